@@ -1,0 +1,28 @@
+import type { Observable } from 'rxjs';
+import { token, type Disposable } from './plugin';
+
+/** What the VS Code host adds for a plugin's `vscode/` part. */
+export interface EditorServices {
+  /** Registers `vectorWorkbench.<name>`, showing what it throws as {@link showError} does. Pass it to `ctx.own`. */
+  command<Args extends unknown[]>(name: string, handler: (...args: Args) => unknown): Disposable;
+  /** Shows an error with buttons for its remedy and its file. Stays silent about `cancelled`. */
+  showError(error: unknown): void;
+  /** Runs an action with progress and cancel, first asking for any required input that is missing. */
+  runAction<Result = unknown>(id: string, input?: Record<string, unknown>): Promise<Result>;
+  /** The path by which the editor knows a project file. It differs from the real one below a symlink. */
+  fsPathOf(path: string): string;
+  /** The file in the active preview. */
+  activePage(): string | undefined;
+  activePage$: Observable<string | undefined>;
+  /** Per workspace and person. Start each key with the plugin's id. */
+  state: { get<T>(key: string): T | undefined; update(key: string, value: unknown): PromiseLike<void> };
+  secrets: {
+    get(key: string): PromiseLike<string | undefined>;
+    store(key: string, value: string): PromiseLike<void>;
+    delete(key: string): PromiseLike<void>;
+  };
+  /** Holds launchers for our programs, at a path that survives updates. */
+  launcherFolder: string;
+}
+
+export const Editor = token<EditorServices>('host.editor');

@@ -1,0 +1,63 @@
+import type { Env, MarkdownIt } from 'markdown-it';
+import type { ItemLink } from './catalog';
+import type { Disposable } from './plugin';
+import type { Frontmatter } from './text/frontmatter';
+import type { Html } from './text/html';
+
+export interface Heading {
+  level: number;
+  text: string;
+  /** The Markdown of the heading, without its `#` marks. */
+  source: string;
+  anchor: string;
+  line: number;
+}
+
+export interface OutlineLink extends ItemLink {
+  syntax: 'wikilink' | 'markdown' | 'frontmatter';
+}
+
+export interface Fence {
+  language: string;
+  body: string;
+  /** The line of the opening marks. */
+  line: number;
+  /** The line of the closing marks. */
+  endLine: number;
+}
+
+/** The structure of a Markdown file. Lines start at 1 and count the frontmatter. Code holds no links. */
+export interface Outline {
+  frontmatter: Frontmatter | undefined;
+  headings: Heading[];
+  links: OutlineLink[];
+  fences: Fence[];
+  checklist: { done: boolean; line: number }[];
+  /** The Markdown of each paragraph, heading and table cell. */
+  prose: { source: string; line: number }[];
+}
+
+/** The type of the inline token for `[[target|label]]`. Its `content` is the target and its `info` the label. */
+export const WIKILINK_TOKEN = 'wikilink';
+
+/** The `env` of markdown-it rules while a page renders. */
+export interface RenderEnv extends Env {
+  /** An anchor for one of the page's links, marked if it is broken. Without a label it shows the target. */
+  link(target: string, label?: string): Html;
+}
+
+export interface Markdown {
+  /** Adds markdown-it rules, in plugin order. Keep per-page state in `env`. Declare `pages` in `activateOn`. */
+  extend(setup: (md: MarkdownIt) => void): Disposable;
+  outline(text: string): Promise<Outline>;
+}
+
+/** The anchor that a heading with this text gets, before repeats are numbered `-2`, `-3`. */
+export function anchorOf(text: string): string {
+  const plain = text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC')
+    .toLowerCase();
+  return plain.replace(/[^\p{L}\p{M}\p{N}]+/gu, '-').replace(/^-|-$/g, '') || 'section';
+}

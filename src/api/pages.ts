@@ -1,0 +1,82 @@
+import type { ActionCall } from './actions';
+import type { Item } from './catalog';
+import type { Problem } from './errors';
+import type { Fields } from './fields';
+import type { Fence, Heading } from './markdown';
+import type { Disposable } from './plugin';
+import type { Html } from './text/html';
+
+/** A file as the preview shows it. */
+export interface Page {
+  path: string;
+  title: string;
+  text: string;
+  item: Item | undefined;
+}
+
+export interface BlockContext {
+  /** Stays the same while the block's content does, wherever it moves in the page. */
+  id: string;
+  language: string;
+  line: number;
+  page: Page;
+  /** The nearest heading above. */
+  heading: Heading | undefined;
+}
+
+/** Sent by a click on an element with `data-event`, or by the block's browser part. */
+export interface BlockEvent {
+  name: string;
+  /** This block's own field values. A clicked element's `data-value` arrives as `value`. */
+  values: Fields;
+  /** The fields of all blocks in the page. Of two with one name, the later wins. */
+  form: Fields;
+  block: BlockContext;
+  call: ActionCall;
+}
+
+/**
+ * Renders one fence language that the manifest declares. In the markup, `data-event="name"` on a button sends
+ * a {@link BlockEvent}, and `data-link="target"` on an anchor opens a link.
+ */
+export interface BlockRenderer<Data = unknown, Live = unknown> {
+  language: string;
+  /** YAML by default. Throw a WorkbenchError whose `line` counts from the body's first line. */
+  parse?(body: string): Data;
+  /** Supplies live data. Called again whenever the page, the catalog or the plugins change. */
+  load?(data: Data, block: BlockContext): Live | Promise<Live>;
+  /** Pure. `live` is undefined while a slow `load` is still running. */
+  render(data: Data, block: BlockContext, live: Live | undefined): Html;
+  /** The block's part of {@link BlockEvent.form}. Keep only those submitted values that `data` declares. */
+  fields?(data: Data, submitted: Fields): Fields;
+  /** `data` is read afresh from the file. The result goes back to the browser part. */
+  handle?(data: Data, event: BlockEvent): unknown;
+}
+
+export interface Blocks {
+  register<Data, Live = undefined>(renderer: BlockRenderer<Data, Live>): Disposable;
+  /** The fence languages of the plugins that are on. */
+  declared(): { language: string; description?: string; schema?: Readonly<Record<string, unknown>> }[];
+  /** What is wrong in these fences of `path`. Runs no `load`. */
+  check(path: string, fences: readonly Fence[]): Promise<Problem[]>;
+}
+
+/** Something that a plugin adds to pages in the preview. It works like a block that has no fence. */
+export interface PageSection<Live = unknown> {
+  /** The name that a browser part mounts on. */
+  id: string;
+  /** `heading` repeats inside each heading; `body` replaces the content, for a file that is not Markdown. */
+  place: 'header' | 'footer' | 'heading' | 'body';
+  appliesTo(page: Page): boolean;
+  load?(block: BlockContext): Live | Promise<Live>;
+  /** Empty markup leaves the section out. */
+  render(block: BlockContext, live: Live | undefined): Html;
+  handle?(event: BlockEvent): unknown;
+}
+
+export interface Pages {
+  /** Sections in one place appear in the order of their ids. Declare `pages` in `activateOn`. */
+  addSection<Live = undefined>(section: PageSection<Live>): Disposable;
+  /** Renders open pages again, because live data changed. */
+  refresh(): void;
+}

@@ -1,0 +1,7 @@
+export * from './frontmatter';
+export * from './html';
+export * from './lines';
+export * from './suggest';
+export * from './variables';
+export { parseYaml, isRecord, type YamlDocument, type YamlOptions, type YamlPath } from './yaml';
+export * from './yaml-edit';

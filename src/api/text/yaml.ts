@@ -1,0 +1,125 @@
+import {
+  EVENT_ID,
+  FAILSAFE_SCHEMA,
+  NOT_RESOLVED,
+  YAMLException,
+  constructFromEvents,
+  defineScalarTag,
+  mergeTag,
+  nullCoreTag,
+  parseEvents,
+  type Event,
+} from 'js-yaml';
+import { WorkbenchError } from '../errors';
+import { LIMITS } from '../files';
+import { lineAt, withoutBom } from './lines';
+import { buildTree, type YamlNode } from './yaml-tree';
+
+/** Keys and list indexes from the root down. */
+export type YamlPath = readonly (string | number)[];
+
+export interface YamlOptions {
+  /**
+   * By default a scalar becomes a number or boolean only if that loses nothing, so `0042`, `1.10` and dates stay
+   * text. With `text`, every scalar does, and an absent value is `""`.
+   */
+  scalars?: 'lossless' | 'text';
+}
+
+export interface YamlDocument {
+  /** Undefined when the text holds no document. */
+  value: unknown;
+  /** The line, from 1, of the entry at `path`, or of the nearest one above it that exists. */
+  lineOf(path: YamlPath): number;
+}
+
+const MAX_EXPANDED_NODES = 1_000_000;
+
+function losslessTag<T>(name: string, read: (source: string) => T | undefined) {
+  return defineScalarTag(`tag:yaml.org,2002:${name}`, {
+    implicit: true,
+    resolve: source => read(source) ?? NOT_RESOLVED,
+    identify: () => false,
+  });
+}
+
+const LOSSLESS_SCHEMA = FAILSAFE_SCHEMA.withTags(
+  nullCoreTag,
+  mergeTag,
+  losslessTag('bool', source => (source === 'true' || source === 'false' ? source === 'true' : undefined)),
+  losslessTag('float', source =>
+    Number.isFinite(+source) && String(+source) === source ? +source : undefined,
+  ),
+);
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A few aliases can describe an endless or enormous value, which would hang whoever walks it. */
+function refuseAliasBlowUp(value: unknown): void {
+  const pending = [value];
+  for (let seen = 0; pending.length > 0; seen++) {
+    if (seen + pending.length > MAX_EXPANDED_NODES) {
+      throw new WorkbenchError('too-large', 'The YAML aliases expand to over a million values. Use fewer.');
+    }
+    const next = pending.pop();
+    if (typeof next === 'object' && next !== null)
+      for (const child of Object.values(next)) pending.push(child);
+  }
+}
+
+function syntaxError(source: string, error: YAMLException): WorkbenchError {
+  const conflict = /^<{7}( |\r?$)/m.exec(source);
+  if (conflict) {
+    const line = lineAt(source, conflict.index);
+    return new WorkbenchError('merge-conflict', 'A merge conflict is unresolved here. Resolve it.', { line });
+  }
+  const lines = source.trimEnd().split('\n');
+  const line = Math.min((error.mark?.line ?? 0) + 1, lines.length);
+  const hint = /^[\s-]*[^\s:]+: +[^"'[{\s].*:(\s|$)/.test(lines[line - 1] ?? '')
+    ? ' Put a value that holds ": " in quotes.'
+    : '';
+  return new WorkbenchError('yaml-syntax', `Invalid YAML: ${error.reason}.${hint}`, { line, cause: error });
+}
+
+export function parseYamlTree(
+  source: string,
+  options: YamlOptions = {},
+): { value: unknown; tree(): YamlNode | undefined } {
+  let events: Event[];
+  let documents: unknown[];
+  try {
+    events = parseEvents(source, { maxDepth: LIMITS.yamlDepth });
+    const schema = options.scalars === 'text' ? FAILSAFE_SCHEMA : LOSSLESS_SCHEMA;
+    documents = constructFromEvents(events, { source, schema, maxAliases: LIMITS.yamlAliases });
+  } catch (error) {
+    throw error instanceof YAMLException ? syntaxError(source, error) : error;
+  }
+  if (documents.slice(1).some(document => document !== null && document !== '')) {
+    throw new WorkbenchError('yaml-syntax', 'Expected one YAML document. Remove the extra "---" line.');
+  }
+  if (events.some(event => event.type === EVENT_ID.ALIAS)) refuseAliasBlowUp(documents[0]);
+  let tree: YamlNode | undefined;
+  return { value: documents[0], tree: () => (tree ??= buildTree(source, events)) };
+}
+
+/** Throws a WorkbenchError that has the line and the cause. */
+export function parseYaml(text: string, options: YamlOptions = {}): YamlDocument {
+  const source = withoutBom(text);
+  const { value, tree } = parseYamlTree(source, options);
+  return {
+    value,
+    lineOf(path) {
+      let node = tree();
+      let offset = node?.start ?? 0;
+      for (const step of path) {
+        const entry = node?.entries.find(({ name }) => String(name) === String(step));
+        if (!entry) break;
+        offset = (entry.key ?? entry.value).start;
+        node = entry.value;
+      }
+      return lineAt(source, offset);
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import { inject, injectable } from 'tsyringe';
+import {
+  WorkbenchError,
+  didYouMean,
+  type ActionCall,
+  type ActionHandler,
+  type ActionInfo,
+  type Disposable,
+  type Surface,
+} from '../../api';
+import { HOST, type Host } from '../host';
+import type { PlannedPlugin } from '../plugins/plan';
+import { PluginHost } from '../plugins/plugin-host';
+import { SchemaChecker } from '../schemas/schema-checker';
+
+type AnyHandler = ActionHandler<unknown, unknown>;
+
+@injectable()
+export class ActionRegistry {
+  private readonly handlers = new Map<string, { handler: AnyHandler; stopped: AbortSignal }>();
+
+  constructor(
+    @inject(HOST) private readonly host: Host,
+    @inject(PluginHost) private readonly plugins: PluginHost,
+    @inject(SchemaChecker) private readonly schemas: SchemaChecker,
+  ) {}
+
+  list(surface?: Surface): ActionInfo[] {
+    return this.plugins
+      .enabled()
+      .flatMap(({ package: { manifest } }) =>
+        (manifest.actions ?? []).map(action => ({ ...action, plugin: manifest.id })),
+      )
+      .filter(action => !surface || action.surfaces.includes(surface));
+  }
+
+  handle<Input, Result>(
+    plugin: PlannedPlugin,
+    id: string,
+    handler: ActionHandler<Input, Result>,
+    stopped: AbortSignal,
+  ): Disposable {
+    if (!plugin.package.manifest.actions?.some(action => action.id === id)) {
+      throw new WorkbenchError('undeclared', `Declare the action "${id}" under "actions" in plugin.json.`);
+    }
+    const entry = { handler: handler as AnyHandler, stopped };
+    if (!stopped.aborted) this.handlers.set(id, entry);
+    return { dispose: () => this.handlers.get(id) === entry && this.handlers.delete(id) };
+  }
+
+  /** For hosts: refuses an action that is not offered on `surface`. */
+  describe(id: string, surface?: Surface): ActionInfo {
+    const action = this.list().find(candidate => candidate.id === id);
+    if (!action) {
+      const owner = this.plugins.find(manifest =>
+        manifest.actions?.some(declared => declared.id === id),
+      )?.status;
+      if (owner)
+        throw new WorkbenchError('plugin-off', `"${id}" needs the plugin "${owner.id}". ${owner.reason}`);
+      const hint = didYouMean(
+        id,
+        this.list().map(known => known.id),
+      );
+      throw new WorkbenchError('unknown-action', `There is no action "${id}".${hint}`);
+    }
+    const isOffered =
+      !surface || (action.surfaces.includes(surface) && (surface !== 'preview' || action.effect === 'read'));
+    if (!isOffered) {
+      throw new WorkbenchError(
+        'wrong-surface',
+        `"${id}" is offered only through: ${action.surfaces.join(', ')}.`,
+      );
+    }
+    return action;
+  }
+
+  handlerOf(id: string): AnyHandler | undefined {
+    return this.handlers.get(id)?.handler;
+  }
+
+  async run<Result>(id: string, given: unknown = {}, call: Partial<ActionCall> = {}): Promise<Result> {
+    const { project } = this.host;
+    const surface = call.surface ?? project.host;
+    const action = this.describe(id);
+    if (action.effect === 'run' && !project.isTrusted()) {
+      throw new WorkbenchError('untrusted', 'Nothing runs in Restricted Mode. Trust this workspace first.');
+    }
+    const input: unknown = JSON.parse(JSON.stringify(given));
+    const faults = action.input ? this.schemas.check(action.input, input) : [];
+    if (faults.length > 0)
+      throw new WorkbenchError('invalid-input', faults.map(({ message }) => message).join(' '));
+    await this.plugins.startWhere(manifest => manifest.id === action.plugin);
+    const entry = this.handlers.get(this.describe(id).id);
+    if (!entry) {
+      throw new WorkbenchError(
+        'no-handler',
+        `The plugin "${action.plugin}" declares "${id}" but does not handle it.`,
+      );
+    }
+    // A derived signal per call, so that listeners do not pile up on the plugin's own.
+    const signal = AbortSignal.any(call.signal ? [call.signal, entry.stopped] : [entry.stopped]);
+    return (await entry.handler.run(input, {
+      surface,
+      signal,
+      progress: call.progress ?? (() => {}),
+    })) as Result;
+  }
+}

@@ -1,0 +1,50 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { inject, injectable } from 'tsyringe';
+import { WorkbenchError, type Approvals } from '../api';
+import { digest } from './digest';
+import { HOST, type Host } from './host';
+
+/** One small file per subject, so that hosts can grant at the same time without a lock. */
+@injectable()
+export class ApprovalStore implements Approvals {
+  constructor(@inject(HOST) private readonly host: Host) {}
+
+  async has(subject: string, content: string): Promise<boolean> {
+    return (await this.stored(subject)) === this.record(subject, content);
+  }
+
+  async grant(subject: string, content: string): Promise<void> {
+    const file = this.fileOf(subject);
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await writeFile(file, this.record(subject, content));
+  }
+
+  async allowRun(subject: string, command: string): Promise<void> {
+    const { project, ui } = this.host;
+    if (!project.isTrusted()) {
+      throw new WorkbenchError('untrusted', 'Nothing runs in Restricted Mode. Trust this workspace first.');
+    }
+    const key = `run ${subject}`;
+    if (project.host !== 'editor' || (await this.has(key, command))) return;
+    const isNew = (await this.stored(key)) === undefined;
+    const message = isNew ? `Run ${subject}?` : `The command of ${subject} has changed. Run it?`;
+    const detail = `This repository configures it as:\n\n${command}`;
+    if (!(await ui.confirm({ message, detail, accept: 'Run' })))
+      throw new WorkbenchError('cancelled', 'Cancelled.');
+    await this.grant(key, command);
+  }
+
+  private record(subject: string, content: string): string {
+    return `${JSON.stringify({ project: this.host.project.root, subject, sha256: digest(content, 64) })}\n`;
+  }
+
+  private stored(subject: string): Promise<string | undefined> {
+    return readFile(this.fileOf(subject), 'utf8').catch(() => undefined);
+  }
+
+  private fileOf(subject: string): string {
+    const { userFolder, root } = this.host.project;
+    return join(userFolder, 'approvals', digest(root), `${digest(subject)}.json`);
+  }
+}

@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { FileEntry } from './parse-file';
+
+const ENTRIES_PER_LINE = 500;
+const NEWLINE = 0x0a;
+
+/**
+ * Parsed files between runs: a line with the version, then lines of JSON. It is disposable, so anything unexpected
+ * reads as empty, and each entry is used only if its stamp still matches the file.
+ */
+export class EntryCache {
+  constructor(
+    private readonly file: string,
+    private readonly version: string,
+  ) {}
+
+  async load(): Promise<Map<string, FileEntry>> {
+    const entries = new Map<string, FileEntry>();
+    try {
+      const bytes = await readFile(this.file);
+      let start = bytes.indexOf(NEWLINE) + 1;
+      if (bytes.toString('utf8', 0, start) !== `${this.version}\n`) return entries;
+      for (let end; (end = bytes.indexOf(NEWLINE, start)) !== -1; start = end + 1) {
+        for (const entry of JSON.parse(bytes.toString('utf8', start, end)) as FileEntry[]) {
+          if (Array.isArray(entry.items)) entries.set(entry.path, entry);
+        }
+        await nextTurn();
+      }
+    } catch {
+      entries.clear();
+    }
+    return entries;
+  }
+
+  async save(entries: readonly FileEntry[]): Promise<void> {
+    const staged = `${this.file}.${randomUUID()}.tmp`;
+    await mkdir(dirname(this.file), { recursive: true, mode: 0o700 });
+    const handle = await open(staged, 'wx');
+    try {
+      await handle.appendFile(`${this.version}\n`);
+      for (let start = 0; start < entries.length; start += ENTRIES_PER_LINE) {
+        await handle.appendFile(`${JSON.stringify(entries.slice(start, start + ENTRIES_PER_LINE))}\n`);
+      }
+      await handle.close();
+      await rename(staged, this.file);
+    } finally {
+      await handle.close();
+      await rm(staged, { force: true });
+    }
+  }
+}

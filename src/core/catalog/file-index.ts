@@ -1,0 +1,174 @@
+import { existsSync, statSync, type Stats } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Subject, debounceTime, type Subscription } from 'rxjs';
+import { messageOf, type FileChange, type FileSource, type Item, type Log, type Problem } from '../../api';
+import type { EntryCache } from './entry-cache';
+import type { FileListing, Listing } from './file-listing';
+import { stampOf, type FileEntry } from './parse-file';
+import type { BatchParser } from './parse-many';
+import { lookUp, type SourceIndex } from './source-index';
+
+const STATS_PER_TURN = 1000;
+const SAVE_DELAY_MS = 3000;
+
+export interface FileIndexParts {
+  root: string;
+  listing: FileListing;
+  parser: BatchParser;
+  cache: EntryCache;
+  log: Log;
+}
+
+/** Does no work until asked. A change only marks what must be looked at again before the next answer. */
+export class FileIndex implements SourceIndex {
+  readonly kind: string;
+  private listing: Promise<Listing> | undefined;
+  private lastPaths: readonly string[] = [];
+  private entries = new Map<string, FileEntry>();
+  private isCacheLoaded = false;
+  /** Paths whose entries were checked since their last change. */
+  private readonly verified = new Set<string>();
+  private snapshot: { items: readonly Item[]; entries: readonly FileEntry[] } = { items: [], entries: [] };
+  private indexing: Promise<unknown> = Promise.resolve();
+  private isCurrent = false;
+  private isUnsaved = false;
+  private readonly save$ = new Subject<void>();
+  private readonly saving: Subscription;
+
+  constructor(
+    private readonly source: FileSource,
+    private readonly parts: FileIndexParts,
+  ) {
+    this.kind = source.kind;
+    this.saving = this.save$.pipe(debounceTime(SAVE_DELAY_MS)).subscribe(() => void this.save());
+  }
+
+  /** Returns whether the change may concern this source. */
+  invalidate(change: FileChange): boolean {
+    const { listing, root } = this.parts;
+    const paths = change.paths === 'all' ? undefined : change.paths.filter(path => listing.concerns(path));
+    if (paths?.length === 0) return false;
+    this.isCurrent = false;
+    if (paths?.every(path => listing.matches(path))) {
+      if (!paths.every(path => this.verified.has(path) && existsSync(`${root}/${path}`)))
+        this.listing = undefined;
+      for (const path of paths) this.verified.delete(path);
+    } else {
+      this.listing = undefined;
+      this.verified.clear();
+    }
+    return true;
+  }
+
+  async paths(): Promise<readonly string[]> {
+    return (await this.list()).paths;
+  }
+
+  async items(): Promise<readonly Item[]> {
+    const turn = this.indexing.then(() => this.bringUpToDate());
+    this.indexing = turn.catch(() => undefined);
+    await turn;
+    return this.snapshot.items;
+  }
+
+  async at(path: string): Promise<readonly Item[]> {
+    if (!this.parts.listing.matches(path)) return [];
+    const known = this.entries.get(path);
+    const stats = this.stat(path);
+    if (!stats) return [];
+    if (known?.stamp === stampOf(stats)) return known.items;
+    if (!(await this.parts.listing.isReadable(path))) return [];
+    const entry = await this.parts.parser.one(path);
+    if (entry) this.entries.set(path, entry);
+    return entry?.items ?? [];
+  }
+
+  async find(id: string): Promise<readonly Item[]> {
+    const { idOf } = this.source;
+    if (!idOf) return lookUp(await this.items(), item => item.id, id);
+    const found = await Promise.all(lookUp(await this.paths(), idOf, id).map(path => this.at(path)));
+    return found.flat();
+  }
+
+  async problems(): Promise<Problem[]> {
+    await this.items();
+    return [...(await this.list()).problems, ...this.snapshot.entries.flatMap(entry => entry.problems ?? [])];
+  }
+
+  async dispose(): Promise<void> {
+    await this.indexing;
+    this.saving.unsubscribe();
+    this.parts.listing.dispose();
+    await this.save();
+  }
+
+  private list(): Promise<Listing> {
+    return (this.listing ??= this.parts.listing.scan().then(({ paths, problems }) => {
+      const isSame =
+        paths.length === this.lastPaths.length && paths.every((path, i) => path === this.lastPaths[i]);
+      if (!isSame) this.lastPaths = paths;
+      return { paths: this.lastPaths, problems };
+    }));
+  }
+
+  private stat(path: string): Stats | undefined {
+    try {
+      return statSync(`${this.parts.root}/${path}`, { throwIfNoEntry: false });
+    } catch {
+      return undefined;
+    }
+  }
+
+  private async bringUpToDate(): Promise<void> {
+    if (this.isCurrent) return;
+    this.isCurrent = true;
+    const paths = await this.paths();
+    if (!this.isCacheLoaded && paths.length > 0) {
+      this.entries = await this.parts.cache.load();
+      this.isCacheLoaded = true;
+    }
+    const { stale, bytes } = await this.findStale(paths);
+    const parsed = await this.parts.parser.many(stale, bytes);
+    for (const path of stale) this.entries.delete(path);
+    for (const entry of parsed) this.entries.set(entry.path, entry);
+
+    const entries = paths.flatMap(path => this.entries.get(path) ?? []);
+    const hasGone = entries.length < this.entries.size;
+    if (hasGone) this.entries = new Map(entries.map(entry => [entry.path, entry]));
+    if (hasGone || parsed.some(entry => entry.stamp !== '')) {
+      this.isUnsaved = true;
+      this.save$.next();
+    }
+    const previous = this.snapshot.entries;
+    if (entries.length !== previous.length || entries.some((entry, index) => entry !== previous[index])) {
+      this.snapshot = { entries, items: entries.flatMap(entry => entry.items) };
+    }
+  }
+
+  private async findStale(paths: readonly string[]): Promise<{ stale: string[]; bytes: number }> {
+    const stale: string[] = [];
+    let bytes = 0;
+    let checked = 0;
+    for (const path of paths) {
+      const entry = this.entries.get(path);
+      if (entry && this.verified.has(path)) continue;
+      this.verified.add(path);
+      const stats = this.stat(path);
+      if (!stats || entry?.stamp !== stampOf(stats)) {
+        stale.push(path);
+        bytes += stats?.size ?? 0;
+      }
+      if (++checked % STATS_PER_TURN === 0) await nextTurn();
+    }
+    return { stale, bytes };
+  }
+
+  private async save(): Promise<void> {
+    if (!this.isUnsaved) return;
+    this.isUnsaved = false;
+    const { cache, log } = this.parts;
+    await cache
+      .save(this.snapshot.entries)
+      .catch(error => log.debug(`The cache was not saved: ${messageOf(error)}`));
+  }
+}

@@ -1,0 +1,61 @@
+// Runs on the main thread and in workers.
+import { statSync, type Stats } from 'node:fs';
+import { resolve } from 'node:path';
+import { problemFrom, type Item, type ItemDraft, type ItemParser, type Problem } from '../../api';
+import { readText } from '../files/text-io';
+import { outlineOf } from '../markdown/lazy';
+
+export interface FileEntry {
+  path: string;
+  /** Equal stamps mean equal content. Empty if that cannot be promised. */
+  stamp: string;
+  items: Item[];
+  problems?: Problem[];
+}
+
+export interface ParseJob {
+  root: string;
+  kind: string;
+  options: unknown;
+}
+
+export function stampOf(stats: Stats): string {
+  return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+/** A file changed within one tick of the file system's clock could change again and keep its stamp. */
+function settledStampOf(stats: Stats): string {
+  const tickMs = stats.mtimeMs % 1000 === 0 && stats.ctimeMs % 1000 === 0 ? 2000 : 20;
+  return Math.abs(Date.now() - stats.ctimeMs) > tickMs ? stampOf(stats) : '';
+}
+
+export function completeItem(draft: ItemDraft, kind: string, path: string): Item {
+  const { id, tags = [], links = [], files = [], line = 1 } = draft;
+  return { ...draft, key: `${kind}:${id}`, kind, path, tags, links, files, line };
+}
+
+/** Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone. */
+export async function parseFile(
+  parser: ItemParser,
+  job: ParseJob,
+  path: string,
+): Promise<FileEntry | undefined> {
+  const file = resolve(job.root, path);
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    const stamp = stats && settledStampOf(stats);
+    const text = readText(file, path);
+    if (stamp === undefined || text === undefined) return undefined;
+    const parsed = await parser({ path, text, options: job.options, outline: () => outlineOf(text) });
+    const entry: FileEntry = {
+      path,
+      stamp,
+      items: parsed.items.map(draft => completeItem(draft, job.kind, path)),
+    };
+    if (parsed.problems?.length) entry.problems = parsed.problems.map(problem => ({ ...problem, path }));
+    // The copy equals what the cache will hold, and its strings are no slices that keep the whole file alive.
+    return JSON.parse(JSON.stringify(entry)) as FileEntry;
+  } catch (error) {
+    return { path, stamp: '', items: [], problems: [problemFrom(error, path)] };
+  }
+}

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf, type ItemParser } from '../../api';
+import type { Host } from '../host';
+import { defaultExport, type ModuleRef } from '../plugins/plugin-package';
+import { parseFile, type FileEntry, type ParseJob } from './parse-file';
+
+/** Starting a worker costs about as much as parsing this many files, or bytes, here. */
+const WORKER_THRESHOLD = { files: 300, bytes: 2 * 2 ** 20 };
+const MAX_WORKERS = 4;
+const BATCH_SIZE = 100;
+
+/** Parses files without holding up the main thread: a few between turns of the event loop, many in workers. */
+export class BatchParser {
+  constructor(
+    private readonly host: Host,
+    private readonly module: ModuleRef,
+    private readonly job: ParseJob,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async one(path: string): Promise<FileEntry | undefined> {
+    return parseFile(defaultExport(await this.module.load()) as ItemParser, this.job, path);
+  }
+
+  async many(paths: readonly string[], bytes: number): Promise<FileEntry[]> {
+    const pending = [...paths];
+    const entries: FileEntry[] = [];
+    if (this.module.file && (paths.length > WORKER_THRESHOLD.files || bytes > WORKER_THRESHOLD.bytes)) {
+      const count = Math.min(
+        availableParallelism(),
+        MAX_WORKERS,
+        Math.ceil(paths.length / WORKER_THRESHOLD.files),
+      );
+      await Promise.all(Array.from({ length: count }, () => this.drainInWorker(pending, entries)));
+    }
+    for (const path of pending) {
+      if (this.signal.aborted) break;
+      const entry = await this.one(path);
+      if (entry) entries.push(entry);
+      await nextTurn();
+    }
+    return entries;
+  }
+
+  /** Whatever a failing worker leaves undone stays in `pending`. */
+  private async drainInWorker(pending: string[], entries: FileEntry[]): Promise<void> {
+    const { Worker } = await import('node:worker_threads');
+    const workerData = { job: this.job, parserFile: this.module.file };
+    const worker = new Worker(join(this.host.project.installFolder, 'catalog-worker.cjs'), { workerData });
+    let batch: string[] = [];
+    try {
+      while (!this.signal.aborted && (batch = pending.splice(0, BATCH_SIZE)).length > 0) {
+        worker.postMessage(batch);
+        const [json] = (await once(worker, 'message')) as [string];
+        entries.push(...(JSON.parse(json) as FileEntry[]));
+      }
+    } catch (error) {
+      pending.push(...batch);
+      this.host.log.warn(`Indexing continues without a worker: ${messageOf(error)}`);
+    } finally {
+      await worker.terminate();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { parentPort, workerData } from 'node:worker_threads';
+import type { ItemParser } from '../../api';
+import { nativeImport } from '../plugins/native-import';
+import { defaultExport } from '../plugins/plugin-package';
+import { parseFile, type FileEntry, type ParseJob } from './parse-file';
+
+const { job, parserFile } = workerData as { job: ParseJob; parserFile: string };
+const loading: Promise<unknown> = parserFile.endsWith('.cjs')
+  ? Promise.resolve(createRequire(parserFile)(parserFile))
+  : nativeImport(pathToFileURL(parserFile).href);
+
+async function parseBatch(paths: readonly string[]): Promise<string> {
+  const parser = defaultExport(await loading) as ItemParser;
+  const entries: FileEntry[] = [];
+  for (const path of paths) {
+    const entry = await parseFile(parser, job, path);
+    if (entry) entries.push(entry);
+  }
+  // Parsing JSON is quicker for the main thread than receiving the objects.
+  return JSON.stringify(entries);
+}
+
+parentPort?.on(
+  'message',
+  (paths: string[]) => void parseBatch(paths).then(json => parentPort?.postMessage(json)),
+);

@@ -1,0 +1,134 @@
+import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { inject, injectable } from 'tsyringe';
+import { WorkbenchError, type FileEdit, type FileWrite } from '../../api';
+import { EventBus } from '../events';
+import { HOST, type Host } from '../host';
+import { PluginHost } from '../plugins/plugin-host';
+import { Registry } from '../registry';
+import { commit, type PlannedWrite } from './commit';
+import { Locks } from './locks';
+import { ProjectPaths } from './project-paths';
+import { alreadyExists, ioError, notFound, readText, refuseOversized } from './text-io';
+
+const MAX_ATTEMPTS = 10;
+
+type Target = Omit<PlannedWrite, 'before' | 'after'> & Pick<FileEdit, 'change'>;
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // Somebody else has put a file there since.
+  }
+}
+
+/** The one write path: lock, read, change, ask the guards, commit, announce. */
+@injectable()
+export class FileWriter {
+  readonly guards = new Registry<(write: FileWrite) => void | Promise<void>>();
+  readonly locks = new Locks();
+
+  constructor(
+    @inject(HOST) private readonly host: Host,
+    @inject(ProjectPaths) private readonly paths: ProjectPaths,
+    @inject(PluginHost) private readonly plugins: PluginHost,
+    @inject(EventBus) private readonly events: EventBus,
+  ) {}
+
+  unsavedText(path: string): string | undefined {
+    return this.host.buffers?.unsavedText(resolve(this.paths.root, path));
+  }
+
+  async edit(edits: readonly FileEdit[], undoable: boolean): Promise<FileWrite[]> {
+    await this.plugins.demand('writes');
+    const targets = await Promise.all(edits.map(edit => this.locate(edit)));
+    const files = targets.flatMap(({ file, destination }) => (destination ? [file, destination] : [file]));
+    const label = targets[0]?.path ?? '';
+    if (new Set(files).size < files.length) {
+      throw new WorkbenchError('invalid-edit', 'One edit names the same file twice.', { path: label });
+    }
+    const newFolders: string[] = [];
+    let writes: FileWrite[] = [];
+    try {
+      this.makeFolders(files, newFolders, label);
+      writes = await this.locks.hold(files, label, () => this.write(targets, undoable));
+    } finally {
+      if (writes.length === 0) newFolders.sort().reverse().forEach(removeIfEmpty);
+    }
+    const paths = writes.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : [path]));
+    if (paths.length > 0) this.events.files$.next({ paths });
+    return writes;
+  }
+
+  private makeFolders(files: readonly string[], made: string[], label: string): void {
+    for (const file of files) {
+      for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) made.push(folder);
+      try {
+        mkdirSync(dirname(file), { recursive: true });
+      } catch (error) {
+        throw ioError(error, label);
+      }
+    }
+  }
+
+  private async locate({ change, ...edit }: FileEdit): Promise<Target> {
+    const path = this.paths.normalize(edit.path);
+    const to = this.paths.normalize(edit.moveTo ?? path);
+    const movedTo = to === path ? undefined : to;
+    const entryOf = async (name: string): Promise<string> =>
+      join(await this.paths.absolute(posix.dirname(name)), basename(name));
+    const file = await this.paths.absolute(path);
+    return {
+      path,
+      movedTo,
+      change,
+      file,
+      entry: await entryOf(path),
+      destination: movedTo && (await entryOf(movedTo)),
+    };
+  }
+
+  private async write(targets: readonly Target[], undoable: boolean): Promise<FileWrite[]> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const planned: PlannedWrite[] = [];
+      for (const target of targets) planned.push(await this.plan(target));
+      const changed = planned.filter(({ before, after, movedTo }) => before !== after || movedTo);
+      const writes = changed.map(({ path, movedTo, before, after }) => ({ path, movedTo, before, after }));
+      for (const write of writes) for (const guard of this.guards.all()) await guard(write);
+      const throughEditor = undoable || writes.some(({ path }) => this.unsavedText(path) !== undefined);
+      if (await (throughEditor && this.host.buffers ? this.applyInEditor(changed) : commit(changed)))
+        return writes;
+    }
+    const path = targets[0]?.path;
+    throw new WorkbenchError('busy', 'Another program keeps changing this file. Try again.', { path });
+  }
+
+  private currentText({ path, file }: Target): string | undefined {
+    return this.unsavedText(path) ?? readText(file, path);
+  }
+
+  private async plan(target: Target): Promise<PlannedWrite> {
+    const { path, change, movedTo, destination } = target;
+    const before = this.currentText(target);
+    const after = change ? await change(before) : before;
+    if (movedTo && after === undefined) throw notFound(path);
+    if (movedTo && destination && existsSync(destination)) throw alreadyExists(movedTo);
+    if (after !== undefined) refuseOversized(path, Buffer.byteLength(after));
+    return { ...target, before, after };
+  }
+
+  private async applyInEditor(writes: readonly PlannedWrite[]): Promise<boolean> {
+    if (writes.some(write => this.currentText(write) !== write.before)) return false;
+    const absolute = (path: string): string => resolve(this.paths.root, path);
+    await this.host.buffers?.apply(
+      writes.map(({ path, movedTo, before, after }) => ({
+        path: absolute(path),
+        movedTo: movedTo && absolute(movedTo),
+        before,
+        after,
+      })),
+    );
+    return true;
+  }
+}

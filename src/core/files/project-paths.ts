@@ -1,0 +1,80 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { inject, injectable } from 'tsyringe';
+import { WorkbenchError } from '../../api';
+import { ApprovalStore } from '../approvals';
+import { HOST, type Host } from '../host';
+import { ioError, isMissing } from './text-io';
+
+/** The path of `absolutePath` below `folder` with forward slashes, or undefined if it lies outside. */
+export function pathWithin(folder: string, absolutePath: string): string | undefined {
+  const path = relative(folder, absolutePath);
+  return path === '..' || path.startsWith(`..${sep}`) || isAbsolute(path)
+    ? undefined
+    : path.split(sep).join('/');
+}
+
+/** Resolves symlinks as far as the path exists, dangling ones too, since a write would follow them. */
+function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!isMissing(error) || path === dirname(path)) throw error;
+  }
+  const parent = realPathOf(dirname(path));
+  let target: string;
+  try {
+    target = readlinkSync(path);
+  } catch {
+    return join(parent, basename(path));
+  }
+  return realPathOf(resolve(parent, target));
+}
+
+/** Keeps paths inside the project, or inside a folder that the user approved. */
+@injectable()
+export class ProjectPaths {
+  readonly root: string;
+
+  constructor(
+    @inject(HOST) host: Host,
+    @inject(ApprovalStore) private readonly approvals: ApprovalStore,
+  ) {
+    this.root = host.project.root;
+  }
+
+  /** One spelling for each path: no `.`, no doubled or backward slashes. */
+  normalize(path: string): string {
+    return relative(this.root, resolve(this.root, path)).split(sep).join('/');
+  }
+
+  /** `asFolder` offers the approval of a data folder, should it lie outside. */
+  async absolute(path: string, asFolder = false): Promise<string> {
+    const real = this.real(path);
+    if (pathWithin(this.root, real) !== undefined || (await this.isApproved(real))) return real;
+    const remedy = { label: 'Approve Folder', action: 'folder.approve', input: { path } };
+    const reason = asFolder
+      ? `This folder leads outside the project, to ${real}. Approve it once to use it.`
+      : 'This path leads outside the project.';
+    throw new WorkbenchError('outside-project', reason, asFolder ? { path, remedy } : { path });
+  }
+
+  real(path: string): string {
+    try {
+      return realPathOf(resolve(this.root, path));
+    } catch (error) {
+      throw ioError(error, path);
+    }
+  }
+
+  approveFolder(realFolder: string): Promise<void> {
+    return this.approvals.grant(`folder ${realFolder}`, realFolder);
+  }
+
+  private async isApproved(real: string): Promise<boolean> {
+    for (let folder = real; folder !== dirname(folder); folder = dirname(folder)) {
+      if (await this.approvals.has(`folder ${folder}`, folder)) return true;
+    }
+    return false;
+  }
+}

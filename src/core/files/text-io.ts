@@ -1,0 +1,72 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { LIMITS, WorkbenchError, codeOf, lineAt, messageOf } from '../../api';
+
+const CAUSES: Record<string, string> = {
+  EACCES: 'Permission is denied. Check the mode and owner of the file and its folder.',
+  EPERM: 'The system does not permit this. Check that the file is not read-only or in use.',
+  EROFS: 'The file system is read-only.',
+  ENOSPC: 'The disk is full. Free some space and try again.',
+  EISDIR: 'This is a folder, not a file.',
+  ENOTDIR: 'A part of this path is a file, not a folder.',
+  ELOOP: 'Its symbolic links form a loop.',
+  ENAMETOOLONG: 'The name is too long for this file system.',
+};
+
+export function isMissing(error: unknown): boolean {
+  return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+}
+
+export function notFound(path: string): WorkbenchError {
+  return new WorkbenchError('not-found', 'The file does not exist.', { path });
+}
+
+export function alreadyExists(path: string): WorkbenchError {
+  return new WorkbenchError('already-exists', 'The file already exists, and was left as it is.', { path });
+}
+
+/** Words a system error for users. */
+export function ioError(error: unknown, path: string): WorkbenchError {
+  if (error instanceof WorkbenchError) return error;
+  return new WorkbenchError('io', CAUSES[codeOf(error) ?? ''] ?? messageOf(error), { path, cause: error });
+}
+
+export function refuseOversized(path: string, bytes: number): void {
+  const [limit, what] = path.endsWith('.md') ? [LIMITS.document, 'document'] : [LIMITS.dataFile, 'data file'];
+  if (bytes > limit) {
+    throw new WorkbenchError('too-large', `A ${what} may hold ${limit / 2 ** 20} MiB at most. Split it.`, {
+      path,
+    });
+  }
+}
+
+function decode(bytes: Buffer, path: string): string {
+  const isUtf16 =
+    bytes.length > 1 && (bytes[0] === 0 || bytes[1] === 0 || [0xfffe, 0xfeff].includes(bytes.readUInt16BE()));
+  if (isUtf16) {
+    throw new WorkbenchError('bad-encoding', 'The file is UTF-16 or binary. Save it as UTF-8.', { path });
+  }
+  if (isAscii(bytes)) return bytes.toString('latin1');
+  const text = bytes.toString('utf8');
+  if (isUtf8(bytes)) return text;
+  const line = lineAt(text, text.indexOf('\uFFFD'));
+  throw new WorkbenchError('bad-encoding', 'The file is not valid UTF-8. Save it as UTF-8.', { path, line });
+}
+
+/** Undefined if the file is missing. Synchronous, which for files of these sizes is several times faster. */
+export function readText(absolutePath: string, path: string): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a named pipe would hang.
+    descriptor = openSync(absolutePath, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new WorkbenchError('io', 'This is not a regular file.', { path });
+    refuseOversized(path, stats.size);
+    return decode(readFileSync(descriptor), path);
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw ioError(error, path);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

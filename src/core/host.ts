@@ -1,0 +1,35 @@
+import type { Disposable, FileChange, Log, Project, Ui } from '../api';
+import type { PluginPackage } from './plugins/plugin-package';
+
+/** One file's change, with absolute paths. */
+export interface BufferEdit {
+  path: string;
+  movedTo: string | undefined;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+export interface Buffers {
+  /** The text of an open, modified buffer. */
+  unsavedText(absolutePath: string): string | undefined;
+  /** Applies the edits as one step of Undo, and saves the files that had no unsaved changes. */
+  apply(edits: readonly BufferEdit[]): Promise<void>;
+}
+
+/** What a composition root gives the core. */
+export interface Host {
+  project: Project;
+  ui: Ui;
+  log: Log;
+  builtIns: readonly PluginPackage[];
+  /** Services that every plugin may use, by token. */
+  services?: Readonly<Record<string, unknown>>;
+  buffers?: Buffers;
+  /** Reports absolute paths that changed below `folder`. A host without it calls `Workbench.refresh` per request. */
+  watch?(folder: string, onChange: (change: FileChange) => void): Disposable;
+  /** One person's plugin toggles, which override the team's. */
+  overrides?(): Readonly<Record<string, unknown>>;
+}
+
+export const HOST = 'core.host';
+export const CONTAINER = 'core.container';

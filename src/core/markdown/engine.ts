@@ -1,0 +1,10 @@
+import markdownIt, { type MarkdownIt } from 'markdown-it';
+import footnotes from 'markdown-it-footnote';
+import { safeHtml } from './safe-html';
+import { taskLists } from './task-lists';
+import { wikilinkSyntax } from './wikilink-syntax';
+
+/** The syntax that the catalog and the preview share, so that both see the same links, headings and fences. */
+export function createEngine(): MarkdownIt {
+  return markdownIt({ html: false }).use(footnotes).use(safeHtml).use(taskLists).use(wikilinkSyntax);
+}

@@ -1,0 +1,6 @@
+import type { Outline } from '../../api';
+
+/** markdown-it loads only when a file must really be parsed, which a warm command line never does. */
+export async function outlineOf(text: string): Promise<Outline> {
+  return (await import('./outline')).outline(text);
+}

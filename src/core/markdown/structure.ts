@@ -1,0 +1,170 @@
+// Reads an outline off a token stream.
+import type { Token } from 'markdown-it';
+import {
+  WIKILINK_TOKEN,
+  anchorOf,
+  readFrontmatter,
+  withoutBom,
+  type Fence,
+  type Frontmatter,
+  type Heading,
+  type Outline,
+  type OutlineLink,
+} from '../../api';
+
+/** Fields that describe the file itself and never point elsewhere. */
+const UNLINKED_FIELDS = new Set([
+  'id',
+  'slug',
+  'title',
+  'description',
+  'type',
+  'code',
+  'status',
+  'category',
+  'tags',
+  'aliases',
+]);
+const MAX_TARGET_LENGTH = 200;
+
+export interface Structure extends Outline {
+  fenceOf: Map<Token, Fence>;
+  headingOf: Map<Token, Heading>;
+}
+
+export function splitFrontmatter(text: string): { frontmatter: Frontmatter | undefined; body: string } {
+  const frontmatter = readFrontmatter(text);
+  return { frontmatter, body: frontmatter ? text.slice(frontmatter.bodyOffset) : withoutBom(text) };
+}
+
+export function isExternal(href: string): boolean {
+  return /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(href);
+}
+
+/** The link target that a relative or root-relative URL stands for. */
+export function targetOfHref(href: string): string {
+  let path = href.replace(/\?[^#]*/, '');
+  try {
+    path = decodeURIComponent(path);
+  } catch {
+    // A stray % is part of the name.
+  }
+  return /^(#|\.{0,2}\/)/.test(path) ? path : `./${path}`;
+}
+
+/** What a frontmatter value may link to: `[[a]]` for certain, and any other short text if it resolves. */
+export function frontmatterTarget(
+  key: string,
+  value: unknown,
+): { target: string; label?: string; tentative?: true } | undefined {
+  // Unquoted, `[[a]]` is YAML for a list in a list.
+  const nested =
+    Array.isArray(value) && value.length === 1 && Array.isArray(value[0]) ? String(value[0]) : undefined;
+  const text = nested === undefined ? value : `[[${nested}]]`;
+  if (typeof text !== 'string' || text.length > MAX_TARGET_LENGTH) return undefined;
+  const [, target, label] = /^\[\[([^[\]|]+)(?:\|([^[\]]*))?\]\]$/.exec(text) ?? [];
+  if (target) return { target: target.trim(), label };
+  const isCandidate =
+    !UNLINKED_FIELDS.has(key) && /^\p{L}/u.test(text) && text !== 'null' && !/:\/\/|\n/.test(text);
+  return isCandidate ? { target: text, tentative: true } : undefined;
+}
+
+/** A field's value as the values that are shown and linked one by one. */
+export function valuesOf(key: string, value: unknown): unknown[] {
+  return Array.isArray(value) && !frontmatterTarget(key, value) ? value : [value];
+}
+
+function frontmatterLinks(frontmatter: Frontmatter): OutlineLink[] {
+  return Object.entries(frontmatter.fields).flatMap(([key, field]) =>
+    valuesOf(key, field).flatMap((value, index): OutlineLink[] => {
+      const link = frontmatterTarget(key, value);
+      if (!link) return [];
+      const line = frontmatter.lineOf([key, index]);
+      return [
+        { target: link.target, line, syntax: 'frontmatter', ...(link.tentative && { tentative: true }) },
+      ];
+    }),
+  );
+}
+
+function plainText(inline: Token): string {
+  if (!inline.children?.length) return inline.content;
+  const textOf = ({ type, content, info }: Token): string => {
+    if (type === WIKILINK_TOKEN) return info || content;
+    if (type === 'softbreak') return ' ';
+    return type === 'html_inline' ? '' : content;
+  };
+  return inline.children.map(textOf).join('').trim();
+}
+
+function collectLinks(inline: Token, firstLine: number, links: OutlineLink[]): void {
+  let line = firstLine;
+  let exact = { line, offset: 0 };
+  for (const child of inline.children ?? []) {
+    if (child.type === 'softbreak' || child.type === 'hardbreak') line++;
+    else if (child.type === WIKILINK_TOKEN) {
+      // Counted in the source, since a code span hides the line breaks inside it.
+      const offset = Number(child.meta?.offset);
+      line = exact.line + inline.content.slice(exact.offset, offset).split('\n').length - 1;
+      exact = { line, offset };
+      links.push({ target: child.content, line, syntax: 'wikilink' });
+    } else if (child.type === 'link_open') {
+      const href = String(child.attrGet('href') ?? '');
+      if (href !== '' && !isExternal(href))
+        links.push({ target: targetOfHref(href), line, syntax: 'markdown' });
+    }
+  }
+}
+
+function anchorMaker(): (text: string) => string {
+  const repeats = new Map<string, number>();
+  return text => {
+    const base = anchorOf(text);
+    let anchor = base;
+    for (let count = repeats.get(base) ?? 1; repeats.has(anchor); repeats.set(base, count))
+      anchor = `${base}-${++count}`;
+    repeats.set(anchor, repeats.get(anchor) ?? 1);
+    return anchor;
+  };
+}
+
+export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter | undefined): Structure {
+  const firstLine = frontmatter?.bodyLine ?? 1;
+  const links = frontmatter ? frontmatterLinks(frontmatter) : [];
+  const fenceOf = new Map<Token, Fence>();
+  const headingOf = new Map<Token, Heading>();
+  const checklist: Outline['checklist'] = [];
+  const prose: Outline['prose'] = [];
+  const nextAnchor = anchorMaker();
+  let line = firstLine;
+  tokens.forEach((token, index) => {
+    // A table cell has no map, and takes its row's line.
+    if (token.map) line = token.map[0] + firstLine;
+    const next = tokens[index + 1];
+    if (token.type === 'inline') {
+      prose.push({ source: token.content, line });
+      collectLinks(token, line, links);
+    } else if (token.type === 'fence') {
+      const language = /^\S*/.exec(token.info.trim())?.[0] ?? '';
+      fenceOf.set(token, {
+        language,
+        body: token.content,
+        line,
+        endLine: (token.map?.[1] ?? 1) + firstLine - 1,
+      });
+    } else if (token.type === 'heading_open' && next) {
+      const text = plainText(next);
+      headingOf.set(token, {
+        level: Number(token.tag[1]),
+        text,
+        source: next.content,
+        anchor: nextAnchor(text),
+        line,
+      });
+    } else if (token.type === 'list_item_open' && typeof token.meta?.done === 'boolean') {
+      checklist.push({ done: token.meta.done, line });
+    }
+  });
+  const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
+  return { frontmatter, links, checklist, prose, fences, headings, fenceOf, headingOf };
+}

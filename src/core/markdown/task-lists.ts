@@ -1,0 +1,25 @@
+import type { MarkdownIt, StateCore } from 'markdown-it';
+
+const MARKER = /^\[([ xX])\](?:\s+|$)/;
+
+/** Marks the `list_item_open` of each `[ ]` or `[x]` item with `meta.done`, and takes the marker out of its text. */
+function markTasks({ tokens }: StateCore): void {
+  tokens.forEach((item, index) => {
+    const inline = item.type === 'list_item_open' ? tokens[index + 2] : undefined;
+    const marker = inline && tokens[index + 1]?.type === 'paragraph_open' && MARKER.exec(inline.content);
+    if (!marker) return;
+    item.meta = { done: marker[1] !== ' ' };
+    item.attrJoin('class', 'task-item');
+    inline.content = inline.content.slice(marker[0].length);
+  });
+}
+
+export function taskLists(md: MarkdownIt): void {
+  md.core.ruler.after('block', 'task_lists', markTasks);
+  md.renderer.rules.list_item_open = (tokens, index, options, _env, renderer) => {
+    const done = tokens[index]?.meta?.done;
+    const state = done ? 'checked aria-label="Done"' : 'aria-label="Not done"';
+    const box = done === undefined ? '' : `<input type="checkbox" disabled ${state}>`;
+    return renderer.renderToken(tokens, index, options) + box;
+  };
+}

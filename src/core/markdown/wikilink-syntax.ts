@@ -1,0 +1,55 @@
+// `[[target|label]]` is how items refer to each other, so the catalog needs it whatever renders it.
+import markdownIt, { type MarkdownIt, type StateBlock, type StateInline } from 'markdown-it';
+import { WIKILINK_TOKEN, escapeHtml } from '../../api';
+
+const WIKILINK = /\[\[([^[\]\n`]{1,500})\]\]/y;
+const EVERY_WIKILINK = new RegExp(WIKILINK.source, 'g');
+const MASKED_BAR = '\uFDD0';
+
+function inlineRule(state: StateInline, silent: boolean): boolean {
+  if (state.src[state.pos] !== '[' || state.linkLevel > 0) return false;
+  WIKILINK.lastIndex = state.pos;
+  const [source, inner = ''] = WIKILINK.exec(state.src) ?? [];
+  const end = WIKILINK.lastIndex;
+  // `[[1]](url)` is an ordinary link whose text has brackets.
+  if (!source || end > state.posMax || state.src[end] === '(') return false;
+  const [target = '', ...label] = inner.split(/\\?\|/);
+  if (target.trim() === '') return false;
+  if (!silent) {
+    const token = state.push(WIKILINK_TOKEN, '', 0);
+    Object.assign(token, { content: target.trim(), info: label.join('|').trim(), markup: source });
+    token.meta = { offset: state.pos };
+  }
+  state.pos = end;
+  return true;
+}
+
+/** Only the table rule sees the masked source, in which a link's bar does not end a cell. Offsets are the same. */
+function keepLinksInOneCell(md: MarkdownIt): void {
+  const { ruler } = markdownIt().block;
+  ruler.enableOnly('table');
+  const [table] = ruler.getRules('');
+  if (!table) return;
+  const masks = new WeakMap<StateBlock, string>();
+  const rule: typeof table = (state, ...position) => {
+    const { src, tokens } = state;
+    let masked = masks.get(state);
+    masked ??= src.replace(EVERY_WIKILINK, link => link.replaceAll('|', MASKED_BAR));
+    masks.set(state, masked);
+    const first = tokens.length;
+    state.src = masked;
+    const isTable = table(state, ...position);
+    state.src = src;
+    for (const token of isTable ? tokens.slice(first) : []) {
+      if (token.content.includes(MASKED_BAR)) token.content = token.content.replace(/\\?\uFDD0/g, '|');
+    }
+    return isTable;
+  };
+  md.block.ruler.at('table', rule, { alt: ['paragraph', 'reference'] });
+}
+
+export function wikilinkSyntax(md: MarkdownIt): void {
+  md.inline.ruler.before('link', WIKILINK_TOKEN, inlineRule);
+  keepLinksInOneCell(md);
+  md.renderer.rules[WIKILINK_TOKEN] = (tokens, index) => escapeHtml(tokens[index]?.markup ?? '');
+}

@@ -1,0 +1,149 @@
+import { posix } from 'node:path';
+import type { Token } from 'markdown-it';
+import { html, messageOf, trustedHtml, type Heading, type Html, type Problem } from '../../api';
+import { frontmatterPanel } from './frontmatter-panel';
+import type { LinkState, LiveData } from './live-data';
+import type { PageBlock, ParsedPage } from './page-parser';
+import { markBlocks, type PaintEnv } from './page-rules';
+
+export interface PaintedPage {
+  path: string;
+  title: string;
+  /** The key of the file's item, if it has one. */
+  itemKey: string | undefined;
+  html: string;
+  headings: Heading[];
+  problems: Problem[];
+}
+
+/** Turns an image's absolute path into what the page can load. Without one, sources stay as written. */
+export type ImageUrls = (absolutePath: string) => string;
+
+function plainCode(source: string): Html {
+  return html`<pre tabindex="0"><code>${source}</code></pre>`;
+}
+
+function brokenBlock(problems: readonly Pick<Problem, 'path' | 'line' | 'message'>[], source: string): Html {
+  const messages = problems.map(
+    ({ path, line, message }) =>
+      html`<p><a href="#" data-source-line="${line}">${path}:${line}</a> ${message}</p>`,
+  );
+  return html`<div class="problem" role="alert">${messages}${source && plainCode(source)}</div>`;
+}
+
+function describeLink(target: string, link: LinkState | null): string {
+  if (!link) return `Broken link: nothing is called "${target}"`;
+  const name = link.item ? [link.item.title, link.item.status].filter(Boolean).join(' · ') : link.path;
+  return link.lacksAnchor ? `${name} has no heading "${link.anchor}"` : name;
+}
+
+/** Renders a parsed page with whatever live data has arrived. Synchronous, and safe to call again. */
+export class PagePainter {
+  private readonly env: PaintEnv;
+
+  constructor(
+    private readonly parsed: ParsedPage,
+    private readonly live: LiveData,
+    imageUrls?: ImageUrls,
+  ) {
+    const { structure, blocks, tokens } = parsed;
+    const firstLine = structure.frontmatter?.bodyLine ?? 1;
+    const fenceBlocks = new Map([...structure.fenceOf.keys()].map((token, index) => [token, blocks[index]]));
+    const headingBlocks = new Map<Heading | undefined, PageBlock[]>();
+    for (const block of blocks.filter(({ place }) => place === 'heading')) {
+      headingBlocks.set(block.context.heading, [...(headingBlocks.get(block.context.heading) ?? []), block]);
+    }
+    markBlocks(tokens, firstLine);
+    this.env = {
+      ...parsed.env,
+      firstLine,
+      fence: token => this.block(fenceBlocks.get(token), structure.fenceOf.get(token)?.endLine),
+      anchorOf: token => structure.headingOf.get(token)?.anchor,
+      headingSections: token =>
+        html`${headingBlocks.get(structure.headingOf.get(token))?.map(block => this.block(block))}`,
+      linkAttributes: target => this.linkAttributes(target),
+      link: (target, label) => html`<a ${this.linkAttributes(target)}>${label || target}</a>`,
+      imageUrl: src => {
+        const file = live.images.get(src);
+        return file && (imageUrls?.(file) ?? src);
+      },
+    };
+  }
+
+  paint(): PaintedPage {
+    const { page, tokens, structure, problems } = this.parsed;
+    const { frontmatter, headings } = structure;
+    // A leading `# Heading` is the title; a second one above it would only repeat it.
+    const titleLength = tokens[0]?.type === 'heading_open' && tokens[0].tag === 'h1' ? 3 : 0;
+    const title =
+      titleLength > 0 ? this.markdown(tokens.slice(0, titleLength)) : html`<h1>${page.title}</h1>`;
+    const body = this.sections('body');
+    const content = [
+      body.length > 0 ? undefined : title,
+      this.sections('header'),
+      frontmatter && frontmatterPanel(frontmatter, (...link) => this.frontmatterLink(...link)),
+      body,
+      this.markdown(tokens.slice(titleLength)),
+      this.sections('footer'),
+    ];
+    const { path, item } = page;
+    return { path, title: page.title, itemKey: item?.key, html: html`${content}`.markup, headings, problems };
+  }
+
+  private markdown(tokens: Token[]): Html {
+    const { engine } = this.parsed;
+    return trustedHtml(engine.renderer.render(tokens, engine.options, this.env));
+  }
+
+  private sections(place: PageBlock['place']): Html[] {
+    return this.parsed.blocks.filter(block => block.place === place).map(block => this.block(block));
+  }
+
+  private frontmatterLink(target: string, label: string | undefined, tentative: boolean): Html | undefined {
+    const link = this.live.links.get(target);
+    // A word such as "docs" is no link merely because a folder has that name.
+    const isMeant = link && link.path !== this.parsed.page.path && (link.item || /[./]/.test(target));
+    return !tentative || isMeant ? this.env.link(target, label) : undefined;
+  }
+
+  private linkAttributes(target: string): Html {
+    const link = this.live.links.get(target);
+    if (link === undefined) return html`href="#" data-link="${target}"`;
+    const { path } = this.parsed.page;
+    const file = link && link.path !== path ? posix.relative(posix.dirname(`/${path}`), `/${link.path}`) : '';
+    const href =
+      file.split('/').map(encodeURIComponent).join('/') +
+      (link?.anchor ? `#${encodeURIComponent(link.anchor)}` : '');
+    const broken = (!link || link.lacksAnchor) && html` class="broken-link"`;
+    return html`href="${href || '#'}" data-link="${target}"
+    data-hover="${describeLink(target, link)}"${broken}`;
+  }
+
+  private block(block: PageBlock | undefined, endLine?: number): Html {
+    const content = block && this.contentOf(block);
+    if (!block || !content?.markup) return html``;
+    const { context, parsed, place } = block;
+    const owner =
+      parsed.state === 'ready' && html` data-plugin="${parsed.plugin}" data-language="${context.language}"`;
+    const lines = place === 'fence' && html` data-line="${context.line}" data-end-line="${endLine}"`;
+    const tag = trustedHtml(place === 'heading' ? 'span' : 'div');
+    return html`<${tag} class="block block-${place}" data-block="${context.id}"${owner}${lines}>${content}</${tag}>`;
+  }
+
+  private contentOf({ context, parsed, source }: PageBlock): Html {
+    if (parsed.state === 'broken') return brokenBlock(parsed.problems, source);
+    if (parsed.state === 'plain')
+      return html`${plainCode(source)}${parsed.note && html`<p class="block-note">${parsed.note}</p>`}`;
+    const live = this.live.blocks.get(context.id);
+    let error = live?.error;
+    try {
+      if (error === undefined) return html`${parsed.renderer.render(parsed.data, context, live?.value)}`;
+    } catch (thrown) {
+      error = `The plugin "${parsed.plugin}" failed: ${messageOf(thrown)}`;
+    }
+    return brokenBlock(
+      [{ path: context.page.path, line: context.line, message: `${context.language}: ${error}` }],
+      source,
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { Ajv, ValidateFunction } from 'ajv';
+import { inject, injectable } from 'tsyringe';
+import { WorkbenchError, messageOf, type JsonSchema, type SchemaFault, type Schemas } from '../../api';
+import { HOST, type Host } from '../host';
+import { faultsOf } from './faults';
+import { schemaKey } from './schema-key';
+
+/** Loading ajv and compiling a first schema takes 100 ms, so ours come precompiled and ajv loads only for others. */
+@injectable()
+export class SchemaChecker implements Schemas {
+  private readonly validators = new WeakMap<JsonSchema, ValidateFunction>();
+  private readonly folder: string;
+  private ajv: Ajv | undefined;
+
+  constructor(@inject(HOST) host: Host) {
+    this.folder = join(host.project.installFolder, 'validators');
+  }
+
+  check(schema: JsonSchema, value: unknown): SchemaFault[] {
+    let validate = this.validators.get(schema);
+    if (!validate) this.validators.set(schema, (validate = this.validatorFor(schema)));
+    return validate(value) ? [] : faultsOf(validate.errors ?? []);
+  }
+
+  private validatorFor(schema: JsonSchema): ValidateFunction {
+    const file = join(this.folder, `${schemaKey(schema)}.cjs`);
+    const load = createRequire(file);
+    if (existsSync(file)) return load(file) as ValidateFunction;
+    this.ajv ??= (load('./compiler.cjs') as typeof import('./compiler')).createAjv();
+    try {
+      return this.ajv.compile(schema);
+    } catch (error) {
+      throw new WorkbenchError('invalid-schema', `The JSON Schema is invalid: ${messageOf(error)}.`, {
+        cause: error,
+      });
+    } finally {
+      // ajv would otherwise keep the schemas of every reloaded plugin.
+      this.ajv.removeSchema(schema);
+    }
+  }
+}
