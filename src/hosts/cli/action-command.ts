@@ -1,0 +1,91 @@
+// Derives a subcommand's arguments and flags from an action's input schema.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
+import type { ActionInfo } from '../../api';
+import { pathWithin } from '../../core/files/project-paths';
+
+interface Property {
+  type?: string | string[];
+  description?: string;
+  /** `path`: a project path, which may also be typed relative to the working directory. */
+  format?: string;
+  items?: Property;
+}
+
+type Input = Record<string, unknown>;
+
+function has(property: Property, type: string): boolean {
+  return [property.type].flat().includes(type);
+}
+
+function scalar(text: string, property: Property, root: string): unknown {
+  if (property.format === 'path') {
+    const fromHere = pathWithin(root, resolve(text));
+    return fromHere !== undefined && (existsSync(text) || !existsSync(resolve(root, text))) ? fromHere : text;
+  }
+  const isNumber = (has(property, 'integer') || has(property, 'number')) && /^-?\d+(\.\d+)?$/.test(text);
+  return isNumber ? Number(text) : text;
+}
+
+/** A list collects repeats, and a map collects `KEY=VALUE` pairs. */
+function parserFor(property: Property, root: string): (text: string, previous: unknown) => unknown {
+  if (has(property, 'array')) {
+    return (text, previous = []) => [...(previous as unknown[]), scalar(text, property.items ?? {}, root)];
+  }
+  if (!has(property, 'object')) return text => scalar(text, property, root);
+  return (text, previous) => {
+    const at = text.indexOf('=');
+    if (at < 1) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+    return { ...(previous as Input), [text.slice(0, at)]: text.slice(at + 1) };
+  };
+}
+
+function optionFor(name: string, spelling: string | undefined, property: Property, root: string): Option {
+  const flags =
+    spelling ?? `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`).replaceAll('_', '-')}`;
+  const isSwitch = has(property, 'boolean');
+  const value = isSwitch ? '' : has(property, 'object') ? ' <key=value>' : ' <value>';
+  const repeatable = has(property, 'array') || has(property, 'object') ? ' (repeatable)' : '';
+  const option = new Option(flags + value, (property.description ?? '') + repeatable);
+  // `--no-x` is a flag of its own here, not the negation of `--x`.
+  option.negate = false;
+  return isSwitch ? option : option.argParser(parserFor(property, root));
+}
+
+export function bindAction(
+  command: Command,
+  action: ActionInfo,
+  root: string,
+  run: (input: Input) => Promise<void>,
+): void {
+  const { arguments: positional = [], flags = {}, aliases = [] } = action.cli ?? {};
+  const properties = (action.input?.properties ?? {}) as Record<string, Property>;
+  const required = (action.input?.required ?? []) as string[];
+  command
+    .summary(action.title)
+    .description(action.description ?? action.title)
+    .aliases(aliases);
+  for (const name of positional) {
+    const property = properties[name] ?? {};
+    const label = has(property, 'array') ? `${name}...` : name;
+    const argument = new Argument(
+      required.includes(name) ? `<${label}>` : `[${label}]`,
+      property.description,
+    );
+    command.addArgument(argument.argParser(parserFor(property, root)));
+  }
+  const options = Object.entries(properties)
+    .filter(([name]) => !positional.includes(name))
+    .map(([name, property]) => [name, optionFor(name, flags[name], property, root)] as const);
+  for (const [name, option] of options)
+    command.addOption(option.makeOptionMandatory(required.includes(name)));
+  command.action(() =>
+    run(
+      Object.fromEntries([
+        ...positional.map((name, index) => [name, command.processedArgs[index]]),
+        ...options.map(([name, option]) => [name, command.getOptionValue(option.attributeName())]),
+      ]) as Input,
+    ),
+  );
+}

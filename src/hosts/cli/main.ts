@@ -1,0 +1,15 @@
+import { readBuildInfo } from '../../core/project';
+
+/** `prefix` holds the words that an alias such as `mcp-vector` stands for. */
+export async function main(installFolder: string, prefix: readonly string[] = []): Promise<void> {
+  const args = process.argv.slice(2);
+  if (args.length === 1 && (args[0] === '--version' || args[0] === '-V')) {
+    console.log(readBuildInfo(installFolder).version);
+    return;
+  }
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+  process.exitCode = await (await import('./program')).runProgram(installFolder, [...prefix, ...args]);
+}

@@ -1,0 +1,56 @@
+import { createColors } from 'picocolors';
+import { WorkbenchError, messageOf, type ActionInfo, type Remedy, type TextStyle } from '../../api';
+import { writeError } from '../process-host';
+import { PLAIN_STYLE } from '../text-style';
+
+export function styleFor(stream: NodeJS.WriteStream): TextStyle {
+  const { bold, dim, red, green, yellow } = createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR);
+  return { ...PLAIN_STYLE, bold, dim, red, green, yellow };
+}
+
+/** Text from a repository must not drive the terminal: only colours, tabs and line breaks get through. */
+function printable(text: string): string {
+  return text.replace(/\p{Cc}(\[[\d;]*m)?/gu, (match, colour) =>
+    colour || '\t\n\r'.includes(match) ? match : '\uFFFD',
+  );
+}
+
+export function print(text: string): void {
+  if (text === '') return;
+  process.stdout.write((process.stdout.isTTY ? printable(text) : text) + (text.endsWith('\n') ? '' : '\n'));
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value ?? null, undefined, process.stdout.isTTY ? 2 : 0));
+}
+
+/** One line on standard error that rewrites itself, on a terminal only. An empty message clears it. */
+export function showProgress(message: string, fraction?: number): void {
+  if (!process.stderr.isTTY) return;
+  const percent = fraction === undefined ? '' : ` ${Math.round(fraction * 100)}%`;
+  process.stderr.write(`\r\x1b[K${printable(message + percent).slice(0, process.stderr.columns - 1)}`);
+}
+
+function commandFor({ action, input = {} }: Remedy, actions: readonly ActionInfo[]): string {
+  const cli = actions.find(({ id }) => id === action)?.cli;
+  const words = (cli?.arguments ?? []).flatMap(name => (name in input ? [String(input[name])] : []));
+  if (
+    cli &&
+    words.length === Object.keys(input).length &&
+    words.every(word => /^[\w./][\w./-]*$/.test(word))
+  ) {
+    return ['vwb', cli.command, ...words].join(' ');
+  }
+  return `vwb action run ${action} --input '${JSON.stringify(input).replaceAll("'", '\\u0027')}'`;
+}
+
+/** Returns the exit code. */
+export function printFailure(error: unknown, asJson: boolean, actions: readonly ActionInfo[]): number {
+  const known = error instanceof WorkbenchError ? error : undefined;
+  const remedy = known?.details.remedy;
+  const message = messageOf(error) + (remedy ? `\n${remedy.label}: ${commandFor(remedy, actions)}` : '');
+  if (asJson) printJson({ error: { code: known?.code ?? 'internal', message } });
+  else writeError(`${styleFor(process.stderr).red('error:')} ${printable(message)}`);
+  if (process.env.VECTOR_WORKBENCH_DEBUG && error instanceof Error) writeError(error.stack ?? '');
+  return known?.code === 'invalid-input' ? 2 : 1;
+}

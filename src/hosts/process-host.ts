@@ -1,0 +1,42 @@
+// What the command line and the MCP server have in common: a plain process in some folder.
+import { resolve } from 'node:path';
+import type { Log, Project, Ui } from '../api';
+import { loadBuiltIns } from '../core/plugins/built-ins';
+import { describeProject, findProjectRoot, projectMarkers } from '../core/project';
+import { Workbench } from '../core/workbench';
+
+export interface ProcessOptions {
+  host: Project['host'];
+  installFolder: string;
+  root: string | undefined;
+  ui: Ui;
+}
+
+export function writeError(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+/** Tells what happens on standard error, and asks nothing. */
+export const unattendedUi: Ui = {
+  canAsk: false,
+  notify: (level, message) => writeError(level === 'info' ? message : `${level}: ${message}`),
+  confirm: async () => false,
+  pick: async () => undefined,
+  input: async () => undefined,
+  openPage: async () => {},
+  openSource: async () => {},
+  showText: async (_name, text) => writeError(text),
+};
+
+function standardErrorLog(): Log {
+  const verbose = process.env.VECTOR_WORKBENCH_DEBUG ? writeError : (): void => {};
+  return { debug: verbose, info: verbose, warn: writeError, error: writeError };
+}
+
+export function openInProcess({ host, installFolder, root, ui }: ProcessOptions): Promise<Workbench> {
+  const builtIns = loadBuiltIns(installFolder);
+  const markers = projectMarkers(builtIns.map(({ manifest }) => manifest));
+  const folder = root === undefined ? findProjectRoot(process.cwd(), markers) : resolve(root);
+  const project = describeProject(folder, { host, installFolder, isTrusted: () => true });
+  return Workbench.open({ project, ui, builtIns, log: standardErrorLog() });
+}

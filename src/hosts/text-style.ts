@@ -1,0 +1,28 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { TextStyle } from '../api';
+
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
+
+function widthOf(cell: string): number {
+  if (/^[ -~]*$/.test(cell)) return cell.length;
+  const plain = stripVTControlCharacters(cell).replace(/\p{M}/gu, '');
+  return [...plain].length + (plain.match(WIDE)?.length ?? 0);
+}
+
+function table(rows: readonly (readonly string[])[]): string {
+  const widths: number[] = [];
+  for (const row of rows)
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))));
+  const pad = (cell: string, column: number): string =>
+    cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+  return rows.map(row => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+export const PLAIN_STYLE: TextStyle = {
+  table,
+  bold: String,
+  dim: String,
+  red: String,
+  green: String,
+  yellow: String,
+};

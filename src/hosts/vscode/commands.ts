@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { WorkbenchError, codeOf, messageOf, type Disposable } from '../../api';
+import type { Workbench } from '../../core/workbench';
+import type { ActionRunner } from './action-runner';
+import { inertMessage } from './editor-ui';
+
+const OPEN_FILE = 'Open File';
+
+export class Commands {
+  constructor(
+    private readonly workbench: Workbench,
+    private readonly runner: ActionRunner,
+  ) {}
+
+  register<Args extends unknown[]>(name: string, handler: (...args: Args) => unknown): Disposable {
+    return vscode.commands.registerCommand(`vectorWorkbench.${name}`, async (...args: Args) => {
+      try {
+        return await handler(...args);
+      } catch (error) {
+        return this.showError(error);
+      }
+    });
+  }
+
+  showError(error: unknown): void {
+    if (codeOf(error) === 'cancelled' || (error instanceof Error && error.name === 'AbortError')) return;
+    const { log, ui } = this.workbench.host;
+    if (!(error instanceof WorkbenchError))
+      log.error(error instanceof Error ? (error.stack ?? '') : messageOf(error));
+    const { remedy, path, line } =
+      error instanceof WorkbenchError ? error.details : ({} as WorkbenchError['details']);
+    const canOpen = path && !['not-found', 'outside-project'].includes(codeOf(error) ?? '');
+    const buttons = [...(remedy ? [remedy.label] : []), ...(canOpen ? [OPEN_FILE] : [])];
+    const offer = async (): Promise<void> => {
+      const choice = await vscode.window.showErrorMessage(inertMessage(messageOf(error)), ...buttons);
+      if (path && choice === OPEN_FILE) await ui.openSource(path, line);
+      else if (remedy && choice === remedy.label) await this.runner.runAndReport(remedy.action, remedy.input);
+    };
+    offer().catch(failure => this.showError(failure));
+  }
+}
+
+/** Without a folder there is no project, and every command says so. */
+export function offerToOpenFolder(context: vscode.ExtensionContext): Disposable {
+  const { contributes } = context.extension.packageJSON as {
+    contributes: { commands: { command: string }[] };
+  };
+  const offer = async (): Promise<void> => {
+    const choice = await vscode.window.showInformationMessage(
+      'Vector Workbench needs an open folder.',
+      'Open Folder',
+    );
+    if (choice) await vscode.commands.executeCommand('vscode.openFolder');
+  };
+  return vscode.Disposable.from(
+    ...contributes.commands.map(({ command }) => vscode.commands.registerCommand(command, offer)),
+  );
+}

@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import type { Ui } from '../../api';
+import type { Scope } from '../../core/scope';
+import type { WindowProject } from './window-project';
+
+const TEXT_SCHEME = 'vector-workbench-text';
+
+/** Notifications turn `[text](command:...)` into a link that runs the command, and our messages quote files. */
+export function inertMessage(message: string): string {
+  return message.replaceAll('](', ']\u200B(');
+}
+
+function readOnlyTexts(scope: Scope): Ui['showText'] {
+  const texts = new Map<string, string>();
+  let count = 0;
+  const provider = { provideTextDocumentContent: (uri: vscode.Uri) => texts.get(uri.query) ?? '' };
+  scope.own(vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, provider));
+  scope.own(
+    vscode.workspace.onDidCloseTextDocument(
+      ({ uri }) => uri.scheme === TEXT_SCHEME && texts.delete(uri.query),
+    ),
+  );
+  return async (name, text) => {
+    const query = String(++count);
+    texts.set(query, text);
+    const uri = vscode.Uri.from({ scheme: TEXT_SCHEME, path: `/${name.replaceAll('/', ' ')}`, query });
+    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preview: true });
+  };
+}
+
+export function editorUi(window: WindowProject, scope: Scope, openPage: Ui['openPage']): Ui {
+  const {
+    showInformationMessage: info,
+    showWarningMessage: warning,
+    showErrorMessage: error,
+  } = vscode.window;
+  return {
+    canAsk: true,
+    openPage,
+    showText: readOnlyTexts(scope),
+    notify: (level, message) => void { info, warning, error }[level](inertMessage(message)),
+    confirm: async ({ message, detail, accept }) =>
+      (await warning(message, { modal: true, detail }, accept)) === accept,
+    pick: async (title, choices) =>
+      (await vscode.window.showQuickPick(choices, { title, matchOnDescription: true }))?.value,
+    input: async (title, value) => vscode.window.showInputBox({ title, value, ignoreFocusOut: true }),
+    async openSource(path, line) {
+      const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
+      await vscode.commands.executeCommand('vscode.open', window.uriOf(path), { selection, preview: false });
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { Workbench } from '../../../core/workbench';
+import type { PluginAssets } from '../../../webview/messages';
+
+/** The scripts and styles of the preview page. They are inlined, since each fetch in a webview delays first paint. */
+export class PageAssets {
+  private readonly texts = new Map<string, string>();
+
+  constructor(private readonly workbench: Workbench) {}
+
+  /** Only a script with the nonce runs, and what it imports. No file of the project ever qualifies. */
+  shell(webview: vscode.Webview): string {
+    const nonce = randomBytes(16).toString('hex');
+    const own = (name: string): string =>
+      this.read(join(this.workbench.host.project.installFolder, 'webview', name));
+    const policy = [
+      "default-src 'none'",
+      `script-src 'nonce-${nonce}'`,
+      `style-src 'nonce-${nonce}'`,
+      `img-src ${webview.cspSource} data:`,
+      'font-src data:',
+      "form-action 'none'",
+      "base-uri 'none'",
+    ];
+    return `<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+<meta name="viewport" content="width=device-width, initial-scale=1"><title>Preview</title>
+<style nonce="${nonce}">${own('page.css')}</style><style nonce="${nonce}" id="page:plugin-styles"></style></head>
+<body><main id="page:content" tabindex="-1"></main><nav id="page:contents" aria-label="Table of contents" hidden></nav>
+<script nonce="${nonce}">${own('main.js')}</script></body></html>`;
+  }
+
+  ofPlugins(webview: vscode.Webview): PluginAssets {
+    const packages = this.workbench.plugins.enabled().map(plugin => plugin.package);
+    const urlOf = (file: string): string => webview.asWebviewUri(vscode.Uri.file(file)).toString();
+    return {
+      styles: packages.map(({ viewStyle }) => (viewStyle ? this.read(viewStyle) : '')).join('\n'),
+      scripts: Object.fromEntries(
+        packages.flatMap(({ manifest, viewScript }) =>
+          viewScript ? [[manifest.id, urlOf(viewScript)]] : [],
+        ),
+      ),
+    };
+  }
+
+  private read(file: string): string {
+    const text = this.texts.get(file) ?? readFileSync(file, 'utf8');
+    this.texts.set(file, text);
+    return text;
+  }
+}

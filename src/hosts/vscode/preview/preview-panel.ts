@@ -1,0 +1,248 @@
+import { posix } from 'node:path';
+import {
+  Subject,
+  catchError,
+  defer,
+  filter,
+  merge,
+  of,
+  startWith,
+  switchMap,
+  throttleTime,
+  type Observable,
+} from 'rxjs';
+import * as vscode from 'vscode';
+import { WorkbenchError, anchorOf, codeOf, html, messageOf, touches, type PageLocation } from '../../../api';
+import { ItemCatalog } from '../../../core/catalog/item-catalog';
+import { Links } from '../../../core/catalog/links';
+import { FileService } from '../../../core/files/file-service';
+import { LiveData } from '../../../core/pages/live-data';
+import { PageExtensions } from '../../../core/pages/page-extensions';
+import type { PaintedPage } from '../../../core/pages/page-painter';
+import type { PageRequest } from '../../../core/pages/page-parser';
+import { PageService } from '../../../core/pages/page-service';
+import { Scope } from '../../../core/scope';
+import type { Workbench } from '../../../core/workbench';
+import type { FromPage, PageRequestMessage, ToPage } from '../../../webview/messages';
+import { withProgress } from '../action-runner';
+import type { Commands } from '../commands';
+import type { WindowProject } from '../window-project';
+import type { PageAssets } from './page-assets';
+import type { PageMemory } from './page-memory';
+
+const RENDER_INTERVAL_MS = 60;
+
+export interface PanelServices {
+  workbench: Workbench;
+  window: WindowProject;
+  commands: Commands;
+  assets: PageAssets;
+  memory: PageMemory;
+  isTocShown(): boolean | undefined;
+  rememberToc(shown: boolean): void;
+  /** The panel's page, path or focus changed. */
+  changed(): void;
+}
+
+/** One preview tab. It follows its file through edits and moves, whatever address the tab was opened with. */
+export class PreviewPanel {
+  page: PaintedPage | undefined;
+  readonly refresh$ = new Subject<void>();
+  private readonly scope: Scope;
+  private readonly live = new LiveData();
+  /** Where scroll and drafts are remembered: the item's key, which a move does not change, or else the path. */
+  private key: string | undefined;
+  private isListening = false;
+  private isRestored = false;
+  private lastSent = '';
+
+  constructor(
+    readonly view: vscode.WebviewPanel,
+    readonly uri: vscode.Uri,
+    public path: string,
+    private location: PageLocation | undefined,
+    private readonly services: PanelServices,
+  ) {
+    const { workbench, assets, window, commands } = services;
+    const { installFolder, cacheFolder, root } = workbench.host.project;
+    const scope = (this.scope = new Scope(error => workbench.host.log.error(messageOf(error))));
+    const localResourceRoots = [installFolder, root, cacheFolder].map(folder => vscode.Uri.file(folder));
+    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
+    view.webview.html = assets.shell(view.webview);
+    scope.own(
+      view.webview.onDidReceiveMessage((message: FromPage) =>
+        this.receive(message).catch(error => commands.showError(error)),
+      ),
+    );
+    scope.own(
+      view.onDidChangeViewState(() => {
+        // A hidden webview is destroyed, and announces itself again when it is shown.
+        if (!view.visible) this.isListening = false;
+        services.changed();
+      }),
+    );
+    scope.own(
+      vscode.workspace.onDidChangeTextDocument(
+        ({ document }) => window.pathOf(document.uri) === this.path && this.refresh$.next(),
+      ),
+    );
+    scope.own(
+      this.pages$().subscribe(page => {
+        this.page = page;
+        this.send();
+        services.changed();
+      }),
+    );
+  }
+
+  goTo(location: PageLocation): void {
+    this.location = location;
+    this.page = undefined;
+    this.refresh$.next();
+  }
+
+  post(message: ToPage): void {
+    void this.view.webview.postMessage(message);
+  }
+
+  topLine(): number {
+    return this.services.memory.get(this.key ?? '').scroll?.line || 1;
+  }
+
+  dispose(): Promise<void> {
+    return this.scope.dispose();
+  }
+
+  private pages$(): Observable<PaintedPage> {
+    const { workbench } = this.services;
+    const { files$, items$, plugins$, config$ } = workbench.events;
+    const extensions = workbench.get(PageExtensions);
+    const concerned = (): string[] => [
+      this.path,
+      ...[...this.live.links.values()].flatMap(link => link?.path ?? []),
+    ];
+    const hasUnknownTargets = (): boolean =>
+      this.live.images.size > 0 || [...this.live.links.values()].includes(null);
+    const relevantFiles$ = files$.pipe(
+      filter(change => hasUnknownTargets() || concerned().some(path => touches(change, path))),
+    );
+    const imageUrl = (file: string): string =>
+      this.view.webview.asWebviewUri(vscode.Uri.file(file)).toString();
+    return merge(relevantFiles$, items$, plugins$, config$, extensions.refresh$, this.refresh$).pipe(
+      startWith(undefined),
+      throttleTime(RENDER_INTERVAL_MS, undefined, { leading: true, trailing: true }),
+      switchMap(() =>
+        defer(() => this.locate()).pipe(
+          switchMap(request => workbench.get(PageService).renderProgressively(request, this.live, imageUrl)),
+          catchError(error => of(this.failurePage(error))),
+        ),
+      ),
+    );
+  }
+
+  /** Finds the file again if it has moved, by the name that links to it use. */
+  private async locate(): Promise<PageRequest> {
+    const { workbench, memory } = this.services;
+    if ((await workbench.get(FileService).kind(this.path)) === undefined) {
+      // The watcher may not have told the catalog yet.
+      if (this.page?.itemKey) workbench.events.files$.next({ paths: 'all' });
+      for (const name of [this.key, posix.parse(this.path).name]) {
+        const found = name === undefined ? undefined : await workbench.get(Links).resolve(name);
+        if (!found?.item) continue;
+        this.path = found.path;
+        this.view.title = posix.basename(found.path);
+        break;
+      }
+    }
+    const key = (await workbench.get(ItemCatalog).at(this.path))[0]?.key ?? this.key ?? this.path;
+    memory.move(this.key ?? key, key);
+    this.key = key;
+    if (this.location) memory.update(key, { variables: this.location.variables });
+    return { path: this.path, variables: memory.get(key).variables, withSections: true };
+  }
+
+  private failurePage(error: unknown): PaintedPage {
+    const { path } = this;
+    const message =
+      codeOf(error) === 'not-found'
+        ? `${path} was deleted or moved. It will show again if it comes back.`
+        : messageOf(error);
+    const markup = html`<h1>${posix.basename(path)}</h1>
+      <div class="problem" role="alert"><p>${message}</p></div>`;
+    return { path, title: path, itemKey: undefined, html: markup.markup, headings: [], problems: [] };
+  }
+
+  private send(): void {
+    const { page, location, services } = this;
+    if (!page || !this.isListening) return;
+    const headings = page.headings.map(({ level, text, anchor }) => ({ level, text, anchor }));
+    const content = { html: page.html, headings, assets: services.assets.ofPlugins(this.view.webview) };
+    const signature = JSON.stringify(content);
+    const { scroll, drafts } = services.memory.get(this.key ?? '');
+    if (!this.isRestored)
+      this.post({ type: 'page', ...content, restore: { scroll, drafts, isTocShown: services.isTocShown() } });
+    else if (signature !== this.lastSent) this.post({ type: 'page', ...content });
+    if (location?.anchor || location?.line)
+      this.post({ type: 'reveal', anchor: location.anchor, line: location.line, isJump: this.isRestored });
+    [this.lastSent, this.isRestored, this.location] = [signature, true, undefined];
+  }
+
+  private async receive(message: FromPage): Promise<void> {
+    const { memory, workbench } = this.services;
+    const key = this.key ?? this.path;
+    switch (message.type) {
+      case 'ready':
+        [this.isListening, this.isRestored] = [true, false];
+        return this.send();
+      case 'scrolled':
+        return memory.update(key, { scroll: message.position });
+      case 'drafts':
+        return memory.update(key, { drafts: message.drafts });
+      case 'toc':
+        return this.services.rememberToc(message.isShown);
+      case 'source':
+        return workbench.host.ui.openSource(this.path, message.line);
+      case 'link':
+        return this.follow(message.target);
+      case 'external':
+        if (/^(https?|mailto):/i.test(message.url))
+          await vscode.env.openExternal(vscode.Uri.parse(message.url));
+        return;
+      case 'request':
+        return this.answer(message.id, message.request);
+    }
+  }
+
+  private async follow(target: string): Promise<void> {
+    const { workbench, window } = this.services;
+    const link = await workbench.get(Links).resolve(target, this.path);
+    if (!link) throw new WorkbenchError('broken-link', `The link is broken: nothing is called "${target}".`);
+    const { path, item } = link;
+    const anchor = link.anchor && anchorOf(link.anchor);
+    if (path === this.path)
+      return this.post({ type: 'reveal', anchor, line: anchor ? undefined : 1, isJump: true });
+    if (path === '')
+      throw new WorkbenchError('no-file', `"${item?.title}" lives on a server, and has no file to open.`);
+    if (path.endsWith('.md')) return workbench.host.ui.openPage(path, { anchor });
+    if ((await workbench.get(FileService).kind(path)) === 'folder')
+      return vscode.commands.executeCommand('revealInExplorer', window.uriOf(path));
+    const line = /^L(\d+)/.exec(link.anchor ?? '')?.[1];
+    await workbench.host.ui.openSource(path, line === undefined ? item?.line : Number(line));
+  }
+
+  private async answer(id: number, request: PageRequestMessage): Promise<void> {
+    const { workbench, commands } = this.services;
+    try {
+      const result = await withProgress(this.page?.title ?? this.path, 'editor', async call => {
+        if (request.kind === 'block')
+          return workbench.get(PageService).handle(await this.locate(), request, call);
+        workbench.actions.describe(request.action, 'preview');
+        return workbench.actions.run(request.action, request.input, { ...call, surface: 'preview' });
+      });
+      if (!this.scope.signal.aborted) this.post({ type: 'response', id, result });
+    } catch (error) {
+      if (request.kind === 'block') commands.showError(error);
+      if (!this.scope.signal.aborted) this.post({ type: 'response', id, error: messageOf(error) });
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { Blocks } from './blocks';
+import { listen, post } from './bridge';
+import { Contents } from './contents';
+import { installHover } from './hover';
+import type { ToPage } from './messages';
+import { patch } from './patch';
+import { Scrolling } from './scrolling';
+
+// These ids hold a colon, which no heading's anchor can.
+const part = (name: string): HTMLElement => document.getElementById(`page:${name}`) as HTMLElement;
+const content = part('content');
+const pluginStyles = part('plugin-styles');
+const blocks = new Blocks(content, pluginStyles.nonce ?? '');
+const scrolling = new Scrolling(content);
+const contents = new Contents(part('contents'));
+/** Buttons whose event is still being handled, so that a double click sends one. */
+const busy = new WeakSet<Element>();
+
+function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
+  if (pluginStyles.textContent !== assets.styles) pluginStyles.textContent = assets.styles;
+  if (restore) {
+    blocks.restoreDrafts(restore.drafts);
+    contents.restore(restore.isTocShown);
+  }
+  const patched = scrolling.holdStill(() => {
+    for (const block of content.querySelectorAll<HTMLElement>('[data-block]')) {
+      if (blocks.isOutdated(block, assets.scripts)) block.remove();
+    }
+    return patch(content, html);
+  });
+  contents.show(headings);
+  if (restore?.scroll) scrolling.restore(restore.scroll);
+  void blocks.sync(assets.scripts, patched).then(() => scrolling.settle());
+}
+
+function followLink(link: HTMLAnchorElement): void {
+  const { link: target, sourceLine } = link.dataset;
+  const href = link.getAttribute('href') ?? '';
+  if (sourceLine) post({ type: 'source', line: Number(sourceLine) });
+  else if (target) post({ type: 'link', target });
+  else if (href.startsWith('#')) scrolling.reveal({ anchor: href.slice(1) }, true);
+  else post({ type: 'external', url: href });
+}
+
+async function sendEvent(button: HTMLElement): Promise<void> {
+  const block = button.closest<HTMLElement>('[data-block]');
+  const { event = '', value } = button.dataset;
+  if (!block || busy.has(button)) return;
+  busy.add(button);
+  button.ariaBusy = 'true';
+  // The host has already shown any error.
+  await blocks
+    .send(block, event, value === undefined ? {} : { value: { text: value } })
+    .catch(() => undefined);
+  button.ariaBusy = null;
+  busy.delete(button);
+}
+
+// In the capture phase, ahead of the editor's own handler, which would open any scheme.
+document.addEventListener(
+  'click',
+  event => {
+    const target =
+      event.target instanceof Element ? event.target.closest<HTMLElement>('a[href], [data-event]') : null;
+    if (!target) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (target.dataset.event !== undefined) void sendEvent(target);
+    else if (target instanceof HTMLAnchorElement) followLink(target);
+  },
+  { capture: true },
+);
+
+content.addEventListener('dblclick', ({ target }) => {
+  if (
+    !(target instanceof Element) ||
+    target.closest('a, button, input, select, textarea, summary, [contenteditable], [data-keep]')
+  )
+    return;
+  const line = target.closest('[data-line]')?.getAttribute('data-line');
+  if (line) post({ type: 'source', line: Number(line) });
+});
+
+installHover();
+listen(message => {
+  if (message.type === 'toggleToc') scrolling.holdStill(() => contents.toggle());
+  else if (message.type === 'reveal') scrolling.reveal(message, message.isJump);
+  else showPage(message);
+});

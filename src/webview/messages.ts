@@ -1,0 +1,52 @@
+// All traffic between the extension and the preview page.
+import type { Fields } from '../api/fields';
+
+/** The source line of the first block in view, and how many pixels of it are scrolled past. */
+export interface ScrollPosition {
+  line: number;
+  offset: number;
+}
+
+export interface PluginAssets {
+  styles: string;
+  /** Module URLs by plugin id. */
+  scripts: Record<string, string>;
+}
+
+export interface TocEntry {
+  level: number;
+  text: string;
+  anchor: string;
+}
+
+export type ToPage =
+  | {
+      type: 'page';
+      html: string;
+      headings: TocEntry[];
+      assets: PluginAssets;
+      /** Only in the first message to a fresh page. */
+      restore?: {
+        scroll: ScrollPosition | undefined;
+        drafts: Record<string, unknown>;
+        isTocShown: boolean | undefined;
+      };
+    }
+  /** `isJump`: the reader was elsewhere in this page, and may want to go back. */
+  | { type: 'reveal'; anchor?: string; line?: number; isJump: boolean }
+  | { type: 'toggleToc' }
+  | { type: 'response'; id: number; result?: unknown; error?: string };
+
+export type PageRequestMessage =
+  | { kind: 'block'; blockId: string; name: string; values: Fields; fields: Record<string, Fields> }
+  | { kind: 'action'; action: string; input: unknown };
+
+export type FromPage =
+  | { type: 'ready' }
+  | { type: 'scrolled'; position: ScrollPosition }
+  | { type: 'drafts'; drafts: Record<string, unknown> }
+  | { type: 'toc'; isShown: boolean }
+  | { type: 'source'; line: number }
+  | { type: 'link'; target: string }
+  | { type: 'external'; url: string }
+  | { type: 'request'; id: number; request: PageRequestMessage };

@@ -1,0 +1,114 @@
+import { post } from './bridge';
+import type { ScrollPosition } from './messages';
+
+function lineOf(element: Element): number {
+  return Number(element.getAttribute('data-line'));
+}
+
+/** Scroll positions are source lines, so they survive edits, another window width and late-loading blocks. */
+export class Scrolling {
+  private readonly history: ScrollPosition[] = [];
+  private readonly backButton = document.createElement('button');
+  /** Where the page was sent, until the reader takes over. */
+  private destination: (() => void) | undefined;
+
+  constructor(private readonly container: HTMLElement) {
+    window.addEventListener('scroll', () => post({ type: 'scrolled', position: this.position() }), {
+      passive: true,
+    });
+    for (const type of ['wheel', 'keydown', 'pointerdown', 'touchstart']) {
+      window.addEventListener(type, () => (this.destination = undefined), { capture: true, passive: true });
+    }
+    container.addEventListener('load', () => this.settle(), { capture: true });
+    Object.assign(this.backButton, { className: 'jump-back secondary', textContent: '← Back', hidden: true });
+    this.backButton.addEventListener('click', () => this.back());
+    document.body.append(this.backButton);
+  }
+
+  restore(position: ScrollPosition): void {
+    this.goTo(() => {
+      const element = position.line > 0 ? this.blockAt(position.line, this.topLevel()) : undefined;
+      window.scrollTo(
+        0,
+        (element ? element.getBoundingClientRect().top + window.scrollY : 0) + position.offset,
+      );
+    });
+  }
+
+  /** The editor's Go Back knows only whole pages, so a jump within one offers its own way back. */
+  reveal(target: { anchor?: string; line?: number }, isJump: boolean): void {
+    const find = (): Element | undefined =>
+      document.getElementById(target.anchor ?? '') ??
+      (target.line
+        ? this.blockAt(target.line, [...this.container.querySelectorAll('[data-line]')])
+        : undefined);
+    const element = find();
+    if (!element && !target.line) return;
+    if (isJump) this.history.push(this.position());
+    this.backButton.hidden = this.history.length === 0;
+    element?.closest('details')?.setAttribute('open', '');
+    this.goTo(() => (target.line === 1 && !target.anchor ? window.scrollTo(0, 0) : find()?.scrollIntoView()));
+    if (isJump && element instanceof HTMLElement)
+      Object.assign(element, { tabIndex: -1 }).focus({ preventScroll: true });
+  }
+
+  /** Goes to the destination again, after something above it changed height. */
+  settle(): void {
+    this.destination?.();
+  }
+
+  /** Keeps what is in view where it is while `change` edits the page. */
+  holdStill<T>(change: () => T): T {
+    const inView = window.scrollY === 0 ? [] : this.topLevel().slice(this.firstInView()).slice(0, 20);
+    const tops = inView.map(element => element.getBoundingClientRect().top);
+    this.destination = undefined;
+    const result = change();
+    const index = inView.findIndex(element => element.isConnected);
+    const top = inView[index]?.getBoundingClientRect().top;
+    if (top !== undefined) window.scrollBy(0, top - (tops[index] ?? top));
+    if (inView.length > 0) post({ type: 'scrolled', position: this.position() });
+    return result;
+  }
+
+  private goTo(destination: () => void): void {
+    this.destination = destination;
+    destination();
+  }
+
+  private back(): void {
+    const position = this.history.pop();
+    this.backButton.hidden = this.history.length === 0;
+    if (position) this.restore(position);
+  }
+
+  private topLevel(): Element[] {
+    return [...this.container.children].filter(element => element.hasAttribute('data-line'));
+  }
+
+  private firstInView(elements = this.topLevel()): number {
+    let [low, high] = [0, elements.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((elements[middle]?.getBoundingClientRect().bottom ?? 0) > 0) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  private position(): ScrollPosition {
+    const elements = this.topLevel();
+    const element = elements[this.firstInView(elements)];
+    if (!element || window.scrollY === 0) return { line: 0, offset: window.scrollY };
+    return { line: lineOf(element), offset: -element.getBoundingClientRect().top };
+  }
+
+  /** The last element that starts at or before `line`. The title stands above the frontmatter, so order is no guide. */
+  private blockAt(line: number, elements: readonly Element[]): Element | undefined {
+    return elements
+      .filter(element => lineOf(element) <= line)
+      .reduce<Element | undefined>(
+        (best, element) => (best && lineOf(best) >= lineOf(element) ? best : element),
+        undefined,
+      );
+  }
+}
