@@ -1,0 +1,108 @@
+import { posix, relative, resolve, sep } from 'node:path';
+import { build } from 'esbuild';
+import { dist, fromRoot, root } from './paths.mjs';
+
+/** Bundled once for all who import them. The API must be, so that its classes have one identity. */
+const SHARED = {
+  'src/api': 'lib/api',
+  'src/core/plugins/native-import': 'lib/native-import',
+  rxjs: 'lib/rxjs',
+};
+
+/** Split-off modules get their own copy of what they import, so they must share no class or state with the importer. */
+const LAZY_MODULES = /^src\/(core\/markdown\/|hosts\/cli\/program|hosts\/mcp\/server)/;
+
+const isPackage = specifier => !specifier.startsWith('.');
+const slashed = path => path.split(sep).join('/');
+const common = { absWorkingDir: root, bundle: true, logLevel: 'warning', legalComments: 'none' };
+
+/**
+ * CommonJS, since it loads fastest and works in every editor. esbuild splits only ES modules, so this does it instead:
+ * each `import()` of a package, or of one of LAZY_MODULES, becomes a file that is required on demand.
+ */
+export async function bundleNode(plugins) {
+  const started = new Map();
+
+  function splitting(output) {
+    return {
+      name: 'split',
+      setup(bundler) {
+        bundler.onResolve({ filter: /./ }, ({ path, kind, resolveDir, importer }) => {
+          if (kind === 'entry-point' || importer.includes('node_modules') || /^(node:|vscode$)/.test(path))
+            return undefined;
+          const name = isPackage(path) ? path : slashed(relative(root, resolve(resolveDir, path)));
+          const isLazy = kind === 'dynamic-import' && (isPackage(path) || LAZY_MODULES.test(name));
+          const file = SHARED[name] ?? (isLazy ? `lib/${name.replace(/[^\w-]+/g, '-')}` : output);
+          if (file === output) return undefined;
+          add(isPackage(path) ? path : `./${name}`, file);
+          return { path: `./${posix.relative(posix.dirname(output), file)}.cjs`, external: true };
+        });
+      },
+    };
+  }
+
+  function add(entry, output) {
+    if (started.has(output)) return;
+    const building = build({
+      ...common,
+      entryPoints: [entry],
+      outfile: `${dist}/${output}.cjs`,
+      platform: 'node',
+      target: 'node20',
+      mainFields: ['module', 'main'],
+      alias: { rxjs: fromRoot('node_modules/rxjs/dist/esm/index.js') },
+      minifyWhitespace: true,
+      minifySyntax: true,
+      external: ['vscode'],
+      supported: { 'dynamic-import': output === SHARED['src/core/plugins/native-import'] },
+      plugins: [splitting(output)],
+    });
+    started.set(output, building);
+  }
+
+  add('./src/hosts/cli/main.ts', 'cli');
+  add('./src/hosts/vscode/extension.ts', 'extension');
+  add('./src/core/catalog/worker.ts', 'catalog-worker');
+  add('./src/core/schemas/compiler.ts', 'validators/compiler');
+  for (const { folder, find } of plugins) {
+    for (const [name, source] of Object.entries({
+      index: 'index.ts',
+      items: 'items.ts',
+      vscode: 'vscode/index.ts',
+    })) {
+      if (find(source)) add(`./${find(source)}`, `${folder}/${name}`);
+    }
+  }
+  // The map grows while it is walked, as builds find what to split off.
+  for (const building of started.values()) await building;
+}
+
+/** The page runtime and each plugin's `view/index.ts` and `view/style.css`. A view's `import()` becomes a chunk. */
+export async function bundleBrowser(plugins) {
+  const browser = {
+    ...common,
+    outdir: dist,
+    minify: true,
+    target: 'chrome130',
+    loader: { '.svg': 'dataurl', '.ttf': 'dataurl' },
+  };
+  const parts = (...names) =>
+    plugins.flatMap(({ folder, find }) =>
+      find(...names) ? [{ in: find(...names), out: `${folder}/view` }] : [],
+    );
+  await Promise.all([
+    build({ ...browser, entryPoints: [{ in: 'src/webview/main.ts', out: 'webview/main' }], format: 'iife' }),
+    build({
+      ...browser,
+      entryPoints: [{ in: 'src/webview/page.css', out: 'webview/page' }, ...parts('view/style.css')],
+    }),
+    build({
+      ...browser,
+      entryPoints: parts('view/index.ts', 'view/index.tsx'),
+      format: 'esm',
+      splitting: true,
+      chunkNames: 'webview/chunks/[hash]',
+      define: { 'process.env.NODE_ENV': '"production"' },
+    }),
+  ]);
+}

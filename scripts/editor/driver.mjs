@@ -1,0 +1,205 @@
+// Drives code-server with Chromium, for the editor tests and the benchmark.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { dist, fromRoot } from '../build/paths.mjs';
+import { findCodeServer, onPath, startCodeServer } from './code-server.mjs';
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.tips.enabled': false,
+  'workbench.reduceMotion': 'on',
+  'security.workspace.trust.enabled': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'files.autoSave': 'off',
+  'git.openRepositoryInParentFolders': 'never',
+  'terminal.integrated.gpuAcceleration': 'off',
+  'terminal.integrated.enablePersistentSessions': false,
+  'window.commandCenter': false,
+};
+
+/** Starts a server with the packaged extension installed. Its caches and approvals are its own. */
+export async function startServer() {
+  const command = findCodeServer();
+  if (!command)
+    throw new Error('The editor tests need code-server on PATH, or micromamba or conda to install it.');
+  const home = mkdtempSync(join(tmpdir(), 'vwb-editor-'));
+  const env = { XDG_CACHE_HOME: join(home, 'cache'), XDG_CONFIG_HOME: join(home, 'config') };
+  const server = await startCodeServer(command, { home, env, extensions: [`${dist}/vector-workbench.vsix`] });
+  const stop = () => server.stop().then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  return { url: server.url, home, env, stop };
+}
+
+export function launchBrowser() {
+  const executablePath =
+    process.env.VWB_CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean);
+  if (!executablePath)
+    throw new Error('The editor tests need chromium on PATH, or its path in VWB_CHROMIUM.');
+  const args = [
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    '--disable-gpu',
+    '--disable-quic',
+  ];
+  return chromium.launch({ executablePath, args });
+}
+
+/** One editor window on one folder. */
+export class EditorWindow {
+  /** Uncaught errors of our webviews. */
+  pageErrors = [];
+
+  static async open(browser, server, root, settings = {}) {
+    const window = Object.assign(new EditorWindow(), { server, root, settings: SETTINGS });
+    window.configure(settings);
+    window.context = await browser.newContext({
+      viewport: { width: 1400, height: 900 },
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
+    window.context.setDefaultTimeout(30_000);
+    window.page = await window.context.newPage();
+    window.page.on('pageerror', error => {
+      if (/vector-workbench|fake\.html/.test(error.stack ?? '')) window.pageErrors.push(error.message);
+    });
+    await window.page.goto(`${server.url}/?folder=${encodeURIComponent(root)}`);
+    await window.ready();
+    return window;
+  }
+
+  /** Changes user settings, in a running window too. */
+  configure(settings) {
+    this.settings = { ...this.settings, ...settings };
+    mkdirSync(join(this.server.home, 'data/User'), { recursive: true });
+    writeFileSync(join(this.server.home, 'data/User/settings.json'), JSON.stringify(this.settings));
+  }
+
+  async ready() {
+    await this.page
+      .locator('.activitybar [aria-label^="Vector Workbench"], .activitybar [aria-label^="Explorer"]')
+      .first()
+      .waitFor({ timeout: 90_000 });
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.ready();
+  }
+
+  /** The rows of the open quick pick. */
+  get picks() {
+    return this.page.locator('.quick-input-list .monaco-list-row');
+  }
+
+  get quickInput() {
+    return this.page.locator('.quick-input-box input');
+  }
+
+  get toasts() {
+    return this.page.locator('.notification-list-item-message');
+  }
+
+  get tabs() {
+    return this.page.locator('.tabs-container .tab');
+  }
+
+  /** The visible webview's page. It is looked up anew on each use, so it survives tab switches. */
+  get webview() {
+    return this.page
+      .locator('iframe.webview.ready:visible')
+      .last()
+      .contentFrame()
+      .locator('#active-frame')
+      .contentFrame();
+  }
+
+  /** Runs a palette command by its full title. The palette lists only what exists as it opens, so this retries. */
+  command(title) {
+    return this.#quickOpen(
+      `>${title}`,
+      this.picks.filter({ has: this.page.getByText(title, { exact: true }) }),
+    );
+  }
+
+  openFile(path) {
+    return this.#quickOpen(path, this.picks.filter({ hasText: path.split('/').at(-1) }));
+  }
+
+  async openPreview(path) {
+    await this.openFile(path);
+    await this.page.locator('.editor-actions [aria-label="Open Preview"].codicon-book').click();
+    await this.webview.locator('main > *').first().waitFor();
+  }
+
+  pick(text) {
+    return this.picks.filter({ hasText: text }).first().click();
+  }
+
+  /** Answers an input box once its title shows. */
+  async answer(title, text) {
+    await this.page.locator('.quick-input-widget:visible').getByText(title).first().waitFor();
+    await this.quickInput.fill(text);
+    await this.quickInput.press('Enter');
+  }
+
+  /** Presses a button of a modal dialog or a notification. */
+  press(label) {
+    return this.page
+      .locator('.monaco-dialog-box, .notifications-toasts')
+      .getByRole('button', { name: label, exact: true })
+      .first()
+      .click();
+  }
+
+  async showSidebar(title = 'Vector Workbench') {
+    const tab = this.page
+      .locator('.activitybar [role="tab"]')
+      .filter({ has: this.page.locator(`[aria-label^="${title}"]`) });
+    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+  }
+
+  /** Rows of the sidebar's trees. */
+  row(text) {
+    return this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text });
+  }
+
+  /** Opens the Problems panel and gives its rows. */
+  async problems() {
+    await this.command('Problems: Focus on Problems View');
+    return this.page.locator('.markers-panel .monaco-list-row');
+  }
+
+  /** `name` is Dark Modern, Light Modern or Dark High Contrast. */
+  async theme(name) {
+    await this.command('Preferences: Color Theme');
+    await this.quickInput.fill(name);
+    await this.pick(name);
+    const kind = { 'Dark Modern': 'vs-dark', 'Light Modern': 'vs', 'Dark High Contrast': 'hc-black' }[name];
+    await this.page.locator(`.monaco-workbench.${kind}`).waitFor();
+  }
+
+  screenshot(name) {
+    return this.page.screenshot({ path: fromRoot('test-results', `${name}.png`) });
+  }
+
+  /** Leaving the page ends its extension host at once, where closing the browser would leave it waiting. */
+  async close() {
+    this.page.on('dialog', dialog => void dialog.accept());
+    await this.page.goto('about:blank').catch(() => {});
+    await this.context.close();
+  }
+
+  async #quickOpen(text, row) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.page.keyboard.press('F1');
+        await this.quickInput.fill(text, { timeout: 2000 });
+        return await row.first().click({ timeout: 1500 + 500 * attempt });
+      } catch (error) {
+        if (attempt === 10) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
+  }
+}

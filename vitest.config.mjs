@@ -1,0 +1,28 @@
+import { defineConfig } from 'vitest/config';
+
+const slow = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000 } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/editor/**', 'test/corpus/**'],
+          ...slow,
+        },
+      },
+      { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...slow } },
+      {
+        test: {
+          name: 'editor',
+          include: ['test/editor/**/*.test.ts'],
+          globalSetup: 'test/editor/support/global-setup.ts',
+          fileParallelism: false,
+          ...slow,
+        },
+      },
+    ],
+  },
+});
