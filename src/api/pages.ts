@@ -41,8 +41,11 @@ export interface BlockEvent {
  */
 export interface BlockRenderer<Data = unknown, Live = unknown> {
   language: string;
-  /** YAML by default. Throw a WorkbenchError whose `line` counts from the body's first line. */
-  parse?(body: string): Data;
+  /**
+   * YAML by default. Throw a WorkbenchError to refuse the block, or `warn` of a fault that it can do without.
+   * Lines count from the body's first.
+   */
+  parse?(body: string, warn: (line: number, message: string) => void): Data;
   /** Supplies live data. Called again whenever the page, the catalog or the plugins change. */
   load?(data: Data, block: BlockContext): Live | Promise<Live>;
   /** Pure. `live` is undefined while a slow `load` is still running. */

@@ -88,11 +88,15 @@ export class BlockRegistry {
     };
     try {
       const body = inert.hidePlaceholders(fence.body);
-      const yaml = renderer.parse ? undefined : parseYaml(body);
-      const data = inert.restoreDeep(yaml ? (yaml.value ?? {}) : renderer.parse?.(body));
+      const warnings: Problem[] = [];
+const warn = (at: number, message: string): void => {
+warnings.push({ ...problem(line + at, message), severity: 'warning' });
+};
+const yaml = renderer.parse ? undefined : parseYaml(body);
+      const data = inert.restoreDeep(yaml ? (yaml.value ?? {}) : renderer.parse?.(body, warn));
       const lineOf = (at: YamlPath): number => (yaml && at.length > 0 ? line + yaml.lineOf(at) : line);
       const faults = declaration.schema ? this.schemas.check(declaration.schema, data) : [];
-      if (faults.length === 0) return { state: 'ready', plugin, renderer, data, problems: [] };
+      if (faults.length === 0) return { state: 'ready', plugin, renderer, data, problems: warnings };
       return { state: 'broken', problems: faults.map(fault => problem(lineOf(fault.path), fault.message)) };
     } catch (error) {
       const found = problemFrom(error, path, line);

@@ -23,12 +23,13 @@ function plainCode(source: string): Html {
   return html`<pre tabindex="0"><code>${source}</code></pre>`;
 }
 
-function brokenBlock(problems: readonly Pick<Problem, 'path' | 'line' | 'message'>[], source: string): Html {
+function problemBox(problems: readonly Omit<Problem, 'rule'>[], source = ''): Html {
+ const isWarning = problems.every(({ severity }) => severity === 'warning');
   const messages = problems.map(
     ({ path, line, message }) =>
       html`<p><a href="#" data-source-line="${line}">${path}:${line}</a> ${message}</p>`,
   );
-  return html`<div class="problem" role="alert">${messages}${source && plainCode(source)}</div>`;
+  return html`<div class="${isWarning ? 'problem warning' : 'problem'}" role="alert">${messages}${source && plainCode(source)}</div>`;
 }
 
 function describeLink(target: string, link: LinkState | null): string {
@@ -131,18 +132,19 @@ export class PagePainter {
   }
 
   private contentOf({ context, parsed, source }: PageBlock): Html {
-    if (parsed.state === 'broken') return brokenBlock(parsed.problems, source);
+    if (parsed.state === 'broken') return problemBox(parsed.problems, source);
     if (parsed.state === 'plain')
       return html`${plainCode(source)}${parsed.note && html`<p class="block-note">${parsed.note}</p>`}`;
     const live = this.live.blocks.get(context.id);
     let error = live?.error;
     try {
-      if (error === undefined) return html`${parsed.renderer.render(parsed.data, context, live?.value)}`;
+      const warnings = parsed.problems.length > 0 && problemBox(parsed.problems);
+ if (error === undefined) return html`${parsed.renderer.render(parsed.data, context, live?.value)}${warnings}`;
     } catch (thrown) {
       error = `The plugin "${parsed.plugin}" failed: ${messageOf(thrown)}`;
     }
-    return brokenBlock(
-      [{ path: context.page.path, line: context.line, message: `${context.language}: ${error}` }],
+    return problemBox(
+      [{ path: context.page.path, line: context.line, severity: 'error', message: `${context.language}: ${error}` }],
       source,
     );
   }
