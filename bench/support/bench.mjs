@@ -1,0 +1,96 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { dist, fromRoot } from '../../scripts/build/paths.mjs';
+
+/** The generator of the standard synthetic workspace is not part of this repository. See docs/performance.md. */
+const GENERATOR = process.env.VWB_WORKSPACE_GENERATOR ?? fromRoot('../shared/make-workspace.mjs');
+
+export const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** What each benchmark's default export is handed. */
+export class Bench {
+  misses = 0;
+  #base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-bench-')));
+  env = { XDG_CACHE_HOME: join(this.#base, 'cache'), XDG_CONFIG_HOME: join(this.#base, 'config') };
+
+  folder() {
+    return mkdtempSync(join(this.#base, 'project-'));
+  }
+
+  /** A synthetic project with this many governed documents and tasks. */
+  workspace({ docs = 0, tasks = 0 }) {
+    const root = this.folder();
+    if (!existsSync(GENERATOR))
+      throw new Error(`No workspace generator at ${GENERATOR}. Set VWB_WORKSPACE_GENERATOR.`);
+    execFileSync(process.execPath, [GENERATOR, root, '--docs', String(docs), '--tasks', String(tasks)]);
+    return root;
+  }
+
+  clearCache() {
+    rmSync(this.env.XDG_CACHE_HOME, { recursive: true, force: true });
+  }
+
+  /** The median wall time and the highest peak memory of a whole Node process. `before` runs ahead of each try. */
+  node(args, { cwd, runs = 5, before = () => {}, exitCodes = [0] } = {}) {
+    const peakFile = join(this.#base, 'peak');
+    const env = { ...process.env, ...this.env, VWB_PEAK_FILE: peakFile };
+    const tries = Array.from({ length: runs }, (_, run) => {
+      before(run);
+      const words = [
+        '--require',
+        fromRoot('bench/support/peak-memory.cjs'),
+        ...(typeof args === 'function' ? args(run) : args),
+      ];
+      const start = performance.now();
+      const { status, stdout, stderr } = spawnSync(process.execPath, words, { cwd, env, maxBuffer: 2 ** 30 });
+      const ms = performance.now() - start;
+      if (!exitCodes.includes(status))
+        throw new Error(`${words.join(' ')} exited with ${status}:\n${stderr}${stdout.subarray(0, 500)}`);
+      return { ms, mib: Number(readFileSync(peakFile, 'utf8')) / 1024, stdout };
+    });
+    return {
+      ms: median(tries.map(({ ms }) => ms)),
+      mib: Math.max(...tries.map(({ mib }) => mib)),
+      stdout: tries.at(-1).stdout.toString(),
+    };
+  }
+
+  /** As `node`, for our command line. `args` may be a function of the try's number. */
+  vwb(root, args, options = {}) {
+    const program = `${dist}/bin/vector-workbench.cjs`;
+    return this.node(run => [program, ...(typeof args === 'function' ? args(run) : args)], {
+      cwd: root,
+      ...options,
+    });
+  }
+
+  /** The baseline: plain Node reading every Markdown file below `folder`. */
+  readAll(folder) {
+    return this.node([fromRoot('bench/support/read-all.cjs'), folder]);
+  }
+
+  /** Prints a figure beside its target, which is an upper bound unless `atLeast` is given. */
+  report(name, value, unit, { atMost, atLeast, note = '' } = {}) {
+    const isMiss = value > (atMost ?? Infinity) || value < (atLeast ?? -Infinity) || Number.isNaN(value);
+    if (isMiss) this.misses++;
+    const bound = atMost === undefined ? atLeast !== undefined && `at least ${atLeast}` : `at most ${atMost}`;
+    const figure = `${value.toFixed(Math.abs(value) < 10 ? 2 : 0)} ${unit}`;
+    console.log(
+      `  ${name.padEnd(52)} ${figure.padStart(10)}  ${(bound ? `${isMiss ? 'MISSED' : 'ok'}: ${bound}` : '').padEnd(22)} ${note}`.trimEnd(),
+    );
+  }
+
+  /** Reports one time as a multiple of another from the same run. */
+  ratio(name, ms, baselineMs, atMost) {
+    this.report(name, ms / baselineMs, 'x', {
+      atMost,
+      note: `${ms.toFixed(0)} ms against ${baselineMs.toFixed(0)} ms`,
+    });
+  }
+
+  cleanUp() {
+    rmSync(this.#base, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
