@@ -1,0 +1,64 @@
+import type { StateCore, Token } from 'markdown-it';
+import container from 'markdown-it-container';
+import { definePlugin } from '../../src/api';
+
+const QUOTE_MARKER = /^\[!([A-Za-z][\w -]*)\](?:[ \t]+([^\n]*))?(?:\n|$)/;
+const CONTAINER_MARKER = /^\s*([A-Za-z][\w-]*)(?:\s+(.*))?$/;
+
+const TONES: Record<string, string> = {
+  blue: 'note info tip hint abstract summary tldr',
+  amber: 'warning caution question help faq',
+  red: 'danger error bug failure fail missing',
+  green: 'success check done',
+  purple: 'example important',
+  grey: 'quote cite',
+};
+
+/** Styles `opening` as a callout, and returns the tokens of its heading line. */
+function open(state: StateCore, opening: Token, type: string, title = ''): Token[] {
+  const kind = type.trim().toLowerCase().replace(/ +/g, '-');
+  const tone = Object.keys(TONES).find(name => TONES[name]?.split(' ').includes(kind)) ?? 'default';
+  opening.attrSet('class', `callout callout-${tone}`);
+  opening.attrSet('data-callout', kind);
+  const token = (name: string, tag: string, nesting: -1 | 0 | 1, rest: Partial<Token> = {}): Token =>
+    Object.assign(new state.Token(name, tag, nesting), rest);
+  const inline = (content: string): Token =>
+    token('inline', '', 0, { content, children: [], map: opening.map });
+  return [
+    token('callout_heading_open', 'p', 1, { attrs: [['class', 'callout-heading']] }),
+    token('callout_label_open', 'span', 1, { attrs: [['class', 'callout-label']] }),
+    inline(type.trim().toUpperCase()),
+    token('callout_label_close', 'span', -1),
+    inline(title.trim()),
+    token('callout_heading_close', 'p', -1),
+  ];
+}
+
+/** Runs before inline parsing, so that links in the title and the first paragraph work as anywhere else. */
+function markCallouts(state: StateCore): void {
+  const emptied = new Set<Token | undefined>();
+  state.tokens = state.tokens.flatMap((token, index, tokens) => {
+    if (emptied.has(token)) return [];
+    if (token.type === 'container_callout_open') {
+      const [, type = '', title] = CONTAINER_MARKER.exec(token.info) ?? [];
+      return [token, ...open(state, token, type, title)];
+    }
+    if (token.type !== 'blockquote_open') return token;
+    const [paragraph, inline, closing] = tokens.slice(index + 1, index + 4);
+    const marker = paragraph?.type === 'paragraph_open' && inline && QUOTE_MARKER.exec(inline.content);
+    if (!marker) return token;
+    inline.content = inline.content.slice(marker[0].length);
+    if (inline.map) inline.map = paragraph.map = [inline.map[0] + 1, inline.map[1]];
+    if (inline.content === '') emptied.add(paragraph).add(inline).add(closing);
+    return [token, ...open(state, token, marker[1] ?? '', marker[2])];
+  });
+}
+
+export default definePlugin({
+  activate({ markdown }) {
+    markdown.extend(md => {
+      container(md, 'callout', { validate: info => CONTAINER_MARKER.test(info) });
+      md.core.ruler.before('inline', 'callouts', markCallouts);
+    });
+  },
+});
