@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from './di';
 import { WorkbenchError, type Approvals } from '../api';
 import { digest } from './digest';
 import { HOST, type Host } from './host';

@@ -1,5 +1,4 @@
-import 'reflect-metadata';
-import { container as globalContainer, type DependencyContainer, type InjectionToken } from 'tsyringe';
+import { container as globalContainer, type DependencyContainer, type InjectionToken } from './di';
 import { messageOf } from '../api';
 import { ActionRegistry } from './actions/action-registry';
 import { corePlugin } from './actions/core-plugin';

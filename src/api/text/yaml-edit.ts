@@ -128,11 +128,11 @@ class Editor {
   private replace(map: YamlNode, { key, value: old }: YamlEntry, value: YamlValue): string {
     const afterColon = skipBlank(this.source, key?.end ?? old.start) + 1;
     const wasBlock = old.entries.length > 0 && !old.flow;
-    const column = wasBlock
+    const keepsIndent = wasBlock && (old.kind === 'list') === isList(value);
+    const column = keepsIndent
       ? old.start - this.lineStart(old.start)
       : map.start - this.lineStart(map.start) + this.step;
-    const lines =
-      map.flow || old.flow ? '' : this.blockLines(value, isList(value) ? column : Math.max(column, 1));
+    const lines = map.flow || old.flow ? '' : this.blockLines(value, column);
     if (old.kind === 'list' && old.entries.length > 0 && isList(value) && value.length > 0) {
       return this.replaceItems(old, value, column);
     }

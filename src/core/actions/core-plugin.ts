@@ -1,4 +1,4 @@
-import type { DependencyContainer } from 'tsyringe';
+import type { DependencyContainer } from '../di';
 import type { ActionInfo, Manifest, PluginContext, PluginStatus } from '../../api';
 import { EventBus } from '../events';
 import { ProjectPaths } from '../files/project-paths';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import {
   WorkbenchError,
   messageOf,

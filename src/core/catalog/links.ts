@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { messageOf, type LinkResolver, type ResolvedLink } from '../../api';
 import { FileService } from '../files/file-service';
 import { HOST, type Host } from '../host';

@@ -1,5 +1,5 @@
 import { Subject, filter } from 'rxjs';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import {
   parseYaml,
   problemFrom,

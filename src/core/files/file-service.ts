@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { codeOf, type Disposable, type FileEdit, type FileWrite, type Files } from '../../api';
 import { FileWriter } from './file-writer';
 import { ProjectPaths, pathWithin } from './project-paths';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Subject, buffer, debounceTime, filter, merge, auditTime, type Subscription } from 'rxjs';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import type { Disposable, FileChange } from '../../api';
 import { EventBus } from '../events';
 import { HOST, type Host } from '../host';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { WorkbenchError, type FileEdit, type FileWrite } from '../../api';
 import { EventBus } from '../events';
 import { HOST, type Host } from '../host';

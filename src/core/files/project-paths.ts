@@ -1,6 +1,6 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { WorkbenchError } from '../../api';
 import { ApprovalStore } from '../approvals';
 import { HOST, type Host } from '../host';

@@ -1,4 +1,4 @@
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import {
   WorkbenchError,
   closestMatch,
@@ -89,10 +89,10 @@ export class BlockRegistry {
     try {
       const body = inert.hidePlaceholders(fence.body);
       const warnings: Problem[] = [];
-const warn = (at: number, message: string): void => {
-warnings.push({ ...problem(line + at, message), severity: 'warning' });
-};
-const yaml = renderer.parse ? undefined : parseYaml(body);
+      const warn = (at: number, message: string): void => {
+        warnings.push({ ...problem(line + at, message), severity: 'warning' });
+      };
+      const yaml = renderer.parse ? undefined : parseYaml(body);
       const data = inert.restoreDeep(yaml ? (yaml.value ?? {}) : renderer.parse?.(body, warn));
       const lineOf = (at: YamlPath): number => (yaml && at.length > 0 ? line + yaml.lineOf(at) : line);
       const faults = declaration.schema ? this.schemas.check(declaration.schema, data) : [];

@@ -1,5 +1,5 @@
 import { defer, firstValueFrom, throwError, timeout } from 'rxjs';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { anchorOf, messageOf, type ResolvedLink } from '../../api';
 import { Links } from '../catalog/links';
 import { FileService } from '../files/file-service';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Env, MarkdownIt, Token } from 'markdown-it';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import {
   messageOf,
   type BlockContext,

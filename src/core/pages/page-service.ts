@@ -12,7 +12,7 @@ import {
   timer,
   type Observable,
 } from 'rxjs';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { WorkbenchError, type ActionCall, type Fields } from '../../api';
 import { LiveData, LiveLoader } from './live-data';
 import { PagePainter, type ImageUrls, type PaintedPage } from './page-painter';

@@ -1,5 +1,5 @@
 import { Observable } from 'rxjs';
-import type { DependencyContainer } from 'tsyringe';
+import type { DependencyContainer } from '../di';
 import {
   WorkbenchError,
   type Disposable,

@@ -1,5 +1,5 @@
 import { defer, firstValueFrom, throwError, timeout } from 'rxjs';
-import { inject, injectable, type DependencyContainer } from 'tsyringe';
+import { inject, injectable, type DependencyContainer } from '../di';
 import { WorkbenchError, messageOf, type Manifest, type PluginContext, type PluginStatus } from '../../api';
 import { EventBus } from '../events';
 import { CONTAINER, HOST, type Host } from '../host';

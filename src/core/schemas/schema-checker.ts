@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Ajv, ValidateFunction } from 'ajv';
-import { inject, injectable } from 'tsyringe';
+import { inject, injectable } from '../di';
 import { WorkbenchError, messageOf, type JsonSchema, type SchemaFault, type Schemas } from '../../api';
 import { HOST, type Host } from '../host';
 import { faultsOf } from './faults';
