@@ -18,7 +18,8 @@ const TONES: Record<string, string> = {
 function open(state: StateCore, opening: Token, type: string, title = ''): Token[] {
   const kind = type.trim().toLowerCase().replace(/ +/g, '-');
   const tone = Object.keys(TONES).find(name => TONES[name]?.split(' ').includes(kind)) ?? 'default';
-  opening.attrSet('class', `callout callout-${tone}`);
+  // A container gets the class `callout` from its library.
+  opening.attrSet('class', opening.tag === 'div' ? `callout-${tone}` : `callout callout-${tone}`);
   opening.attrSet('data-callout', kind);
   const token = (name: string, tag: string, nesting: -1 | 0 | 1, rest: Partial<Token> = {}): Token =>
     Object.assign(new state.Token(name, tag, nesting), rest);

@@ -22,15 +22,13 @@ export function vwb(
     child[name].setEncoding('utf8').on('data', text => (output[name] += text));
   child.stdin.on('error', () => {}).end(stdin);
   return new Promise<{ code: number; stdout: string; stderr: string; json }>((resolve, reject) => {
-    child
-      .on('error', reject)
-      .on('close', code =>
-        resolve({
-          code,
-          ...output,
-          json: args.includes('--json') && output.stdout ? JSON.parse(output.stdout) : undefined,
-        }),
-      );
+    child.on('error', reject).on('close', code =>
+      resolve({
+        code,
+        ...output,
+        json: args.includes('--json') && output.stdout ? JSON.parse(output.stdout) : undefined,
+      }),
+    );
   });
 }
 

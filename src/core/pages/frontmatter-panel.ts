@@ -19,17 +19,14 @@ function asText(value: unknown): string {
 }
 
 function field(key: string, value: unknown, link: Linker): Html {
-  const shown = valuesOf(key, value).map(item => {
+  const values = valuesOf(key, value);
+  const shown = (values.length > 0 ? values : [value]).map(item => {
     const found = frontmatterTarget(key, item);
     const linked = found && link(found.target, found.label, found.tentative ?? false);
-    return html`<dd class="${Array.isArray(value) && !linked ? 'chip' : 'value'}">
-      ${linked ?? asText(item)}
-    </dd>`;
+    const isChip = item !== value && !linked;
+    return html`<dd class="${isChip ? 'chip' : 'value'}">${linked ?? asText(item)}</dd>`;
   });
-  return html`<div class="field" data-field="${key}">
-    <dt>${key}</dt>
-    ${shown.length > 0 ? shown : html`<dd class="value">[]</dd>`}
-  </div>`;
+  return html`<div class="field" data-field="${key}"><dt>${key}</dt>${shown}</div>`;
 }
 
 export function frontmatterPanel({ fields, problem }: Frontmatter, link: Linker): Html {
@@ -41,15 +38,12 @@ export function frontmatterPanel({ fields, problem }: Frontmatter, link: Linker)
   const list = (some: [string, unknown][]): Html =>
     html`<dl>${some.map(([key, value]) => field(key, value, link))}</dl>`;
   const others = entries.filter(entry => !isMain(entry));
-  return html`<section class="frontmatter" data-line="1" aria-label="Frontmatter">
-    ${description && html`<p class="description">${description}</p>`} ${list(entries.filter(isMain))}
-    ${
-      others.length > 0 &&
-      html`<details>
-        <summary>${others.length} more</summary>
-        ${list(others)}
-      </details>`
-    }
-    ${problem && html`<p class="problem warning"><a href="#" data-source-line="${problem.line}">Line ${problem.line}</a>: ${problem.message}</p>`}
-  </section>`;
+  const parts = [
+    description && html`<p class="description">${description}</p>`,
+    list(entries.filter(isMain)),
+    others.length > 0 && html`<details><summary>${others.length} more</summary>${list(others)}</details>`,
+    problem &&
+      html`<p class="problem warning"><a href="#" data-source-line="${problem.line}">Line ${problem.line}</a>: ${problem.message}</p>`,
+  ];
+  return html`<section class="frontmatter" data-line="1" aria-label="Frontmatter">${parts}</section>`;
 }

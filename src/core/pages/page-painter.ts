@@ -24,7 +24,7 @@ function plainCode(source: string): Html {
 }
 
 function problemBox(problems: readonly Omit<Problem, 'rule'>[], source = ''): Html {
- const isWarning = problems.every(({ severity }) => severity === 'warning');
+  const isWarning = problems.every(({ severity }) => severity === 'warning');
   const messages = problems.map(
     ({ path, line, message }) =>
       html`<p><a href="#" data-source-line="${line}">${path}:${line}</a> ${message}</p>`,
@@ -116,8 +116,7 @@ export class PagePainter {
       file.split('/').map(encodeURIComponent).join('/') +
       (link?.anchor ? `#${encodeURIComponent(link.anchor)}` : '');
     const broken = (!link || link.lacksAnchor) && html` class="broken-link"`;
-    return html`href="${href || '#'}" data-link="${target}"
-    data-hover="${describeLink(target, link)}"${broken}`;
+    return html`href="${href || '#'}" data-link="${target}" data-hover="${describeLink(target, link)}"${broken}`;
   }
 
   private block(block: PageBlock | undefined, endLine?: number): Html {
@@ -139,12 +138,20 @@ export class PagePainter {
     let error = live?.error;
     try {
       const warnings = parsed.problems.length > 0 && problemBox(parsed.problems);
- if (error === undefined) return html`${parsed.renderer.render(parsed.data, context, live?.value)}${warnings}`;
+      if (error === undefined)
+        return html`${parsed.renderer.render(parsed.data, context, live?.value)}${warnings}`;
     } catch (thrown) {
       error = `The plugin "${parsed.plugin}" failed: ${messageOf(thrown)}`;
     }
     return problemBox(
-      [{ path: context.page.path, line: context.line, severity: 'error', message: `${context.language}: ${error}` }],
+      [
+        {
+          path: context.page.path,
+          line: context.line,
+          severity: 'error',
+          message: `${context.language}: ${error}`,
+        },
+      ],
       source,
     );
   }

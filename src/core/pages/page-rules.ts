@@ -53,15 +53,11 @@ export function addPageRules(md: MarkdownIt): void {
     const src = String(token.attrGet('src') ?? '');
     const alt = renderer.renderInlineAsText(token.children ?? [], options, env);
     if (isExternal(src) && !src.startsWith('data:')) {
-      return html`<a class="image-absent" href="${src}" data-hover="Remote images are not loaded"
-        >${alt || src}</a
-      >`;
+      return html`<a class="image-absent" href="${src}" data-hover="Remote images are not loaded">${alt || src}</a>`;
     }
     const url = src.startsWith('data:') ? src : env.imageUrl(src);
     if (url === null)
-      return html`<span class="image-absent" data-hover="No such image in the project: ${src}"
-        >${alt || src}</span
-      >`;
+      return html`<span class="image-absent" data-hover="No such image in the project: ${src}">${alt || src}</span>`;
     const title = token.attrGet('title');
     return html`<img ${url && html`src="${url}"`} alt="${alt}" ${title && html`title="${title}"`} />`;
   });
