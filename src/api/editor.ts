@@ -11,6 +11,8 @@ export interface EditorServices {
   runAction<Result = unknown>(id: string, input?: Record<string, unknown>): Promise<Result>;
   /** The path by which the editor knows a project file. It differs from the real one below a symlink. */
   fsPathOf(path: string): string;
+  /** Looks at every file again, for a Refresh command: a watcher may have missed a change. */
+  rescan(): Promise<void>;
   /** The file in the active preview. */
   activePage(): string | undefined;
   activePage$: Observable<string | undefined>;

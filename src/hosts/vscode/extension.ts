@@ -45,6 +45,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showError: error => commands.showError(error),
     runAction: (id, input) => runner.run(id, input),
     fsPathOf: path => window.uriOf(path).fsPath,
+    rescan: () => workbench.refresh(),
     activePage: () => previews.activePage$.value,
     activePage$: previews.activePage$.asObservable(),
     state: context.workspaceState,
