@@ -1,0 +1,37 @@
+import { token, type ActionCall, type Disposable, type Problem } from '../../src/api';
+
+/** One repair that was made. */
+export interface Fix {
+  /** Where the file is now. */
+  path: string;
+  /** A stable name for the kind of repair, such as `move_file`. */
+  type: string;
+  detail: string;
+}
+
+export interface Rule {
+  /** Names the rule if it throws. Each problem carries its own `rule`. */
+  id: string;
+  /** Faults of config files and item parsers are gathered anyway, so do not repeat them. Never writes. */
+  check(call: ActionCall): Problem[] | Promise<Problem[]>;
+  /** Runs for `--fix`, before any check. It never overwrites a file, and a second run finds nothing to do. */
+  repair?(call: ActionCall): Fix[] | Promise<Fix[]>;
+}
+
+/** The result of the action `validate`. */
+export interface Report {
+  /** What remains, by path, line, rule and message. */
+  problems: Problem[];
+  /** Present after `--fix`. */
+  fixes?: Fix[];
+}
+
+/**
+ * Put `validation` in `optional` and in `activateOn`. The latter alone is enough to have a plugin's config files checked.
+ */
+export interface ValidationService {
+  /** Repairs run one at a time, in the order of their ids. Pass the result to `ctx.own`. */
+  addRule(rule: Rule): Disposable;
+}
+
+export const Validation = token<ValidationService>('validation');

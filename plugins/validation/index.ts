@@ -1,0 +1,32 @@
+import { definePlugin } from '../../src/api';
+import { Validation, type Report } from './contract';
+import { forAgents, forGitHub, forPeople, isError } from './output';
+import { Validator } from './validator';
+
+export default definePlugin({
+  activate(ctx) {
+    const validator = new Validator(ctx);
+    const { root, host } = ctx.project;
+    ctx.provide(Validation, validator);
+
+    ctx.actions.handle<{ fix?: boolean; format?: 'text' | 'github' }, Report>('validate', {
+      async run({ fix = false }, call) {
+        const report = await validator.run(fix, call);
+        if (host === 'editor') await validator.publish(report);
+        return report;
+      },
+      format(report, style, { format = process.env.GITHUB_ACTIONS === 'true' ? 'github' : 'text' }) {
+        return format === 'github'
+          ? forGitHub(report, root, process.env.GITHUB_WORKSPACE)
+          : forPeople(report, style);
+      },
+      exitCode: ({ problems }) => Number(problems.some(isError)),
+    });
+    ctx.actions.handle<{ fix?: boolean }>('validate.report', {
+      run: async ({ fix = false }, call) => forAgents(await validator.run(fix, call), root),
+    });
+    ctx.actions.handle('validate.repair', {
+      run: async (_input, call) => forAgents(await validator.run(true, call), root),
+    });
+  },
+});

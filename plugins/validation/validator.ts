@@ -1,0 +1,85 @@
+import {
+  codeOf,
+  messageOf,
+  type ActionCall,
+  type Disposable,
+  type PluginContext,
+  type Problem,
+} from '../../src/api';
+import type { Fix, Report, Rule, ValidationService } from './contract';
+
+const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+function inStableOrder(problems: readonly Problem[]): Problem[] {
+  const unique = new Map(
+    problems.map(({ path, line, rule, severity, message }) => [
+      `${path}:${line}:${severity}:${message}`,
+      { path, line, rule, severity, message },
+    ]),
+  );
+  return [...unique.values()].sort(
+    (a, b) =>
+      compare(a.path, b.path) || a.line - b.line || compare(a.rule, b.rule) || compare(a.message, b.message),
+  );
+}
+
+export class Validator implements ValidationService {
+  private readonly rules = new Set<Rule>();
+  /** What we put in Problems ourselves, which must not come back as a finding. */
+  private readonly published = new WeakSet<Problem>();
+
+  constructor(private readonly ctx: PluginContext) {}
+
+  addRule(rule: Rule): Disposable {
+    this.rules.add(rule);
+    return { dispose: () => this.rules.delete(rule) };
+  }
+
+  async run(fix: boolean, call: ActionCall): Promise<Report> {
+    const { ctx } = this;
+    await ctx.demand('validation');
+    const rules = [...this.rules].sort((a, b) => compare(a.id, b.id));
+    const failures: Problem[] = [];
+    const attempt = async <T>(rule: Rule, work: () => T[] | Promise<T[]> | undefined): Promise<T[]> => {
+      call.signal.throwIfAborted();
+      try {
+        return (await work()) ?? [];
+      } catch (error) {
+        if (call.signal.aborted || codeOf(error) === 'cancelled') throw error;
+        const message = `The rule "${rule.id}" failed: ${messageOf(error)}`;
+        failures.push({
+          path: '.vector/workbench.yaml',
+          line: 1,
+          rule: 'rule-failed',
+          severity: 'error',
+          message,
+        });
+        return [];
+      }
+    };
+
+    const fixes: Fix[][] = [];
+    for (const rule of fix ? rules : []) {
+      call.progress('Repairing');
+      fixes.push(await attempt(rule, () => rule.repair?.(call)));
+    }
+    call.progress('Reading the project');
+    const found = [await ctx.catalog.problems()];
+    for (const rule of rules) found.push(await attempt(rule, () => rule.check(call)));
+    found.push(
+      (await ctx.problems.current()).filter(problem => !this.published.has(problem)),
+      failures,
+    );
+    return { problems: inStableOrder(found.flat()), ...(fix && { fixes: fixes.flat() }) };
+  }
+
+  /** Shows in Problems those findings that do not get there by themselves, and so would outlive their cause. */
+  async publish({ problems }: Report): Promise<void> {
+    const current = (await this.ctx.problems.current()).filter(problem => !this.published.has(problem));
+    const keyOf = ({ path, line, message }: Problem): string => `${path}:${line}:${message}`;
+    const live = new Set([...current, ...(await this.ctx.catalog.problems())].map(keyOf));
+    const findings = problems.filter(problem => !live.has(keyOf(problem)));
+    for (const problem of findings) this.published.add(problem);
+    this.ctx.problems.set('findings', findings);
+  }
+}
