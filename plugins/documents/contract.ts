@@ -1,0 +1,128 @@
+import type { Observable } from 'rxjs';
+import { token, type Disposable, type Item, type Problem } from '../../src/api';
+
+export const DOCUMENT_KIND = 'document';
+/** A document of a synced package. Its id is `package/id`, and it is never changed or validated. */
+export const PACKAGE_DOCUMENT_KIND = 'package-document';
+export const TYPES_PATH = '.vector/document-types.yaml';
+export const PACKAGES_FOLDER = '.vector-database/packages';
+
+export type Layout = 'status' | 'category' | 'directory';
+
+export interface DocumentType {
+  name: string;
+  layout: Layout;
+  codeWidth: number;
+  /** In declared order. Empty unless the layout is `status`. */
+  statuses: string[];
+  initialStatus?: string;
+  description?: string;
+  tags: string[];
+  /** The ids of the template, the authoring prompt and the form of a new document. */
+  template?: string;
+  prompt?: string;
+  form?: string;
+  /** Made up from the folders, because the config cannot be parsed. Good for reading only. */
+  guessed?: boolean;
+}
+
+export interface VaultConfig {
+  exists: boolean;
+  /** In declared order, without those too broken to use. */
+  types: readonly DocumentType[];
+  /** The `doc-type` section. */
+  globals: Readonly<Record<string, string>>;
+  problems: readonly Problem[];
+}
+
+/** What a document's path says. Identity comes from here and never from frontmatter. */
+export interface DocumentFile {
+  path: string;
+  /** The file's name without `.md`. */
+  id: string;
+  type: string;
+  /** With its padding. Codes compare as numbers. */
+  code: string;
+  slug: string;
+  /** The folders between `doc/<type>/` and the file: its status or category, or `""`. */
+  group: string;
+  package?: string;
+}
+
+/** The `data` of a document's item. Its `status` is the folder's, and only a status layout has one. */
+export interface DocumentData {
+  type: string;
+  category?: string;
+  /** Checked boxes and all boxes. Absent when there are none. */
+  checklist?: [done: number, total: number];
+}
+
+export type DocumentItem = Item<DocumentData>;
+
+/** Answers from file names alone, so nothing here waits for the index. Titles are in the catalog. */
+export interface DocumentsService {
+  config(): Promise<VaultConfig>;
+  /** The declared statuses whose folder exists, or every category folder. None for a directory layout. */
+  groups(type: string): Promise<string[]>;
+  /** The project's own documents at any depth, by type, code and slug. */
+  list(type?: string): Promise<readonly DocumentFile[]>;
+  /** Follows an id in any form that a link may take. In a package's file, `from`, a bare id means that package. */
+  locate(reference: string, from?: string): Promise<DocumentFile | undefined>;
+  /** The config, a document or a folder may have changed. */
+  changed$: Observable<unknown>;
+}
+
+export const Documents = token<DocumentsService>('documents');
+
+export interface SidebarRow {
+  /** Stable, and unique among all added rows. */
+  id: string;
+  label: string;
+  description?: string;
+  tooltip?: string;
+  /** A codicon's name, and a theme colour's id. */
+  icon?: string;
+  color?: string;
+  /** The `viewItem` of menus in the view `vectorWorkbench.documents`. Their commands get `{ row }`. */
+  contextValue?: string;
+  open?(): unknown;
+  children?(): SidebarRow[] | Promise<SidebarRow[]>;
+}
+
+export interface SidebarRoots {
+  rows(): SidebarRow[] | Promise<SidebarRow[]>;
+  changed$?: Observable<unknown>;
+}
+
+export type RowDecoration = Pick<SidebarRow, 'description' | 'tooltip' | 'icon' | 'color'>;
+
+export interface SidebarDecorator {
+  /** Called for each row that is drawn, so answer from memory. */
+  decorate(document: DocumentFile): RowDecoration | undefined;
+  changed$?: Observable<unknown>;
+}
+
+/** Put `startup` in `activateOn`. Outside the editor, what is added here is never called. */
+export interface SidebarService {
+  /** Rows above the types, in the order of adding. Pass the result to `ctx.own`. */
+  addRoots(roots: SidebarRoots): Disposable;
+  /** Descriptions and tooltips are joined, and the last icon wins. Pass the result to `ctx.own`. */
+  addDecorator(decorator: SidebarDecorator): Disposable;
+}
+
+export const DocumentSidebar = token<SidebarService>('documents.sidebar');
+
+const DOCUMENT_PATH = /^(?:\.vector-database\/packages\/([^/]+)\/)?doc\/([^/]+)\/(?:(.+)\/)?([^/]+)\.md$/;
+
+/** Undefined unless the path is `doc/<type>/…/<type>-<code>-<slug>.md`. Whether the type is declared is not checked. */
+export function documentAt(path: string): DocumentFile | undefined {
+  const [, owner, type = '', group = '', id] = DOCUMENT_PATH.exec(path) ?? [];
+  if (!id?.startsWith(`${type}-`)) return undefined;
+  const [, code, slug = ''] = /^(\d+)(?:-(.+))?$/.exec(id.slice(type.length + 1)) ?? [];
+  if (code === undefined) return undefined;
+  return { path, id, type, code, slug, group, ...(owner && { package: owner }) };
+}
+
+export function compareDocuments(a: DocumentFile, b: DocumentFile): number {
+  return Number(a.code) - Number(b.code) || (a.slug < b.slug ? -1 : Number(a.slug > b.slug));
+}

@@ -1,0 +1,21 @@
+import type { Problem } from '../../src/api';
+import type { DocumentData, DocumentType } from './contract';
+
+export type TypeShape = Pick<DocumentType, 'name' | 'layout' | 'statuses' | 'guessed'>;
+
+export interface ParserOptions {
+  types: TypeShape[];
+  /** Fences of plugins that have no hyphen in their name, and so look like plain code. */
+  fences: string[];
+}
+
+export type Finding = Omit<Problem, 'path'>;
+
+/** Cached with each document, so that validation reads no file that is unchanged. Empty lists are left out. */
+export interface DocumentFacts extends DocumentData {
+  fences?: [language: string, line: number, body: string][];
+  /** Text in the body that has the shape of an id. */
+  mentions?: [id: string, line: number][];
+  /** Findings for `validate` alone, which would flood Problems. */
+  notes?: Finding[];
+}

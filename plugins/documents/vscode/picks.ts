@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import { WorkbenchError, type PluginContext } from '../../../src/api';
+import type { DocumentFile, DocumentType } from '../contract';
+import type { Vault } from '../vault';
+
+const MOST_PICKS = 200;
+
+export function answered<T>(value: T | undefined): T {
+  if (value === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
+  return value;
+}
+
+export async function pickType(
+  ctx: PluginContext,
+  vault: Vault,
+  title: string,
+  isWanted: (type: DocumentType) => boolean = () => true,
+): Promise<DocumentType> {
+  const config = await vault.config();
+  const types = (config.types.length > 0 ? config : await vault.soundConfig()).types.filter(isWanted);
+  if (types.length === 0) throw new WorkbenchError('unknown-type', `${title}: no document type allows this.`);
+  return answered(
+    await ctx.ui.pick(
+      title,
+      types.map(type => ({ label: type.name, description: type.description, value: type })),
+    ),
+  );
+}
+
+/** Digits find a code whatever its padding, and words find titles. Only the first matches are sent to the editor. */
+export function pickDocument(
+  title: string,
+  files: readonly DocumentFile[],
+  titles: ReadonlyMap<string, string> | undefined,
+): Promise<DocumentFile> {
+  const items = files.map(file => ({
+    file,
+    label: `${file.code}: ${titles?.get(file.path) ?? file.slug}`,
+    description: [file.type, file.group].filter(Boolean).join(' · '),
+    alwaysShow: true,
+  }));
+  const matching = (query: string): typeof items => {
+    if (/^\d+$/.test(query)) {
+      const exact = items.filter(({ file }) => Number(file.code) === Number(query));
+      if (exact.length > 0) return exact;
+    }
+    const words = query.toLowerCase().split(/\s+/);
+    return items.filter(({ label, description, file }) => {
+      const text = `${label} ${description} ${file.id}`.toLowerCase();
+      return words.every(word => text.includes(word));
+    });
+  };
+  const pick = vscode.window.createQuickPick<(typeof items)[number]>();
+  Object.assign(pick, {
+    title,
+    placeholder: 'A code, or words of the title',
+    items: items.slice(0, MOST_PICKS),
+  });
+  pick.onDidChangeValue(value => (pick.items = matching(value.trim()).slice(0, MOST_PICKS)));
+  return new Promise<DocumentFile | undefined>(resolve => {
+    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0].file));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  })
+    .finally(() => pick.dispose())
+    .then(answered);
+}
