@@ -89,10 +89,15 @@ export interface ResolvedLink {
   anchor?: string;
 }
 
+export interface IncomingLink {
+  from: Item;
+  line: number;
+}
+
 /** Resolvers are asked by ascending `order` until one answers. Item ids have order 200 and file paths 300. */
 export interface LinkResolver {
   order: number;
-  /** `target` has no anchor or label, and `from` is the linking file. Returns the target's path. */
+  /** `target` has no anchor or label, and `from` is the linking file, of which only the folder may matter. Returns the target's path. */
   resolve(target: string, from: string): string | undefined | Promise<string | undefined>;
 }
 
@@ -102,6 +107,8 @@ export interface Catalog {
   addSource<Data = unknown>(source: FileSource | ProvidedSource): SourceHandle<Data>;
   /** Declare `links` in `activateOn`. */
   addResolver(resolver: LinkResolver): Disposable;
+  /** The kinds of the plugins that are on. */
+  kinds(): string[];
   /** Sorted by path within each source. */
   list<Data = unknown>(kind?: string): Promise<readonly Item<Data>[]>;
   /** Every item with this key or bare id: several mean that it is ambiguous, or that two files clash. */
@@ -110,6 +117,8 @@ export interface Catalog {
   at<Data = unknown>(path: string): Promise<readonly Item<Data>[]>;
   /** Follows a link, which may end in `#anchor`. Undefined if it is broken. */
   resolve(target: string, from?: string): Promise<ResolvedLink | undefined>;
+  /** The links that lead to an item, or to a file by its path. It waits for the whole index. */
+  linksTo(target: Item | string): Promise<IncomingLink[]>;
   /** What the parsers reported, and the files that could not be read. */
   problems(kind?: string): Promise<Problem[]>;
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../api';
 import { ActionRegistry } from './actions/action-registry';
 import { corePlugin } from './actions/core-plugin';
 import { ApprovalStore } from './approvals';
+import { Backlinks } from './catalog/backlinks';
 import { ItemCatalog } from './catalog/item-catalog';
 import { Links } from './catalog/links';
 import { ConfigFiles } from './config/config-files';
@@ -27,6 +28,7 @@ import { Scope } from './scope';
 const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   ActionRegistry,
   ApprovalStore,
+  Backlinks,
   BlockRegistry,
   ConfigFiles,
   EventBus,

@@ -67,6 +67,10 @@ export class ItemCatalog {
     };
   }
 
+  kinds(): string[] {
+    return [...new Set(this.plugins.enabled().flatMap(plugin => plugin.package.manifest.itemKinds ?? []))];
+  }
+
   async list<Data>(kind?: string): Promise<readonly Item<Data>[]> {
     const lists = await this.ask(kind, index => index.items());
     return (lists.length === 1 && lists[0] ? lists[0] : lists.flat()) as readonly Item<Data>[];

@@ -10,10 +10,7 @@ import { ItemCatalog } from './item-catalog';
 const ITEM_ORDER = 200;
 const FILE_ORDER = 300;
 
-interface Step {
-  order: number;
-  find(): Promise<ResolvedLink | undefined>;
-}
+export type Locator = (target: string, from: string) => Promise<ResolvedLink | undefined>;
 
 export function splitAnchor(link: string): { target: string; anchor?: string } {
   const at = link.indexOf('#');
@@ -40,52 +37,55 @@ export class Links {
 
   async resolve(link: string, from = ''): Promise<ResolvedLink | undefined> {
     const { target, anchor } = splitAnchor(link);
-    const found = target === '' ? from && (await this.at(from)) : await this.follow(target, from);
-    return found ? { ...found, ...(anchor && { anchor }) } : undefined;
+    const found = target === '' ? from && { path: from } : await (await this.locator())(target, from);
+    if (!found) return undefined;
+    const item = ('item' in found && found.item) || (await this.catalog.at(found.path))[0];
+    return { path: found.path, item, ...(anchor && { anchor }) };
   }
 
-  private async follow(target: string, from: string): Promise<ResolvedLink | undefined> {
-    const beside = posix.join(posix.dirname(from), target);
-    if (isExplicitPath(target)) return this.file(target.startsWith('/') ? posix.join('.', target) : beside);
+  /** Finds where targets without an anchor lead, and parses no file unless it must. One locator serves many links. */
+  async locator(): Promise<Locator> {
     await this.plugins.demand('links');
-    const steps: Step[] = [
-      ...this.resolvers
-        .all()
-        .map(resolver => ({ order: resolver.order, find: () => this.ask(resolver, target, from) })),
-      { order: ITEM_ORDER, find: () => this.item(target) },
-      {
-        order: FILE_ORDER,
-        find: async () => (await this.file(posix.normalize(target))) ?? this.file(beside),
-      },
-    ];
-    for (const step of steps.sort((a, b) => a.order - b.order)) {
-      const found = await step.find();
-      if (found) return found;
-    }
-    return undefined;
-  }
-
-  private async ask(resolver: LinkResolver, target: string, from: string): Promise<ResolvedLink | undefined> {
-    try {
-      const path = await resolver.resolve(target, from);
-      return path === undefined ? undefined : await this.at(path);
-    } catch (error) {
-      this.host.log.warn(`A link resolver failed on "${target}": ${messageOf(error)}`);
+    const steps = [
+      ...this.resolvers.all().map(resolver => ({ order: resolver.order, find: this.stepOf(resolver) })),
+      { order: ITEM_ORDER, find: this.item },
+      { order: FILE_ORDER, find: this.file },
+    ].sort((a, b) => a.order - b.order);
+    return async (target, from) => {
+      if (isExplicitPath(target)) return this.file(target, from);
+      for (const step of steps) {
+        const found = await step.find(target, from);
+        if (found) return found;
+      }
       return undefined;
-    }
+    };
   }
 
-  private async at(path: string): Promise<ResolvedLink> {
-    return { path, item: (await this.catalog.at(path))[0] };
+  private stepOf(resolver: LinkResolver): Locator {
+    return async (target, from) => {
+      try {
+        const path = await resolver.resolve(target, from);
+        return path === undefined ? undefined : { path };
+      } catch (error) {
+        this.host.log.warn(`A link resolver failed on "${target}": ${messageOf(error)}`);
+        return undefined;
+      }
+    };
   }
 
-  private async item(keyOrId: string): Promise<ResolvedLink | undefined> {
+  private readonly item: Locator = async keyOrId => {
     const [item, ...others] = await this.catalog.find(keyOrId);
     return item && others.every(({ key }) => key === item.key) ? { path: item.path, item } : undefined;
-  }
+  };
 
-  private async file(path: string): Promise<ResolvedLink | undefined> {
-    const kind = await this.files.kind(path).catch(() => undefined);
-    return kind && this.at(path);
-  }
+  private readonly file: Locator = async (target, from) => {
+    const [fromRoot, beside] = [posix.join('.', target), posix.join(posix.dirname(from), target)];
+    const candidates = target.startsWith('/')
+      ? [fromRoot]
+      : isExplicitPath(target)
+        ? [beside]
+        : [fromRoot, beside];
+    for (const path of candidates) if (await this.files.kind(path).catch(() => undefined)) return { path };
+    return undefined;
+  };
 }

@@ -10,6 +10,7 @@ import {
 } from '../../api';
 import { ActionRegistry } from '../actions/action-registry';
 import { ApprovalStore } from '../approvals';
+import { Backlinks } from '../catalog/backlinks';
 import { ItemCatalog } from '../catalog/item-catalog';
 import { Links } from '../catalog/links';
 import { ConfigFiles } from '../config/config-files';
@@ -150,11 +151,13 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     catalog: {
       addSource: source => lend(catalog.addSource(plugin, source)),
       addResolver: resolver => lend(links.resolvers.add(resolver)),
+      kinds: () => catalog.kinds(),
       list: kind => catalog.list(kind),
       find: keyOrId => catalog.find(keyOrId),
       at: path => catalog.at(path),
       problems: kind => catalog.problems(kind),
       resolve: (target, from) => links.resolve(target, from),
+      linksTo: target => container.resolve(Backlinks).to(target),
     },
     markdown: { extend: setup => lend(extensions.markdown.add({ plugin: id, setup })), outline: outlineOf },
     pages: {

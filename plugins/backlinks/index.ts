@@ -1,0 +1,10 @@
+import { definePlugin } from '../../src/api';
+import { linksAction } from './links-action';
+import { backlinksSection } from './section';
+
+export default definePlugin({
+  activate(ctx) {
+    ctx.actions.handle('links', linksAction(ctx.catalog));
+    ctx.pages.addSection(backlinksSection(ctx));
+  },
+});

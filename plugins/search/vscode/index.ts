@@ -1,0 +1,96 @@
+import { Observable, Subject, debounceTime, startWith, switchMap, tap } from 'rxjs';
+import * as vscode from 'vscode';
+import { Editor, definePlugin, type PluginContext } from '../../../src/api';
+import { Search, type SearchHit } from '../contract';
+
+const LIMIT = 50;
+const TYPING_PAUSE_MS = 80;
+const ICONS: Record<string, string> = {
+  document: 'book',
+  task: 'checklist',
+  thread: 'comment-discussion',
+  memory: 'lightbulb',
+};
+
+interface Row extends vscode.QuickPickItem {
+  hit?: SearchHit;
+}
+
+function rowOf(hit: SearchHit): Row {
+  const { title, id, kind, status } = hit.item;
+  const iconPath = new vscode.ThemeIcon(ICONS[kind] ?? 'file');
+  return {
+    hit,
+    iconPath,
+    label: title,
+    description: [id, status].filter(Boolean).join(' · '),
+    detail: hit.snippet,
+    alwaysShow: true,
+  };
+}
+
+function rows$(ctx: PluginContext, query: string): Observable<Row[]> {
+  async function find(signal: AbortSignal): Promise<Row[]> {
+    if (query.trim() === '') return [];
+    const hits = await ctx.use(Search).find(query, { limit: LIMIT, signal });
+    return hits.length > 0 ? hits.map(rowOf) : [{ label: 'Nothing matches', alwaysShow: true }];
+  }
+  return new Observable(subscriber => {
+    const superseded = new AbortController();
+    find(superseded.signal).then(
+      rows => subscriber.next(rows),
+      error => ctx.use(Editor).showError(error),
+    );
+    return () => superseded.abort();
+  });
+}
+
+function findAnything(ctx: PluginContext, initial: string): void {
+  const pick = vscode.window.createQuickPick<Row>();
+  const typed$ = new Subject<string>();
+  pick.placeholder = 'Find anything by id, title, tag or text';
+  pick.value = initial;
+  pick.matchOnDetail = true;
+  const searching = typed$
+    .pipe(
+      startWith(initial),
+      tap(() => (pick.busy = true)),
+      debounceTime(TYPING_PAUSE_MS),
+      switchMap(query => rows$(ctx, query)),
+    )
+    .subscribe(rows => {
+      pick.items = rows;
+      pick.activeItems = rows.slice(0, 1);
+      pick.busy = false;
+    });
+  pick.onDidChangeValue(value => typed$.next(value));
+  pick.onDidAccept(() => {
+    const hit = pick.selectedItems[0]?.hit;
+    if (!hit?.item.path) return;
+    pick.hide();
+    const {
+      item: { path },
+      line,
+    } = hit;
+    (path.endsWith('.md') ? ctx.ui.openPage(path, { line }) : ctx.ui.openSource(path, line)).catch(
+      ctx.use(Editor).showError,
+    );
+  });
+  pick.onDidHide(() => {
+    searching.unsubscribe();
+    pick.dispose();
+  });
+  pick.show();
+}
+
+export default definePlugin({
+  activate(ctx) {
+    ctx.own(
+      ctx
+        .use(Editor)
+        .command('findAnything', (query?: unknown) =>
+          findAnything(ctx, typeof query === 'string' ? query : ''),
+        ),
+    );
+  },
+});
