@@ -27,7 +27,8 @@ export async function bundleNode(plugins) {
     return {
       name: 'split',
       setup(bundler) {
-        bundler.onResolve({ filter: /./ }, ({ path, kind, resolveDir, importer }) => {
+        bundler.onResolve({ filter: /./ }, ({ path, kind, resolveDir, importer, namespace }) => {
+          if (namespace === 'interop') return { path, external: true };
           if (kind === 'entry-point' || importer.includes('node_modules') || /^(node:|vscode$)/.test(path))
             return undefined;
           const name = isPackage(path) ? path : slashed(relative(root, resolve(resolveDir, path)));
@@ -35,8 +36,15 @@ export async function bundleNode(plugins) {
           const file = SHARED[name] ?? (isLazy ? `lib/${name.replace(/[^\w-]+/g, '-')}` : output);
           if (file === output) return undefined;
           add(isPackage(path) ? path : `./${name}`, file);
-          return { path: `./${posix.relative(posix.dirname(output), file)}.cjs`, external: true };
+          const built = `./${posix.relative(posix.dirname(output), file)}.cjs`;
+          return isLazy && isPackage(path)
+            ? { path: built, namespace: 'interop' }
+            : { path: built, external: true };
         });
+        // Imported straight from our ES modules, a bundle's `default` would be all of its exports, by Node's rule.
+        bundler.onLoad({ filter: /./, namespace: 'interop' }, ({ path }) => ({
+          contents: `export * from '${path}'; export { default } from '${path}';`,
+        }));
       },
     };
   }

@@ -33,6 +33,13 @@ it.each([
   expect([result.code, result.json]).toEqual([exitCode, { error: { code, message: expect.any(String) } }]);
 });
 
+it('loads a split-off library as the source does', async () => {
+  const project = await openProject({
+    files: { 'a.md': '```ts\nconst a = 1;\n```\n```dockerfile\nFROM node\n```\n' },
+  });
+  expect((await vwb(project, ['render', 'a.md'])).stdout.match(/hljs-keyword/g)).toHaveLength(2);
+});
+
 it('lists plugins and actions, and runs any action', async () => {
   const project = await openProject({ files });
   expect((await vwb(project, ['plugin', 'list', '--json'])).json).toContainEqual({
