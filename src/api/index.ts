@@ -6,6 +6,7 @@ export * from './errors';
 export * from './fields';
 export * from './files';
 export * from './host';
+export * from './launchers';
 export * from './manifest';
 export * from './markdown';
 export * from './pages';

@@ -1,7 +1,6 @@
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
-import { messageOf, type Disposable, type Log } from '../../api';
-import { MAIN_LAUNCHER, writeLaunchers } from '../launcher-scripts';
+import { MAIN_LAUNCHER, messageOf, writeLaunchers, type Disposable, type Log } from '../../api';
 
 const SETTING = 'vectorWorkbench.terminal.addToPath';
 

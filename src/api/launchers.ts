@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const PROGRAMS = {
@@ -10,21 +12,28 @@ const PROGRAMS = {
 
 export const MAIN_LAUNCHER = process.platform === 'win32' ? 'vector-workbench.cmd' : 'vector-workbench';
 
+/** Names the temp folder of whoever wrote a launcher, since agents often start MCP servers without `TMPDIR`. */
+export const TEMP_VARIABLE = 'VECTOR_WORKBENCH_TEMP';
+
 // On the desktop, this process's executable is Electron, which acts as Node only when told to.
 function shellScript(command: readonly string[]): string {
-  const quoted = command.map(word => `'${word.replaceAll("'", "'\\''")}'`);
-  return `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quoted.join(' ')} "$@"\n`;
+  const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+  const variables = `ELECTRON_RUN_AS_NODE=1 ${TEMP_VARIABLE}=${quote(tmpdir())}`;
+  return `#!/bin/sh\nexport ${variables}\nexec ${command.map(quote).join(' ')} "$@"\n`;
 }
 
 function batchFile(command: readonly string[]): string {
-  const quoted = command.map(word => `"${word.replaceAll('%', '%%')}"`);
+  const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
+  const quoted = command.map(quote);
+  const temp = quote(`${TEMP_VARIABLE}=${tmpdir()}`);
   // The paths are written as UTF-8, which cmd reads correctly only in that code page.
-  const codePage = quoted.some(word => /[^ -~]/.test(word)) ? ['chcp 65001 >nul'] : [];
+  const codePage = [...quoted, temp].some(word => /[^ -~]/.test(word)) ? ['chcp 65001 >nul'] : [];
   return [
     '@echo off',
     'setlocal',
     ...codePage,
     'set ELECTRON_RUN_AS_NODE=1',
+    `set ${temp}`,
     `${quoted.join(' ')} %*`,
     '',
   ].join('\r\n');
@@ -33,8 +42,9 @@ function batchFile(command: readonly string[]): string {
 /** Replaced whole, since an agent may be starting it at this moment. */
 async function writeIfChanged(file: string, text: string): Promise<void> {
   if ((await readFile(file, 'utf8').catch(() => undefined)) === text) return;
-  await writeFile(`${file}.${process.pid}`, text, { mode: 0o755 });
-  await rename(`${file}.${process.pid}`, file);
+  const draft = `${file}.${randomUUID()}`;
+  await writeFile(draft, text, { mode: 0o755 });
+  await rename(draft, file);
 }
 
 /** Writes scripts that run our programs on this process's own Node. Windows gets both kinds, for Git Bash. */
