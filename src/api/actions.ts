@@ -5,6 +5,8 @@ export interface ActionCall {
   /** Where the outermost action was started. */
   surface: Surface;
   signal: AbortSignal;
+  /** Set by `--json`: standard output is for the result alone, so a child process must not inherit it. */
+  stdoutIsReserved?: boolean;
   /** `fraction` runs from 0 to 1. */
   progress(message: string, fraction?: number): void;
 }

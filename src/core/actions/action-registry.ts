@@ -102,6 +102,7 @@ export class ActionRegistry {
     return (await entry.handler.run(input, {
       surface,
       signal,
+      stdoutIsReserved: call.stdoutIsReserved,
       progress: call.progress ?? (() => {}),
     })) as Result;
   }

@@ -112,7 +112,12 @@ class Program {
     const interrupt = (): void => interrupted.abort();
     // The first signal asks the action to stop and clean up. A second one ends the process.
     process.once('SIGINT', interrupt).once('SIGTERM', interrupt).once('SIGHUP', interrupt);
-    const call = { surface: 'cli', signal: interrupted.signal, progress: showProgress } as const;
+    const call = {
+      surface: 'cli',
+      signal: interrupted.signal,
+      progress: showProgress,
+      stdoutIsReserved: this.globals.json,
+    } as const;
     const result = await this.actions.run(id, input, call).finally(() => showProgress(''));
     const handler = this.actions.handlerOf(id);
     if (this.globals.json) printJson(result);
