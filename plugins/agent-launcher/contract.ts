@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { token, type BlockContext, type BlockEvent, type Html } from '../../src/api';
+import { token, type BlockContext, type BlockEvent, type BlockRenderer, type Html } from '../../src/api';
 
 export const AGENTS_PATH = '.vector/agents.yaml';
 export const ACTIONS_PATH = '.vector/actions.yaml';
@@ -174,13 +174,12 @@ export interface ButtonState {
   obstacle?: { message: string; path?: string; line?: number };
 }
 
-/** The parts of a block renderer that launches an agent. Its events are `launch`, `preview`, `reveal` and `mend`. */
+/** Blocks that launch an agent. Their events are `launch`, `preview`, `reveal` and `mend`. */
 export interface AgentButtons {
-  load(data: AgentBlock, block: BlockContext, options: ButtonOptions): Promise<ButtonState>;
-  render(data: AgentBlock, state: ButtonState | undefined, options: ButtonOptions): Html;
-  /** Only the chips of the running agents. */
-  renderRuns(runs: readonly AgentRun[]): Html;
+  renderer(language: string, optionsOf: (data: AgentBlock) => ButtonOptions): BlockRenderer<AgentBlock, ButtonState>;
+  /** For a section that draws its own button: the agents that it started, their chips, and its events. */
   runsOf(block: BlockContext): AgentRun[];
+  renderRuns(runs: readonly AgentRun[]): Html;
   handle(data: AgentBlock, event: BlockEvent, options: ButtonOptions): Promise<void>;
 }
 

@@ -1,0 +1,139 @@
+// What the agent fences have in common.
+import {
+  WorkbenchError,
+  html,
+  type BlockContext,
+  type BlockEvent,
+  type BlockRenderer,
+  type Html,
+  type PluginContext,
+} from '../../src/api';
+import { candidatesFor } from './choosing';
+import type {
+  AgentBlock,
+  AgentButtons,
+  AgentRun,
+  ButtonOptions,
+  ButtonState,
+  LaunchRequest,
+  Variables,
+} from './contract';
+import type { Launcher } from './launcher';
+import { describeUnresolved, toVariables } from './prompts';
+
+const PLAY = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M4.5 2.8v10.4L13 8z" /></svg>`;
+
+/** By item where there is one, since an agent that changes a document's status moves its file. */
+function subjectOf({ page }: BlockContext): string {
+  return page.item?.key ?? page.path;
+}
+
+function originOf(block: BlockContext): string {
+  return `${subjectOf(block)} ${block.id}`;
+}
+
+/** Terminal tabs are narrow, so a numbered document goes by its number. */
+function titleOf({ page, heading }: BlockContext, label: string): string {
+  const document = /^.+?-\d+(?=-)/.exec(page.item?.id ?? '')?.[0] ?? page.title;
+  return `${document} › ${heading && heading.text !== page.title ? heading.text : label}`;
+}
+
+export class Buttons implements AgentButtons {
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly launcher: Launcher,
+  ) {}
+
+  renderer(language: string, optionsOf: (data: AgentBlock) => ButtonOptions): BlockRenderer<AgentBlock, ButtonState> {
+    return {
+      language,
+      load: (data, block) => this.load(data, block, optionsOf(data)),
+      render: (data, _block, state) => this.render(data, state, optionsOf(data)),
+      handle: (data, event) => this.handle(data, event, optionsOf(data)),
+    };
+  }
+
+  runsOf(block: BlockContext): AgentRun[] {
+    return this.launcher.runs.list().filter(({ origin }) => origin === originOf(block));
+  }
+
+  private async load(data: AgentBlock, block: BlockContext, options: ButtonOptions): Promise<ButtonState> {
+    const running = this.runsOf(block);
+    if (!this.ctx.project.isTrusted())
+      return { running, obstacle: { message: 'Agents do not run in Restricted Mode.' } };
+    try {
+      const request = await this.request(data, { block, form: {}, values: {} }, options);
+      candidatesFor(await this.launcher.agentsFile.read(), request);
+      if ('id' in request.prompt && !(await this.launcher.prompts.pathOf(request.prompt.id)))
+        return { running, obstacle: { message: `There is no prompt document "${request.prompt.id}".` } };
+      return { running };
+    } catch (error) {
+      if (!(error instanceof WorkbenchError)) throw error;
+      return { running, obstacle: { message: error.reason, path: error.details.path, line: error.details.line } };
+    }
+  }
+
+  private render(data: AgentBlock, state: ButtonState | undefined, { look, messageVariable }: ButtonOptions): Html {
+    const { message, path, line } = state?.obstacle ?? {};
+    const asks = messageVariable !== undefined;
+    const click = asks ? html`data-opens-overlay aria-haspopup="dialog"` : html`data-event="launch"`;
+    const preview = html`<button type="button" class="agent-quiet" data-event="preview">Show prompt</button>`;
+    const place = path && html`<a href="#" data-event="mend">${path}${line && `:${line}`}</a> `;
+    return html`<div class="agent-row">
+        <button type="button" class="agent-launch agent-${look}" ${click}>${PLAY}${data.label}</button>
+        ${!asks && preview}${this.renderRuns(state?.running ?? [])}
+      </div>
+            ${message && html`<p class="agent-obstacle">${place}${message}</p>`}`;
+  }
+
+  renderRuns(runs: readonly AgentRun[]): Html {
+    const chips = runs.map(
+      ({ id, agent }) =>
+        html`<button type="button" class="agent-running" data-event="reveal" data-value="${id}" title="Show its terminal">${agent} is running</button>`,
+    );
+    return html`<span class="agent-runs" role="status">${chips}</span>`;
+  }
+
+  async handle(data: AgentBlock, event: BlockEvent, options: ButtonOptions): Promise<void> {
+    const { ui } = this.ctx;
+    if (event.name === 'reveal') return this.launcher.runs.reveal(event.values.value?.text ?? '');
+    if (event.name === 'mend') {
+      const { obstacle } = await this.load(data, event.block, options);
+      if (obstacle?.path) await ui.openSource(obstacle.path, obstacle.line);
+    } else if (event.name === 'preview') {
+      const { text, unresolved } = await this.launcher.prompts.resolve(await this.request(data, event, options));
+      await ui.showText(`Prompt for ${data.label}.md`, text);
+      if (unresolved.length > 0) ui.notify('warning', describeUnresolved(unresolved));
+    } else if (event.name === 'launch') {
+      await this.launcher.launch({ ...(await this.request(data, event, options)), signal: event.call.signal });
+    }
+  }
+
+  private async request(
+    data: AgentBlock,
+    { block, form, values }: Pick<BlockEvent, 'block' | 'form' | 'values'>,
+    { action, messageVariable }: ButtonOptions,
+  ): Promise<LaunchRequest> {
+    const fields = { ...form };
+    const message = values.message?.text.trim();
+    if (messageVariable && message) fields[messageVariable] = { ...values.message, text: message };
+    const typed: Variables = Object.fromEntries(Object.entries(fields).map(([name, { text }]) => [name, text]));
+    const mentioned = Object.values(fields).flatMap(({ mentions = [] }) => mentions.map(({ path }) => path));
+    const context = {
+      profile: data.profile,
+      title: titleOf(block, data.label),
+      subject: subjectOf(block),
+      origin: originOf(block),
+      mentions: [...new Set(mentioned)],
+    };
+    const { input, ...keys } = data;
+    const request = (action &&
+      (await this.launcher.actionsFile.request(action, {
+        ...context,
+        path: block.page.path,
+        variables: { ...toVariables({ ...keys, ...input }, JSON.stringify), ...typed },
+      }))) || { ...context, prompt: { id: data.prompt }, variables: { ...toVariables(input), ...typed } };
+    // A blank overlay leaves no placeholder behind.
+    return messageVariable ? { ...request, variables: { [messageVariable]: '', ...request.variables } } : request;
+  }
+}

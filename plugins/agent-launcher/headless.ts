@@ -1,0 +1,105 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { NEVER, firstValueFrom, fromEvent, map, of, race, timer } from 'rxjs';
+import { WorkbenchError, messageOf } from '../../src/api';
+import type { HeadlessRequest, HeadlessResult } from './contract';
+import { processTree, signalAll } from './shell/process-tree';
+import { IS_WINDOWS, argumentsToRun, systemShell } from './shell/shells';
+
+const DEFAULT_OUTPUT_BYTES = 1024 * 1024;
+const GRACE_MS = 2000;
+
+/** Kills the agent's process group when descriptor 3 closes, which it does even if this process is killed. */
+const LIFELINE = `(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/dev/null 2>&1 & exec "$@" 3<&-`;
+
+/** The end of a stream. */
+class Tail {
+  truncated = false;
+  private chunks: Buffer[] = [];
+  private size = 0;
+
+  constructor(private readonly limit: number) {}
+
+  add(text: string): void {
+    const chunk = Buffer.from(text);
+    this.chunks.push(chunk);
+    this.size += chunk.length;
+    this.truncated ||= this.size > this.limit;
+    if (this.size > 2 * this.limit) this.compact();
+  }
+
+  text(): string {
+    return this.compact().toString();
+  }
+
+  private compact(): Buffer {
+    const all = Buffer.concat(this.chunks);
+    let start = Math.max(0, all.length - this.limit);
+    // Never start inside a character.
+    while (((all[start] ?? 0) & 0xc0) === 0x80) start++;
+    const kept = all.subarray(start);
+    [this.chunks, this.size] = [[kept], kept.length];
+    return kept;
+  }
+}
+
+function start(command: string, cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
+  const shell = systemShell();
+  const args = argumentsToRun(shell, command);
+  if (IS_WINDOWS) return spawn(shell.path, args, { cwd, env, windowsVerbatimArguments: true, windowsHide: true });
+  const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] satisfies 'pipe'[];
+  return spawn(shell.path, ['-c', LIFELINE, 'sh', shell.path, ...args], { cwd, env, stdio, detached: true });
+}
+
+function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
+  return firstValueFrom(race(work, timer(ms)));
+}
+
+export async function runUnattended(
+  command: string,
+  { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
+  { prompt, signal, timeoutMs, maxOutputBytes = DEFAULT_OUTPUT_BYTES, onOutput }: HeadlessRequest,
+): Promise<Omit<HeadlessResult, 'agent'>> {
+  const child = start(command, cwd, env);
+  await once(child, 'spawn').catch(error => {
+    throw new WorkbenchError('no-agent', `The agent did not start: ${messageOf(error)}`);
+  });
+  const [exited, closed] = [once(child, 'exit'), once(child, 'close')];
+  const tails = { stdout: new Tail(maxOutputBytes), stderr: new Tail(maxOutputBytes) };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream]?.setEncoding('utf8').on('data', (text: string) => {
+      tails[stream].add(text);
+      onOutput?.(text, stream);
+    });
+  }
+  // An agent need not read its input.
+  child.stdin?.on('error', () => {}).end(prompt);
+
+  const aborted$ = signal?.aborted ? of(true) : signal ? fromEvent(signal, 'abort') : NEVER;
+  const interruption = await firstValueFrom(
+    race(
+      exited.then(() => undefined),
+      aborted$.pipe(map(() => 'cancelled' as const)),
+      timeoutMs === undefined ? NEVER : timer(timeoutMs).pipe(map(() => 'timed-out' as const)),
+    ),
+  );
+  if (interruption) {
+    const tree = await processTree(child.pid as number);
+    await signalAll(tree, 'SIGTERM');
+    await atMost(GRACE_MS, Promise.all([exited, child.stdout?.closed || once(child.stdout ?? child, 'close')]));
+    if (!IS_WINDOWS) await signalAll(tree, 'SIGKILL');
+    await exited;
+  }
+  child.stdio[3]?.destroy();
+  // A daemon that the agent left behind may hold the pipes open.
+  await atMost(GRACE_MS, closed);
+  for (const stream of child.stdio) stream?.destroy();
+  const exitCode = child.exitCode ?? undefined;
+  return {
+    outcome: interruption ?? (exitCode === 0 ? 'completed' : 'failed'),
+    exitCode,
+    stdout: tails.stdout.text(),
+    stderr: tails.stderr.text(),
+    truncated: tails.stdout.truncated,
+  };
+}

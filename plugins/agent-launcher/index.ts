@@ -1,0 +1,30 @@
+import { merge } from 'rxjs';
+import { definePlugin } from '../../src/api';
+import { handleActions } from './actions';
+import { Buttons } from './buttons';
+import { AgentButtons, AgentLauncher } from './contract';
+import { Launcher } from './launcher';
+import { TerminalSlot } from './terminals';
+
+export default definePlugin({
+  activate(ctx) {
+    const launcher = new Launcher(ctx);
+    const { agentsFile, actionsFile, prompts, runs } = launcher;
+    ctx.provide(AgentLauncher, {
+      launch: request => launcher.launch(request),
+      runHeadless: request => launcher.runHeadless(request),
+      chooseHeadless: async choice => (await launcher.chooseHeadless(choice)).name,
+      resolvePrompt: request => prompts.resolve(request),
+      agents: () => launcher.agents(),
+      configuredAction: (id, context) => actionsFile.request(id, context),
+      addVariable: variable => prompts.addVariable(variable),
+      running: () => runs.list(),
+      reveal: id => runs.reveal(id),
+      runs$: runs.events$.asObservable(),
+    });
+    ctx.provide(AgentButtons, new Buttons(ctx, launcher));
+    ctx.provide(TerminalSlot, { fill: terminals => launcher.useTerminals(terminals) });
+    handleActions(ctx, launcher);
+    ctx.own(merge(runs.events$, agentsFile.file.changed$, actionsFile.file.changed$).subscribe(() => ctx.pages.refresh()));
+  },
+});

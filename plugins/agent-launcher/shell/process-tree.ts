@@ -1,0 +1,41 @@
+import { execFile } from 'node:child_process';
+import { readFile, readdir } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { IS_WINDOWS } from './shells';
+
+const run = promisify(execFile);
+
+/** Pairs of a process and its parent. Slim Linux images have no `ps`. */
+async function parentPairs(): Promise<number[][]> {
+  if (process.platform !== 'linux') {
+    const { stdout } = await run('ps', ['-A', '-o', 'pid=', '-o', 'ppid=']);
+    return stdout.split('\n').map(line => line.trim().split(/\s+/).map(Number));
+  }
+  const pids = (await readdir('/proc')).filter(name => /^\d+$/.test(name));
+  return Promise.all(
+    pids.map(async pid => {
+      const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
+      return [Number(pid), Number(stat.slice(stat.lastIndexOf(')')).split(' ')[2])];
+    }),
+  );
+}
+
+/** A running process and all below it, also those that left its process group, as agents' tool shells do. */
+export async function processTree(root: number): Promise<number[]> {
+  const pairs = IS_WINDOWS ? [] : await parentPairs().catch(() => []);
+  const tree = new Set([root]);
+  for (const parent of tree) for (const [pid, ppid] of pairs) if (pid && ppid === parent) tree.add(pid);
+  return [...tree];
+}
+
+/** Windows has no signals: there, the process and all below it are ended at once. */
+export async function signalAll(pids: readonly number[], signal: NodeJS.Signals): Promise<void> {
+  for (const pid of pids) {
+    try {
+      if (IS_WINDOWS) await run('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+      else process.kill(pid, signal);
+    } catch {
+      // It has ended already.
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { tmpdir } from 'node:os';
+import { delimiter } from 'node:path';
+import { Observable, filter, firstValueFrom, map, race, timer } from 'rxjs';
+import * as vscode from 'vscode';
+import { TEMP_VARIABLE, WorkbenchError } from '../../../src/api';
+import { programName, shellAt, type Shell } from '../shell/shells';
+import type { TerminalRequest, TerminalSession, Terminals } from '../terminals';
+
+const INTEGRATION_PATIENCE_MS = 5000;
+
+function observe<T>(event: vscode.Event<T>): Observable<T> {
+  return new Observable(subscriber => {
+    const listening = event(value => subscriber.next(value));
+    return () => listening.dispose();
+  });
+}
+
+function expectsIntegration({ path }: Shell): boolean {
+  const isOn = vscode.workspace.getConfiguration('terminal.integrated').get('shellIntegration.enabled', true);
+  return isOn && ['bash', 'zsh', 'fish', 'pwsh', 'powershell'].includes(programName(path));
+}
+
+/** Types the command into the user's default shell, which stays open after the agent ends. */
+export class EditorTerminals implements Terminals {
+  constructor(private readonly root: string) {}
+
+  shell(): Shell {
+    return shellAt(vscode.env.shell);
+  }
+
+  async open({ name, shell, line, program }: TerminalRequest): Promise<TerminalSession> {
+    const { searchPath } = program;
+    const terminal = vscode.window.createTerminal({
+      name: name.replace(/\p{Cc}/gu, ' '),
+      cwd: this.root,
+      iconPath: new vscode.ThemeIcon('sparkle'),
+      // Naming the default shell would lose its profile's arguments.
+      shellPath: shell.path === vscode.env.shell ? undefined : shell.path,
+      env: {
+        [TEMP_VARIABLE]: tmpdir(),
+        ...(searchPath && { PATH: `${process.env.PATH}${delimiter}${searchPath}` }),
+      },
+    });
+    const isOurs = (event: { terminal: vscode.Terminal }): boolean => event.terminal === terminal;
+    const closed = firstValueFrom(
+      observe(vscode.window.onDidCloseTerminal).pipe(filter(other => other === terminal), map(() => undefined)),
+    );
+    terminal.show();
+
+    // Shell integration reports the agent's end, and puts our launchers back on a PATH that the shell reset.
+    if (expectsIntegration(shell)) {
+      const integrated$ = observe(vscode.window.onDidChangeTerminalShellIntegration).pipe(filter(isOurs));
+      await firstValueFrom(race(integrated$, timer(INTEGRATION_PATIENCE_MS), closed));
+    }
+    if (terminal.exitStatus) throw new WorkbenchError('no-terminal', 'The terminal closed before the agent started.');
+    const execution = terminal.shellIntegration?.executeCommand(line);
+    if (!execution) terminal.sendText(line);
+    const finished$ = observe(vscode.window.onDidEndTerminalShellExecution).pipe(
+      filter(isOurs),
+      // Integration that starts late still reports a typed line.
+      filter(event => event.execution === execution || event.execution.commandLine.value === line),
+      map(({ exitCode }) => exitCode),
+    );
+    return { ended: firstValueFrom(race(finished$, closed)), closed, reveal: () => terminal.show() };
+  }
+}

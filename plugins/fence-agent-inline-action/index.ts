@@ -1,0 +1,53 @@
+import { definePlugin, html, type BlockContext, type Html, type PluginContext } from '../../src/api';
+import { AgentButtons, type AgentBlock, type AgentRun, type ButtonState } from '../agent-launcher/contract';
+
+interface Settings {
+  'heading-prompt': string;
+  'heading-profile': string;
+}
+
+const HEADING_LABEL = 'Update section';
+const PENCIL = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="m2.5 13.5.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8zM9.3 4.2l2.5 2.5" /></svg>`;
+
+/** The browser part builds the overlay in here, where updates of the page leave it alone. */
+function overlaySlot(label: string): Html {
+  return html`<span class="agent-overlay-slot" data-keep data-label="${label}"></span>`;
+}
+
+function addHeadingAction(ctx: PluginContext<Settings>, buttons: AgentButtons): void {
+  const { 'heading-prompt': prompt, 'heading-profile': profile } = ctx.settings;
+  const blockFor = ({ page, heading }: BlockContext): AgentBlock => ({
+    label: HEADING_LABEL,
+    profile,
+    prompt,
+    input: { 'document-stem': page.item?.id, 'document-header': heading?.source },
+  });
+  ctx.pages.addSection<AgentRun[] | undefined>({
+    id: 'heading-agent',
+    place: 'heading',
+    // A package's documents are copies, which the next sync would overwrite.
+    appliesTo: ({ item, path }) => item?.kind === 'document' && path.startsWith('doc/'),
+    load: async block => ((await ctx.catalog.resolve(prompt))?.item ? buttons.runsOf(block) : undefined),
+    render: (_block, runs) =>
+      runs
+        ? html`<button type="button" class="heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${PENCIL}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`
+        : html``,
+    handle: event => buttons.handle(blockFor(event.block), event, { look: 'link', messageVariable: 'prompt-message' }),
+  });
+}
+
+export default definePlugin<Settings>({
+  activate(ctx) {
+    const buttons = ctx.use(AgentButtons);
+    const button = buttons.renderer('vector-agent-inline-action', data => ({
+      look: 'link',
+      action: 'vector-action',
+      messageVariable: String(data['prompt-field']),
+    }));
+    ctx.blocks.register<AgentBlock, ButtonState>({
+      ...button,
+      render: (data, block, state) => html`<div>${button.render(data, block, state)}</div>${overlaySlot(data.label)}`,
+    });
+    addHeadingAction(ctx, buttons);
+  },
+});
