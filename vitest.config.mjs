@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
+const hasCorpora = existsSync(process.env.VWB_CORPORA ?? new URL('../shared/corpora', import.meta.url));
 const slow = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000 } } };
 
 export default defineConfig({
@@ -18,6 +20,7 @@ export default defineConfig({
         test: {
           name: 'editor',
           include: ['test/editor/**/*.test.ts'],
+          exclude: hasCorpora ? [] : ['**/*.corpus.test.ts'],
           globalSetup: 'test/editor/support/global-setup.ts',
           fileParallelism: false,
           ...slow,

@@ -26,7 +26,14 @@ export function handleActions(ctx: PluginContext, launcher: Launcher): void {
 
   actions.handle<RunInput, { agent: string; exitCode?: number | null }>('agent.run', {
     async run({ prompt, profile, agent, input }, { signal, stdoutIsReserved }) {
-      const request = { prompt: { id: prompt }, variables: toVariables(input), title: prompt, profile, agent, signal };
+      const request = {
+        prompt: { id: prompt },
+        variables: toVariables(input),
+        title: prompt,
+        profile,
+        agent,
+        signal,
+      };
       const { run, ended } = await launcher.launch(request, stdoutIsReserved);
       if (ctx.project.host === 'editor') return { agent: run.agent };
       return { agent: run.agent, exitCode: (await ended) ?? null };
@@ -37,7 +44,10 @@ export function handleActions(ctx: PluginContext, launcher: Launcher): void {
 
   actions.handle<RunInput, ResolvedPrompt>('agent.prompt', {
     async run({ prompt, input }) {
-      const resolved = await launcher.prompts.resolve({ prompt: { id: prompt }, variables: toVariables(input) });
+      const resolved = await launcher.prompts.resolve({
+        prompt: { id: prompt },
+        variables: toVariables(input),
+      });
       if (resolved.unresolved.length > 0) ctx.ui.notify('warning', describeUnresolved(resolved.unresolved));
       return resolved;
     },
@@ -73,7 +83,9 @@ export function handleActions(ctx: PluginContext, launcher: Launcher): void {
   actions.handle<{ clis?: string[] }, Registration[]>('agent.register', {
     async run({ clis = [] }) {
       const names =
-        clis.length > 0 ? clis : (await launcher.agentsFile.read()).agents.map(({ command }) => cliOf(command)?.name);
+        clis.length > 0
+          ? clis
+          : (await launcher.agentsFile.read()).agents.map(({ command }) => cliOf(command)?.name);
       const registrations: Registration[] = [];
       for (const cli of KNOWN_CLIS.filter(({ name }) => names.includes(name)))
         registrations.push(await launcher.registrations.add(cli));
@@ -81,7 +93,9 @@ export function handleActions(ctx: PluginContext, launcher: Launcher): void {
     },
     format: registrations =>
       registrations
-        .map(({ cli, path, added }) => `${cli}: ${added ? 'registered' : 'was registered already'} in ${path}`)
+        .map(
+          ({ cli, path, added }) => `${cli}: ${added ? 'registered' : 'was registered already'} in ${path}`,
+        )
         .join('\n') || `${AGENTS_PATH} uses none of: ${KNOWN_CLIS.map(({ name }) => name).join(', ')}.`,
   });
 }

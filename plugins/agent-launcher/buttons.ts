@@ -44,7 +44,10 @@ export class Buttons implements AgentButtons {
     private readonly launcher: Launcher,
   ) {}
 
-  renderer(language: string, optionsOf: (data: AgentBlock) => ButtonOptions): BlockRenderer<AgentBlock, ButtonState> {
+  renderer(
+    language: string,
+    optionsOf: (data: AgentBlock) => ButtonOptions,
+  ): BlockRenderer<AgentBlock, ButtonState> {
     return {
       language,
       load: (data, block) => this.load(data, block, optionsOf(data)),
@@ -69,11 +72,18 @@ export class Buttons implements AgentButtons {
       return { running };
     } catch (error) {
       if (!(error instanceof WorkbenchError)) throw error;
-      return { running, obstacle: { message: error.reason, path: error.details.path, line: error.details.line } };
+      return {
+        running,
+        obstacle: { message: error.reason, path: error.details.path, line: error.details.line },
+      };
     }
   }
 
-  private render(data: AgentBlock, state: ButtonState | undefined, { look, messageVariable }: ButtonOptions): Html {
+  private render(
+    data: AgentBlock,
+    state: ButtonState | undefined,
+    { look, messageVariable }: ButtonOptions,
+  ): Html {
     const { message, path, line } = state?.obstacle ?? {};
     const asks = messageVariable !== undefined;
     const click = asks ? html`data-opens-overlay aria-haspopup="dialog"` : html`data-event="launch"`;
@@ -101,11 +111,16 @@ export class Buttons implements AgentButtons {
       const { obstacle } = await this.load(data, event.block, options);
       if (obstacle?.path) await ui.openSource(obstacle.path, obstacle.line);
     } else if (event.name === 'preview') {
-      const { text, unresolved } = await this.launcher.prompts.resolve(await this.request(data, event, options));
+      const { text, unresolved } = await this.launcher.prompts.resolve(
+        await this.request(data, event, options),
+      );
       await ui.showText(`Prompt for ${data.label}.md`, text);
       if (unresolved.length > 0) ui.notify('warning', describeUnresolved(unresolved));
     } else if (event.name === 'launch') {
-      await this.launcher.launch({ ...(await this.request(data, event, options)), signal: event.call.signal });
+      await this.launcher.launch({
+        ...(await this.request(data, event, options)),
+        signal: event.call.signal,
+      });
     }
   }
 
@@ -117,7 +132,9 @@ export class Buttons implements AgentButtons {
     const fields = { ...form };
     const message = values.message?.text.trim();
     if (messageVariable && message) fields[messageVariable] = { ...values.message, text: message };
-    const typed: Variables = Object.fromEntries(Object.entries(fields).map(([name, { text }]) => [name, text]));
+    const typed: Variables = Object.fromEntries(
+      Object.entries(fields).map(([name, { text }]) => [name, text]),
+    );
     const mentioned = Object.values(fields).flatMap(({ mentions = [] }) => mentions.map(({ path }) => path));
     const context = {
       profile: data.profile,
@@ -134,6 +151,8 @@ export class Buttons implements AgentButtons {
         variables: { ...toVariables({ ...keys, ...input }, JSON.stringify), ...typed },
       }))) || { ...context, prompt: { id: data.prompt }, variables: { ...toVariables(input), ...typed } };
     // A blank overlay leaves no placeholder behind.
-    return messageVariable ? { ...request, variables: { [messageVariable]: '', ...request.variables } } : request;
+    return messageVariable
+      ? { ...request, variables: { [messageVariable]: '', ...request.variables } }
+      : request;
   }
 }

@@ -18,7 +18,10 @@ function suggest(name: string, known: string[]): string {
 }
 
 /** The agents that a choice allows, in the profile's order. Never none. */
-export function candidatesFor(config: AgentsConfig, { profile, agent, fallback }: AgentChoice): AgentDefinition[] {
+export function candidatesFor(
+  config: AgentsConfig,
+  { profile, agent, fallback }: AgentChoice,
+): AgentDefinition[] {
   let { agents } = config;
   if (agents.length === 0) {
     if (fallback) return [fallback];
@@ -42,7 +45,9 @@ export function candidatesFor(config: AgentsConfig, { profile, agent, fallback }
 function notInstalled(agents: readonly Candidate[]): never {
   const programs = [...new Set(agents.map(({ command }) => `"${programOf(command)}"`))].join(', ');
   const subject = agents.length === 1 ? `The agent "${agents[0]?.name}" is not` : 'None of the agents is';
-  return refuse(`${subject} installed: your shell does not find ${programs}. Install it, or change the command.`);
+  return refuse(
+    `${subject} installed: your shell does not find ${programs}. Install it, or change the command.`,
+  );
 }
 
 /** One installed agent starts directly, unless `alwaysAsk`. The picker lists the missing ones last. */
@@ -51,7 +56,11 @@ export async function chooseAgent(
   candidates: readonly Candidate[],
   { shell, title, alwaysAsk = false }: { shell: Shell; title: string; alwaysAsk?: boolean },
 ): Promise<Candidate & { program: Program }> {
-  const programs = await findPrograms(candidates.map(({ command }) => command), shell, project.root);
+  const programs = await findPrograms(
+    candidates.map(({ command }) => command),
+    shell,
+    project.root,
+  );
   const all = candidates.map((agent, index) => ({ ...agent, program: programs[index] }));
   const installed = all.filter(({ program }) => program);
   if (installed.length === 0) notInstalled(all);
@@ -59,7 +68,10 @@ export async function chooseAgent(
   if (installed.length > 1 || (alwaysAsk && all.length > 1 && ui.canAsk)) {
     if (!ui.canAsk) {
       const names = installed.map(({ name }) => name).join(', ');
-      throw new WorkbenchError('invalid-input', `Several agents are installed: ${names}. Choose one with --agent.`);
+      throw new WorkbenchError(
+        'invalid-input',
+        `Several agents are installed: ${names}. Choose one with --agent.`,
+      );
     }
     const choices = [...installed, ...all.filter(({ program }) => !program)].map(agent => ({
       label: agent.name,

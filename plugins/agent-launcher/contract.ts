@@ -176,7 +176,10 @@ export interface ButtonState {
 
 /** Blocks that launch an agent. Their events are `launch`, `preview`, `reveal` and `mend`. */
 export interface AgentButtons {
-  renderer(language: string, optionsOf: (data: AgentBlock) => ButtonOptions): BlockRenderer<AgentBlock, ButtonState>;
+  renderer(
+    language: string,
+    optionsOf: (data: AgentBlock) => ButtonOptions,
+  ): BlockRenderer<AgentBlock, ButtonState>;
   /** For a section that draws its own button: the agents that it started, their chips, and its events. */
   runsOf(block: BlockContext): AgentRun[];
   renderRuns(runs: readonly AgentRun[]): Html;

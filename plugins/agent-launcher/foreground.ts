@@ -23,7 +23,8 @@ export function foreground(ctx: PluginContext, stdoutIsReserved = false): Termin
       // A terminal sends Ctrl+C to the agent too, which decides for itself what it means.
       let agentGotCtrlC = false;
       const noteInterrupt = (): void => void (agentGotCtrlC = Boolean(process.stdin.isTTY));
-      const terminate = async (): Promise<void> => signalAll(await processTree(child.pid as number), 'SIGTERM');
+      const terminate = async (): Promise<void> =>
+        signalAll(await processTree(child.pid as number), 'SIGTERM');
       const abort = (): void => void (agentGotCtrlC || terminate());
       process.prependListener('SIGINT', noteInterrupt);
       signal?.addEventListener('abort', abort);

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { NEVER, firstValueFrom, fromEvent, map, of, race, timer } from 'rxjs';
+import { NEVER, firstValueFrom, fromEvent, map, of, race, timer, type Observable } from 'rxjs';
 import { WorkbenchError, messageOf } from '../../src/api';
 import type { HeadlessRequest, HeadlessResult } from './contract';
 import { processTree, signalAll } from './shell/process-tree';
@@ -46,7 +46,8 @@ class Tail {
 function start(command: string, cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
   const shell = systemShell();
   const args = argumentsToRun(shell, command);
-  if (IS_WINDOWS) return spawn(shell.path, args, { cwd, env, windowsVerbatimArguments: true, windowsHide: true });
+  if (IS_WINDOWS)
+    return spawn(shell.path, args, { cwd, env, windowsVerbatimArguments: true, windowsHide: true });
   const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] satisfies 'pipe'[];
   return spawn(shell.path, ['-c', LIFELINE, 'sh', shell.path, ...args], { cwd, env, stdio, detached: true });
 }
@@ -75,7 +76,11 @@ export async function runUnattended(
   // An agent need not read its input.
   child.stdin?.on('error', () => {}).end(prompt);
 
-  const aborted$ = signal?.aborted ? of(true) : signal ? fromEvent(signal, 'abort') : NEVER;
+  const aborted$: Observable<unknown> = signal?.aborted
+    ? of(true)
+    : signal
+      ? fromEvent(signal, 'abort')
+      : NEVER;
   const interruption = await firstValueFrom(
     race(
       exited.then(() => undefined),
@@ -86,7 +91,10 @@ export async function runUnattended(
   if (interruption) {
     const tree = await processTree(child.pid as number);
     await signalAll(tree, 'SIGTERM');
-    await atMost(GRACE_MS, Promise.all([exited, child.stdout?.closed || once(child.stdout ?? child, 'close')]));
+    await atMost(
+      GRACE_MS,
+      Promise.all([exited, child.stdout?.closed || once(child.stdout ?? child, 'close')]),
+    );
     if (!IS_WINDOWS) await signalAll(tree, 'SIGKILL');
     await exited;
   }

@@ -25,6 +25,10 @@ export default definePlugin({
     ctx.provide(AgentButtons, new Buttons(ctx, launcher));
     ctx.provide(TerminalSlot, { fill: terminals => launcher.useTerminals(terminals) });
     handleActions(ctx, launcher);
-    ctx.own(merge(runs.events$, agentsFile.file.changed$, actionsFile.file.changed$).subscribe(() => ctx.pages.refresh()));
+    ctx.own(
+      merge(runs.events$, agentsFile.file.changed$, actionsFile.file.changed$).subscribe(() =>
+        ctx.pages.refresh(),
+      ),
+    );
   },
 });

@@ -124,7 +124,9 @@ export class InstructionFiles {
     } catch (error) {
       if (error instanceof WorkbenchError) throw error;
       if (file && codeOf(error) !== 'EEXIST') this.remove(file);
-      throw new WorkbenchError('io', `The instruction cannot be written: ${messageOf(error)}`, { cause: error });
+      throw new WorkbenchError('io', `The instruction cannot be written: ${messageOf(error)}`, {
+        cause: error,
+      });
     }
     this.files.add(file);
     return { id, remove: this.remove.bind(this, file) };
@@ -137,7 +139,8 @@ export class InstructionFiles {
     };
     const removeIfStale = async (file: string): Promise<void> => {
       const stats = await lstat(file);
-      if (stats.isFile() && !isForeign(stats) && Date.now() - stats.mtimeMs > STALE_AFTER_MS) await unlink(file);
+      if (stats.isFile() && !isForeign(stats) && Date.now() - stats.mtimeMs > STALE_AFTER_MS)
+        await unlink(file);
     };
     try {
       const folder = await safeFolder(setting);

@@ -19,7 +19,8 @@ export interface KnownCli {
   entry: Record<string, unknown>;
 }
 
-const folder = (variable: string, fallback: string): string => process.env[variable] || join(homedir(), fallback);
+const folder = (variable: string, fallback: string): string =>
+  process.env[variable] || join(homedir(), fallback);
 const entry = { command: SERVER_COMMAND, args: [] };
 
 export const KNOWN_CLIS: readonly KnownCli[] = [
@@ -60,7 +61,9 @@ export const KNOWN_CLIS: readonly KnownCli[] = [
     headlessArguments: 'run',
     projectFiles: ['opencode.json', 'opencode.jsonc'],
     userFiles: () =>
-      ['opencode.json', 'opencode.jsonc'].map(name => join(folder('XDG_CONFIG_HOME', '.config'), 'opencode', name)),
+      ['opencode.json', 'opencode.jsonc'].map(name =>
+        join(folder('XDG_CONFIG_HOME', '.config'), 'opencode', name),
+      ),
     key: 'mcp',
     entry: { type: 'local', command: [SERVER_COMMAND] },
   },

@@ -45,7 +45,10 @@ export class Launcher {
   useTerminals(terminals: Terminals): Disposable {
     this.editorTerminals = terminals;
     // A broken agents.yaml is in Problems already.
-    this.agentsFile.folder().then(folder => this.instructions.sweep(folder), () => {});
+    this.agentsFile.folder().then(
+      folder => this.instructions.sweep(folder),
+      () => {},
+    );
     return { dispose: () => (this.editorTerminals = undefined) };
   }
 
@@ -53,24 +56,38 @@ export class Launcher {
     const { ctx } = this;
     this.requireTrust();
     if (!this.editorTerminals && ctx.project.host !== 'cli')
-      throw new WorkbenchError('no-terminal', 'There is no terminal here. Use the editor or the command line.');
+      throw new WorkbenchError(
+        'no-terminal',
+        'There is no terminal here. Use the editor or the command line.',
+      );
     const terminals = this.editorTerminals ?? foreground(ctx, stdoutIsReserved);
     const { title, strict } = request;
     const config = await this.agentsFile.read();
     const candidates = candidatesFor(config, request);
     const { text, unresolved } = await this.prompts.resolve(request);
     if (strict && unresolved.length > 0)
-      throw new WorkbenchError('unresolved-variables', `${describeUnresolved(unresolved)} Add it to the "input" of the action or the block.`);
+      throw new WorkbenchError(
+        'unresolved-variables',
+        `${describeUnresolved(unresolved)} Add it to the "input" of the action or the block.`,
+      );
     checkSize(text);
 
     const shell = terminals.shell();
-    const { name, command, program } = await chooseAgent(ctx, candidates, { shell, title, alwaysAsk: strict });
+    const { name, command, program } = await chooseAgent(ctx, candidates, {
+      shell,
+      title,
+      alwaysAsk: strict,
+    });
     const lineFor = (message: string): string => fillCommand(command, message, { ...shell, ...program });
     // What cannot be quoted is refused before anybody is asked to approve it.
     lineFor(config.message);
-    await ctx.approvals.allowRun(`the agent "${name}"`, `${command}\n\nwhere ${PLACEHOLDER} is: ${config.message}`);
+    await ctx.approvals.allowRun(
+      `the agent "${name}"`,
+      `${command}\n\nwhere ${PLACEHOLDER} is: ${config.message}`,
+    );
     await this.registrations.offer({ name, command });
-    if (unresolved.length > 0) ctx.ui.notify('warning', `${describeUnresolved(unresolved)} The agent gets it as written.`);
+    if (unresolved.length > 0)
+      ctx.ui.notify('warning', `${describeUnresolved(unresolved)} The agent gets it as written.`);
     if (!this.editorTerminals) await this.instructions.sweep(config.folder);
 
     const instruction = await this.instructions.write(config.folder, text);
@@ -89,10 +106,15 @@ export class Launcher {
     }
   }
 
-  async chooseHeadless(choice: AgentChoice, title = 'unattended work'): Promise<Candidate & { program: Program }> {
+  async chooseHeadless(
+    choice: AgentChoice,
+    title = 'unattended work',
+  ): Promise<Candidate & { program: Program }> {
     this.requireTrust();
     const agents = candidatesFor(await this.agentsFile.read(), choice).map(withDefaultHeadless);
-    const candidates = agents.flatMap(({ name, headless }) => (headless ? [{ name, command: headless }] : []));
+    const candidates = agents.flatMap(({ name, headless }) =>
+      headless ? [{ name, command: headless }] : [],
+    );
     if (candidates.length === 0) {
       const names = agents.map(({ name }) => `"${name}"`).join(' or ');
       const reason = `Unattended work needs a "headless" command, which reads the prompt on standard input. Add one to ${names}.`;
@@ -107,7 +129,13 @@ export class Launcher {
     const { name: agent, command, program } = await this.chooseHeadless(request, request.title);
     const place = { cwd: this.ctx.project.root, env: await agentEnvironment(this.ctx, program) };
     const signal = this.signalFor(request);
-    let result: Omit<HeadlessResult, 'agent'> = { outcome: 'cancelled', exitCode: undefined, stdout: '', stderr: '', truncated: false };
+    let result: Omit<HeadlessResult, 'agent'> = {
+      outcome: 'cancelled',
+      exitCode: undefined,
+      stdout: '',
+      stderr: '',
+      truncated: false,
+    };
     if (signal.aborted) return { agent, ...result };
     const run = this.runs.start({ ...request, agent, mode: 'headless' });
     try {
@@ -121,7 +149,11 @@ export class Launcher {
   async agents(): Promise<AgentInfo[]> {
     this.requireTrust();
     const { agents, profiles } = await this.agentsFile.read();
-    const programs = await findPrograms(agents.map(({ command }) => command), this.shell(), this.ctx.project.root);
+    const programs = await findPrograms(
+      agents.map(({ command }) => command),
+      this.shell(),
+      this.ctx.project.root,
+    );
     return agents.map((agent, index) => ({
       ...withDefaultHeadless(agent),
       installed: programs[index] !== undefined,

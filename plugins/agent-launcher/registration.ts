@@ -38,7 +38,11 @@ export class Registrations {
     const notice = `${cli.name} cannot fetch its instruction: the Vector MCP server is not registered with it.`;
     if (!ui.canAsk) return ui.notify('warning', `${notice} Run: vwb agent register ${cli.name}`);
     const answer = await ui.pick(notice, [
-      { label: 'Register and launch', description: `Adds it to ${await this.fileToExtend(cli)}`, value: 'add' },
+      {
+        label: 'Register and launch',
+        description: `Adds it to ${await this.fileToExtend(cli)}`,
+        value: 'add',
+      },
       { label: 'Launch anyway', value: 'once' },
       { label: 'Launch, and do not ask again', description: 'It is registered elsewhere', value: 'always' },
     ]);

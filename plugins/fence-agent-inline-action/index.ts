@@ -25,14 +25,15 @@ function addHeadingAction(ctx: PluginContext<Settings>, buttons: AgentButtons): 
   ctx.pages.addSection<AgentRun[] | undefined>({
     id: 'heading-agent',
     place: 'heading',
-    // A package's documents are copies, which the next sync would overwrite.
-    appliesTo: ({ item, path }) => item?.kind === 'document' && path.startsWith('doc/'),
+    // Not a package's documents: they are copies, which the next sync would overwrite.
+    appliesTo: ({ item }) => item?.kind === 'document',
     load: async block => ((await ctx.catalog.resolve(prompt))?.item ? buttons.runsOf(block) : undefined),
     render: (_block, runs) =>
       runs
         ? html`<button type="button" class="heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${PENCIL}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`
         : html``,
-    handle: event => buttons.handle(blockFor(event.block), event, { look: 'link', messageVariable: 'prompt-message' }),
+    handle: event =>
+      buttons.handle(blockFor(event.block), event, { look: 'link', messageVariable: 'prompt-message' }),
   });
 }
 
@@ -46,7 +47,8 @@ export default definePlugin<Settings>({
     }));
     ctx.blocks.register<AgentBlock, ButtonState>({
       ...button,
-      render: (data, block, state) => html`<div>${button.render(data, block, state)}</div>${overlaySlot(data.label)}`,
+      render: (data, block, state) =>
+        html`<div>${button.render(data, block, state)}</div>${overlaySlot(data.label)}`,
     });
     addHeadingAction(ctx, buttons);
   },

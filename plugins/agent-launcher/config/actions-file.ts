@@ -46,7 +46,9 @@ export class ActionsFile {
     if (!entry) return undefined;
     const profile = entry.profile ?? context.profile;
     if (profile === undefined)
-      throw new WorkbenchError('actions-config', `The action "${id}" needs a "profile".`, { path: ACTIONS_PATH });
+      throw new WorkbenchError('actions-config', `The action "${id}" needs a "profile".`, {
+        path: ACTIONS_PATH,
+      });
     const { profile: _profile, prompt: _prompt, ...given } = context.variables ?? {};
     const later = { ...given, ...fileVariables(path) };
     const defaults = Object.entries(toVariables(entry.input))

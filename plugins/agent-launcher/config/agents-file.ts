@@ -77,7 +77,10 @@ function checkMessage(message: string, report: Report): void {
   else if (message.startsWith('-'))
     report({ path, message: '"prompt" must not start with "-", or the agent takes it for an option.' });
   else if (!message.includes(ID_PLACEHOLDER))
-    report({ path, message: `"prompt" lacks ${ID_PLACEHOLDER}, so agents cannot find their instruction.` }, 'warning');
+    report(
+      { path, message: `"prompt" lacks ${ID_PLACEHOLDER}, so agents cannot find their instruction.` },
+      'warning',
+    );
 }
 
 function interpret(data: AgentsData, report: Report): AgentsConfig {
@@ -156,7 +159,8 @@ export class AgentsFile {
       const { value, lineOf } = parseYaml(text);
       line = lineOf(['instructions-dir']);
       const folder = isRecord(value) ? value['instructions-dir'] : undefined;
-      if (typeof folder !== 'string') throw new Error(`"instructions-dir" must be set, as in "${DEFAULT_FOLDER}".`);
+      if (typeof folder !== 'string')
+        throw new Error(`"instructions-dir" must be set, as in "${DEFAULT_FOLDER}".`);
       folderSteps(folder);
       return folder;
     } catch (error) {

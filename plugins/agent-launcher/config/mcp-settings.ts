@@ -9,7 +9,10 @@ const isToml = (path: string): boolean => path.endsWith('.toml');
 
 export async function parseSettings(path: string, text: string): Promise<Settings> {
   const refuse = (cause: string, line?: number): never => {
-    throw new WorkbenchError('mcp-settings', `${cause}. Mend it, then register the MCP server.`, { path, line });
+    throw new WorkbenchError('mcp-settings', `${cause}. Mend it, then register the MCP server.`, {
+      path,
+      line,
+    });
   };
   const source = withoutBom(text);
   if (isToml(path)) {
@@ -23,7 +26,8 @@ export async function parseSettings(path: string, text: string): Promise<Setting
   const { parse, printParseErrorCode } = await import('jsonc-parser');
   const errors: ParseError[] = [];
   const value: unknown = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  if (errors[0]) refuse(`Invalid JSON: ${printParseErrorCode(errors[0].error)}`, lineAt(source, errors[0].offset));
+  if (errors[0])
+    refuse(`Invalid JSON: ${printParseErrorCode(errors[0].error)}`, lineAt(source, errors[0].offset));
   return isRecord(value) ? value : refuse('The settings are not a JSON object');
 }
 
@@ -55,7 +59,9 @@ async function addToJson(text: string, cli: KnownCli): Promise<string> {
 
 function addToToml(text: string, { key }: KnownCli): string {
   const gap = text === '' ? [] : text.endsWith('\n') ? [''] : ['', ''];
-  return text + [...gap, `[${key}.${SERVER_NAME}]`, `command = "${SERVER_COMMAND}"`, ''].join(lineEndingOf(text));
+  return (
+    text + [...gap, `[${key}.${SERVER_NAME}]`, `command = "${SERVER_COMMAND}"`, ''].join(lineEndingOf(text))
+  );
 }
 
 /** Only ever adds text. Returns it unchanged if the server is there already. */

@@ -50,7 +50,7 @@ function fillByQuoteState(command: string, message: string, syntax: Syntax): str
   // What is open at this point: quotes, and `(` for a substitution, inside which quoting starts afresh.
   const open: string[] = [];
   let result = '';
-  for (let at = 0; at < command.length; ) {
+  for (let at = 0; at < command.length;) {
     const innermost = open.at(-1);
     const within: Quote = innermost === "'" || innermost === '"' ? innermost : '';
     if (command.startsWith(PLACEHOLDER, at)) {
@@ -58,7 +58,8 @@ function fillByQuoteState(command: string, message: string, syntax: Syntax): str
         refuse(`${PLACEHOLDER} is inside backticks or follows a "$". Make it an argument of its own.`);
       at += PLACEHOLDER.length;
       // PowerShell ends an argument at a closing quote, so the rest of the word moves inside.
-      const rest = syntax === POWERSHELL && !within ? (/^[\w.:/!?=-]*/.exec(command.slice(at))?.[0] ?? '') : '';
+      const rest =
+        syntax === POWERSHELL && !within ? (/^[\w.:/!?=-]*/.exec(command.slice(at))?.[0] ?? '') : '';
       result += syntax.insert(message + rest, within);
       at += rest.length;
       continue;
@@ -73,7 +74,8 @@ function fillByQuoteState(command: string, message: string, syntax: Syntax): str
       if (pair === '$(' || (pair === "$'" && !within)) {
         step = pair;
         open.push(pair === '$(' ? '(' : pair);
-      } else if ((step === '`' && syntax === SYNTAX.posix) || (!within && `'"(`.includes(step))) open.push(step);
+      } else if ((step === '`' && syntax === SYNTAX.posix) || (!within && `'"(`.includes(step)))
+        open.push(step);
     }
     result += step;
     at += step.length;
@@ -95,7 +97,10 @@ function fillForCmd(command: string, message: string, isBatchFile: boolean): str
   return command.replace(/(?:'[^']*'|"[^"]*"|<instruction>|[^\s&|<>])+/g, word => {
     if (!word.includes(PLACEHOLDER)) return word;
     const unquoted = word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2');
-    return quoteForCmd(unquoted.replaceAll(PLACEHOLDER, () => message), isBatchFile);
+    return quoteForCmd(
+      unquoted.replaceAll(PLACEHOLDER, () => message),
+      isBatchFile,
+    );
   });
 }
 
@@ -108,7 +113,11 @@ function checkLegacyPassing(message: string, isBatchFile: boolean): void {
   refuse(`${route} mangles ${what}. Change "prompt", or use another shell.`);
 }
 
-export function fillCommand(command: string, message: string, { dialect, isBatchFile = false }: Target): string {
+export function fillCommand(
+  command: string,
+  message: string,
+  { dialect, isBatchFile = false }: Target,
+): string {
   if (dialect === 'cmd') return fillForCmd(command, message, isBatchFile);
   const syntax = SYNTAX[dialect];
   const filled = fillByQuoteState(command, message, syntax);

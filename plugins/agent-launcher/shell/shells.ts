@@ -19,7 +19,10 @@ const DIALECTS = new Map<string, Dialect>([
 
 /** Without its folder and Windows extension, in lower case. */
 export function programName(path: string): string {
-  return win32.basename(path).toLowerCase().replace(/\.(exe|cmd|bat|ps1)$/, '');
+  return win32
+    .basename(path)
+    .toLowerCase()
+    .replace(/\.(exe|cmd|bat|ps1)$/, '');
 }
 
 export function systemShell(): Shell {

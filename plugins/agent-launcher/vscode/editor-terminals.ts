@@ -43,7 +43,10 @@ export class EditorTerminals implements Terminals {
     });
     const isOurs = (event: { terminal: vscode.Terminal }): boolean => event.terminal === terminal;
     const closed = firstValueFrom(
-      observe(vscode.window.onDidCloseTerminal).pipe(filter(other => other === terminal), map(() => undefined)),
+      observe(vscode.window.onDidCloseTerminal).pipe(
+        filter(other => other === terminal),
+        map(() => undefined),
+      ),
     );
     terminal.show();
 
@@ -52,11 +55,12 @@ export class EditorTerminals implements Terminals {
       const integrated$ = observe(vscode.window.onDidChangeTerminalShellIntegration).pipe(filter(isOurs));
       await firstValueFrom(race(integrated$, timer(INTEGRATION_PATIENCE_MS), closed));
     }
-    if (terminal.exitStatus) throw new WorkbenchError('no-terminal', 'The terminal closed before the agent started.');
+    if (terminal.exitStatus)
+      throw new WorkbenchError('no-terminal', 'The terminal closed before the agent started.');
     const execution = terminal.shellIntegration?.executeCommand(line);
     if (!execution) terminal.sendText(line);
     const finished$ = observe(vscode.window.onDidEndTerminalShellExecution).pipe(
-      filter(isOurs),
+      filter(event => isOurs(event)),
       // Integration that starts late still reports a typed line.
       filter(event => event.execution === execution || event.execution.commandLine.value === line),
       map(({ exitCode }) => exitCode),

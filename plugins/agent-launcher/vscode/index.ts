@@ -9,7 +9,10 @@ async function runAgent(ctx: PluginContext): Promise<void> {
   const launcher = ctx.use(AgentLauncher);
   const prompts = (await ctx.catalog.list()).filter(({ id }) => /^prompts?-/.test(id));
   if (prompts.length === 0)
-    throw new WorkbenchError('no-prompt', 'This project has no documents of the type "prompts". Write one first.');
+    throw new WorkbenchError(
+      'no-prompt',
+      'This project has no documents of the type "prompts". Write one first.',
+    );
   const choices = prompts.map(item => ({ label: item.title, description: item.id, value: item }));
   const item = await ctx.ui.pick('Run Agent: choose a prompt', choices);
   if (!item) return;

@@ -52,7 +52,8 @@ class Overlay implements MountedBlock {
     const inputs = await this.block.page.use<ChatInputs>('chat-input');
     if (this.panel) return;
     const { label } = this;
-    const draftKey = (this.draftKey ??= `agent-overlay:${crypto.getRandomValues(new Uint32Array(2)).join('-')}`);
+    const draftKey =
+      (this.draftKey ??= `agent-overlay:${crypto.getRandomValues(new Uint32Array(2)).join('-')}`);
     this.panel = element('div', { className: 'agent-overlay', role: 'dialog', ariaLabel: label });
     const field = element('div', {});
     this.panel.append(field, this.buttons());
@@ -74,8 +75,12 @@ class Overlay implements MountedBlock {
   }
 
   private buttons(): HTMLElement {
-    const button = (textContent: string, className: string, title: string, onclick: () => unknown): HTMLElement =>
-      element('button', { type: 'button', textContent, className, title, onclick });
+    const button = (
+      textContent: string,
+      className: string,
+      title: string,
+      onclick: () => unknown,
+    ): HTMLElement => element('button', { type: 'button', textContent, className, title, onclick });
     const row = element('div', { className: 'agent-row' });
     row.append(
       button('Run', '', 'Ctrl+Enter or Cmd+Enter', () => this.send('launch')),

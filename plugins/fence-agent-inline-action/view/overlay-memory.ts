@@ -21,7 +21,8 @@ export class OverlayMemory {
     const all = this.all();
     if (all[this.block.id]) return all[this.block.id];
     const isGone = (id: string): boolean => !document.querySelector(`[data-block="${CSS.escape(id)}"]`);
-    const [id, orphan] = Object.entries(all).find(([id, { label }]) => label === this.label && isGone(id)) ?? [];
+    const [id, orphan] =
+      Object.entries(all).find(([id, { label }]) => label === this.label && isGone(id)) ?? [];
     if (id === undefined) return undefined;
     this.store(undefined, id);
     this.store(orphan);
