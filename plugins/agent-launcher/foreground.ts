@@ -26,11 +26,13 @@ export function foreground(ctx: PluginContext, stdoutIsReserved = false): Termin
       const terminate = async (): Promise<void> =>
         signalAll(await processTree(child.pid as number), 'SIGTERM');
       const abort = (): void => void (agentGotCtrlC || terminate());
-      process.prependListener('SIGINT', noteInterrupt);
+      // Ctrl+C uses up `signal`, so a later request to stop is passed on from here.
+      const passOn = (): void => void (agentGotCtrlC && terminate());
+      process.prependListener('SIGINT', noteInterrupt).on('SIGTERM', passOn);
       signal?.addEventListener('abort', abort);
       if (signal?.aborted) abort();
       const ended = once(child, 'exit').then(([code]) => {
-        process.off('SIGINT', noteInterrupt);
+        process.off('SIGINT', noteInterrupt).off('SIGTERM', passOn);
         signal?.removeEventListener('abort', abort);
         return (code as number | null) ?? undefined;
       });

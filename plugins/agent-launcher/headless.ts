@@ -8,6 +8,8 @@ import { IS_WINDOWS, argumentsToRun, systemShell } from './shell/shells';
 
 const DEFAULT_OUTPUT_BYTES = 1024 * 1024;
 const GRACE_MS = 2000;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Kills the agent's process group when descriptor 3 closes, which it does even if this process is killed. */
 const LIFELINE = `(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/dev/null 2>&1 & exec "$@" 3<&-`;
@@ -85,7 +87,9 @@ export async function runUnattended(
     race(
       exited.then(() => undefined),
       aborted$.pipe(map(() => 'cancelled' as const)),
-      timeoutMs === undefined ? NEVER : timer(timeoutMs).pipe(map(() => 'timed-out' as const)),
+      timeoutMs === undefined
+        ? NEVER
+        : timer(Math.min(timeoutMs, LONGEST_TIMER_MS)).pipe(map(() => 'timed-out' as const)),
     ),
   );
   if (interruption) {

@@ -153,6 +153,14 @@ describe('agents.yaml', () => {
     expect(terminals).toHaveLength(1);
   });
 
+  it('is checked by validate', async () => {
+    const { project } = await openLauncher({ files: { [AGENTS]: folder('/var/x') } });
+    const { json } = await vwb(project, ['validate', '--json']);
+    expect(json.problems).toContainEqual(
+      expect.objectContaining({ path: AGENTS, line: 2, severity: 'error' }),
+    );
+  });
+
   it('offers to migrate the obsolete form, and changes nothing else', async () => {
     const text = `# Ours\r\nagents:\r\n  robo:\r\n    command: robo -i 'run the file <file>' --fast # quick\r\nprofiles: { code: [robo] }\r\n`;
     const { project, launch } = await openLauncher({ files: { [AGENTS]: text } });
