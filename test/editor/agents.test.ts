@@ -127,6 +127,18 @@ it('updates a section from its heading, with the agent picked from a profile', a
   await window.command('Terminal: Kill All Terminals');
 });
 
+it('runs a prompt from the palette, with a launch message of two lines', async () => {
+  const { window } = editor;
+  editor.write({ [AGENTS]: agentsYaml(undefined, { prompt: "It's ready!\nFetch <instruction-id>\n" }) });
+  await window.command('Vector: Run Agent…');
+  await window.pick('prompts-00001-build');
+  await window.answer('Build: what', 'the rest');
+  await window.press('Run');
+  await expect.poll(() => runs()[3]?.instruction).toContain('Build the rest.');
+  expect(runs()[3].args).toEqual([`It's ready!\nFetch ${runs()[3].id}`]);
+  await window.command('Terminal: Kill All Terminals');
+});
+
 it('shows the prompt before a launch, and a typo in agents.yaml in place', async () => {
   const { window } = editor;
   editor.write({ [AGENTS]: 'agents:\n  robo: command: x\n' });

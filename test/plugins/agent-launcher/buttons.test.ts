@@ -81,6 +81,19 @@ it('says in place why a click would fail', async () => {
   expect(await page()).toMatch(/\.vector\/agents\.yaml:2<\/a> Invalid YAML/);
 });
 
+it('opens the faulty line, and the terminal of a running agent', async () => {
+  const openSource = vi.fn();
+  const { click, send, project, launcher, terminals } = await openTask(fence('action'), {
+    ui: { openSource },
+  });
+  await click('action');
+  await send('action', 'reveal', { values: { value: { text: launcher.running()[0].id } } });
+  expect(terminals[0].isRevealed).toBe(true);
+  await project.write({ '.vector/agents.yaml': 'agents:\n  a: b: c' });
+  await send('action', 'mend');
+  expect(openSource).toHaveBeenCalledWith('.vector/agents.yaml', 2);
+});
+
 it('goes away with the launcher, as does get_instruction', async () => {
   const { page, project } = await openTask(fence('action'));
   await project.write({ '.vector/workbench.yaml': 'plugins:\n  agent-launcher: false\n' });
