@@ -1,8 +1,15 @@
 import type { Observable } from 'rxjs';
-import { token, type Disposable, type Item, type Problem } from '../../src/api';
+import {
+  readFrontmatter,
+  setFrontmatterField,
+  token,
+  type Disposable,
+  type Item,
+  type Problem,
+} from '../../src/api';
 
 export const DOCUMENT_KIND = 'document';
-/** A document of a synced package. Its id is `package/id`, and it is never changed or validated. */
+/** A document of a synced package. Its id is `package/id`, and it is never moved or validated. */
 export const PACKAGE_DOCUMENT_KIND = 'package-document';
 export const TYPES_PATH = '.vector/document-types.yaml';
 export const PACKAGES_FOLDER = '.vector-database/packages';
@@ -125,4 +132,36 @@ export function documentAt(path: string): DocumentFile | undefined {
 
 export function compareDocuments(a: DocumentFile, b: DocumentFile): number {
   return Number(a.code) - Number(b.code) || (a.slug < b.slug ? -1 : Number(a.slug > b.slug));
+}
+
+/** The rule that tells agents which types there are, and the template that it is made from. */
+export const RULE_FILE = 'doc/ai-rule/active/ai-rule-00003-documentation.md';
+export const RULE_TEMPLATE = 'template-00006-documentation';
+
+/** The local date, as frontmatter holds it. */
+export function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** `previous` is the rule file's present text, whose `created` is kept. */
+export function ruleFileText(
+  template: string,
+  types: readonly Pick<DocumentType, 'name' | 'tags' | 'description'>[],
+  previous = '',
+): string {
+  const list = types
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .map(
+      ({ name, tags, description }) =>
+        `- **${name}**${tags.length > 0 ? ` (${tags.join(', ')})` : ''}${description ? `: ${description}` : ''}`,
+    );
+  const created = readFrontmatter(previous)?.fields.created;
+  const text = template.replaceAll('#{types}', () => list.join('\n'));
+  const dated = setFrontmatterField(
+    text,
+    'created',
+    typeof created === 'string' && created ? created : today(),
+  );
+  return setFrontmatterField(dated, 'updated', today());
 }

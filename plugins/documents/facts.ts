@@ -1,7 +1,7 @@
 import type { Problem } from '../../src/api';
 import type { DocumentData, DocumentType } from './contract';
 
-export type TypeShape = Pick<DocumentType, 'name' | 'layout' | 'statuses' | 'guessed'>;
+export type TypeShape = Pick<DocumentType, 'name' | 'layout' | 'statuses' | 'codeWidth' | 'guessed'>;
 
 export interface ParserOptions {
   types: TypeShape[];

@@ -1,7 +1,14 @@
 import { definePlugin } from '../../src/api';
+import { Validation } from '../validation/contract';
+import { handleChanges } from './changes/actions';
+import { checkConfig } from './checks/config';
+import { checkDocuments } from './checks/documents';
+import { repair } from './checks/repair';
 import { DocumentSidebar, Documents } from './contract';
 import { handleReading } from './reading';
 import { SidebarExtensions, TheSidebar } from './sidebar-extensions';
+import { handleEditing } from './tools/editing';
+import { followLanguageRules, handleLanguages } from './tools/languages';
 import { TheVault, Vault } from './vault';
 
 export default definePlugin({
@@ -17,6 +24,22 @@ export default definePlugin({
       order: 100,
       resolve: async (target, from) => (await vault.locate(target, from))?.path,
     });
+    const languages = followLanguageRules(ctx);
     handleReading(ctx, vault);
+    handleChanges(ctx, vault);
+    handleEditing(ctx, vault);
+    handleLanguages(ctx, languages);
+    ctx.actions.handle('doc.version', { run: () => ctx.project.version });
+
+    const validation = ctx.useOptional(Validation);
+    if (!validation) return;
+    ctx.own(validation.addRule({ id: 'document-config', check: () => checkConfig(ctx, vault, languages) }));
+    ctx.own(
+      validation.addRule({
+        id: 'documents',
+        check: () => checkDocuments(ctx, vault),
+        repair: call => repair(ctx, vault, call),
+      }),
+    );
   },
 });

@@ -1,3 +1,4 @@
+import { WorkbenchError } from '../../src/api';
 import { PACKAGES_FOLDER, type DocumentType } from './contract';
 
 export interface Reference {
@@ -9,6 +10,9 @@ export interface Reference {
 }
 
 export const SLUG = /^[a-z0-9]+(-[a-z0-9]+)*$/;
+
+/** A template's frontmatter describes its product and not itself. */
+export const TEMPLATE_TYPE = 'template';
 
 /** The code is the first segment of digits alone. */
 const ID = /^(?:([^/]+)\/)?(([^/\s]+?)-(\d+)(?:-[^/]*?)?)(?:\.md)?$/;
@@ -46,4 +50,19 @@ export function isPlaced(
 ): boolean {
   if (layout === 'status') return statuses.includes(group);
   return layout === 'category' ? group !== '' && !group.includes('/') : group === '';
+}
+
+export function slugOf(title: string): string {
+  const words = title
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ['untitled'];
+  return words.join('-').slice(0, 80).replace(/-$/, '');
+}
+
+export function checkSlug(slug: string, what = 'slug'): void {
+  if (SLUG.test(slug)) return;
+  const reason = `The ${what} "${slug}" must be lower-case letters and digits joined by hyphens, such as "${slugOf(slug)}".`;
+  throw new WorkbenchError('invalid-input', reason);
 }

@@ -115,6 +115,11 @@ export class Vault implements DocumentsService {
     throw new WorkbenchError('ambiguous', `"${reference}" could be any of ${paths}. Give the path.`);
   }
 
+  /** Templates and forms go by their exact name, since another with the same code would be the wrong one. */
+  async named(id: string): Promise<readonly DocumentFile[]> {
+    return (await this.listing()).matching(id).filter(file => file.id === id);
+  }
+
   async notFound(reference: string): Promise<WorkbenchError> {
     const ids = (await this.list()).map(({ id }) => id);
     return new WorkbenchError(
@@ -165,7 +170,13 @@ export class Vault implements DocumentsService {
 
   private follow(types: readonly DocumentType[]): void {
     const options: ParserOptions = {
-      types: types.map(({ name, layout, statuses, guessed }) => ({ name, layout, statuses, guessed })),
+      types: types.map(({ name, layout, statuses, codeWidth, guessed }) => ({
+        name,
+        layout,
+        statuses,
+        codeWidth,
+        guessed,
+      })),
       fences: this.ctx.blocks
         .declared()
         .map(({ language }) => language)

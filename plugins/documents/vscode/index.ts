@@ -1,9 +1,15 @@
 import { definePlugin } from '../../../src/api';
 import { TheVault } from '../vault';
+import { registerChanging } from './changing';
+import { registerCreating } from './creating';
+import { followExplorer } from './explorer';
 import { showSidebar } from './sidebar';
 
 export default definePlugin({
   activate(ctx) {
-    showSidebar(ctx, ctx.use(TheVault));
+    const vault = ctx.use(TheVault);
+    registerChanging(ctx, vault, showSidebar(ctx, vault));
+    registerCreating(ctx, vault);
+    followExplorer(ctx, vault);
   },
 });

@@ -65,3 +65,15 @@ export function pickDocument(
     .finally(() => pick.dispose())
     .then(answered);
 }
+
+/** Asks for a text that is not blank. `check` says what is wrong with one. */
+export async function ask(
+  title: string,
+  { value, check }: { value?: string; check?(text: string): string | undefined } = {},
+): Promise<string> {
+  const validateInput = (text: string): string | undefined =>
+    text.trim() ? check?.(text.trim()) : 'Type something, or press Escape.';
+  return answered(
+    await vscode.window.showInputBox({ title, value, validateInput, ignoreFocusOut: true }),
+  ).trim();
+}

@@ -1,0 +1,153 @@
+import { posix } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { readFrontmatter, type Outline, type PluginContext } from '../../../src/api';
+import type { DocumentFile } from '../contract';
+import type { Listing } from '../listing';
+import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
+import {
+  applyReplacements,
+  idsIn,
+  lineCutter,
+  matchesIn,
+  mentionsIn,
+  proseOf,
+  wikilinksIn,
+  type Replacement,
+  type Span,
+} from '../prose';
+import type { Vault } from '../vault';
+import { configFiles } from '../walk';
+import { quoted, withFields } from './new-text';
+import { refusePackaged } from './status';
+
+const READS_PER_TURN = 100;
+const DESTINATION = /(?<=\]\(\s{0,9}<?)[^\s()<>#]+/g;
+const DEFINITION = /(?<=^ {0,3}\[[^\]\n]{1,200}\]:\s{0,9}<?)[^\s<>#]+/gm;
+
+/** What must change in other files, and in the document itself, when it gets another name within its type. */
+export class Renaming {
+  private constructor(
+    private readonly ctx: PluginContext,
+    private readonly listing: Listing,
+    readonly from: DocumentFile,
+    readonly to: DocumentFile,
+  ) {}
+
+  static async of(ctx: PluginContext, vault: Vault, from: DocumentFile, to: DocumentFile): Promise<Renaming> {
+    return new Renaming(ctx, await vault.listing(), from, to);
+  }
+
+  /** The document, then each file whose text changes. Files are read, since an unsaved one is in no index. */
+  async affected(): Promise<string[]> {
+    const { catalog, files } = this.ctx;
+    const markdown = [
+      ...(await catalog.list()).map(({ path }) => path),
+      ...(await files.children('')).map(({ name }) => name),
+    ];
+    const paths = new Set([
+      ...markdown.filter(path => path.endsWith('.md') && !packageOf(path)),
+      ...(await configFiles(files)),
+    ]);
+    paths.delete(this.from.path);
+    const hint = new RegExp(`[- ]0*${this.from.code.replace(/^0+/, '')}(?!\\d)`);
+    const affected = [this.from.path];
+    for (const [index, path] of [...paths].entries()) {
+      const text = await files.read(path, { unsaved: true }).catch(() => '');
+      if (hint.test(text) && (await this.rewrite(path, text)) !== text) affected.push(path);
+      if (index % READS_PER_TURN === 0) await nextTurn();
+    }
+    return affected;
+  }
+
+  async rewrite(path: string, text: string): Promise<string> {
+    if (!path.endsWith('.md')) return applyReplacements(text, this.exact(idsIn({ from: 0, text })));
+    const outline = await this.ctx.markdown.outline(text);
+    const rewritten = applyReplacements(text, this.replacements(path, text, outline));
+    return path === this.from.path ? this.withIdentity(rewritten) : rewritten;
+  }
+
+  private replacements(path: string, text: string, outline: Outline): Replacement[] {
+    const cut = lineCutter(text);
+    const inFrontmatter = outline.links
+      .filter(({ syntax }) => syntax === 'frontmatter')
+      .flatMap(({ target, line }) => {
+        const name = target.replace(/#.*/, '');
+        return matchesIn(cut(line), /[\p{L}\p{N}_/.-]+/gu).filter(word => word.text === name);
+      });
+    const ourFences = outline.fences.filter(({ language }) => language.startsWith('vector-'));
+    const definitions = matchesIn({ from: 0, text }, DEFINITION).filter(
+      ({ from }) =>
+        !outline.fences.some(({ line, endLine }) => cut(line).from <= from && from < cut(endLine + 1).from),
+    );
+    const destinations = proseOf(text, outline).flatMap(span => matchesIn(span, DESTINATION));
+    return [
+      ...[...wikilinksIn(text, outline), ...inFrontmatter].flatMap(span => this.link(span)),
+      ...[...destinations, ...definitions].flatMap(span => this.fileLink(span, path)),
+      ...this.exact(mentionsIn(text, outline)),
+      ...ourFences.flatMap(({ line, endLine }) => idsIn(cut(line, endLine))).flatMap(span => this.link(span)),
+    ];
+  }
+
+  private exact(spans: readonly Span[]): Replacement[] {
+    return spans.filter(({ text }) => text === this.from.id).map(span => ({ ...span, by: this.to.id }));
+  }
+
+  /** A short link such as `rfc-7` holds no slug, and stays for as long as the code does. */
+  private link(span: Span): Replacement[] {
+    const { from, to } = this;
+    if (span.text.replace(/^\//, '') === from.path)
+      return [{ ...span, by: span.text.replace(from.path, () => to.path) }];
+    const reference = parseReference(span.text);
+    if (!reference || this.listing.matching(span.text)[0]?.path !== from.path) return [];
+    const hasSlug = reference.id.startsWith(`${reference.type}-${reference.code}-`);
+    if (!hasSlug && Number(from.code) === Number(to.code)) return [];
+    return [{ from: span.from, text: reference.id, by: hasSlug ? to.id : `${to.type}-${to.code}` }];
+  }
+
+  private fileLink(span: Span, path: string): Replacement[] {
+    const { from, to } = this;
+    const folder = span.text.startsWith('/') ? '/' : posix.dirname(`/${path}`);
+    if (posix.join(folder, span.text) !== `/${from.path}`) return [];
+    if (from.group === to.group)
+      return [{ ...span, by: `${span.text.slice(0, -`${from.id}.md`.length)}${to.id}.md` }];
+    return [
+      {
+        ...span,
+        by:
+          folder === '/' && span.text.startsWith('/') ? `/${to.path}` : posix.relative(folder, `/${to.path}`),
+      },
+    ];
+  }
+
+  private withIdentity(text: string): string {
+    const { from, to } = this;
+    const fields = readFrontmatter(text)?.fields;
+    if (!fields || (from.type === TEMPLATE_TYPE && fields.id !== from.id)) return text;
+    return withFields(text, {
+      id: to.id,
+      slug: to.slug,
+      code: from.code === to.code ? undefined : quoted(to.code),
+    });
+  }
+}
+
+/** Gives a document another slug, as one edit with every reference to it. Returns its new path. */
+export async function renameDocument(
+  ctx: PluginContext,
+  vault: Vault,
+  file: DocumentFile,
+  slug: string,
+): Promise<string> {
+  refusePackaged(file);
+  checkSlug(slug);
+  const id = `${file.type}-${file.code}-${slug}`;
+  const to = { ...file, id, slug, path: pathFor(file.type, file.group, id) };
+  const renaming = await Renaming.of(ctx, vault, file, to);
+  const edits = (await renaming.affected()).map(path => ({
+    path,
+    moveTo: path === file.path ? to.path : undefined,
+    change: (text: string | undefined) => text && renaming.rewrite(path, text),
+  }));
+  await ctx.files.edit(edits, { undoable: true });
+  return to.path;
+}

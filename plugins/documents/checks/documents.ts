@@ -1,0 +1,119 @@
+// The checks that look across documents, from the facts that the catalog has cached.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { anchorOf, type Item, type PluginContext, type Problem } from '../../../src/api';
+import type { DocumentFacts } from '../facts';
+import type { Listing } from '../listing';
+import { TEMPLATE_TYPE } from '../names';
+import type { Vault } from '../vault';
+
+const DOCUMENTS_PER_TURN = 200;
+
+/** Tells whether a text is the full id of a document that exists, here or in a package. */
+export async function idTest(vault: Vault): Promise<(text: string) => boolean> {
+  const [own, packaged] = [await vault.listing(), await vault.listing(true)];
+  return text =>
+    (text.includes('/') ? packaged : own)
+      .matching(text)
+      .some(file => text === (file.package ? `${file.package}/${file.id}` : file.id));
+}
+
+function clashesIn(listing: Listing, declared: readonly string[]): Problem[] {
+  return listing.clashes().flatMap(files =>
+    files
+      .filter(({ type }) => declared.includes(type))
+      .map(({ path, code }): Problem => {
+        const others = files
+          .filter(other => other.path !== path)
+          .slice(0, 3)
+          .map(other => other.path);
+        return {
+          path,
+          line: 1,
+          rule: 'duplicate-code',
+          severity: 'warning',
+          message: `The code ${code} is also that of ${others.join(', ')}.`,
+        };
+      }),
+  );
+}
+
+class LinkChecker {
+  private readonly anchors = new Map<string, Promise<string[] | undefined>>();
+
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly listing: Listing,
+    private readonly ids: ReadonlySet<string>,
+  ) {}
+
+  async check({ path, links }: Item): Promise<Problem[]> {
+    const problems: Problem[] = [];
+    for (const { target, line, tentative } of links) {
+      // Most links are a document's exact id, and the catalog would look at the disk for each.
+      if (tentative || this.ids.has(target) || /#\{|<.*>/.test(target)) continue;
+      const message = await this.faultOf(target, path);
+      if (message) problems.push({ path, line, rule: 'broken-link', severity: 'warning', message });
+    }
+    return problems;
+  }
+
+  private async faultOf(target: string, from: string): Promise<string | undefined> {
+    if (!target.includes('#') && this.listing.matching(target).length > 0) return undefined;
+    const { path, anchor } = (await this.ctx.catalog.resolve(target, from)) ?? {};
+    if (path === undefined) return `The link to "${target}" leads nowhere.`;
+    if (!anchor || !path.endsWith('.md') || /^L\d+/.test(anchor)) return undefined;
+    const anchors = await this.anchorsIn(path);
+    return !anchors || anchors.includes(anchor) || anchors.includes(anchorOf(anchor))
+      ? undefined
+      : `${path} has no heading "${anchor}".`;
+  }
+
+  private anchorsIn(path: string): Promise<string[] | undefined> {
+    const { files, markdown } = this.ctx;
+    const read = async (): Promise<string[]> =>
+      (await markdown.outline(await files.read(path))).headings.map(({ anchor }) => anchor);
+    const anchors = this.anchors.get(path) ?? read().catch(() => undefined);
+    this.anchors.set(path, anchors);
+    return anchors;
+  }
+}
+
+async function fenceProblems(ctx: PluginContext, { path, data }: Item<DocumentFacts>): Promise<Problem[]> {
+  if (!data.fences) return [];
+  const fences = data.fences.map(([language, line, body]) => ({
+    language,
+    line,
+    body,
+    endLine: line + body.split('\n').length,
+  }));
+  return (await ctx.blocks.check(path, fences)).map(problem => ({ ...problem, severity: 'warning' }));
+}
+
+export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<Problem[]> {
+  const items = await vault.items();
+  const listing = await vault.listing();
+  const isId = await idTest(vault);
+  const links = new LinkChecker(ctx, listing, new Set(items.map(({ id }) => id)));
+  const problems = clashesIn(
+    listing,
+    (await vault.config()).types.map(({ name }) => name),
+  );
+  for (const [index, item] of items.entries()) {
+    const { path, data } = item;
+    for (const note of data.notes ?? []) problems.push({ ...note, path });
+    for (const [id, line] of data.mentions ?? []) {
+      if (isId(id))
+        problems.push({
+          path,
+          line,
+          rule: 'bare-id',
+          severity: 'error',
+          message: `Write ${id} as a link: [[${id}]].`,
+        });
+    }
+    if (data.type !== TEMPLATE_TYPE)
+      problems.push(...(await links.check(item)), ...(await fenceProblems(ctx, item)));
+    if (index % DOCUMENTS_PER_TURN === 0) await nextTurn();
+  }
+  return problems;
+}

@@ -1,0 +1,85 @@
+// Offsets in a file's own text, for edits. The outline says which lines are prose; code is never among the results.
+import type { Outline } from '../../src/api';
+
+/** `text` stands at the offset `from`. */
+export interface Span {
+  from: number;
+  text: string;
+}
+
+export interface Replacement extends Span {
+  by: string;
+}
+
+const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)|<!--[^]*?-->/g;
+const WIKILINK = /(?<=\[\[)[^[\]\n|#]+?(?=(?:#[^[\]\n|]*)?(?:\\?\|[^[\]\n]*)?\]\](?!\())/g;
+const LINK_OR_TAG = /\[\[[^[\]]*\]\]|\[[^[\]]*\](?:\([^()]*\))?|\]\([^()]*\)|<[^<>]*>|:\/\/\S+/g;
+const WORD = /[\p{L}\p{N}_/-]+/gu;
+const ID_SHAPE = /-\d+-./;
+
+const blank = (match: string): string => '\0'.repeat(match.length);
+
+export function matchesIn({ from, text }: Span, pattern: RegExp): Span[] {
+  return [...text.matchAll(pattern)].map(match => ({ from: from + match.index, text: match[0] }));
+}
+
+/** Gives the lines from `first` to `last`, both included and counted from 1. */
+export function lineCutter(text: string): (first: number, last?: number) => Span {
+  const starts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(match => match.index + match[0].length)];
+  return (first, last = first) => {
+    const from = starts[first - 1] ?? text.length;
+    return { from, text: text.slice(from, starts[last]) };
+  };
+}
+
+/** Each paragraph, heading and table row, with its code spans and comments blanked out. */
+export function proseOf(text: string, { prose }: Outline): Span[] {
+  const cut = lineCutter(text);
+  const lastLines = new Map(prose.map(({ line, source }) => [line, line + source.split('\n').length - 1]));
+  return [...lastLines].map(([first, last]) => {
+    const span = cut(first, last);
+    return { ...span, text: span.text.replace(CODE_OR_ESCAPE, blank) };
+  });
+}
+
+/** The target of each wikilink, without anchor and label. */
+export function wikilinksIn(text: string, outline: Outline): Span[] {
+  return proseOf(text, outline)
+    .flatMap(span => matchesIn(span, WIKILINK))
+    .map(span => ({
+      from: span.from + span.text.length - span.text.trimStart().length,
+      text: span.text.trim(),
+    }));
+}
+
+/** Whole words that have the shape of a full id, and are not part of a file's name. */
+export function idsIn(span: Span): Span[] {
+  return matchesIn(span, WORD).filter(({ from, text }) => {
+    const end = from - span.from + text.length;
+    return ID_SHAPE.test(text) && !/^\.[a-z0-9]/i.test(span.text.slice(end, end + 2));
+  });
+}
+
+/** A quick test that spares most documents the work of {@link mentionsIn}. */
+export function mayMention({ prose }: Outline): boolean {
+  return prose.some(({ source }) => ID_SHAPE.test(source) && ID_SHAPE.test(source.replace(LINK_OR_TAG, ' ')));
+}
+
+/** Ids in the body that are not links yet, and that brackets would turn into links. */
+export function mentionsIn(text: string, outline: Outline): Span[] {
+  return proseOf(text, outline)
+    .flatMap(span => idsIn({ ...span, text: span.text.replace(LINK_OR_TAG, blank) }))
+    .filter(span => /^\p{L}/u.test(span.text) && text[span.from + span.text.length] !== '(');
+}
+
+/** Of two replacements that overlap, the first wins. */
+export function applyReplacements(text: string, replacements: readonly Replacement[]): string {
+  let result = '';
+  let done = 0;
+  for (const { from, text: old, by } of replacements.toSorted((a, b) => a.from - b.from)) {
+    if (from < done) continue;
+    result += text.slice(done, from) + by;
+    done = from + old.length;
+  }
+  return result + text.slice(done);
+}

@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import { Editor, html, type PluginContext } from '../../../src/api';
+import { changeStatus, refusePackaged, statusesOf, undoStatus } from '../changes/status';
+import { DOCUMENT_KIND, documentAt, type DocumentFile } from '../contract';
+import { SLUG, slugOf } from '../names';
+import type { Vault } from '../vault';
+import { answered, ask, pickDocument } from './picks';
+import type { DocumentTree, TreeNode } from './tree';
+
+export function registerChanging(ctx: PluginContext, vault: Vault, tree: DocumentTree): void {
+  const editor = ctx.use(Editor);
+
+  /** The row that was clicked, else the document in front, else the user's pick. */
+  async function subject(
+    node: TreeNode | undefined,
+    title: string,
+    needsStatus = false,
+  ): Promise<DocumentFile> {
+    const source = vscode.window.activeTextEditor?.document.uri.fsPath;
+    const file =
+      node?.document ?? documentAt(editor.activePage() ?? (source && ctx.files.relative(source)) ?? '');
+    if (file) return file;
+    const types = (await vault.soundConfig()).types.filter(
+      ({ layout }) => !needsStatus || layout === 'status',
+    );
+    const files = await Promise.all(types.map(({ name }) => vault.list(name)));
+    return pickDocument(title, files.flat(), tree.titles);
+  }
+
+  async function askAndChangeStatus(file: DocumentFile): Promise<void> {
+    // The present status comes first, so that a stray Enter changes nothing.
+    const statuses = (await statusesOf(vault, file)).toSorted(
+      (a, b) => Number(b === file.group) - Number(a === file.group),
+    );
+    const choices = statuses.map(value => ({
+      label: value,
+      description: value === file.group ? 'current' : undefined,
+      value,
+    }));
+    const status = answered(await ctx.ui.pick(`Status of ${file.id}`, choices));
+    const { write } = await changeStatus(ctx, vault, file, status);
+    if (!write) return;
+    const message = `${file.type.toUpperCase()} ${file.code} is now ${status}.`.replaceAll('](', '] (');
+    void vscode.window
+      .showInformationMessage(message, 'Undo')
+      .then(choice => choice && undoStatus(ctx, file, write).catch(editor.showError));
+  }
+
+  async function askAndRename(file: DocumentFile): Promise<void> {
+    refusePackaged(file);
+    const check = (text: string): string | undefined =>
+      SLUG.test(text) ? undefined : `Use lower-case words joined by hyphens: ${slugOf(text)}`;
+    const slug = await ask(`New slug for ${file.type}-${file.code}`, { value: file.slug, check });
+    await editor.runAction('doc.rename', { id: file.path, slug });
+  }
+
+  ctx.own(
+    editor.command('documents.changeStatus', async (node?: TreeNode) =>
+      askAndChangeStatus(await subject(node, 'Change Status', true)),
+    ),
+  );
+  ctx.own(
+    editor.command('documents.rename', async (node?: TreeNode) =>
+      askAndRename(await subject(node, 'Rename Document')),
+    ),
+  );
+
+  ctx.pages.addSection({
+    id: 'document-status',
+    place: 'header',
+    appliesTo: ({ item }) => item?.kind === DOCUMENT_KIND && item.status !== undefined,
+    render: ({ page }) =>
+      html`<button class="secondary document-status" data-event="change" aria-haspopup="listbox" aria-label="Change status, now ${page.item?.status}" title="Change status">${page.item?.status}</button>`,
+    async handle({ block }) {
+      const file = documentAt(block.page.path);
+      if (file) await askAndChangeStatus(file);
+    },
+  });
+}
