@@ -10,6 +10,7 @@ import { Commands, offerToOpenFolder } from './commands';
 import { showDiagnostics } from './diagnostics';
 import { editorUi } from './editor-ui';
 import { installLaunchers } from './launchers';
+import { mirroredLog } from './mirrored-log';
 import { Previews } from './preview/previews';
 import { followPlugins, personalOverrides } from './plugin-state';
 import { WindowProject } from './window-project';
@@ -28,7 +29,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     project: window.project,
     builtIns,
     services,
-    log,
+    log: mirroredLog(log, window.project),
     ui: editorUi(window, scope, (path, location) => previews.open(path, location)),
     buffers: editorBuffers(window),
     watch: (folder, onChange) => window.watch(folder, onChange),
