@@ -9,7 +9,18 @@ const gated = (entry, id) => {
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
 
-function gate({ commands = [], menus = {}, views = {}, viewsWelcome = [], keybindings = [], ...rest }, id) {
+function gate(
+  {
+    commands = [],
+    menus = {},
+    views = {},
+    viewsWelcome = [],
+    keybindings = [],
+    chatParticipants = [],
+    ...rest
+  },
+  id,
+) {
   const all = entries => entries.map(entry => gated(entry, id));
   const listed = menus.commandPalette ?? [];
   const unlisted = commands.filter(({ command }) => !listed.some(entry => entry.command === command));
@@ -23,6 +34,10 @@ function gate({ commands = [], menus = {}, views = {}, viewsWelcome = [], keybin
     views: mapValues(views, all),
     viewsWelcome: all(viewsWelcome),
     keybindings: all(keybindings),
+    // By id, so that several plugins can add commands to one participant.
+    chatParticipants: Object.fromEntries(
+      chatParticipants.map(entry => [entry.id, { ...entry, commands: all(entry.commands ?? []) }]),
+    ),
   };
 }
 
@@ -48,6 +63,7 @@ export function extensionManifest({ name, version, description, license }, plugi
   manifest.contributes.views = mapValues(manifest.contributes.views, views =>
     views.toSorted((a, b) => (a.order ?? 50) - (b.order ?? 50)).map(({ order: _order, ...view }) => view),
   );
+  manifest.contributes.chatParticipants = Object.values(manifest.contributes.chatParticipants ?? {});
   const { properties } = manifest.contributes.configuration;
   manifest.capabilities.untrustedWorkspaces.restrictedConfigurations = Object.keys(properties);
   return manifest;
