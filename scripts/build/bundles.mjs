@@ -85,7 +85,10 @@ export async function bundleNode(plugins) {
   for (const building of started.values()) await building;
 }
 
-/** The page runtime and each plugin's `view/index.ts` and `view/style.css`. A view's `import()` becomes a chunk. */
+/**
+ * The page runtime and each plugin's `view/index.ts` and `view/style.css`. A view's `import()` becomes a chunk.
+ * `view/panel.ts` and `view/panel.css` become `panel.js` and `panel.css`, for a webview of the plugin's own.
+ */
 export async function bundleBrowser(plugins) {
   const browser = {
     ...common,
@@ -98,11 +101,20 @@ export async function bundleBrowser(plugins) {
     plugins.flatMap(({ folder, find }) =>
       find(...names) ? [{ in: find(...names), out: `${folder}/view` }] : [],
     );
+  const panels = name => parts(name).map(entry => ({ ...entry, out: entry.out.replace(/view$/, 'panel') }));
   await Promise.all([
-    build({ ...browser, entryPoints: [{ in: 'src/webview/main.ts', out: 'webview/main' }], format: 'iife' }),
     build({
       ...browser,
-      entryPoints: [{ in: 'src/webview/page.css', out: 'webview/page' }, ...parts('view/style.css')],
+      entryPoints: [{ in: 'src/webview/main.ts', out: 'webview/main' }, ...panels('view/panel.ts')],
+      format: 'iife',
+    }),
+    build({
+      ...browser,
+      entryPoints: [
+        { in: 'src/webview/page.css', out: 'webview/page' },
+        ...parts('view/style.css'),
+        ...panels('view/panel.css'),
+      ],
     }),
     build({
       ...browser,
