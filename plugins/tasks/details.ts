@@ -1,0 +1,119 @@
+// The header of a task's page: its state, its buttons and its relations.
+import { WorkbenchError, html, type Html, type PageSection, type PluginContext } from '../../src/api';
+import { AgentLauncher } from '../agent-launcher/contract';
+import { isClosed, type Task } from './contract';
+import { TaskDialogs } from './dialogs';
+import type { TaskGraph } from './model/graph';
+import { sortTasks } from './model/sorting';
+import { VALUE_FIELDS, canHaveChildren } from './model/vocabulary';
+import { isDisposable, type TaskService } from './service';
+import type { TaskConfig } from './store/config';
+
+interface Live {
+  graph: TaskGraph;
+  config: TaskConfig;
+}
+
+const MAX_RELATED = 50;
+
+function button(event: string, label: string, look = 'secondary'): Html {
+  return html`<button class="${look}" data-event="${event}">${label}</button>`;
+}
+
+function stateOf(task: Task, graph: TaskGraph): Html | undefined {
+  const note = (state: string, text: string): Html =>
+    html`<span class="task-state" data-state="${state}">${text}</span>`;
+  if (isClosed(task)) return undefined;
+  const closed = graph.closedAncestorOf(task);
+  if (closed) return note('closed', `Inherits "${closed.status}" from ${closed.id}`);
+  if (graph.isBlocked(task))
+    return note('blocked', `Blocked by ${[...new Set(graph.openBlockersOf(task))].join(', ')}`);
+  return graph.isReady(task) ? note('ready', 'Ready') : undefined;
+}
+
+function relationsOf(task: Task, { graph, config }: Live): Html {
+  const row = (name: string, tasks: readonly Task[], written: string[] = []): Html | false => {
+    const missing = written.filter(id => id !== '' && !graph.get(id));
+    const related = sortTasks(tasks, config)
+      .slice(0, MAX_RELATED)
+      .map(
+        other =>
+          html`<li class="${isClosed(other) ? 'task-closed' : ''}"><a href="#" data-link="task:${other.id}">${other.title || other.id}</a> <span class="muted">${other.status}</span></li>`,
+      );
+    return (
+      tasks.length + missing.length > 0 &&
+      html`<dt>${name}</dt><dd><ul>${related}${missing.map(id => html`<li>${id} <span class="muted">missing</span></li>`)}${tasks.length > MAX_RELATED && html`<li class="muted">and ${tasks.length - MAX_RELATED} more</li>`}</ul></dd>`
+    );
+  };
+  const children = graph.childrenOf(task);
+  const rows = [
+    row('Parent', graph.ancestorsOf(task).slice(0, 1), [task.parent]),
+    row('Blocked by', graph.blockersOf(task), task.blockedBy),
+    row('Blocks', graph.blockedBy(task), task.blocking),
+    row(`Children (${children.filter(isClosed).length}/${children.length})`, children),
+  ];
+  return html`${rows.some(Boolean) && html`<dl class="task-relations">${rows}</dl>`}`;
+}
+
+export function detailsSection(ctx: PluginContext<unknown>, service: TaskService): PageSection<Live> {
+  const dialogs = new TaskDialogs(ctx, service);
+  const events: Record<string, (task: Task) => Promise<unknown>> = {
+    status: task => dialogs.setValue('status', [task]),
+    type: task => dialogs.setValue('type', [task]),
+    priority: task => dialogs.setValue('priority', [task]),
+    start: task => dialogs.start(task),
+    complete: task => service.update(task.id, { status: 'completed' }),
+    reopen: task => dialogs.reopen([task]),
+    edit: task => ctx.ui.openSource(task.path),
+    child: parent => dialogs.create({ parent }),
+    parent: task => dialogs.setParent([task]),
+    blocking: task => dialogs.editBlocking(task),
+    tags: task => dialogs.editTags([task]),
+    delete: task => dialogs.delete([task]),
+  };
+
+  function buttonsFor(task: Task): (Html | false | undefined)[] {
+    const main = isClosed(task)
+      ? [button('reopen', 'Reopen')]
+      : [
+          ctx.useOptional(AgentLauncher) && button('start', 'Start with Agent', ''),
+          button('complete', 'Complete'),
+        ];
+    return [
+      ...main,
+      button('edit', 'Edit'),
+      canHaveChildren(task.type) && button('child', 'Add Child…'),
+      task.type !== 'milestone' && button('parent', 'Parent…'),
+      button('blocking', 'Blocking…'),
+      button('tags', 'Tags…'),
+      isDisposable(task) && button('delete', 'Delete…'),
+    ];
+  }
+
+  return {
+    id: 'task-details',
+    place: 'header',
+    appliesTo: page => page.item?.kind === 'task',
+    load: async () => ({ graph: await service.relations(), config: await service.folder.config() }),
+    render({ page }, live) {
+      const task = page.item?.data as Task;
+      const values = VALUE_FIELDS.map(
+        field =>
+          html`<button class="task-value" data-event="${field}" data-${field}="${task[field]}" title="Set ${field}" aria-label="${field}: ${task[field]}">${task[field] || `no ${field}`}</button>`,
+      );
+      return html`<div class="task-details">
+        <div class="task-facts">
+          <button class="task-value task-id" data-copy="${task.id}" title="Copy the id">${task.id}</button>
+          ${values} ${live && stateOf(task, live.graph)}
+        </div>
+        <div class="task-buttons">${buttonsFor(task)}</div>
+        ${live && relationsOf(task, live)}
+      </div>`;
+    },
+    async handle({ name, block }) {
+      if (!Object.hasOwn(events, name))
+        throw new WorkbenchError('invalid-input', `A task has no button "${name}".`);
+      await events[name]?.(await service.get(block.page.item?.id ?? ''));
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { definePlugin } from '../../src/api';
+import { Chat } from '../chat/contract';
+import { Guidance } from '../guidance/contract';
+import { Validation } from '../validation/contract';
+import { handleCommands } from './actions/cli';
+import { handleTools } from './actions/mcp';
+import { Tasks } from './contract';
+import { detailsSection } from './details';
+import { GUIDE } from './guide';
+import { REPORT_NAMES, report } from './reports';
+import { taskRule } from './rules';
+import { Service, TaskService } from './service';
+import type { TaskSettings } from './settings';
+import { BeansCli } from './store/beans-cli';
+import { CliStore } from './store/cli-store';
+import { FileStore } from './store/file-store';
+import { TaskFolder } from './store/folder';
+
+export default definePlugin<TaskSettings>({
+  async activate(ctx) {
+    const { files, settings } = ctx;
+    const folder = new TaskFolder(ctx);
+    await folder.start();
+    const store =
+      settings.store === 'files'
+        ? new FileStore(files, folder)
+        : new CliStore(new BeansCli(ctx, folder), files, folder);
+    const service = new TaskService(ctx, folder, store);
+    ctx.provide(Service, service);
+    ctx.provide(Tasks, service);
+    handleCommands(ctx, service);
+    handleTools(ctx, service);
+    ctx.pages.addSection(detailsSection(ctx, service));
+
+    const validation = ctx.useOptional(Validation);
+    if (validation) ctx.own(validation.addRule(taskRule(ctx, folder)));
+    const guidance = ctx.useOptional(Guidance);
+    if (guidance) ctx.own(guidance.addTopic({ ...GUIDE, isUsed: () => folder.isSetUp() }));
+    const chat = ctx.useOptional(Chat);
+    if (!chat) return;
+    for (const name of REPORT_NAMES)
+      ctx.own(chat.addCommand({ name, answer: prompt => report(service, name, prompt, settings.staleDays) }));
+  },
+});

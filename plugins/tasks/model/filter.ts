@@ -1,0 +1,57 @@
+import type { Task } from '../contract';
+import type { TaskGraph } from './graph';
+import { rankByText } from './search';
+
+/** Any value within a list, and every field that is set. */
+export interface TaskFilter {
+  text?: string;
+  status?: string[];
+  type?: string[];
+  priority?: string[];
+  tag?: string[];
+  noStatus?: string[];
+  noType?: string[];
+  noPriority?: string[];
+  noTag?: string[];
+  parent?: string;
+  hasParent?: boolean;
+  noParent?: boolean;
+  hasBlocking?: boolean;
+  noBlocking?: boolean;
+  isBlocked?: boolean;
+  ready?: boolean;
+}
+
+function admits(value: string, wanted?: readonly string[], unwanted?: readonly string[]): boolean {
+  return (!wanted?.length || wanted.includes(value)) && !unwanted?.includes(value);
+}
+
+/** With `text`, the best match comes first. Otherwise the order of `tasks` is kept. */
+export function filterTasks(graph: TaskGraph, filter: TaskFilter, tasks = graph.tasks): Task[] {
+  const { tag, noTag, parent, text } = filter;
+  const fullId = (id: string): string => graph.get(id)?.id ?? id;
+  const found = tasks.filter(
+    task =>
+      admits(task.status, filter.status, filter.noStatus) &&
+      admits(task.type, filter.type, filter.noType) &&
+      admits(task.priority, filter.priority, filter.noPriority) &&
+      (!tag?.length || tag.some(name => task.tags.includes(name))) &&
+      !noTag?.some(name => task.tags.includes(name)) &&
+      (!parent || fullId(task.parent) === fullId(parent)) &&
+      (!filter.hasParent || task.parent !== '') &&
+      (!filter.noParent || task.parent === '') &&
+      (!filter.hasBlocking || graph.blockedBy(task).length > 0) &&
+      (!filter.noBlocking || graph.blockedBy(task).length === 0) &&
+      (!filter.isBlocked || graph.isBlocked(task)) &&
+      (!filter.ready || graph.isReady(task)),
+  );
+  return text?.trim() ? rankByText(found, text) : found;
+}
+
+/** Empty when the filter lets everything through. */
+export function describeFilter({ text, status, type, priority, tag, ready, isBlocked }: TaskFilter): string {
+  const lists = [status, type, priority, tag?.map(name => `#${name}`)].map(values => values?.join(' or '));
+  return [text?.trim() && `"${text.trim()}"`, ...lists, ready && 'ready', isBlocked && 'blocked']
+    .filter(Boolean)
+    .join(', ');
+}

@@ -1,0 +1,44 @@
+import { WorkbenchError, didYouMean } from '../../../src/api';
+
+/** The valid values of each field, in sort order. */
+export interface Vocabulary {
+  status: readonly string[];
+  type: readonly string[];
+  priority: readonly string[];
+}
+
+export const BUILT_IN: Vocabulary = {
+  status: ['in-progress', 'todo', 'draft', 'completed', 'scrapped'],
+  type: ['milestone', 'epic', 'bug', 'feature', 'task'],
+  priority: ['critical', 'high', 'normal', 'low', 'deferred'],
+};
+
+export const VALUE_FIELDS = ['status', 'type', 'priority'] as const;
+
+const CONTAINERS = ['milestone', 'epic', 'feature'];
+
+export function checkValue(field: string, value: string, valid: readonly string[]): void {
+  if (valid.includes(value)) return;
+  throw new WorkbenchError(
+    'invalid-value',
+    `"${value}" is not a valid ${field}. Use one of: ${valid.join(', ')}.${didYouMean(value, valid)}`,
+  );
+}
+
+/** The types that a task of `type` may have as its parent. */
+export function parentTypesOf(type: string): string[] {
+  return CONTAINERS.includes(type) ? CONTAINERS.slice(0, CONTAINERS.indexOf(type)) : CONTAINERS;
+}
+
+export function canHaveChildren(type: string): boolean {
+  return CONTAINERS.includes(type);
+}
+
+/** Why a task of `type` cannot be below `parent`, if it cannot. */
+export function hierarchyFault(type: string, parent: { id: string; type: string }): string | undefined {
+  const allowed = parentTypesOf(type);
+  if (allowed.includes(parent.type)) return undefined;
+  return allowed.length === 0
+    ? 'A milestone cannot have a parent.'
+    : `The parent of type "${type}" must be one of: ${allowed.join(', ')}. ${parent.id} has type "${parent.type}".`;
+}

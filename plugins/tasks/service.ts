@@ -1,0 +1,215 @@
+import { WorkbenchError, token, type PluginContext } from '../../src/api';
+import { claimTask } from './claim';
+import {
+  isClosed,
+  type ClaimRequest,
+  type NewTask,
+  type Task,
+  type TaskChanges,
+  type TaskTracker,
+} from './contract';
+import { checkLinks, checkValues, fieldsFor, noSuchTask, touchesLinks } from './model/changes';
+import { clashMessage } from './model/checks';
+import type { TaskGraph } from './model/graph';
+import { keysToPlace } from './model/order';
+import { sortTasks } from './model/sorting';
+import type { TaskSettings } from './settings';
+import { archivePathOf } from './store/file-store';
+import type { TaskFolder } from './store/folder';
+import type { TaskStore } from './store/store';
+
+/** For this plugin's own parts. Others use `Tasks`. */
+export const Service = token<TaskService>('tasks.service');
+
+/** Held while links are checked and written, so that two writers cannot each add half of a cycle or draw one id. */
+const STRUCTURE_LOCK = 'task structure';
+
+const BLANK: Task = {
+  ...{ id: '(new task)', slug: '', path: '', title: '', status: '', type: '', priority: '', order: '' },
+  ...{ createdAt: '', updatedAt: '', parent: '', body: '', etag: '', tags: [], blocking: [], blockedBy: [] },
+};
+
+export function isDisposable({ status }: Task): boolean {
+  return status === 'draft' || status === 'scrapped';
+}
+
+/** The rules of tasks, for every surface and store. */
+export class TaskService implements TaskTracker {
+  constructor(
+    private readonly ctx: PluginContext<TaskSettings>,
+    readonly folder: TaskFolder,
+    readonly store: TaskStore,
+  ) {}
+
+  relations(): Promise<TaskGraph> {
+    return this.folder.graph();
+  }
+
+  async get(id: string): Promise<Task> {
+    return this.store.read(await this.pathOf(id));
+  }
+
+  async create({ prefix, tags, blocking, blockedBy, ...given }: NewTask): Promise<Task> {
+    const config = await this.folder.config();
+    const changes: TaskChanges = {
+      ...given,
+      status: given.status ?? config.defaultStatus,
+      type: given.type ?? config.defaultType,
+      addTags: tags,
+      addBlocking: blocking,
+      addBlockedBy: blockedBy,
+    };
+    checkValues(changes, config);
+    const task = await this.ctx.files.withLock(STRUCTURE_LOCK, async () => {
+      const graph = touchesLinks({ ...changes, type: undefined }) ? await this.store.graph() : undefined;
+      const fields = fieldsFor(BLANK, changes, graph);
+      if (graph) checkLinks(BLANK, fields, graph);
+      if (!(await this.folder.isSetUp())) await this.folder.init();
+      return this.store.create(fields, prefix);
+    });
+    this.ctx.log.info(`Created ${task.id}`);
+    return task;
+  }
+
+  async update(id: string, changes: TaskChanges): Promise<Task> {
+    const { ifMatch: _ifMatch, ...edits } = changes;
+    const names = Object.entries(edits).flatMap(([name, value]) => (value === undefined ? [] : [name]));
+    if (names.length === 0) throw new WorkbenchError('invalid-input', 'Give at least one change.');
+    checkValues(changes, await this.folder.config());
+    const task = touchesLinks(changes)
+      ? await this.ctx.files.withLock(STRUCTURE_LOCK, () => this.updateLinks(id, changes))
+      : await this.edit(id, changes);
+    this.ctx.log.info(`Updated ${task.id}: ${names.join(', ')}`);
+    return task;
+  }
+
+  /** For programs: honours `require_if_match`. */
+  async updateAsProgram(id: string, changes: TaskChanges): Promise<Task> {
+    if (!changes.ifMatch && (await this.folder.config()).requireIfMatch)
+      throw new WorkbenchError(
+        'conflict',
+        'This project requires if-match. Read the task and pass its etag.',
+      );
+    return this.update(id, changes);
+  }
+
+  async claim(request: ClaimRequest = {}): Promise<Task> {
+    const { files, project, log } = this.ctx;
+    const parts = { root: project.root, files, store: this.store, config: await this.folder.config() };
+    const task = await claimTask(
+      parts,
+      request,
+      request.id === undefined ? undefined : await this.pathOf(request.id),
+    );
+    log.info(`Claimed ${task.id}`);
+    return task;
+  }
+
+  /** `from` is the status that the caller believes the task to have. */
+  async reopen(id: string, status = 'todo', from?: string): Promise<Task> {
+    const task = await this.get(id);
+    if (!isClosed(task) || task.status !== (from ?? task.status))
+      throw new WorkbenchError(
+        'conflict',
+        `${task.id} is ${task.status}, not ${from ?? 'completed or scrapped'}.`,
+      );
+    return this.update(task.id, { status, ifMatch: task.etag });
+  }
+
+  /** Ranks a task just above another of its status, or last. */
+  async place(id: string, aboveId?: string): Promise<void> {
+    const graph = await this.store.graph();
+    const moved = graph.get(id);
+    if (!moved) throw noSuchTask(id);
+    const peers = graph.tasks.filter(task => task.status === moved.status && task !== moved);
+    const wanted = sortTasks(peers, await this.folder.config());
+    const at = wanted.findIndex(task => task.id === aboveId);
+    wanted.splice(at === -1 ? wanted.length : at, 0, moved);
+    for (const [task, order] of keysToPlace(wanted, moved)) await this.update(task.id, { order });
+  }
+
+  /** Deletes all or none. Children survive without a parent. */
+  delete(ids: readonly string[], force = false): Promise<Task[]> {
+    return this.ctx.files.withLock(STRUCTURE_LOCK, async () => {
+      const tasks = await this.getAll(ids);
+      const kept = force ? undefined : tasks.find(task => !isDisposable(task));
+      if (kept) {
+        const reason = `${kept.id} is ${kept.status}. Only drafts and scrapped tasks are deleted, unless forced.`;
+        throw new WorkbenchError('not-deletable', reason);
+      }
+      await this.store.remove(tasks, await this.store.graph());
+      this.ctx.log.info(`Deleted ${tasks.map(({ id }) => id).join(', ')}`);
+      return tasks;
+    });
+  }
+
+  isArchived(task: Task): boolean {
+    return this.folder.inFolder(task.path).startsWith('archive/');
+  }
+
+  /** Without ids, every closed task. Returns the tasks that moved, as they were. */
+  async archive(ids?: readonly string[]): Promise<Task[]> {
+    const { folder } = await this.folder.config();
+    const chosen = ids?.length ? await this.getAll(ids) : (await this.store.graph()).tasks.filter(isClosed);
+    const tasks = chosen.filter(task => !this.isArchived(task));
+    const taken = new Set(await this.folder.paths());
+    for (const task of tasks) {
+      const to = archivePathOf(task, folder);
+      if (!isClosed(task))
+        throw new WorkbenchError('not-closed', `${task.id} is ${task.status}. Complete or scrap it first.`);
+      if (taken.has(to)) throw new WorkbenchError('duplicate-id', clashMessage(task.id, [task.path, to]));
+      taken.add(to);
+    }
+    await this.store.archive(tasks, !ids?.length);
+    this.ctx.log.info(`Archived ${tasks.length}`);
+    return tasks;
+  }
+
+  private async getAll(ids: readonly string[]): Promise<Task[]> {
+    const paths = new Set(await Promise.all(ids.map(id => this.pathOf(id))));
+    return Promise.all([...paths].map(path => this.store.read(path)));
+  }
+
+  private async pathOf(id: string): Promise<string> {
+    const paths = id === '' ? [] : await this.folder.pathsOf(id);
+    const [path] = paths;
+    if (path === undefined) throw noSuchTask(id);
+    if (paths.length > 1)
+      throw new WorkbenchError('duplicate-id', clashMessage(this.folder.idOf(path), paths));
+    return path;
+  }
+
+  private async edit(id: string, changes: TaskChanges, graph?: TaskGraph): Promise<Task> {
+    return this.store.edit(await this.pathOf(id), task => {
+      if (changes.ifMatch && changes.ifMatch !== task.etag) {
+        const reason = `etag mismatch: provided ${changes.ifMatch}, current is ${task.etag}. Read ${task.id} again.`;
+        throw new WorkbenchError('conflict', reason);
+      }
+      const fields = fieldsFor(task, changes, graph);
+      if (graph) checkLinks(task, fields, graph);
+      return fields;
+    });
+  }
+
+  /** A blocking link may be written in either task, so removing one looks in both. */
+  private async updateLinks(id: string, changes: TaskChanges): Promise<Task> {
+    const graph = await this.store.graph();
+    const self = graph.get(id);
+    const naming = (ids: string[] | undefined, field: 'blocking' | 'blockedBy'): Task[] =>
+      (ids ?? [])
+        .flatMap(other => graph.get(other) ?? [])
+        .filter(other => other !== self && other[field].some(target => graph.get(target) === self));
+    const own = [self?.id ?? id];
+    const mirrors = [
+      ...naming(changes.removeBlocking, 'blockedBy').map(other => [other, { removeBlockedBy: own }] as const),
+      ...naming(changes.removeBlockedBy, 'blocking').map(other => [other, { removeBlocking: own }] as const),
+    ];
+    const unlinked = graph.with(
+      ...mirrors.map(([other, edit]) => ({ ...other, ...fieldsFor(other, edit, graph) })),
+    );
+    const task = await this.edit(id, changes, unlinked);
+    for (const [other, edit] of mirrors)
+      await this.store.edit(other.path, now => fieldsFor(now, edit, graph));
+    return task;
+  }
+}

@@ -1,0 +1,146 @@
+import { statSync } from 'node:fs';
+import { basename, posix, resolve } from 'node:path';
+import schema from '../../../schemas/beans.schema.json';
+import {
+  WorkbenchError,
+  type ConfigFile,
+  type ConfigState,
+  type Item,
+  type PluginContext,
+  type Problem,
+  type SourceHandle,
+} from '../../../src/api';
+import type { Task } from '../contract';
+import { checkPrefix, prefixFor, splitFileName } from '../format/names';
+import { readTaskFile } from '../format/read';
+import { timestamp } from '../format/scalars';
+import { TaskGraph } from '../model/graph';
+import { CONFIG_PATH, configFrom, newConfigText, type ConfigFileData, type TaskConfig } from './config';
+
+/** The task folder as the catalog sees it, following `.beans.yml`. */
+export class TaskFolder {
+  private readonly file: ConfigFile<TaskConfig>;
+  private readonly defaults: TaskConfig;
+  private source: { config: TaskConfig; handle: SourceHandle<Task> } | undefined;
+  private last: { items: readonly Item<Task>[]; graph: TaskGraph } | undefined;
+
+  constructor(private readonly ctx: PluginContext<unknown>) {
+    const { root } = ctx.project;
+    this.defaults = configFrom({}, root);
+    this.file = ctx.config.file({
+      path: CONFIG_PATH,
+      schema,
+      interpret: data => configFrom(data as ConfigFileData, root),
+    });
+    ctx.own(this.file.changed$.subscribe(state => this.follow(state)));
+  }
+
+  async start(): Promise<void> {
+    this.follow(await this.file.read());
+  }
+
+  /** Throws if the config never was readable, or if the folder lies outside the project unapproved. */
+  async config(): Promise<TaskConfig> {
+    const state = await this.file.read();
+    const [fault] = state.problems;
+    if (fault && !state.value) throw new WorkbenchError('config', fault.message, fault);
+    const { config } = this.follow(state);
+    // Of these two, only listing a folder offers to approve it.
+    await this.ctx.files.absolute(config.folder).catch(() => this.ctx.files.children(config.folder));
+    return config;
+  }
+
+  async isSetUp(): Promise<boolean> {
+    if ((await this.file.read()).exists) return true;
+    return (await this.ctx.files.kind(this.defaults.folder).catch(() => 'folder')) === 'folder';
+  }
+
+  /** Never overwrites. Returns whether it wrote the config. */
+  async init(prefix = prefixFor(basename(this.ctx.project.root))): Promise<boolean> {
+    checkPrefix(prefix);
+    const { files } = this.ctx;
+    const written = await files.edit([{ path: CONFIG_PATH, change: text => text ?? newConfigText(prefix) }]);
+    const { folder } = await this.config();
+    // Git keeps no empty folder, and Beans fails without this one.
+    if (!(await files.kind(folder)))
+      await files.edit([{ path: `${folder}/.gitignore`, change: text => text ?? '.conversations/\n' }]);
+    return written.length > 0;
+  }
+
+  async paths(): Promise<readonly string[]> {
+    return (await this.handle()).paths();
+  }
+
+  idOf(path: string): string {
+    return splitFileName(path, this.source?.config.prefix ?? '').id;
+  }
+
+  /** The files of this id, or else of this id behind the prefix. Parses none. */
+  async pathsOf(id: string): Promise<string[]> {
+    const named = (await this.paths()).filter(path => path.includes(id));
+    const exact = named.filter(path => this.idOf(path) === id);
+    return exact.length > 0
+      ? exact
+      : named.filter(path => this.idOf(path) === this.source?.config.prefix + id);
+  }
+
+  parse(path: string, text: string): Task {
+    return this.dated(readTaskFile(path, text, this.source?.config.prefix ?? '').task);
+  }
+
+  /** The same object until a task changes. */
+  async graph(): Promise<TaskGraph> {
+    const handle = await this.handle();
+    const items = await handle.items();
+    if (handle !== this.source?.handle) return this.graph();
+    if (this.last?.items === items) return this.last.graph;
+    const broken = (await this.problems()).filter(({ severity }) => severity === 'error');
+    const graph = new TaskGraph(
+      items.map(({ data }) => this.dated(data)),
+      this.source.config.prefix,
+      new Set(broken.map(({ path }) => this.idOf(path))),
+    );
+    this.last = { items, graph };
+    return graph;
+  }
+
+  /** The files that could not be read as tasks. */
+  problems(): Promise<Problem[]> {
+    return this.ctx.catalog.problems('task');
+  }
+
+  /** A path as Beans gives it: relative to the task folder. */
+  inFolder(path: string): string {
+    const folder = this.source?.config.folder ?? '';
+    return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : posix.relative(folder, path);
+  }
+
+  private async handle(): Promise<SourceHandle<Task>> {
+    await this.config();
+    return this.follow(await this.file.read()).handle;
+  }
+
+  private dated(task: Task): Task {
+    if (task.createdAt !== '') return task;
+    const time = timestamp(
+      statSync(resolve(this.ctx.project.root, task.path), { throwIfNoEntry: false })?.mtime,
+    );
+    return { ...task, createdAt: time, updatedAt: time };
+  }
+
+  private follow({
+    value: config = this.defaults,
+  }: ConfigState<TaskConfig>): NonNullable<TaskFolder['source']> {
+    if (this.source?.config === config) return this.source;
+    void this.source?.handle.dispose();
+    const { folder, prefix } = config;
+    const handle = this.ctx.catalog.addSource<Task>({
+      kind: 'task',
+      folder,
+      pattern: '**/*.md',
+      options: { prefix },
+      idOf: path => splitFileName(path, prefix).id,
+    });
+    return (this.source = { config, handle });
+  }
+}

@@ -1,0 +1,98 @@
+import type { FromPanel } from './messages';
+
+const CARD = '.card';
+const COLUMN = '.column';
+const STEPS: Record<string, [across: number, down: number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+const all = (selector: string, within: ParentNode = document): HTMLElement[] => [
+  ...within.querySelectorAll<HTMLElement>(selector),
+];
+const around = (target: EventTarget | null, selector: string): HTMLElement | undefined =>
+  (target instanceof Element && target.closest<HTMLElement>(selector)) || undefined;
+
+/** Dragging and the keyboard. Returns what to call after each patch. */
+export function installBoard(post: (message: FromPanel) => void): () => void {
+  let dragged: HTMLElement | undefined;
+  let currentId = '';
+
+  function move(card: HTMLElement, column: HTMLElement, above?: string): void {
+    post({ type: 'move', id: card.dataset.task ?? '', status: column.dataset.status ?? '', above });
+  }
+
+  /** Tab stops at one card only. The arrows reach the others. */
+  function rove(): void {
+    const cards = all(CARD);
+    const current = cards.find(({ id }) => id === currentId) ?? cards[0];
+    for (const card of cards) card.tabIndex = card === current ? 0 : -1;
+  }
+
+  function cardBelow(column: HTMLElement, y: number): HTMLElement | undefined {
+    return all(CARD, column).find(card => {
+      const { top, height } = card.getBoundingClientRect();
+      return y < top + height / 2;
+    });
+  }
+
+  function clearMarks(): void {
+    for (const marked of all('.drop-into, .drop-above')) marked.classList.remove('drop-into', 'drop-above');
+  }
+
+  document.addEventListener('dragstart', event => {
+    dragged = around(event.target, CARD);
+    event.dataTransfer?.setData('text/plain', dragged?.dataset.task ?? '');
+  });
+  document.addEventListener('dragend', () => {
+    dragged = undefined;
+    clearMarks();
+  });
+  document.addEventListener('dragover', event => {
+    const column = around(event.target, COLUMN);
+    clearMarks();
+    if (!dragged || !column) return;
+    event.preventDefault();
+    column.classList.add('drop-into');
+    if (column.contains(dragged)) cardBelow(column, event.clientY)?.classList.add('drop-above');
+  });
+  document.addEventListener('drop', event => {
+    const column = around(event.target, COLUMN);
+    if (!dragged || !column) return;
+    event.preventDefault();
+    if (!column.contains(dragged)) return move(dragged, column);
+    const below = cardBelow(column, event.clientY);
+    const cards = all(CARD, column);
+    if (below !== dragged && below !== cards[cards.indexOf(dragged) + 1])
+      move(dragged, column, below?.dataset.task ?? column.dataset.next ?? '');
+  });
+
+  document.addEventListener('focusin', ({ target }) => {
+    currentId = around(target, CARD)?.id ?? currentId;
+    rove();
+  });
+  document.addEventListener('keydown', event => {
+    const card = around(event.target, CARD);
+    const column = around(event.target, COLUMN);
+    if (!card || !column || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === 'Enter' || event.key === ' ') {
+      event.preventDefault();
+      return card.click();
+    }
+    const [across, down] = STEPS[event.key] ?? [0, 0];
+    if (across === 0 && down === 0) return;
+    event.preventDefault();
+    const cards = all(CARD, column);
+    const row = cards.indexOf(card);
+    const columns = all(COLUMN).filter(other => event.shiftKey || other.querySelector(CARD));
+    const beside = columns[columns.indexOf(column) + across];
+    if (!beside || !cards[row + down]) return;
+    if (!event.shiftKey) (all(CARD, beside)[row + down] ?? all(CARD, beside).at(-1))?.focus();
+    else if (across !== 0) move(card, beside);
+    else move(card, column, cards[down < 0 ? row - 1 : row + 2]?.dataset.task ?? column.dataset.next ?? '');
+  });
+
+  return rove;
+}

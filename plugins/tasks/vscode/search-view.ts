@@ -1,0 +1,135 @@
+import { Subject, debounceTime, map, merge, switchMap, type BehaviorSubject } from 'rxjs';
+import * as vscode from 'vscode';
+import { html, type Html, type PluginContext } from '../../../src/api';
+import { describeFilter, filterTasks, type TaskFilter } from '../model/filter';
+import { sortTasks } from '../model/sorting';
+import { counted } from '../reports';
+import type { FromPanel } from '../view/messages';
+import { openPanel } from './panel';
+import type { Snapshot, ViewState } from './view-state';
+
+type Fields = Record<string, string>;
+
+const MAX_RESULTS = 100;
+const TYPING_MS = 80;
+const FORM = html`<form role="search">
+    <input name="text" placeholder="Search tasks" aria-label="Search tasks" autocomplete="off" />
+    <div id="choices"></div>
+  </form>
+  <div id="results"></div>`;
+
+function filterOf({ text, status, type, priority, tag }: Fields): TaskFilter {
+  const one = (value: string | undefined): string[] | undefined => (value ? [value] : undefined);
+  // A colon sets the computed states apart from statuses.
+  const state = { ':ready': { ready: true }, ':blocked': { isBlocked: true } }[status ?? ''];
+  return {
+    text,
+    type: one(type),
+    priority: one(priority),
+    tag: one(tag),
+    ...(state ?? { status: one(status) }),
+  };
+}
+
+export class SearchView implements vscode.WebviewViewProvider {
+  private readonly fields$: BehaviorSubject<Fields>;
+  private readonly saved$: BehaviorSubject<{ name: string; fields: Fields }[]>;
+  /** The form must take the fields anew. It is left alone otherwise, since somebody may be typing. */
+  private readonly refill$ = new Subject<void>();
+
+  constructor(
+    private readonly ctx: PluginContext<unknown>,
+    private readonly state: ViewState,
+  ) {
+    this.fields$ = state.remembered<Fields>('tasks.search', {});
+    this.saved$ = state.remembered<{ name: string; fields: Fields }[]>('tasks.savedSearches', []);
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const panel = openPanel(this.ctx, view.webview, FORM, message => this.receive(message));
+    let needsFields = false;
+    const refill$ = this.refill$.pipe(map(() => (needsFields = true)));
+    const drawing = merge(
+      this.state.changed$,
+      this.saved$,
+      refill$,
+      this.fields$.pipe(debounceTime(TYPING_MS)),
+    )
+      .pipe(switchMap(async () => view.visible && this.state.snapshot()))
+      .subscribe(snapshot => {
+        if (!snapshot) return;
+        panel.show('choices', this.choices(snapshot));
+        panel.show('results', this.results(snapshot));
+        if (needsFields) panel.post({ type: 'fields', fields: this.fields$.value });
+        needsFields = false;
+      });
+    this.ctx.own(drawing).add(() => panel.dispose());
+    view.onDidDispose(() => drawing.unsubscribe());
+  }
+
+  private async receive(message: FromPanel): Promise<void> {
+    if (message.type === 'ready') return this.refill$.next();
+    if (message.type === 'fields') return this.fields$.next(message.fields);
+    if (message.type !== 'click') return;
+    const { name, value } = message;
+    if (name === 'open') await this.ctx.ui.openPage(value, { preserveFocus: true });
+    else if (name === 'save') await this.save();
+    else if (name === 'apply') this.state.filter$.next(filterOf(this.fields$.value));
+    else if (name === 'forget') this.saved$.next(this.saved$.value.filter(saved => saved.name !== value));
+    else {
+      const saved = name === 'load' ? this.saved$.value.find(search => search.name === value) : undefined;
+      this.fields$.next(saved?.fields ?? {});
+      this.refill$.next();
+    }
+  }
+
+  private async save(): Promise<void> {
+    const fields = this.fields$.value;
+    const name = (await this.ctx.ui.input('Name this search', describeFilter(filterOf(fields))))?.trim();
+    if (name) this.saved$.next([...this.saved$.value.filter(saved => saved.name !== name), { name, fields }]);
+  }
+
+  private choices({ graph, config }: Snapshot): Html {
+    const select = (name: string, values: readonly string[]): Html => {
+      const chosen = this.fields$.value[name] ?? '';
+      const options = [...new Set(['', ...values, chosen])].map(
+        value =>
+          html`<option value="${value}" ${value === chosen && 'selected'}>${value.replace(/^:/, 'is ') || `Any ${name}`}</option>`,
+      );
+      return html`<select id="choose ${name}" name="${name}" aria-label="${name}">${options}</select>`;
+    };
+    return html`${[
+      select('status', [...config.status, ':ready', ':blocked']),
+      select('type', config.type),
+      select('priority', config.priority),
+      select('tag', [...new Set(graph.tasks.flatMap(({ tags }) => tags))].sort()),
+    ]}`;
+  }
+
+  private results({ graph, config }: Snapshot): Html {
+    const filter = filterOf(this.fields$.value);
+    if (describeFilter(filter) === '') return this.savedSearches();
+    const found = filterTasks(graph, filter, sortTasks(graph.tasks, config, this.state.sort$.value));
+    const rows = found
+      .slice(0, MAX_RESULTS)
+      .map(
+        ({ path, title, id, type, status }) =>
+          html`<li><button class="result" id="result ${path}" data-click="open" data-value="${path}" title="${title}"><span>${title}</span><span class="muted">${id} · ${type} · ${status}</span></button></li>`,
+      );
+    return html`<div class="bar">
+        <span class="muted" role="status">${found.length > MAX_RESULTS && `${MAX_RESULTS} of `}${counted(found.length)}</span>
+        <button class="link end" data-click="save" title="Save this search">Save</button>
+        <button class="link" data-click="apply" title="Filter the trees and the board by this search">Filter</button>
+        <button class="link" data-click="clear">Clear</button>
+      </div>
+      <ul>${rows}</ul>`;
+  }
+
+  private savedSearches(): Html {
+    const rows = this.saved$.value.map(
+      ({ name }) =>
+        html`<li class="bar"><button class="result" data-click="load" data-value="${name}"><span>${name}</span></button><button data-click="forget" data-value="${name}" title="Forget" aria-label="Forget ${name}">×</button></li>`,
+    );
+    return html`${rows.length > 0 && html`<h2 class="muted">Saved searches</h2><ul>${rows}</ul>`}`;
+  }
+}

@@ -1,0 +1,115 @@
+import * as vscode from 'vscode';
+import { Editor, isRecord, type PluginContext } from '../../../src/api';
+import { isClosed, type Task } from '../contract';
+import type { TaskDialogs } from '../dialogs';
+import { canHaveChildren } from '../model/vocabulary';
+import type { TaskService } from '../service';
+import type { TaskTrees } from './trees';
+import type { ViewState } from './view-state';
+
+export interface CommandParts {
+  service: TaskService;
+  dialogs: TaskDialogs;
+  trees: TaskTrees;
+  state: ViewState;
+}
+
+type Offer = (task: Task) => boolean;
+
+const isOpen: Offer = task => !isClosed(task);
+
+export function registerTaskCommands(
+  ctx: PluginContext<unknown>,
+  { service, dialogs, trees, state }: CommandParts,
+): void {
+  const editor = ctx.use(Editor);
+
+  /** A tree passes the clicked path and the selection, a key binding its tree, and the palette nothing. */
+  function pathsFrom(clicked: unknown, selected: unknown): readonly (string | undefined)[] {
+    if (typeof clicked === 'string')
+      return Array.isArray(selected) && selected.includes(clicked) ? selected : [clicked];
+    if (isRecord(clicked) && typeof clicked.tree === 'string') return trees.selection(clicked.tree);
+    const source = vscode.window.activeTextEditor?.document.uri;
+    return [
+      editor.activePage() ?? (source?.scheme === 'file' ? ctx.files.relative(source.fsPath) : undefined),
+    ];
+  }
+
+  function many(
+    name: string,
+    title: string,
+    run: (tasks: Task[], clicked: Task) => unknown,
+    offer?: Offer,
+  ): void {
+    const handler = async (clicked: unknown, selected: unknown): Promise<void> => {
+      const paths = new Set(pathsFrom(clicked, selected));
+      const tasks = (await service.relations()).tasks.filter(({ path }) => paths.has(path));
+      const main = tasks.find(({ path }) => path === clicked) ?? tasks[0];
+      if (main && (clicked !== undefined || (offer?.(main) ?? true))) return void (await run(tasks, main));
+      const picked = await dialogs.pickTask(title, offer);
+      await run([picked], picked);
+    };
+    ctx.own(editor.command(`tasks.${name}`, handler));
+  }
+
+  /** Acts on the clicked task, whatever else is selected. */
+  function one(name: string, title: string, run: (task: Task) => unknown, offer?: Offer): void {
+    many(name, title, (_tasks, task) => run(task), offer);
+  }
+
+  ctx.own(
+    editor.command('tasks.create', (given: unknown) =>
+      dialogs.create({ title: isRecord(given) && typeof given.title === 'string' ? given.title : undefined }),
+    ),
+  );
+  ctx.own(
+    editor.command('tasks.open', async (path: unknown) =>
+      typeof path === 'string'
+        ? ctx.ui.openPage(path, { preserveFocus: true })
+        : ctx.ui.openPage((await dialogs.pickTask('Open Task')).path),
+    ),
+  );
+  ctx.own(editor.command('tasks.archiveAll', () => dialogs.archive()));
+
+  one(
+    'createChild',
+    'Create Child Task',
+    parent => dialogs.create({ parent }),
+    task => isOpen(task) && canHaveChildren(task.type),
+  );
+  one('edit', 'Edit Task', ({ path }) => ctx.ui.openSource(path));
+  one('rename', 'Rename Task', task => dialogs.rename(task));
+  one('editBlocking', 'Edit Blocking', task => dialogs.editBlocking(task));
+  one('start', 'Start with Agent', task => dialogs.start(task), isOpen);
+  one('reveal', 'Show Task in Tree', async task => {
+    if (await trees.reveal(task)) return;
+    state.filter$.next({});
+    await trees.reveal(task);
+  });
+  many('setStatus', 'Set Status', tasks => dialogs.setValue('status', tasks));
+  many('setType', 'Set Type', tasks => dialogs.setValue('type', tasks));
+  many('setPriority', 'Set Priority', tasks => dialogs.setValue('priority', tasks));
+  many('editTags', 'Edit Tags', tasks => dialogs.editTags(tasks));
+  many('setParent', 'Set Parent', tasks => dialogs.setParent(tasks));
+  many(
+    'removeParent',
+    'Remove Parent',
+    tasks =>
+      dialogs.updateEach(
+        tasks.filter(task => task.parent),
+        { parent: '' },
+      ),
+    task => task.parent !== '',
+  );
+  many('copyId', 'Copy Task Id', tasks =>
+    vscode.env.clipboard.writeText(tasks.map(({ id }) => id).join('\n')),
+  );
+  many('reopen', 'Reopen Task', tasks => dialogs.reopen(tasks), isClosed);
+  many(
+    'archive',
+    'Archive Task',
+    tasks => dialogs.archive(tasks),
+    task => isClosed(task) && !service.isArchived(task),
+  );
+  many('delete', 'Delete Task', tasks => dialogs.delete(tasks));
+}

@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import { isClosed, type Task } from '../contract';
+import type { TaskOutline } from '../model/outline';
+import { canHaveChildren } from '../model/vocabulary';
+
+/** Larger trees start folded. */
+const MAX_UNFOLDED = 200;
+const TYPE_ICONS: Record<string, string> = {
+  milestone: 'milestone',
+  epic: 'layers',
+  feature: 'lightbulb',
+  bug: 'bug',
+};
+const STATUS_LOOKS: Record<string, [icon: string, colour: string]> = {
+  todo: ['circle-large-outline', 'charts.blue'],
+  'in-progress': ['play-circle', 'charts.yellow'],
+  draft: ['edit', 'descriptionForeground'],
+  completed: ['pass', 'charts.green'],
+  scrapped: ['circle-slash', 'descriptionForeground'],
+};
+
+function iconOf({ type, status }: Task): vscode.ThemeIcon {
+  const [icon, colour] = STATUS_LOOKS[status] ?? ['record', 'charts.purple'];
+  return new vscode.ThemeIcon(TYPE_ICONS[type] ?? icon, new vscode.ThemeColor(colour));
+}
+
+export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
+  const { graph } = outline;
+  const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+  const folding = outline.tasks.size > MAX_UNFOLDED ? Collapsed : Expanded;
+  const children = graph.childrenOf(task);
+  const parent = graph.get(task.parent);
+  const isOpen = !isClosed(task);
+  const facts = [
+    isOpen && !['todo', 'draft'].includes(task.status) && task.status,
+    isOpen && graph.isBlocked(task) && 'blocked',
+    isOpen && task.priority !== 'normal' && task.priority,
+    children.length > 0 && `${children.filter(isClosed).length}/${children.length}`,
+    task.id.startsWith(graph.prefix) ? task.id.slice(graph.prefix.length) : task.id,
+    parent && outline.parentOf(task.path) !== parent.path && `in ${parent.title}`,
+  ];
+  const summary = [
+    task.id,
+    task.type,
+    task.status,
+    `${task.priority} priority`,
+    ...task.tags.map(tag => `#${tag}`),
+  ];
+  return {
+    id: task.path,
+    label: task.title || task.id,
+    description: facts.filter(Boolean).join(' · '),
+    tooltip: `${task.title}\n${summary.join(' · ')}`,
+    iconPath: iconOf(task),
+    collapsibleState: outline.childrenOf(task.path).length > 0 ? folding : None,
+    contextValue: `task ${isOpen ? 'open' : 'closed'}${canHaveChildren(task.type) ? ' container' : ''}`,
+    command: { command: 'vectorWorkbench.tasks.open', title: 'Open Task', arguments: [task.path] },
+  };
+}

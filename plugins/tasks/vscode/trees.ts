@@ -1,0 +1,160 @@
+import * as vscode from 'vscode';
+import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import type { Task } from '../contract';
+import type { TaskDialogs } from '../dialogs';
+import { describeFilter, filterTasks } from '../model/filter';
+import { GROUPS, TaskOutline, groupOf, type Group } from '../model/outline';
+import { sortTasks } from '../model/sorting';
+import { counted } from '../reports';
+import { treeItemOf } from './tree-item';
+import type { ViewState } from './view-state';
+
+const MIME = 'application/vnd.vector-workbench.tasks';
+
+const viewIdOf = (group: Group): string => `vectorWorkbench.tasks.${group}`;
+
+/** One of the four trees. Its elements are paths, which stay the same from one load to the next. */
+class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDropController<string> {
+  readonly dragMimeTypes = [MIME, 'text/uri-list'];
+  readonly dropMimeTypes = [
+    MIME,
+    ...GROUPS.map(group => `application/vnd.code.tree.${viewIdOf(group).toLowerCase()}`),
+  ];
+  readonly view: vscode.TreeView<string>;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private loading: Promise<TaskOutline> | undefined;
+
+  constructor(
+    private readonly ctx: PluginContext<unknown>,
+    private readonly state: ViewState,
+    private readonly dialogs: TaskDialogs,
+    readonly group: Group,
+  ) {
+    const options = {
+      treeDataProvider: this,
+      dragAndDropController: this,
+      canSelectMany: true,
+      showCollapseAll: true,
+    };
+    this.view = ctx.own(vscode.window.createTreeView(viewIdOf(group), options));
+    ctx.own(this.changed);
+  }
+
+  invalidate(): void {
+    this.loading = undefined;
+    this.changed.fire();
+  }
+
+  outline(): Promise<TaskOutline> {
+    return (this.loading ??= this.load());
+  }
+
+  async getChildren(path?: string): Promise<string[]> {
+    return (await this.outline()).childrenOf(path);
+  }
+
+  async getParent(path: string): Promise<string | undefined> {
+    return (await this.outline()).parentOf(path);
+  }
+
+  async getTreeItem(path: string): Promise<vscode.TreeItem> {
+    const outline = await this.outline();
+    const task = outline.tasks.get(path);
+    // It went away since it was listed, and another refresh is under way.
+    return task ? treeItemOf(task, outline) : { id: path, label: '' };
+  }
+
+  handleDrag(paths: readonly string[], transfer: vscode.DataTransfer): void {
+    const uris = paths.map(path => vscode.Uri.file(this.ctx.use(Editor).fsPathOf(path)).toString());
+    transfer.set(MIME, new vscode.DataTransferItem(JSON.stringify(paths)));
+    transfer.set('text/uri-list', new vscode.DataTransferItem(uris.join('\r\n')));
+  }
+
+  async handleDrop(target: string | undefined, transfer: vscode.DataTransfer): Promise<void> {
+    try {
+      const paths = JSON.parse((await transfer.get(MIME)?.asString()) || '[]') as string[];
+      const { tasks } = (await this.state.snapshot()).graph;
+      const dropped = tasks.filter(({ path }) => paths.includes(path) && path !== target);
+      await this.drop(
+        dropped,
+        tasks.find(({ path }) => path === target),
+      );
+    } catch (error) {
+      this.ctx.use(Editor).showError(error);
+    }
+  }
+
+  /** On a task, that becomes the parent. On empty space, a task leaves its parent, or joins this tree if it is from another. */
+  private async drop(tasks: readonly Task[], target: Task | undefined): Promise<void> {
+    const parent = target?.id ?? '';
+    const joining = target ? [] : tasks.filter(task => groupOf(task) !== this.group);
+    const moving = tasks.filter(task => task.parent !== parent && !joining.includes(task));
+    await this.dialogs.updateEach(moving, { parent });
+    await this.dialogs.updateEach(joining, { status: this.group === 'active' ? 'todo' : this.group });
+  }
+
+  private async load(): Promise<TaskOutline> {
+    const { graph, config, failure } = await this.state.snapshot();
+    const filter = describeFilter(this.state.filter$.value);
+    const all = graph.tasks.filter(task => groupOf(task) === this.group);
+    const shown = sortTasks(
+      filterTasks(graph, this.state.filter$.value, all),
+      config,
+      this.state.sort$.value,
+    );
+    const count = filter ? `${shown.length} of ${all.length}` : all.length;
+    // A folded view shows its title but not its description.
+    this.view.title = `${this.group[0]?.toUpperCase()}${this.group.slice(1)} Tasks (${count})`;
+    if (this.group === 'active') {
+      const { size } = graph.unreadable;
+      const notes = [
+        failure !== undefined && messageOf(failure),
+        size > 0 && `${counted(size, 'task file')} cannot be read. See Problems.`,
+        filter && `Filter: ${filter}`,
+      ];
+      this.view.message = notes.filter(Boolean).join('\n') || undefined;
+      void vscode.commands.executeCommand(
+        'setContext',
+        'vectorWorkbench.tasks.failed',
+        failure !== undefined,
+      );
+    }
+    return new TaskOutline(shown, graph);
+  }
+}
+
+export class TaskTrees {
+  private readonly trees: TaskTree[];
+
+  constructor(ctx: PluginContext<unknown>, state: ViewState, dialogs: TaskDialogs) {
+    this.trees = GROUPS.map(group => new TaskTree(ctx, state, dialogs, group));
+    ctx.own(
+      state.changed$.subscribe(() => {
+        for (const tree of this.trees) tree.invalidate();
+        this.updateCounts();
+      }),
+    );
+    for (const tree of this.trees) {
+      ctx.own(tree.view.onDidChangeVisibility(() => this.updateCounts()));
+    }
+  }
+
+  selection(group: string): readonly string[] {
+    return this.trees.find(tree => tree.group === group)?.view.selection ?? [];
+  }
+
+  /** False if the filter hides the task. */
+  async reveal(task: Task): Promise<boolean> {
+    const tree = this.trees.find(({ group }) => group === groupOf(task));
+    tree?.invalidate();
+    if (!(await tree?.outline())?.tasks.has(task.path)) return false;
+    await tree?.view.reveal(task.path, { focus: true });
+    return true;
+  }
+
+  /** Nothing is indexed for the trees while none is in sight. */
+  private updateCounts(): void {
+    if (this.trees.some(({ view }) => view.visible)) for (const tree of this.trees) void tree.outline();
+  }
+}

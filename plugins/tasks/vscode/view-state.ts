@@ -1,0 +1,54 @@
+import { BehaviorSubject, auditTime, filter, merge, share, type Observable } from 'rxjs';
+import { Editor, messageOf, touches, type PluginContext } from '../../../src/api';
+import type { TaskFilter } from '../model/filter';
+import { TaskGraph } from '../model/graph';
+import type { SortMode } from '../model/sorting';
+import type { TaskService } from '../service';
+import { CONFIG_PATH, configFrom, type TaskConfig } from '../store/config';
+
+const SETTLE_MS = 40;
+
+export interface Snapshot {
+  graph: TaskGraph;
+  config: TaskConfig;
+  /** Why no task could be loaded. */
+  failure?: unknown;
+}
+
+/** What the trees, the board and the search view share. The filter and the sort mode outlive the window. */
+export class ViewState {
+  readonly filter$: BehaviorSubject<TaskFilter>;
+  readonly sort$: BehaviorSubject<SortMode>;
+  /** Anything that the views show may have changed. */
+  readonly changed$: Observable<unknown>;
+
+  constructor(
+    private readonly ctx: PluginContext<unknown>,
+    private readonly service: TaskService,
+  ) {
+    this.filter$ = this.remembered<TaskFilter>('tasks.filter', {});
+    this.sort$ = this.remembered<SortMode>('tasks.sort', 'status-priority-type-title');
+    this.changed$ = merge(
+      ctx.events.items$.pipe(filter(({ kind }) => kind === 'task')),
+      ctx.events.files$.pipe(filter(change => touches(change, CONFIG_PATH))),
+      this.filter$,
+      this.sort$,
+    ).pipe(auditTime(SETTLE_MS), share());
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    try {
+      return { config: await this.service.folder.config(), graph: await this.service.relations() };
+    } catch (failure) {
+      this.ctx.log.debug(messageOf(failure));
+      return { failure, config: configFrom({}, this.ctx.project.root), graph: new TaskGraph([], '') };
+    }
+  }
+
+  remembered<Value>(key: string, initial: Value): BehaviorSubject<Value> {
+    const { state } = this.ctx.use(Editor);
+    const value$ = new BehaviorSubject(state.get<Value>(key) ?? initial);
+    this.ctx.own(value$.subscribe(value => void state.update(key, value)));
+    return value$;
+  }
+}
