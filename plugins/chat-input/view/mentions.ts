@@ -4,6 +4,7 @@ import {
   type CompletionContext,
   type CompletionResult,
 } from '@codemirror/autocomplete';
+import { isolateHistory } from '@codemirror/commands';
 import { StateEffect, StateField, type EditorState, type Extension } from '@codemirror/state';
 import { Decoration, EditorView } from '@codemirror/view';
 import type { Mention, ViewPage } from '../../../src/api/view';
@@ -44,6 +45,7 @@ function optionFor(path: string, index: number): Completion {
         changes: { from, to, insert: `@${path} ` },
         selection: { anchor: end + 1 },
         effects: addMention.of({ path, from, to: end }),
+        annotations: isolateHistory.of('full'),
         scrollIntoView: true,
       });
     },

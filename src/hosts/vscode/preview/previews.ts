@@ -66,7 +66,9 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
     const viewColumn = (this.active() ?? [...this.panels].findLast(({ view }) => view.visible))?.view
       .viewColumn;
     const options = { preview: true, viewColumn, preserveFocus: location.preserveFocus };
-    await vscode.commands.executeCommand('vscode.openWith', this.window.uriOf(path), VIEW_TYPE, options);
+    // Go Back tells editors apart by address alone, so the query keeps a file's preview and its source two places.
+    const uri = this.window.uriOf(path).with({ query: 'preview' });
+    await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE, options);
   }
 
   openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
