@@ -5,6 +5,7 @@ import { checkConfig } from './checks/config';
 import { checkDocuments } from './checks/documents';
 import { repair } from './checks/repair';
 import { DocumentSidebar, Documents } from './contract';
+import { packageOf } from './names';
 import { handleReading } from './reading';
 import { SidebarExtensions, TheSidebar } from './sidebar-extensions';
 import { handleEditing } from './tools/editing';
@@ -22,6 +23,7 @@ export default definePlugin({
     ctx.provide(TheSidebar, sidebar);
     ctx.catalog.addResolver({
       order: 100,
+      scopeOf: packageOf,
       resolve: async (target, from) => (await vault.locate(target, from))?.path,
     });
     const languages = followLanguageRules(ctx);

@@ -97,8 +97,10 @@ export interface IncomingLink {
 /** Resolvers are asked by ascending `order` until one answers. Item ids have order 200 and file paths 300. */
 export interface LinkResolver {
   order: number;
-  /** `target` has no anchor or label, and `from` is the linking file, of which only the folder may matter. Returns the target's path. */
+  /** `target` has no anchor or label, and `from` is the linking file. Returns the target's path. */
   resolve(target: string, from: string): string | undefined | Promise<string | undefined>;
+  /** Needed if `from` can change the answer: it must then differ between two such folders. */
+  scopeOf?(from: string): string | undefined;
 }
 
 /** All items of all plugins. Answers reflect every change that the host has seen, and our own writes at once. */

@@ -8,60 +8,67 @@ import { Links, splitAnchor } from './links';
 
 const SLICE_MS = 10;
 
-/** Links by where they lead: a path, or an item's key when the link named the item itself. */
-type Graph = Map<string, IncomingLink[]>;
+/** Where links lead: `/path`, an item's key when the link named the item itself, or null. */
+type Destinations = Map<string, string | null>;
 
-/** The link graph, reversed. It is built on first need, and again after a change. */
+function nameOf(found: ResolvedLink | undefined): string | null {
+  return found ? (found.item?.key ?? `/${found.path}`) : null;
+}
+
+/** Finds the links to something by looking at all links. Each distinct one is resolved once until the next change. */
 @injectable()
 export class Backlinks {
-  private graph: Promise<Graph> | undefined;
+  private known = new Map<string, Destinations>();
 
   constructor(
     @inject(ItemCatalog) private readonly catalog: ItemCatalog,
     @inject(Links) private readonly links: Links,
     @inject(EventBus) events: EventBus,
   ) {
-    merge(events.files$, events.items$, links.resolvers.changed$).subscribe(() => (this.graph = undefined));
+    merge(events.files$, events.items$, links.resolvers.changed$).subscribe(() => (this.known = new Map()));
   }
 
   async to(target: Item | string): Promise<IncomingLink[]> {
-    // Starting the sources counts as a change, so that comes first.
-    await this.catalog.list();
-    const graph = await (this.graph ??= this.build());
     const path = typeof target === 'string' ? target : target.path;
+    const all = await this.catalog.list();
     const inFile = path === '' ? [] : await this.catalog.at(path);
-    const items = typeof target === 'string' ? inFile : [target];
+    const keys = (typeof target === 'string' ? inFile : [target]).map(({ key }) => key);
     // A link to a file means its first item.
     const isWholeFile = typeof target === 'string' || inFile[0]?.key === target.key;
-    const names = [...(isWholeFile ? [`/${path}`] : []), ...items.map(({ key }) => key)];
-    return names
-      .flatMap(name => graph.get(name) ?? [])
-      .filter(({ from }) => !items.some(({ key }) => key === from.key));
+    return this.scan(all, new Set(isWholeFile ? [`/${path}`, ...keys] : keys));
   }
 
-  private async build(): Promise<Graph> {
-    const graph: Graph = new Map();
+  private async scan(items: readonly Item[], wanted: ReadonlySet<string | null>): Promise<IncomingLink[]> {
     const locate = await this.links.locator();
-    const byFolder = new Map<string, Map<string, string | null>>();
-    const nameOf = (found: ResolvedLink | undefined): string | null =>
-      found ? (found.item?.key ?? `/${found.path}`) : null;
+    const { known } = this;
+    const destinationsIn = (scope: string): Destinations =>
+      known.get(scope) ?? known.set(scope, new Map()).get(scope) ?? new Map();
+    const incoming: IncomingLink[] = [];
     let sliceEnd = performance.now() + SLICE_MS;
-    for (const from of await this.catalog.list()) {
-      const folder = from.path.slice(0, from.path.lastIndexOf('/') + 1);
-      const known = byFolder.get(folder) ?? new Map<string, string | null>();
-      byFolder.set(folder, known);
+    let folder: string | undefined;
+    let [shared, local]: [Destinations, Destinations] = [new Map(), new Map()];
+    for (const from of items) {
+      if (wanted.has(from.key)) continue;
+      if (folder !== (folder = from.path.slice(0, from.path.lastIndexOf('/') + 1))) {
+        [shared, local] = [
+          destinationsIn(`scope ${this.links.scopeOf(from.path)}`),
+          destinationsIn(`folder ${folder}`),
+        ];
+      }
       for (const { target: link, line } of from.links) {
-        let name = known.get(link);
+        let name = shared.get(link) ?? local.get(link);
         if (name === undefined) {
           const { target } = splitAnchor(link);
-          known.set(link, (name = target === '' ? null : nameOf(await locate(target, from.path))));
+          const found = target === '' ? undefined : await locate(target, from.path);
+          // What is a file, or nothing, from this folder may be another file from the next.
+          (found && !found.isFile ? shared : local).set(link, (name = nameOf(found)));
         }
-        if (name !== null && !graph.get(name)?.push({ from, line })) graph.set(name, [{ from, line }]);
+        if (wanted.has(name)) incoming.push({ from, line });
       }
       if (performance.now() < sliceEnd) continue;
       await nextTurn();
       sliceEnd = performance.now() + SLICE_MS;
     }
-    return graph;
+    return incoming;
   }
 }

@@ -10,7 +10,10 @@ import { ItemCatalog } from './item-catalog';
 const ITEM_ORDER = 200;
 const FILE_ORDER = 300;
 
-export type Locator = (target: string, from: string) => Promise<ResolvedLink | undefined>;
+export type Locator = (
+  target: string,
+  from: string,
+) => Promise<(ResolvedLink & { isFile?: true }) | undefined>;
 
 export function splitAnchor(link: string): { target: string; anchor?: string } {
   const at = link.indexOf('#');
@@ -61,6 +64,14 @@ export class Links {
     };
   }
 
+  /** Files with one scope get the same answers from every resolver. */
+  scopeOf(from: string): string {
+    return this.resolvers
+      .all()
+      .map(resolver => resolver.scopeOf?.(from))
+      .join('\n');
+  }
+
   private stepOf(resolver: LinkResolver): Locator {
     return async (target, from) => {
       try {
@@ -85,7 +96,8 @@ export class Links {
       : isExplicitPath(target)
         ? [beside]
         : [fromRoot, beside];
-    for (const path of candidates) if (await this.files.kind(path).catch(() => undefined)) return { path };
+    for (const path of candidates)
+      if (await this.files.kind(path).catch(() => undefined)) return { path, isFile: true };
     return undefined;
   };
 }
