@@ -5,6 +5,7 @@ import { bundleBrowser, bundleNode } from './build/bundles.mjs';
 import { extensionManifest } from './build/extension-manifest.mjs';
 import { dist, fromRoot, readJson, writeDist } from './build/paths.mjs';
 import { readPlugins } from './build/plugins.mjs';
+import { writeTypings } from './build/typings.mjs';
 import { precompileSchemas } from './build/validators.mjs';
 
 const PROGRAMS = { 'vector-workbench': [], 'mcp-vector': ['mcp'], 'vector-database': [] };
@@ -26,7 +27,7 @@ function contentHash() {
 const packageJson = readJson('package.json');
 rmSync(dist, { recursive: true, force: true });
 const plugins = await readPlugins();
-await Promise.all([bundleNode(plugins), bundleBrowser(plugins), precompileSchemas(plugins)]);
+await Promise.all([bundleNode(plugins), bundleBrowser(plugins), precompileSchemas(plugins), writeTypings()]);
 writePrograms();
 const index = plugins.map(({ manifest: { vscode: _contributions, ...manifest } }) => {
   const folder = `${dist}/plugins/${manifest.id}`;
@@ -35,6 +36,6 @@ const index = plugins.map(({ manifest: { vscode: _contributions, ...manifest } }
 writeDist('plugins/index.json', JSON.stringify(index));
 writeDist('package.json', JSON.stringify(extensionManifest(packageJson, plugins), undefined, 2));
 writeDist('build.json', JSON.stringify({ version: packageJson.version, buildId: contentHash() }));
-for (const name of ['LICENSE', 'media', 'schemas'])
+for (const name of ['LICENSE', 'media', 'scaffold', 'schemas'])
   cpSync(fromRoot(name), `${dist}/${name}`, { recursive: true });
 console.log(`Built ${plugins.length} plugins into dist/.`);

@@ -9,7 +9,7 @@ writeDist(
   'README.md',
   readme.replace(/!\[[^\]]*\]\([^)]*\)/g, '').replace(/\[([^\]]*)\]\((?!https:)[^)]*\)/g, '$1'),
 );
-writeDist('.vscodeignore', '*.vsix\n.vscodeignore\ntypes/**\n');
+writeDist('.vscodeignore', '*.vsix\n.vscodeignore\ntesting.cjs\n');
 await createVSIX({
   cwd: dist,
   packagePath: `${dist}/vector-workbench.vsix`,

@@ -69,6 +69,7 @@ export async function bundleNode(plugins) {
   }
 
   add('./src/hosts/cli/main.ts', 'cli');
+  add('./src/testing/index.ts', 'testing');
   add('./src/hosts/vscode/extension.ts', 'extension');
   add('./src/core/catalog/worker.ts', 'catalog-worker');
   add('./src/core/schemas/compiler.ts', 'validators/compiler');

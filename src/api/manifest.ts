@@ -33,6 +33,8 @@ export interface BlockDeclaration {
   /** The first word of the fence's info string. `*` takes every fence that no plugin claims. */
   language: string;
   description?: string;
+  /** A Mustache file in a team plugin's folder that renders the block, with no code. */
+  template?: string;
   /** Describes the result of the renderer's `parse`. */
   schema?: JsonSchema;
 }

@@ -69,9 +69,12 @@ export interface PluginContext<Settings = Record<string, unknown>> {
   demand(topic: string): Promise<void>;
 }
 
+/** The functions and classes of this API, for a plugin that cannot import them. */
+export type Api = typeof import('./index');
+
 export interface Plugin<Settings = Record<string, unknown>> {
   /** Registers contributions and returns. Work that waits on the catalog or on actions belongs in handlers. */
-  activate(ctx: PluginContext<Settings>): void | Promise<void>;
+  activate(ctx: PluginContext<Settings>, api: Api): void | Promise<void>;
 }
 
 export function definePlugin<Settings = Record<string, unknown>>(plugin: Plugin<Settings>): Plugin<Settings> {

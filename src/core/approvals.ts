@@ -1,4 +1,5 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { inject, injectable } from './di';
 import { WorkbenchError, type Approvals } from '../api';
@@ -11,7 +12,17 @@ export class ApprovalStore implements Approvals {
   constructor(@inject(HOST) private readonly host: Host) {}
 
   async has(subject: string, content: string): Promise<boolean> {
-    return (await this.stored(subject)) === this.record(subject, content);
+    return this.stored(subject) === this.record(subject, content);
+  }
+
+  /** Whether `subject` was ever approved, with any content. */
+  async knows(subject: string): Promise<boolean> {
+    return this.stored(subject) !== undefined;
+  }
+
+  get folder(): string {
+    const { userFolder, root } = this.host.project;
+    return join(userFolder, 'approvals', digest(root));
   }
 
   async grant(subject: string, content: string): Promise<void> {
@@ -27,7 +38,7 @@ export class ApprovalStore implements Approvals {
     }
     const key = `run ${subject}`;
     if (project.host !== 'editor' || (await this.has(key, command))) return;
-    const isNew = (await this.stored(key)) === undefined;
+    const isNew = !(await this.knows(key));
     const message = isNew ? `Run ${subject}?` : `The command of ${subject} has changed. Run it?`;
     const detail = `This repository configures it as:\n\n${command}`;
     if (!(await ui.confirm({ message, detail, accept: 'Run' })))
@@ -39,12 +50,15 @@ export class ApprovalStore implements Approvals {
     return `${JSON.stringify({ project: this.host.project.root, subject, sha256: digest(content, 64) })}\n`;
   }
 
-  private stored(subject: string): Promise<string | undefined> {
-    return readFile(this.fileOf(subject), 'utf8').catch(() => undefined);
+  private stored(subject: string): string | undefined {
+    try {
+      return readFileSync(this.fileOf(subject), 'utf8');
+    } catch {
+      return undefined;
+    }
   }
 
   private fileOf(subject: string): string {
-    const { userFolder, root } = this.host.project;
-    return join(userFolder, 'approvals', digest(root), `${digest(subject)}.json`);
+    return join(this.folder, `${digest(subject)}.json`);
   }
 }

@@ -27,6 +27,8 @@ export interface Host {
   buffers?: Buffers;
   /** Reports absolute paths that changed below `folder`. A host without it calls `Workbench.refresh` per request. */
   watch?(folder: string, onChange: (change: FileChange) => void): Disposable;
+  /** Runs the project's plugins without stored approval. */
+  allowPlugins?: boolean;
   /** One person's plugin toggles, which override the team's. */
   overrides?(): Readonly<Record<string, unknown>>;
 }

@@ -1,5 +1,7 @@
+import { mkdir } from 'node:fs/promises';
+import { filter } from 'rxjs';
 import { container as globalContainer, type DependencyContainer, type InjectionToken } from './di';
-import { messageOf } from '../api';
+import { messageOf, touches } from '../api';
 import { ActionRegistry } from './actions/action-registry';
 import { corePlugin } from './actions/core-plugin';
 import { ApprovalStore } from './approvals';
@@ -24,6 +26,7 @@ import { Toggles } from './plugins/toggles';
 import { ProblemStore } from './problems';
 import { SchemaChecker } from './schemas/schema-checker';
 import { Scope } from './scope';
+import { TEAM_FOLDER, TeamPlugins } from './team/team-plugins';
 
 const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   ActionRegistry,
@@ -45,6 +48,7 @@ const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   ProblemStore,
   ProjectPaths,
   SchemaChecker,
+  TeamPlugins,
   Toggles,
 ];
 
@@ -80,6 +84,7 @@ export class Workbench {
     if (watch) scope.own(watch);
     const { file } = workbench.get(Toggles);
     scope.own(file).changed$.subscribe(() => void workbench.reconfigure());
+    if (host.watch) workbench.followTeamPlugins();
     await workbench.reconfigure();
     return workbench;
   }
@@ -109,10 +114,13 @@ export class Workbench {
     const apply = async (): Promise<void> => {
       if (this.scope.signal.aborted) return;
       const core = {
-        package: corePlugin(this.container),
+        package: corePlugin(this),
         toggle: { enabled: true, origin: '', settings: {} },
       };
-      const candidates = await this.get(Toggles).apply(this.host.builtIns);
+      const candidates = await this.get(Toggles).apply([
+        ...this.host.builtIns,
+        ...(await this.get(TeamPlugins).discover()),
+      ]);
       await this.plugins.configure([core, ...candidates]);
     };
     return (this.configuring = this.configuring
@@ -131,5 +139,19 @@ export class Workbench {
     await this.scope.dispose();
     await this.configuring;
     await this.plugins.dispose();
+  }
+
+  /** Their files may change, and so may their approvals, which the command line shares. */
+  private followTeamPlugins(): void {
+    const reconfigure = (): void => void this.reconfigure();
+    this.scope.own(
+      this.events.files$.pipe(filter(change => touches(change, TEAM_FOLDER))).subscribe(reconfigure),
+    );
+    const { folder } = this.get(ApprovalStore);
+    mkdir(folder, { recursive: true, mode: 0o700 })
+      .then(() => this.scope.own(this.host.watch?.(folder, reconfigure) ?? (() => {})))
+      .catch(error =>
+        this.host.log.warn(`Approvals from other programs will need a refresh: ${messageOf(error)}`),
+      );
   }
 }

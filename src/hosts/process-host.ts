@@ -1,5 +1,6 @@
 // What the command line and the MCP server have in common: a plain process in some folder.
 import { resolve } from 'node:path';
+import { config } from 'rxjs';
 import type { Log, Project, Ui } from '../api';
 import { loadBuiltIns } from '../core/plugins/built-ins';
 import { describeProject, findProjectRoot, projectMarkers } from '../core/project';
@@ -9,6 +10,7 @@ export interface ProcessOptions {
   host: Project['host'];
   installFolder: string;
   root: string | undefined;
+  allowPlugins: boolean;
   ui: Ui;
 }
 
@@ -33,10 +35,21 @@ function standardErrorLog(): Log {
   return { debug: verbose, info: verbose, warn: writeError, error: writeError };
 }
 
-export function openInProcess({ host, installFolder, root, ui }: ProcessOptions): Promise<Workbench> {
+export function openInProcess({
+  host,
+  installFolder,
+  root,
+  ui,
+  allowPlugins,
+}: ProcessOptions): Promise<Workbench> {
+  // A plugin's event handler that throws, or a promise that it drops, must not end the process.
+  const report = (error: unknown): void =>
+    writeError(`warning: a plugin failed: ${error instanceof Error ? error.stack : String(error)}`);
+  config.onUnhandledError = report;
+  process.on('unhandledRejection', report);
   const builtIns = loadBuiltIns(installFolder);
   const markers = projectMarkers(builtIns.map(({ manifest }) => manifest));
   const folder = root === undefined ? findProjectRoot(process.cwd(), markers) : resolve(root);
   const project = describeProject(folder, { host, installFolder, isTrusted: () => true });
-  return Workbench.open({ project, ui, builtIns, log: standardErrorLog() });
+  return Workbench.open({ project, ui, builtIns, allowPlugins, log: standardErrorLog() });
 }

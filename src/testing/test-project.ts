@@ -21,6 +21,7 @@ export interface ProjectOptions {
   /** Scripted answers. By default nobody can be asked. */
   ui?: Partial<Ui>;
   activationLimitMs?: number;
+  allowPlugins?: boolean;
 }
 
 export interface Installation {
@@ -58,7 +59,7 @@ export class TestProject {
   async reopen(): Promise<void> {
     await this.workbench?.dispose();
     const { installFolder, builtIns } = this.installation;
-    const { host = 'cli', trusted = true, activationLimitMs } = this.options;
+    const { host = 'cli', trusted = true, activationLimitMs, allowPlugins } = this.options;
     const record = (message: string): void => void this.messages.push(message);
     const log: Log = { debug() {}, info() {}, warn: record, error: record };
     const ui: Ui = {
@@ -73,7 +74,10 @@ export class TestProject {
       ...this.options.ui,
     };
     const project = describeProject(this.root, { host, installFolder, isTrusted: () => trusted }, this.env);
-    this.workbench = await Workbench.open({ project, ui, log, builtIns }, { activationLimitMs });
+    this.workbench = await Workbench.open(
+      { project, ui, log, builtIns, allowPlugins },
+      { activationLimitMs },
+    );
   }
 
   read(path: string): string {

@@ -4,20 +4,20 @@ import { Contents } from './contents';
 import { installHover } from './hover';
 import type { ToPage } from './messages';
 import { patch } from './patch';
+import { applyPluginStyles } from './plugin-styles';
 import { Scrolling } from './scrolling';
 
 // These ids hold a colon, which no heading's anchor can.
 const part = (name: string): HTMLElement => document.getElementById(`page:${name}`) as HTMLElement;
 const content = part('content');
-const pluginStyles = part('plugin-styles');
-const blocks = new Blocks(content, pluginStyles.nonce ?? '');
+const blocks = new Blocks(content, document.currentScript?.nonce ?? '');
 const scrolling = new Scrolling(content);
 const contents = new Contents(part('contents'));
 /** Buttons whose event is still being handled, so that a double click sends one. */
 const busy = new WeakSet<Element>();
 
 function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
-  if (pluginStyles.textContent !== assets.styles) pluginStyles.textContent = assets.styles;
+  applyPluginStyles(assets.styles);
   if (restore) {
     blocks.restoreDrafts(restore.drafts);
     contents.restore(restore.isTocShown);

@@ -8,7 +8,8 @@ export interface ScrollPosition {
 }
 
 export interface PluginAssets {
-  styles: string;
+  /** `confinedTo` names the plugin whose templates alone a sheet may style. */
+  styles: { css: string; confinedTo?: string }[];
   /** Module URLs by plugin id. */
   scripts: Record<string, string>;
 }

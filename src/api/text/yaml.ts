@@ -83,6 +83,7 @@ function syntaxError(source: string, error: YAMLException): WorkbenchError {
   return new WorkbenchError('yaml-syntax', `Invalid YAML: ${error.reason}.${hint}`, { line, cause: error });
 }
 
+/** @internal */
 export function parseYamlTree(
   source: string,
   options: YamlOptions = {},

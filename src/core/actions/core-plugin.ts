@@ -1,42 +1,23 @@
-import type { DependencyContainer } from '../di';
-import type { ActionInfo, Manifest, PluginContext, PluginStatus } from '../../api';
-import { EventBus } from '../events';
-import { ProjectPaths } from '../files/project-paths';
+import type { ActionInfo, Manifest, PluginContext } from '../../api';
 import type { PaintedPage } from '../pages/page-painter';
 import { PageService } from '../pages/page-service';
-import { PluginHost } from '../plugins/plugin-host';
 import type { PluginPackage } from '../plugins/plugin-package';
+import type { Workbench } from '../workbench';
 import { requireConsent } from './consent';
+import { handlePluginActions } from './plugin-actions';
 import manifest from './plugin.json';
 
-export const CORE_MANIFEST = manifest as Manifest;
-
-function handleCoreActions({ actions, ui }: PluginContext, container: DependencyContainer): void {
-  const paths = container.resolve(ProjectPaths);
+function handleCoreActions({ actions, ui }: PluginContext, workbench: Workbench): void {
+  const { paths } = workbench;
 
   actions.handle<{ file: string }, Pick<PaintedPage, 'path' | 'title' | 'html' | 'problems'>>('render', {
     async run({ file }) {
-      const { path, title, html, problems } = await container
-        .resolve(PageService)
+      const { path, title, html, problems } = await workbench
+        .get(PageService)
         .render({ path: paths.normalize(file) });
       return { path, title, html, problems };
     },
     format: ({ html }) => html,
-  });
-
-  actions.handle<unknown, PluginStatus[]>('plugin.list', {
-    async run() {
-      const plugins = container.resolve(PluginHost);
-      // Only starting a plugin shows whether it can start.
-      await plugins.startWhere(() => true);
-      return plugins.statuses().filter(({ id }) => id !== manifest.id);
-    },
-    format: (statuses, style) => {
-      const colours = { on: style.green, off: style.dim, unapproved: style.yellow, failed: style.red };
-      return style.table(
-        statuses.map(({ id, source, state, reason }) => [id, source, colours[state](state), reason ?? '']),
-      );
-    },
   });
 
   actions.handle<unknown, Pick<ActionInfo, 'id' | 'effect' | 'plugin' | 'title' | 'surfaces'>[]>(
@@ -59,7 +40,7 @@ function handleCoreActions({ actions, ui }: PluginContext, container: Dependency
         accept: 'Approve',
       });
       await paths.approveFolder(folder);
-      container.resolve(EventBus).files$.next({ paths: 'all' });
+      workbench.events.files$.next({ paths: 'all' });
       return { approved: folder };
     },
     format: ({ approved }) => `Approved ${approved}.`,
@@ -67,11 +48,12 @@ function handleCoreActions({ actions, ui }: PluginContext, container: Dependency
 }
 
 /** The actions that concern the core itself, packaged as a plugin so that hosts treat them like any other. */
-export function corePlugin(container: DependencyContainer): PluginPackage {
+export function corePlugin(workbench: Workbench): PluginPackage {
   return {
-    manifest: CORE_MANIFEST,
+    manifest: manifest as Manifest,
     source: 'built-in',
     revision: '',
-    load: async () => [{ activate: ctx => handleCoreActions(ctx, container) }],
+    load: async () =>
+      [handleCoreActions, handlePluginActions].map(handle => ({ activate: ctx => handle(ctx, workbench) })),
   };
 }

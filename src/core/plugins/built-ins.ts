@@ -21,7 +21,8 @@ export function loadBuiltIns(
   return (JSON.parse(readFileSync(index, 'utf8')) as BuiltPlugin[]).map(({ manifest, files }) => {
     const fileOf = (name: string): string | undefined =>
       files.includes(name) ? join(installFolder, 'plugins', manifest.id, name) : undefined;
-    const parser = fileOf('items.cjs');
+    const [parser, style] = [fileOf('items.cjs'), fileOf('view.css')];
+    let css: string | undefined;
     return {
       manifest,
       source: 'built-in',
@@ -32,7 +33,10 @@ export function loadBuiltIns(
           .map(file => defaultExport(load(file)) as Plugin),
       itemParser: parser === undefined ? undefined : { file: parser, load: async () => load(parser) },
       viewScript: fileOf('view.js'),
-      viewStyle: fileOf('view.css'),
+      viewStyle:
+        style === undefined
+          ? undefined
+          : { read: () => (css ??= readFileSync(style, 'utf8')), isConfined: false },
     };
   });
 }

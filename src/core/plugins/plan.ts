@@ -23,6 +23,9 @@ export interface PlannedPlugin extends Candidate {
   signature: string;
 }
 
+/** Commands that the command line adds itself. */
+const HOST_COMMANDS = ['mcp', 'help', 'action run'];
+
 export function toolNameOf(action: ActionDeclaration): string {
   return action.tool ?? action.id.replace(/[.-]/g, '_');
 }
@@ -48,7 +51,7 @@ export function planPlugins(
 ): PlannedPlugin[] {
   const byId = new Map(candidates.toReversed().map(candidate => [candidate.package.manifest.id, candidate]));
   const planned = new Map<Candidate, PlannedPlugin>();
-  const owners = new Map<string, string>();
+  const owners = new Map(HOST_COMMANDS.map(command => [`the command "${command}"`, 'core']));
   const cycles = new Map<string, string>();
 
   function judge(

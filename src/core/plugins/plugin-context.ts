@@ -58,6 +58,17 @@ function scopedFiles(files: FileService, scope: Scope): Files {
   };
 }
 
+/** With the schema's defaults filled in. */
+function settingsOf(
+  { package: { manifest }, toggle }: PlannedPlugin,
+  schemas: SchemaChecker,
+): Record<string, unknown> {
+  const settings = structuredClone(toggle.settings);
+  const [fault] = manifest.settings ? schemas.check(manifest.settings, settings) : [];
+  if (fault) throw new WorkbenchError('invalid-settings', `Its settings are invalid: ${fault.message}`);
+  return settings;
+}
+
 /** Services live in their provider's child container, and are reached only along declared requirements. */
 function serviceAccess(
   container: DependencyContainer,
@@ -122,7 +133,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     id,
     project,
     ui,
-    settings: plugin.toggle.settings,
+    settings: settingsOf(plugin, container.resolve(SchemaChecker)),
     signal: scope.signal,
     log: prefixed(log, id),
     approvals: container.resolve(ApprovalStore),

@@ -1,5 +1,6 @@
-import { defer, firstValueFrom, throwError, timeout } from 'rxjs';
+import { Subject, defer, firstValueFrom, throwError, timeout } from 'rxjs';
 import { inject, injectable, type DependencyContainer } from '../di';
+import * as api from '../../api';
 import { WorkbenchError, messageOf, type Manifest, type PluginContext, type PluginStatus } from '../../api';
 import { EventBus } from '../events';
 import { CONTAINER, HOST, type Host } from '../host';
@@ -23,6 +24,8 @@ interface Running {
 /** Starts plugins when they are first needed, and stops them when the plan no longer has them. */
 @injectable()
 export class PluginHost {
+  /** The id of each plugin as it finishes starting. */
+  readonly started$ = new Subject<string>();
   private candidates: readonly Candidate[] = [];
   private plan: PlannedPlugin[] = [];
   private readonly running = new Map<string, Running>();
@@ -153,9 +156,10 @@ export class PluginHost {
     try {
       await this.withinLimit(async () => {
         const context = running.container.resolve<PluginContext>(PLUGIN_CONTEXT);
-        for (const part of await plugin.package.load()) await part.activate(context);
+        for (const part of await plugin.package.load()) await part.activate(context, api);
       });
       running.loadMs = performance.now() - begin;
+      this.started$.next(plugin.status.id);
     } catch (error) {
       if (running.scope.signal.aborted) return;
       this.host.log.debug(

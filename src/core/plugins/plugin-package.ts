@@ -17,9 +17,10 @@ export interface PluginPackage {
   /** Its entry points for this host, in the order that they activate. */
   load(): Promise<Plugin[]>;
   itemParser?: ModuleRef;
-  /** Absolute paths of its browser part. */
+  /** The absolute path of its browser part. Ask only once the plugin has started. */
   viewScript?: string;
-  viewStyle?: string;
+  /** A confined style sheet, which nobody approved, reaches only the plugin's own templates. */
+  viewStyle?: { read(): string; isConfined: boolean };
 }
 
 export function defaultExport(module: unknown): unknown {

@@ -6,7 +6,6 @@ import {
   messageOf,
   parseYaml,
   type ConfigFile,
-  type Manifest,
   type Problem,
   type SchemaFault,
 } from '../../api';
@@ -59,7 +58,7 @@ export class Toggles {
       const { id } = pkg.manifest;
       return {
         package: pkg,
-        toggle: this.toggleOf(pkg.manifest, expand(team[id]), expand(personal[id]), faults),
+        toggle: this.toggleOf(pkg, expand(team[id]), expand(personal[id]), faults),
       };
     });
     this.problems.set(this, broken ? [] : await this.locate(faults));
@@ -67,7 +66,7 @@ export class Toggles {
   }
 
   private toggleOf(
-    { id, settings: schema }: Manifest,
+    { manifest: { id, settings: schema }, source, blocked }: PluginPackage,
     team: Record<string, unknown>,
     personal: Record<string, unknown>,
     faults: Fault[],
@@ -79,7 +78,9 @@ export class Toggles {
     };
     let found: SchemaFault[];
     try {
-      found = schema && toggle.enabled ? this.schemas.check(schema, settings) : [];
+      // Compiling a team's schema is slow, so with nothing to check it waits until the plugin starts.
+      const isDue = source === 'built-in' || (!blocked && Object.keys(settings).length > 0);
+      found = schema && toggle.enabled && isDue ? this.schemas.check(schema, settings) : [];
     } catch (error) {
       return { ...toggle, settings, fault: messageOf(error) };
     }

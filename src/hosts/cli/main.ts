@@ -12,4 +12,6 @@ export async function main(installFolder: string, prefix: readonly string[] = []
     if (error.code !== 'EPIPE') throw error;
   });
   process.exitCode = await (await import('./program')).runProgram(installFolder, [...prefix, ...args]);
+  // A timer that a plugin forgot must not keep a finished command alive. Output is flushed first.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
 }

@@ -14,6 +14,7 @@ import { terminalUi } from './terminal-ui';
 interface Globals {
   root: string | undefined;
   json: boolean;
+  allowPlugins: boolean;
   words: string[];
 }
 
@@ -24,6 +25,7 @@ function readGlobals(args: string[]): Globals {
   return {
     root: typeof values.root === 'string' ? values.root : undefined,
     json: values.json === true,
+    allowPlugins: values['allow-plugins'] === true,
     words: positionals,
   };
 }
@@ -51,6 +53,7 @@ class Program {
       .version(workbench.host.project.version)
       .option('--root <dir>', 'the project (default: the nearest one at or above this folder)')
       .option('--json', 'print JSON for programs')
+      .option('--allow-plugins', "run the project's plugins without stored approval, for CI")
       .configureHelp({ showGlobalOptions: true, sortSubcommands: true })
       .configureOutput({ outputError: () => {} })
       .exitOverride();
@@ -59,9 +62,15 @@ class Program {
   async run(args: readonly string[]): Promise<void> {
     for (const action of this.actions.list('cli')) {
       if (!action.cli) continue;
-      bindAction(this.commandAt(action.cli.command), action, this.workbench.host.project.root, input =>
-        this.perform(action.id, input),
-      );
+      try {
+        bindAction(this.commandAt(action.cli.command), action, this.workbench.host.project.root, input =>
+          this.perform(action.id, input),
+        );
+      } catch (error) {
+        writeError(
+          `warning: plugin "${action.plugin}": the command "${action.cli.command}" is unusable: ${messageOf(error)}`,
+        );
+      }
     }
     this.commandAt('action run')
       .description('Run any action')
@@ -144,6 +153,7 @@ export async function runProgram(installFolder: string, args: string[]): Promise
       host,
       installFolder,
       root: globals.root,
+      allowPlugins: globals.allowPlugins,
       ui: host === 'mcp' ? unattendedUi : terminalUi(),
     });
     warnAboutToggles(workbench);

@@ -13,6 +13,7 @@ import { installLaunchers } from './launchers';
 import { mirroredLog } from './mirrored-log';
 import { Previews } from './preview/previews';
 import { followPlugins, personalOverrides } from './plugin-state';
+import { PluginsView } from './plugins-view';
 import { WindowProject } from './window-project';
 
 let scope: Scope | undefined;
@@ -58,6 +59,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   scope.own(commands.register('runAction', () => runner.pickAndRun()));
   scope.own(installLaunchers(context, launcherFolder, log));
   followPlugins(workbench, commands, runner, scope);
+  new PluginsView(workbench, commands, runner, scope);
   await workbench.plugins.demand('startup');
   showDiagnostics(workbench, window, previews, scope);
 }

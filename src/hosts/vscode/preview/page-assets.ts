@@ -29,22 +29,26 @@ export class PageAssets {
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1"><title>Preview</title>
-<style nonce="${nonce}">${own('page.css')}</style><style nonce="${nonce}" id="page:plugin-styles"></style></head>
+<style nonce="${nonce}">${own('page.css')}</style></head>
 <body><main id="page:content" tabindex="-1"></main><nav id="page:contents" aria-label="Table of contents" hidden></nav>
 <script nonce="${nonce}">${own('main.js')}</script></body></html>`;
   }
 
   ofPlugins(webview: vscode.Webview): PluginAssets {
-    const packages = this.workbench.plugins.enabled().map(plugin => plugin.package);
-    const urlOf = (file: string): string => webview.asWebviewUri(vscode.Uri.file(file)).toString();
-    return {
-      styles: packages.map(({ viewStyle }) => (viewStyle ? this.read(viewStyle) : '')).join('\n'),
-      scripts: Object.fromEntries(
-        packages.flatMap(({ manifest, viewScript }) =>
-          viewScript ? [[manifest.id, urlOf(viewScript)]] : [],
-        ),
-      ),
-    };
+    const { plugins } = this.workbench;
+    const assets: PluginAssets = { styles: [], scripts: {} };
+    for (const { package: pkg } of plugins.enabled()) {
+      const {
+        manifest: { id },
+        viewStyle,
+      } = pkg;
+      if (viewStyle)
+        assets.styles.push({ css: viewStyle.read(), confinedTo: viewStyle.isConfined ? id : undefined });
+      // A team's plugin has a file to load only once it has started, as it has if the page holds one of its blocks.
+      const script = pkg.source === 'built-in' || plugins.containerOf(id) ? pkg.viewScript : undefined;
+      if (script) assets.scripts[id] = webview.asWebviewUri(vscode.Uri.file(script)).toString();
+    }
+    return assets;
   }
 
   private read(file: string): string {

@@ -1,0 +1,58 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { WorkbenchError, type Manifest, type Plugin } from '../../api';
+import { nativeImport } from '../plugins/native-import';
+import { defaultExport, type PluginPackage } from '../plugins/plugin-package';
+import type { Snapshot } from './snapshot';
+import { hasCode } from './team-manifest';
+import { templatePlugin } from './templates';
+
+function pluginIn(module: unknown): Plugin {
+  const plugin = (defaultExport(module) ?? module) as Partial<Plugin>;
+  if (typeof plugin.activate === 'function') return plugin as Plugin;
+  throw new WorkbenchError('invalid-plugin', 'index.js must export a function "activate".');
+}
+
+/** Nothing is copied or imported until the plugin starts, which only an approved one does. */
+export function teamPackage(manifest: Manifest, snapshot: Snapshot, cacheFolder: string): PluginPackage {
+  const name = `${manifest.id}-${snapshot.hash.slice(0, 16)}`;
+  let copy: string | undefined;
+
+  function fileOf(file: string): string {
+    if (copy === undefined) {
+      let folder = join(cacheFolder, 'plugins', name);
+      try {
+        snapshot.copyTo(folder);
+      } catch {
+        // The cache may be unwritable.
+        snapshot.copyTo((folder = join(mkdtempSync(join(tmpdir(), 'vwb-plugin-')), name)));
+      }
+      copy = folder;
+    }
+    return join(copy, file);
+  }
+  const load = (file: string): Promise<unknown> => nativeImport(pathToFileURL(fileOf(file)).href);
+
+  return {
+    manifest,
+    source: 'team',
+    revision: snapshot.hash,
+    load: async () => [
+      templatePlugin(manifest, snapshot),
+      ...(snapshot.has('index.js') ? [pluginIn(await load('index.js'))] : []),
+    ],
+    get itemParser() {
+      return snapshot.has('items.js')
+        ? { file: fileOf('items.js'), load: () => load('items.js') }
+        : undefined;
+    },
+    get viewScript() {
+      return snapshot.has('view.js') ? fileOf('view.js') : undefined;
+    },
+    viewStyle: snapshot.has('view.css')
+      ? { read: () => snapshot.text('view.css'), isConfined: !hasCode(snapshot) }
+      : undefined,
+  };
+}
