@@ -26,6 +26,8 @@ import { Listing } from './listing';
 import { packageOf, parseReference } from './names';
 import { DEFAULT_CODE_WIDTH, typesConfig, type Declared } from './types-config';
 
+const NO_PATHS: readonly string[] = [];
+
 export const TheVault = token<Vault>('documents.vault');
 
 /** Keeps the catalog's sources in step with the config, and finds documents by name. */
@@ -130,7 +132,7 @@ export class Vault implements DocumentsService {
 
   /** Every well-named file below `doc/`, of undeclared types too, or those of all packages. */
   async listing(inPackages = false): Promise<Listing> {
-    const paths = (await (inPackages ? this.packages : this.own?.source)?.paths()) ?? [];
+    const paths = (await (inPackages ? this.packages : this.own?.source)?.paths()) ?? NO_PATHS;
     let listing = this.listings.get(paths);
     if (!listing) this.listings.set(paths, (listing = new Listing(paths)));
     return listing;

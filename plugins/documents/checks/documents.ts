@@ -1,10 +1,10 @@
 // The checks that look across documents, from the facts that the catalog has cached.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { anchorOf, type Item, type PluginContext, type Problem } from '../../../src/api';
-import type { DocumentFacts } from '../facts';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
 import type { Vault } from '../vault';
+import { FenceChecker } from './fences';
 
 const DOCUMENTS_PER_TURN = 200;
 
@@ -78,22 +78,12 @@ class LinkChecker {
   }
 }
 
-async function fenceProblems(ctx: PluginContext, { path, data }: Item<DocumentFacts>): Promise<Problem[]> {
-  if (!data.fences) return [];
-  const fences = data.fences.map(([language, line, body]) => ({
-    language,
-    line,
-    body,
-    endLine: line + body.split('\n').length,
-  }));
-  return (await ctx.blocks.check(path, fences)).map(problem => ({ ...problem, severity: 'warning' }));
-}
-
 export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<Problem[]> {
   const items = await vault.items();
   const listing = await vault.listing();
   const isId = await idTest(vault);
   const links = new LinkChecker(ctx, listing, new Set(items.map(({ id }) => id)));
+  const fences = await FenceChecker.open(ctx);
   const problems = clashesIn(
     listing,
     (await vault.config()).types.map(({ name }) => name),
@@ -112,8 +102,9 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
         });
     }
     if (data.type !== TEMPLATE_TYPE)
-      problems.push(...(await links.check(item)), ...(await fenceProblems(ctx, item)));
+      problems.push(...(await links.check(item)), ...(await fences.check(item)));
     if (index % DOCUMENTS_PER_TURN === 0) await nextTurn();
   }
+  await fences.save();
   return problems;
 }

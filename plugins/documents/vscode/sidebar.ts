@@ -1,31 +1,71 @@
-import { Subject, auditTime, filter, merge, startWith, switchMap } from 'rxjs';
+import {
+  EMPTY,
+  Subject,
+  auditTime,
+  concatMap,
+  debounceTime,
+  firstValueFrom,
+  map,
+  mergeMap,
+  race,
+  timer,
+  startWith,
+  switchMap,
+  takeWhile,
+  type Observable,
+} from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import { documentAt } from '../contract';
+import type { Listing } from '../listing';
 import { TheSidebar } from '../sidebar-extensions';
 import type { Vault } from '../vault';
 import { answered, pickDocument, pickType } from './picks';
 import { DocumentTree, type TreeNode } from './tree';
 
 const SETTLE_MS = 50;
+const INDEX_WAIT_MS = 100;
+/** The editor gathers changes to a tree for 200 ms before it draws them. */
+const REDRAW_MS = 300;
 
 function setContext(key: string, value: boolean): void {
   void vscode.commands.executeCommand('setContext', `vectorWorkbench.documents.${key}`, value);
 }
 
-/** Redraws from the listing at once, and again when the index has the titles. */
+/** Redraws only when a row would differ, since the editor drops a click that comes during a redraw. */
 function followDisk(ctx: PluginContext, vault: Vault, tree: DocumentTree): void {
-  async function showPresence(): Promise<boolean> {
-    const { exists } = await vault.config();
+  let drawn: { shape: string; listing: Listing } | undefined;
+
+  async function hasNewRows(): Promise<boolean> {
+    const config = await vault.config();
     // The offer to set up a vault would be clutter in a project that uses other features.
-    setContext('hidden', !exists && (await ctx.catalog.list()).length > 0);
-    setContext('absent', !exists);
-    return exists;
+    setContext('hidden', !config.exists && (await ctx.catalog.list()).length > 0);
+    setContext('absent', !config.exists);
+    const groups = await Promise.all(config.types.map(({ name }) => vault.groups(name)));
+    const before = drawn;
+    drawn = { shape: JSON.stringify([config, groups]), listing: await vault.listing() };
+    return before?.shape !== drawn.shape || before.listing !== drawn.listing;
   }
 
-  async function load(): Promise<ReadonlyMap<string, string>> {
-    await showPresence();
-    if (!tree.titles) tree.changed.fire();
-    return new Map((await vault.items()).map(({ path, title }) => [path, title]));
+  async function hasNewTitles(): Promise<boolean> {
+    const items = await vault.items();
+    if (tree.titles && items.every(({ path, title }) => tree.titles?.get(path) === title)) return false;
+    tree.titles = new Map(items.map(({ path, title }) => [path, title]));
+    return true;
+  }
+
+  async function update(): Promise<void> {
+    const isChanged = await hasNewRows();
+    const indexing = hasNewTitles();
+    // The rows do not wait for a slow index.
+    const isSlow = await firstValueFrom(
+      race(
+        indexing.then(() => false),
+        timer(INDEX_WAIT_MS).pipe(map(() => true)),
+      ),
+    );
+    if (isChanged && isSlow) tree.changed.fire();
+    if ((await indexing) || (isChanged && !isSlow)) tree.changed.fire();
   }
 
   ctx.own(
@@ -33,18 +73,43 @@ function followDisk(ctx: PluginContext, vault: Vault, tree: DocumentTree): void 
       .pipe(
         startWith(undefined),
         auditTime(SETTLE_MS),
-        switchMap(() => load().catch(error => void ctx.log.warn(messageOf(error)))),
+        mergeMap(() => update().catch(error => ctx.log.warn(messageOf(error)))),
       )
-      .subscribe(titles => {
-        tree.titles = titles;
-        tree.changed.fire();
-      }),
+      .subscribe(),
   );
   ctx.own(
     ctx
       .use(TheSidebar)
       .changed$.pipe(auditTime(SETTLE_MS))
       .subscribe(() => tree.changed.fire()),
+  );
+}
+
+/** A redraw can cut a reveal short, and a new document has no row before one, so it is tried until it has worked. */
+function selectActivePage(ctx: PluginContext, tree: DocumentTree, view: vscode.TreeView<TreeNode>): void {
+  const editor = ctx.use(Editor);
+  const drawn$ = new Subject<void>();
+  ctx.own(view.onDidChangeVisibility(() => drawn$.next()));
+  ctx.own(tree.onDidChangeTreeData(() => drawn$.next()));
+
+  async function reveal(path: string): Promise<boolean> {
+    const isSelected = (): boolean => view.selection[0]?.document?.path === path;
+    const node = view.visible && !isSelected() && (await tree.find(path));
+    if (node) await view.reveal(node);
+    return isSelected();
+  }
+
+  const attempts = (path: string): Observable<boolean | void> =>
+    drawn$.pipe(
+      startWith(undefined),
+      debounceTime(REDRAW_MS),
+      concatMap(() => reveal(path).catch(error => ctx.log.debug(messageOf(error)))),
+      takeWhile(isDone => !isDone),
+    );
+  ctx.own(
+    editor.activePage$
+      .pipe(switchMap(path => (path && documentAt(path) ? attempts(path) : EMPTY)))
+      .subscribe(),
   );
 }
 
@@ -67,22 +132,7 @@ export function showSidebar(ctx: PluginContext, vault: Vault): DocumentTree {
   }
   setContext('filtered', tree.filters.size > 0);
 
-  // A redraw while the editor looks for the row makes it fail, which is not worth an error.
-  async function reveal(path: string): Promise<void> {
-    const node = await tree.find(path);
-    if (node) await view.reveal(node).then(undefined, error => ctx.log.debug(messageOf(error)));
-  }
-
-  const shown$ = new Subject<void>();
-  ctx.own(view.onDidChangeVisibility(() => shown$.next()));
-  ctx.own(
-    merge(editor.activePage$, shown$)
-      .pipe(
-        auditTime(SETTLE_MS),
-        filter(() => view.visible && view.selection[0]?.document?.path !== editor.activePage()),
-      )
-      .subscribe(() => void reveal(editor.activePage() ?? '')),
-  );
+  selectActivePage(ctx, tree, view);
 
   const commands: Record<string, (node?: TreeNode) => unknown> = {
     openRow: node => node?.row.open?.(),
@@ -92,7 +142,7 @@ export function showSidebar(ctx: PluginContext, vault: Vault): DocumentTree {
       const { name } = node?.type ?? (await pickType(ctx, vault, 'Search Documents'));
       const { path, group } = await pickDocument(`Search ${name}`, await vault.list(name), tree.titles);
       if ((tree.filters.get(name) ?? group) !== group) await setFilter(name, undefined);
-      await reveal(path);
+      await vscode.commands.executeCommand('vectorWorkbench.documents.focus');
       await ctx.ui.openPage(path);
     },
     async filter(node) {
@@ -106,7 +156,7 @@ export function showSidebar(ctx: PluginContext, vault: Vault): DocumentTree {
       await tree.setFilters([]);
       setContext('filtered', false);
     },
-    refresh: () => editor.rescan(),
+    refresh: () => editor.rescan().then(() => tree.changed.fire()),
   };
   // A toolbar button is handed the focused row, which is not what it is about.
   commands.searchAll = () => commands.search?.();

@@ -99,6 +99,18 @@ describe('rules', () => {
     expect(await findings(project)).toEqual(expected);
   });
 
+  it('judges a fence again when it changes, and when its plugin comes on', async () => {
+    const fenced = keys => doc(NEW, { body: `~~~vector-open-doc\n${keys}\n~~~\n` });
+    const project = await open(fenced('label: Go\ndoc: rfc-7'));
+    expect(await findings(project)).toEqual([]);
+    await project.write(fenced('label: Go'));
+    expect(await findings(project)).toEqual(['warning fence:12']);
+    await project.write({ '.vector/workbench.yaml': 'plugins: {fence-open-doc: false}' });
+    expect(await findings(project)).toEqual([]);
+    await project.write({ '.vector/workbench.yaml': null });
+    expect(await findings(project)).toEqual(['warning fence:12']);
+  });
+
   it('reports a config that has gone, and a link whose target has', async () => {
     const project = await open(doc(NEW, { body: '[[rfc-0007-cache]]' }));
     expect(await findings(project)).toEqual([]);
