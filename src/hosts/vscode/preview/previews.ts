@@ -10,6 +10,7 @@ import type { WindowProject } from '../window-project';
 import { PageAssets } from './page-assets';
 import { PageMemory } from './page-memory';
 import { PreviewPanel, type PanelServices } from './preview-panel';
+import { keepThroughRenames } from './renames';
 
 const VIEW_TYPE = 'vectorWorkbench.preview';
 const TOC_KEY = 'preview.toc';
@@ -45,6 +46,7 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
     };
     const options = { webviewOptions: { enableFindWidget: true }, supportsMultipleEditorsPerDocument: true };
     scope.own(vscode.window.registerCustomEditorProvider(VIEW_TYPE, this, options));
+    scope.own(keepThroughRenames(VIEW_TYPE));
     scope.own(commands.register('preview.open', (target?: unknown) => this.openFromCommand(target)));
     scope.own(commands.register('preview.refresh', () => workbench.refresh()));
     scope.own(commands.register('preview.toggleToc', () => this.active()?.post({ type: 'toggleToc' })));
