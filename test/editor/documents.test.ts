@@ -89,14 +89,19 @@ it('keeps the sidebar through a typo, and shows findings in Problems until they 
 
 it('renames with its references, as one step of Undo', async () => {
   const { window } = editor;
-  await window.openFile(DRAFT);
+  await window.command('View: Close All Editors');
+  await window.command('Vector: Search Documents by Type…');
+  await window.pick('A proposal');
+  await window.answer('Search rfc', 'cache');
+  await heading().toContain('Cache reads');
+  await window.command('Vector: Open Source');
+  await window.page.locator('.editor-instance .view-lines').first().waitFor();
   await window.command('Vector: Rename Document…');
   await window.answer('New slug', 'store');
   await expect.poll(() => editor.read(LINKING)).toContain('[[rfc-00001-store]]');
   await expect.poll(() => editor.read('doc/rfc/draft/rfc-00001-store.md')).toContain('slug: store');
   await window.page.locator('.editor-instance .view-lines').first().click();
   await window.page.keyboard.press('Control+z');
-  await window.page.getByRole('button', { name: /^Undo in \d+ Files/ }).click();
   await exists(DRAFT).toBe(true);
   await window.command('File: Save All Files');
   await expect.poll(() => editor.read(LINKING)).toContain('[[rfc-00001-cache-reads]]');
@@ -105,7 +110,6 @@ it('renames with its references, as one step of Undo', async () => {
 
 it('follows a rename in the Explorer', async () => {
   const { window } = editor;
-  await window.openFile(DRAFT);
   await window.command('File: Reveal Active File in Explorer View');
   await window.row('rfc-00001-cache-reads.md').click();
   await window.page.keyboard.press('F2');
@@ -114,6 +118,17 @@ it('follows a rename in the Explorer', async () => {
   await window.press('OK');
   await expect.poll(() => editor.read(LINKING)).toContain('[[rfc-00001-shelf]]');
   await expect.poll(() => editor.read('doc/rfc/draft/rfc-00001-shelf.md')).toContain('id: rfc-00001-shelf');
+});
+
+it('keeps the preview open when its document is renamed', async () => {
+  const { window } = editor;
+  await window.command('View: Close All Editors');
+  await window.showSidebar();
+  await window.row('00001: Start here').click();
+  await heading().toContain('Start here');
+  await window.command('Vector: Rename Document…');
+  await window.answer('New slug', 'welcome');
+  await textOf(window.webview.locator('[data-field="id"]')).toContain('project-00001-welcome');
 });
 
 it('creates a type, opens its form, and lets actions.yaml start an agent instead', async () => {

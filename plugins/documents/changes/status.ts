@@ -41,6 +41,7 @@ export async function changeStatus(
   vault: Vault,
   file: DocumentFile,
   status: string,
+  options = { undoable: true },
 ): Promise<{ path: string; write?: FileWrite }> {
   const statuses = await statusesOf(vault, file);
   if (!statuses.includes(status)) {
@@ -50,7 +51,7 @@ export async function changeStatus(
   const path = pathFor(file.type, status, file.id);
   const change = (text: string | undefined): string | undefined =>
     text === undefined ? text : withStatus(text, status);
-  const [write] = await ctx.files.edit([{ path: file.path, moveTo: path, change }], { undoable: true });
+  const [write] = await ctx.files.edit([{ path: file.path, moveTo: path, change }], options);
   return { path, write };
 }
 
@@ -59,8 +60,9 @@ export async function undoStatus(
   ctx: PluginContext,
   file: DocumentFile,
   { path, movedTo, before, after }: FileWrite,
+  options: { undoable: boolean },
 ): Promise<void> {
   const change = (text: string | undefined): string | undefined =>
     text === after ? before : text && withStatus(text, file.group);
-  await ctx.files.edit([{ path: movedTo ?? path, moveTo: path, change }], { undoable: true });
+  await ctx.files.edit([{ path: movedTo ?? path, moveTo: path, change }], options);
 }

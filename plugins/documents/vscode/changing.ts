@@ -27,6 +27,16 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     return pickDocument(title, files.flat(), tree.titles);
   }
 
+  /** Only an open source has an Undo stack to join. Without one, the editor would open a tab just to make the edit. */
+  function routeFor(path: string): { undoable: boolean } {
+    const inputs = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input));
+    return {
+      undoable: inputs.some(
+        input => input instanceof vscode.TabInputText && input.uri.fsPath === editor.fsPathOf(path),
+      ),
+    };
+  }
+
   async function askAndChangeStatus(file: DocumentFile): Promise<void> {
     // The present status comes first, so that a stray Enter changes nothing.
     const statuses = (await statusesOf(vault, file)).toSorted(
@@ -38,12 +48,16 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
       value,
     }));
     const status = answered(await ctx.ui.pick(`Status of ${file.id}`, choices));
-    const { write } = await changeStatus(ctx, vault, file, status);
+    const { write } = await changeStatus(ctx, vault, file, status, routeFor(file.path));
     if (!write) return;
     const message = `${file.type.toUpperCase()} ${file.code} is now ${status}.`.replaceAll('](', '] (');
     void vscode.window
       .showInformationMessage(message, 'Undo')
-      .then(choice => choice && undoStatus(ctx, file, write).catch(editor.showError));
+      .then(
+        choice =>
+          choice &&
+          undoStatus(ctx, file, write, routeFor(write.movedTo ?? write.path)).catch(editor.showError),
+      );
   }
 
   async function askAndRename(file: DocumentFile): Promise<void> {
