@@ -4,18 +4,17 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+
 import spawn from 'cross-spawn';
 import { dist, fromRoot } from './build/paths.mjs';
 import { findCodeServer, onPath, startCodeServer } from './editor/code-server.mjs';
 
-const FIRST_PAGE = 'doc/guide/guide-001-start-here.md';
 const VSIX = join(dist, 'vector-workbench.vsix');
 const MAC_EDITOR = '/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code';
 
 /** For a profile of its own, so that your settings and extensions are left alone. */
 const SETTINGS = {
-  'workbench.editorAssociations': { '**/doc/guide/*.md': 'vectorWorkbench.preview' },
+  'vectorWorkbench.startPage': 'doc/guide/guide-001-start-here.md',
   'workbench.startupEditor': 'none',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'security.workspace.trust.enabled': false,
@@ -40,8 +39,7 @@ function findDesktopEditor() {
 function openOnDesktop(editor, home, project) {
   const profile = ['--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
   const run = args => spawn.sync(editor, [...profile, ...args], { stdio: 'inherit' }).status === 0;
-  const isOpen =
-    run(['--install-extension', VSIX]) && run(['--new-window', project, join(project, FIRST_PAGE)]);
+  const isOpen = run(['--install-extension', VSIX]) && run(['--new-window', project]);
   console.log(isOpen ? `Opened ${project} in VS Code.` : 'Desktop VS Code did not start.');
   return isOpen;
 }
@@ -49,10 +47,7 @@ function openOnDesktop(editor, home, project) {
 async function serve(command, home, project) {
   const password = randomBytes(9).toString('base64url');
   const server = await startCodeServer(command, { home, password, extensions: [VSIX] });
-  const payload = JSON.stringify([
-    ['openFile', `vscode-remote://${pathToFileURL(join(project, FIRST_PAGE)).pathname}`],
-  ]);
-  console.log(`\nOpen       ${server.url}/?${new URLSearchParams({ folder: project, payload })}`);
+  console.log(`\nOpen       ${server.url}/?${new URLSearchParams({ folder: project })}`);
   console.log(`Password   ${password}\n\nCtrl+C stops the server and removes the scratch copy.`);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => void server.stop());
   await server.exited;

@@ -22,13 +22,17 @@ const SETTINGS = {
 };
 
 /** Starts a server with the packaged extension installed. Its caches and approvals are its own. */
-export async function startServer() {
+export async function startServer(moreExtensions = []) {
   const command = findCodeServer();
   if (!command)
     throw new Error('The editor tests need code-server on PATH, or micromamba or conda to install it.');
   const home = mkdtempSync(join(tmpdir(), 'vwb-editor-'));
   const env = { XDG_CACHE_HOME: join(home, 'cache'), XDG_CONFIG_HOME: join(home, 'config') };
-  const server = await startCodeServer(command, { home, env, extensions: [`${dist}/vector-workbench.vsix`] });
+  const server = await startCodeServer(command, {
+    home,
+    env,
+    extensions: [`${dist}/vector-workbench.vsix`, ...moreExtensions],
+  });
   const stop = () => server.stop().then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
   return { url: server.url, home, env, stop };
 }
@@ -68,7 +72,7 @@ export class EditorWindow {
     return window;
   }
 
-  /** Changes user settings, in a running window too. */
+  /** Writes the user settings, which a window reads as it opens. */
   configure(settings) {
     this.settings = { ...this.settings, ...settings };
     mkdirSync(join(this.server.home, 'data/User'), { recursive: true });

@@ -17,6 +17,7 @@ it('npm start serves the example behind a password, and its button runs the demo
   const exited = once(start, 'exit');
   const browser = await launchBrowser();
   onTestFinished(async () => {
+    await browser.contexts()[0]?.pages()[0]?.screenshot({ path: 'test-results/start.png' });
     start.kill();
     await Promise.all([browser.close(), exited]);
   });
@@ -33,6 +34,7 @@ it('npm start serves the example behind a password, and its button runs the demo
   await window.ready();
   await window.webview.locator('.cm-content').click({ timeout: 60_000 });
   await page.keyboard.insertText('Let members renew a loan');
+  await window.showSidebar();
   await window.webview.getByRole('button', { name: 'Send to the demo agent' }).first().click();
   await window.press('Run');
   // The demo agent's whole result is what it prints. The accessible view holds that as text.
@@ -44,6 +46,8 @@ it('npm start serves the example behind a password, and its button runs the demo
       return (await page.locator('.accessible-view .view-lines').textContent())?.replaceAll('\u00a0', ' ');
     })
     .toContain('Let members renew a loan');
+  await page.keyboard.press('Escape');
+  await window.screenshot('example');
   await textOf(window.toasts).not.toMatch(/MCP|failed/);
 
   start.kill('SIGINT');

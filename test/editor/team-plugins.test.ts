@@ -34,7 +34,7 @@ it('scaffolds, approves, edits and switches off a plugin without a reload', asyn
   await window.pick('Say hello');
   await window.pick('Set name');
   await window.answer('Whom to greet', 'editor');
-  await window.pick('Run');
+
   await textOf(window.toasts).toContain('Hello, editor!');
 
   edit('Hello', 'Changed');
@@ -83,6 +83,6 @@ it('runs the examples: a template at once, and code once the command line has ap
   await window.row('review-by').click();
   await window.row('review-by.due').waitFor();
   await window.screenshot('team-plugins');
-  await window.openFile('note.md');
+  await window.command('Vector: Open Source');
   await textOf(window.page.locator('.codelens-decoration')).toContain('Due for review');
 });

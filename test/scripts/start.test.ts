@@ -34,6 +34,6 @@ it('prefers desktop VS Code, in a profile of its own', async () => {
   const { project } = await start({ 'bin/code': '#!/bin/sh\necho "$@" >> "$HOME/calls"\n' });
   expect(project.read('calls').trim().split('\n')).toEqual([
     expect.stringMatching(/^--user-data-dir .* --install-extension .*vector-workbench\.vsix$/),
-    expect.stringMatching(/^--user-data-dir .* --new-window .*toolshed .*start-here\.md$/),
+    expect.stringMatching(/^--user-data-dir .* --new-window .*toolshed$/),
   ]);
 });

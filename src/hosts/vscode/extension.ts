@@ -62,6 +62,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   new PluginsView(workbench, commands, runner, scope);
   await workbench.plugins.demand('startup');
   showDiagnostics(workbench, window, previews, scope);
+  previews.openStartPage().catch(error => commands.showError(error));
 }
 
 export async function deactivate(): Promise<void> {

@@ -47,6 +47,8 @@ export interface PanelServices {
 /** One preview tab. It follows its file through edits and moves, whatever address the tab was opened with. */
 export class PreviewPanel {
   page: PaintedPage | undefined;
+  /** Whether the tab's own address is out of date. */
+  hasMoved = false;
   readonly refresh$ = new Subject<void>();
   private readonly scope: Scope;
   private readonly live = new LiveData();
@@ -58,7 +60,7 @@ export class PreviewPanel {
 
   constructor(
     readonly view: vscode.WebviewPanel,
-    readonly uri: vscode.Uri,
+
     public path: string,
     private location: PageLocation | undefined,
     private readonly services: PanelServices,
@@ -149,7 +151,7 @@ export class PreviewPanel {
       for (const name of [this.key, posix.parse(this.path).name]) {
         const found = name === undefined ? undefined : await workbench.get(Links).resolve(name);
         if (!found?.item) continue;
-        this.path = found.path;
+        [this.path, this.hasMoved] = [found.path, true];
         this.view.title = posix.basename(found.path);
         break;
       }

@@ -64,13 +64,26 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
       showing.goTo(location);
       return showing.view.reveal(undefined, location.preserveFocus);
     }
+    const current = this.active() ?? [...this.panels].findLast(({ view }) => view.visible);
+    const options = {
+      preview: true,
+      viewColumn: current?.view.viewColumn,
+      preserveFocus: location.preserveFocus,
+    };
+    if (current?.hasMoved) {
+      // Go Back forgets a file that moved, so it is shown the new address before the reader leaves.
+      await this.openTab(current.path, options);
+      current.view.dispose();
+    }
     this.pending.set(path, location);
-    const viewColumn = (this.active() ?? [...this.panels].findLast(({ view }) => view.visible))?.view
-      .viewColumn;
-    const options = { preview: true, viewColumn, preserveFocus: location.preserveFocus };
-    // Go Back tells editors apart by address alone, so the query keeps a file's preview and its source two places.
-    const uri = this.window.uriOf(path).with({ query: 'preview' });
-    await vscode.commands.executeCommand('vscode.openWith', uri, VIEW_TYPE, options);
+    await this.openTab(path, options);
+  }
+
+  /** Opens the page that the settings name, in a window that shows nothing else. */
+  async openStartPage(): Promise<void> {
+    const path = vscode.workspace.getConfiguration().get('vectorWorkbench.startPage', '');
+    if (path !== '' && vscode.window.tabGroups.all.every(({ tabs }) => tabs.length === 0))
+      await this.open(path);
   }
 
   openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
@@ -80,7 +93,7 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
   resolveCustomEditor({ uri }: vscode.CustomDocument, view: vscode.WebviewPanel): void {
     // A data folder may lie outside the project. Reading it is refused there unless it was approved.
     const path = this.window.pathOf(uri) ?? this.workbench.paths.normalize(uri.fsPath);
-    const panel = new PreviewPanel(view, uri, path, this.pending.get(path), this.services);
+    const panel = new PreviewPanel(view, path, this.pending.get(path), this.services);
     const lease = this.scope.lend(panel);
     this.pending.delete(path);
     this.panels.add(panel);
@@ -94,6 +107,18 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
 
   dispose(): Promise<void> {
     return this.scope.dispose();
+  }
+
+  private async openTab(path: string, options: vscode.TextDocumentShowOptions): Promise<void> {
+    const uri = this.window.uriOf(path);
+    // Go Back tells editors apart by address alone, and would skip a preview that follows its own source.
+    const followsSource = vscode.window.activeTextEditor?.document.uri.toString() === uri.toString();
+    await vscode.commands.executeCommand(
+      'vscode.openWith',
+      followsSource ? uri.with({ query: 'preview' }) : uri,
+      VIEW_TYPE,
+      options,
+    );
   }
 
   private active(): PreviewPanel | undefined {
