@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, posix } from 'node:path';
 import fc from 'fast-check';
 import { Subject } from 'rxjs';
@@ -144,6 +152,19 @@ describe('the cache', () => {
     await opened.project.reopen();
     expect((await opened.list()).map(({ title }) => title)).toEqual(['one', 'six']);
     expect(opened.parsed).toEqual(['notes/b.md']);
+  });
+
+  it('gives the same items as parsing, and notices one changed byte', async () => {
+    const opened = await open({ 'notes/a.md': '[[target]]' });
+    const { project, list } = opened;
+    const parsed = await list();
+    await warm(opened);
+    expect(JSON.parse(JSON.stringify(await list()))).toEqual(parsed);
+    await project.reopen();
+    const folder = `${project.workbench.host.project.cacheFolder}/catalog`;
+    const file = `${folder}/${readdirSync(folder)[0]}`;
+    writeFileSync(file, readFileSync(file, 'utf8').replace(':"target"', ':"tarxet"'));
+    expect(await list()).toEqual(parsed);
   });
 
   it('is rebuilt when corrupt, and bypassed when unwritable', async () => {

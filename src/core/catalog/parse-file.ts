@@ -30,8 +30,8 @@ function settledStampOf(stats: Stats): string {
 }
 
 export function completeItem(draft: ItemDraft, kind: string, path: string): Item {
-  const { id, tags = [], links = [], files = [], line = 1 } = draft;
-  return { ...draft, key: `${kind}:${id}`, kind, path, tags, links, files, line };
+  const { id, tags = [], links = [], files = [], line = 1, title, status, text, data = null } = draft;
+  return { key: `${kind}:${id}`, id, kind, title, status, tags, links, files, path, line, text, data };
 }
 
 /** Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone. */
