@@ -20,10 +20,12 @@ function draftKeyOf(element: HTMLElement): string {
 }
 
 function bindInput(input: HTMLInputElement, key: string, { drafts }: ViewBlock['page']): Control {
-  input.value = drafts.get<FieldValue>(key)?.text ?? '';
-  input.addEventListener('input', () =>
-    drafts.set(key, input.value === '' ? undefined : { text: input.value }),
-  );
+  const save = (): void => drafts.set(key, input.value === '' ? undefined : { text: input.value });
+  // The field shows before this script has loaded, and a quick reader may already have typed in it.
+  const typedEarly = input.value;
+  input.value = (drafts.get<FieldValue>(key)?.text ?? '') + typedEarly;
+  if (typedEarly !== '') save();
+  input.addEventListener('input', save);
   return { value: () => ({ text: input.value }), focus: () => input.focus({ preventScroll: true }) };
 }
 
