@@ -3,8 +3,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
+import lockfile from 'proper-lockfile';
 import { dist, fromRoot } from '../build/paths.mjs';
-import { findCodeServer, onPath, startCodeServer } from './code-server.mjs';
+import { findCodeServer, onPath, startCodeServer, toolsFolder } from './code-server.mjs';
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -26,6 +27,12 @@ export async function startServer(moreExtensions = []) {
   const command = findCodeServer();
   if (!command)
     throw new Error('The editor tests need code-server on PATH, or micromamba or conda to install it.');
+  // Runs from several checkouts take turns, since two editors starve a small machine.
+  mkdirSync(toolsFolder, { recursive: true });
+  const release = await lockfile.lock(toolsFolder, {
+    stale: 30_000,
+    retries: { retries: 1800, factor: 1, minTimeout: 1000 },
+  });
   const home = mkdtempSync(join(tmpdir(), 'vwb-editor-'));
   const env = { XDG_CACHE_HOME: join(home, 'cache'), XDG_CONFIG_HOME: join(home, 'config') };
   const server = await startCodeServer(command, {
@@ -33,7 +40,11 @@ export async function startServer(moreExtensions = []) {
     env,
     extensions: [`${dist}/vector-workbench.vsix`, ...moreExtensions],
   });
-  const stop = () => server.stop().then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  const stop = () =>
+    server
+      .stop()
+      .then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
+      .finally(release);
   return { url: server.url, home, env, stop };
 }
 

@@ -2,13 +2,22 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
+import { toolsFolder } from '../../scripts/editor/code-server.mjs';
 import { EditorWindow, launchBrowser } from '../../scripts/editor/driver.mjs';
 import { openProject, repository } from '../support/project';
 import { textOf } from './support/editor';
 
 it('npm start serves the example behind a password, and its button runs the demo agent', async () => {
-  const { env } = await openProject({ only: true });
-  const headless = { ...process.env, ...env, DISPLAY: '', WAYLAND_DISPLAY: '' };
+  const { env, root } = await openProject({ only: true, files: { '.bashrc': "PS1='$ '\n" } });
+  const headless = {
+    ...process.env,
+    ...env,
+    HOME: root,
+    SHELL: '/bin/bash',
+    VWB_TOOLS: toolsFolder,
+    DISPLAY: '',
+    WAYLAND_DISPLAY: '',
+  };
   const start = spawn(process.execPath, ['scripts/start.mjs'], {
     cwd: repository,
     env: headless,
@@ -17,7 +26,6 @@ it('npm start serves the example behind a password, and its button runs the demo
   const exited = once(start, 'exit');
   const browser = await launchBrowser();
   onTestFinished(async () => {
-    await browser.contexts()[0]?.pages()[0]?.screenshot({ path: 'test-results/start.png' });
     start.kill();
     await Promise.all([browser.close(), exited]);
   });
@@ -35,10 +43,13 @@ it('npm start serves the example behind a password, and its button runs the demo
   await window.webview.locator('.cm-content').click({ timeout: 60_000 });
   await page.keyboard.insertText('Let members renew a loan');
   await window.showSidebar();
+  await window.row('RFC').first().click();
+  await window.row('TASK').first().click();
   await window.webview.getByRole('button', { name: 'Send to the demo agent' }).first().click();
   await window.press('Run');
   // The demo agent's whole result is what it prints. The accessible view holds that as text.
-  await page.locator('.xterm').first().waitFor();
+  await page.locator('.terminal-command-decoration.success').waitFor();
+  await window.screenshot('example');
   await expect
     .poll(async () => {
       await window.command('Terminal: Focus Terminal');
@@ -46,8 +57,7 @@ it('npm start serves the example behind a password, and its button runs the demo
       return (await page.locator('.accessible-view .view-lines').textContent())?.replaceAll('\u00a0', ' ');
     })
     .toContain('Let members renew a loan');
-  await page.keyboard.press('Escape');
-  await window.screenshot('example');
+
   await textOf(window.toasts).not.toMatch(/MCP|failed/);
 
   start.kill('SIGINT');

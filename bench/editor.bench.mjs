@@ -1,0 +1,161 @@
+// The extension in real VS Code, beside the built-in Git extension and Markdown preview in the same window.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driver.mjs';
+import { fromRoot } from '../scripts/build/paths.mjs';
+import { median } from './support/bench.mjs';
+
+const SETTLE_MS = 1000;
+
+/** Resolves to the time at which a visible webview first holds `text`. It polls inside the page, for precision. */
+function whenReadable({ page }, text) {
+  return page.evaluate(async wanted => {
+    const holds = frame =>
+      frame.contentDocument
+        ?.querySelector('#active-frame')
+        ?.contentDocument?.body?.textContent.includes(wanted);
+    const deadline = Date.now() + 60_000;
+    while (![...document.querySelectorAll('iframe.webview')].some(holds)) {
+      if (Date.now() > deadline) throw new Error(`No webview shows "${wanted}".`);
+      await new Promise(resolve => setTimeout(resolve, 3));
+    }
+    return Date.now();
+  }, text);
+}
+
+async function timeUntilReadable(window, text, act) {
+  const readable = whenReadable(window, text);
+  const start = Date.now();
+  await act();
+  return (await readable) - start;
+}
+
+/** Loading, calling and finishing `activate`, as VS Code itself reports them. */
+async function activationTimes(window) {
+  await window.command('Developer: Startup Performance');
+  await window.page.locator('.view-lines').getByText('System').first().waitFor();
+  await window.page.keyboard.press('Control+a');
+  await window.page.keyboard.press('Control+c');
+  const report = await window.page.evaluate(() => navigator.clipboard.readText());
+  await window.command('View: Close All Editors');
+  return ['vector-workbench.vector-workbench', 'vscode.git'].map(id => {
+    const cells = report
+      .split('\n')
+      .map(line => line.split('|').map(cell => cell.trim()))
+      .find(row => row[1] === id);
+    if (!cells) throw new Error(`${id} is not in the start-up report.`);
+    return cells.slice(3, 6).reduce((sum, cell) => sum + Number(cell), 0);
+  });
+}
+
+async function measureActivation(bench, window) {
+  const times = [];
+  for (let run = 0; run < 5; run++) {
+    if (run > 0) await window.reload();
+    await window.showSidebar();
+    await window.row('RFC').first().waitFor();
+    await sleep(3 * SETTLE_MS);
+    times.push(await activationTimes(window));
+    await window.showSidebar('Explorer');
+  }
+  bench.ratio(
+    'activation, against the Git extension',
+    median(times.map(([ours]) => ours)),
+    median(times.map(([, git]) => git)),
+    2,
+  );
+}
+
+async function measurePreview(bench, window) {
+  const path = `doc/task/todo/${readdirSync(`${window.root}/doc/task/todo`)[0]}`;
+  const text = readFileSync(`${window.root}/${path}`, 'utf8');
+  const lastHeading = [...text.matchAll(/^### (.*)/gm)].at(-1)[1];
+  const times = { F8: [], F7: [] };
+  for (let run = 0; run < 10; run++) {
+    for (const key of Object.keys(times)) {
+      await window.command('View: Close All Editors');
+      await window.openFile(path);
+      await sleep(SETTLE_MS);
+      times[key].push(await timeUntilReadable(window, lastHeading, () => window.page.keyboard.press(key)));
+    }
+  }
+  bench.ratio(
+    'click to readable, against the Markdown preview',
+    median(times.F7.slice(1)),
+    median(times.F8.slice(1)),
+    1,
+  );
+  const changes = [];
+  for (let run = 0; run < 9; run++) {
+    await sleep(SETTLE_MS);
+    changes.push(
+      await timeUntilReadable(window, `Change ${run}.`, () =>
+        writeFileSync(`${window.root}/${path}`, `${text}\nChange ${run}.\n`),
+      ),
+    );
+  }
+  bench.report('a change on disk is visible after', median(changes), 'ms', {
+    atMost: 300,
+    note: `slowest ${Math.max(...changes)} ms`,
+  });
+}
+
+/** The documents plugin is switched on once the window is quiet, so that other extensions' start-up does not count. */
+async function measureIndexing(bench, server, open) {
+  const root = bench.workspace({ docs: 10_000 });
+  writeFileSync(`${root}/.vector/workbench.yaml`, 'plugins: { documents: false }');
+  const window = await open(root);
+  await sleep(10 * SETTLE_MS);
+  const caches = () =>
+    readdirSync(server.env.XDG_CACHE_HOME, { recursive: true }).filter(name =>
+      /documents-.*jsonl$/.test(name),
+    ).length;
+  const [start, before] = [Date.now(), caches()];
+  writeFileSync(`${root}/.vector/workbench.yaml`, '');
+  while (caches() === before && Date.now() - start < 120_000) await sleep(200);
+  if (caches() === before) throw new Error('The documents were not indexed.');
+  const file = `${server.env.XDG_CONFIG_HOME}/stalls`;
+  const stalls = (existsSync(file) ? readFileSync(file, 'utf8') : '')
+    .split('\n')
+    .map(line => line.split(' ').map(Number));
+  const longest = Math.max(0, ...stalls.filter(([at]) => at > start).map(([, ms]) => ms));
+  bench.report('longest stall while indexing 10,000 documents', longest, 'ms', { atMost: 50 });
+  await window.close();
+}
+
+export default async function editor(bench) {
+  const probe = `${bench.folder()}/probe.vsix`;
+  const vsce = [
+    fromRoot('node_modules/@vscode/vsce/vsce'),
+    'package',
+    '--no-dependencies',
+    '--allow-missing-repository',
+    '--skip-license',
+    '-o',
+    probe,
+  ];
+  execFileSync(process.execPath, vsce, { cwd: fromRoot('bench/support/stall-probe'), stdio: 'pipe' });
+  const server = await startServer([probe]);
+  const browser = await launchBrowser();
+  const open = root => EditorWindow.open(browser, server, root);
+  try {
+    const keys = [
+      { key: 'f7', command: 'vectorWorkbench.preview.open' },
+      { key: 'f8', command: 'markdown.showPreview' },
+    ];
+    for (const folder of [`${server.home}/data/User`, server.env.XDG_CONFIG_HOME, server.env.XDG_CACHE_HOME])
+      mkdirSync(folder, { recursive: true });
+    writeFileSync(`${server.home}/data/User/keybindings.json`, JSON.stringify(keys));
+    const root = bench.workspace({ docs: 200, tasks: 200 });
+    execFileSync('git', ['init', '-q'], { cwd: root });
+    const window = await open(root);
+    await measureActivation(bench, window);
+    await measurePreview(bench, window);
+    await window.close();
+    await measureIndexing(bench, server, open);
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+}
