@@ -10,6 +10,8 @@ import { parseFile, type FileEntry, type ParseJob } from './parse-file';
 /** Starting a worker costs about as much as parsing this many files, or bytes, here. */
 const WORKER_THRESHOLD = { files: 300, bytes: 2 * 2 ** 20 };
 const MAX_WORKERS = 4;
+/** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
 const BATCH_SIZE = 100;
 
 /** Parses files without holding up the main thread: a few between turns of the event loop, many in workers. */
@@ -49,7 +51,10 @@ export class BatchParser {
   private async drainInWorker(pending: string[], entries: FileEntry[]): Promise<void> {
     const { Worker } = await import('node:worker_threads');
     const workerData = { job: this.job, parserFile: this.module.file };
-    const worker = new Worker(join(this.host.project.installFolder, 'catalog-worker.cjs'), { workerData });
+    const worker = new Worker(join(this.host.project.installFolder, 'catalog-worker.cjs'), {
+      workerData,
+      resourceLimits: WORKER_LIMITS,
+    });
     let batch: string[] = [];
     try {
       while (!this.signal.aborted && (batch = pending.splice(0, BATCH_SIZE)).length > 0) {
