@@ -46,7 +46,10 @@ export async function claimTask(
   const ledger = ClaimLedger.open(root);
 
   const take = (file: string, expectedStatus?: string): Promise<Task> =>
-    store.edit(file, task => {
+    store.edit(file, async task => {
+      // The claim would land in the buffer, where no other process sees it.
+      if ((await files.read(file, { unsaved: true })) !== (await files.read(file)))
+        throw new WorkbenchError('unsaved', 'Save the task before you claim it.', { path: file });
       const holder = ledger?.holderOf(task);
       const obstacle =
         obstacleTo(task, graph) ??

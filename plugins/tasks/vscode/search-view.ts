@@ -94,7 +94,7 @@ export class SearchView implements vscode.WebviewViewProvider {
       const chosen = this.fields$.value[name] ?? '';
       const options = [...new Set(['', ...values, chosen])].map(
         value =>
-          html`<option value="${value}" ${value === chosen && 'selected'}>${value.replace(/^:/, 'is ') || `Any ${name}`}</option>`,
+          html`<option value="${value}" ${value === chosen && 'selected'}>${value.replace(/^:/, 'is ') || name}</option>`,
       );
       return html`<select id="choose ${name}" name="${name}" aria-label="${name}">${options}</select>`;
     };

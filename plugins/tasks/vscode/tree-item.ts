@@ -19,9 +19,12 @@ const STATUS_LOOKS: Record<string, [icon: string, colour: string]> = {
   scrapped: ['circle-slash', 'descriptionForeground'],
 };
 
-function iconOf({ type, status }: Task): vscode.ThemeIcon {
+function iconOf({ type, status }: Task, isBlocked: boolean): vscode.ThemeIcon {
   const [icon, colour] = STATUS_LOOKS[status] ?? ['record', 'charts.purple'];
-  return new vscode.ThemeIcon(TYPE_ICONS[type] ?? icon, new vscode.ThemeColor(colour));
+  return new vscode.ThemeIcon(
+    TYPE_ICONS[type] ?? icon,
+    new vscode.ThemeColor(isBlocked ? 'charts.red' : colour),
+  );
 }
 
 export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
@@ -31,9 +34,10 @@ export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
   const children = graph.childrenOf(task);
   const parent = graph.get(task.parent);
   const isOpen = !isClosed(task);
+  const isBlocked = isOpen && graph.isBlocked(task);
   const facts = [
     isOpen && !['todo', 'draft'].includes(task.status) && task.status,
-    isOpen && graph.isBlocked(task) && 'blocked',
+    isBlocked && 'blocked',
     isOpen && task.priority !== 'normal' && task.priority,
     children.length > 0 && `${children.filter(isClosed).length}/${children.length}`,
     task.id.startsWith(graph.prefix) ? task.id.slice(graph.prefix.length) : task.id,
@@ -50,8 +54,8 @@ export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
     id: task.path,
     label: task.title || task.id,
     description: facts.filter(Boolean).join(' · '),
-    tooltip: `${task.title}\n${summary.join(' · ')}`,
-    iconPath: iconOf(task),
+    tooltip: `${task.title}\n${summary.join(' · ')}${isBlocked ? `\nBlocked by ${graph.openBlockersOf(task).join(', ')}` : ''}`,
+    iconPath: iconOf(task, isBlocked),
     collapsibleState: outline.childrenOf(task.path).length > 0 ? folding : None,
     contextValue: `task ${isOpen ? 'open' : 'closed'}${canHaveChildren(task.type) ? ' container' : ''}`,
     command: { command: 'vectorWorkbench.tasks.open', title: 'Open Task', arguments: [task.path] },
