@@ -1,0 +1,199 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { pathOf, taskFiles, taskText } from '../plugins/tasks/support';
+import { agentsYaml, standInRuns } from '../support/agents';
+import { connectMcp } from '../support/programs';
+import { textOf, useEditor } from './support/editor';
+
+const aiSetting = enabled => ({
+  '.vscode/settings.json': JSON.stringify({ 'vectorWorkbench.ai.enabled': enabled }),
+});
+const editor = useEditor({
+  files: {
+    ...taskFiles({
+      rel: { title: 'Spring release', type: 'milestone' },
+      pay: { title: 'Checkout', type: 'epic', status: 'in-progress', parent: 'shop-rel' },
+      tax: {
+        title: 'Apply coupons before tax',
+        type: 'bug',
+        priority: 'high',
+        tags: '[cart]',
+        parent: 'shop-pay',
+        blocked_by: '[shop-api]',
+        body: 'Totals are wrong with a coupon. See [[shop-api]].\n\n- [x] Reproduce\n- [ ] Fix\n',
+      },
+      api: { title: 'Price service', type: 'feature' },
+      log: { title: 'Rotate logs', priority: 'low' },
+      idea: { title: 'Gift cards', status: 'draft' },
+      old: { title: 'Old banner', status: 'completed' },
+    }),
+    ...aiSetting(true),
+    'AGENTS.md': 'House rules.\n',
+    '.vector/agents.yaml': agentsYaml(),
+  },
+});
+const fileOf = name => expect.poll(() => editor.read(pathOf(name)));
+const rows = () => editor.window.page.locator('.sidebar .monaco-list-row');
+const header = name => editor.window.page.locator('.sidebar .pane-header').filter({ hasText: name });
+
+async function drag(source, target) {
+  const { mouse } = editor.window.page;
+  const [from, to] = [await source.boundingBox(), await target.boundingBox()];
+  await mouse.move(from.x + 70, from.y + from.height / 2);
+  await mouse.down();
+  await mouse.move(to.x + 70, to.y + to.height / 2, { steps: 8 });
+  await mouse.move(to.x + 75, to.y + to.height / 2, { steps: 2 });
+  await mouse.up();
+}
+
+it('writes guidance with consent, and removes it when AI features go off', async () => {
+  const { window } = editor;
+  await window.press('Choose Agents…');
+  await textOf(window.picks).toContain('GEMINI.md');
+  await window.quickInput.press('Enter');
+  await textOf(window.toasts).toContain('written to 6 files');
+  expect(editor.read('AGENTS.md')).toContain('vwb task claim');
+  editor.write(aiSetting(false));
+  await textOf(window.toasts).toContain('removed from 6 files');
+  expect([editor.read('AGENTS.md'), existsSync(`${editor.root}/.claude`)]).toEqual(['House rules.\n', false]);
+  editor.write(aiSetting(true));
+  await window.press('No');
+  await window.command('Notifications: Clear All Notifications');
+});
+
+it('creates a task, re-parents it by dragging, and follows an outside edit', async () => {
+  const { window } = editor;
+  await window.showSidebar();
+  await textOf(header('Tasks')).toMatch(
+    /Active Tasks \(5\)[^]*Draft Tasks \(1\)[^]*Completed Tasks \(1\)[^]*Scrapped Tasks \(0\)/,
+  );
+  await window.command('Vector: Create Task…');
+  await window.answer('New task: title', 'Refund: partial');
+  await window.pick('bug');
+  await textOf(window.webview.locator('h1')).toBe('Refund: partial');
+  const name = readdirSync(`${editor.root}/.beans`).find(file => file.endsWith('--refund-partial.md'));
+
+  await drag(window.row('Refund: partial'), window.row('Checkout'));
+  await expect.poll(() => editor.read(`.beans/${name}`)).toContain('parent: shop-pay');
+  await expect.poll(() => window.row('Refund: partial').getAttribute('aria-level')).toBe('3');
+  await textOf(window.webview.locator('.task-relations')).toContain('Checkout');
+
+  editor.write({ [pathOf('log')]: taskText('log', { title: 'Rotate all logs' }) });
+  await window.row('Rotate all logs').waitFor();
+});
+
+it('changes several tasks at once, and filters', async () => {
+  const { window } = editor;
+  await window.row('Rotate all logs').click();
+  await window.row('Price service').click({ modifiers: ['ControlOrMeta'] });
+  await window.row('Price service').click({ button: 'right' });
+  await window.page.getByRole('menuitem', { name: 'Set Task Priority…' }).click({ delay: 200 });
+  await window.pick('critical');
+  for (const name of ['log', 'api']) await fileOf(name).toContain('priority: critical');
+
+  await window.command('Vector: Filter Tasks…');
+  await window.pick('Text…');
+  await window.answer('Filter by text', 'coupon');
+  await textOf(rows()).toMatch(/^Apply coupons[^\n]*in Checkout$/);
+  await textOf(header('Active')).toContain('(1 of 6)');
+  await window.command('Vector: Clear Task Filter');
+  await expect.poll(() => rows().count()).toBe(6);
+  await window.row('Apply coupons').click();
+  await textOf(window.webview.locator('.task-state')).toBe('Blocked by shop-api');
+  await window.screenshot('tasks-details');
+});
+
+it('moves cards by dragging and by keyboard', async () => {
+  const { window } = editor;
+  await window.command('Vector: Open Task Board');
+  const column = status => window.webview.locator(`.column[data-status="${status}"]`);
+  const card = text => window.webview.locator('.card > p:first-child').filter({ hasText: text });
+  await drag(card('Gift cards'), column('todo'));
+  await fileOf('idea').toContain('status: todo');
+  await textOf(column('todo')).toContain('Gift cards');
+
+  await card('Gift cards').locator('..').focus();
+  await window.page.keyboard.press('Shift+ArrowRight');
+  await textOf(column('in-progress')).toMatch(/Checkout[^]*Gift cards/);
+  await window.page.keyboard.press('Shift+ArrowUp');
+  await textOf(column('in-progress')).toMatch(/Gift cards[^]*Checkout/);
+  await window.screenshot('tasks-board');
+});
+
+it('searches by several fields, and saves the search', async () => {
+  const { window } = editor;
+  await header('Task Search').click();
+  const search = window.page
+    .locator('iframe.webview.ready[src*="purpose=webviewView"]')
+    .contentFrame()
+    .locator('#active-frame')
+    .contentFrame();
+  await search.getByLabel('type').selectOption('bug');
+  await textOf(search.getByRole('status')).toBe('2 tasks');
+  await search.getByLabel('Search tasks').fill('coupon');
+  await textOf(search.getByRole('status')).toBe('1 task');
+  await search.getByText('Save', { exact: true }).click();
+  await window.answer('Name this search', 'Coupon bugs');
+  await search.getByText('Clear').click();
+  await search.getByText('Coupon bugs').click();
+  await expect.poll(() => search.getByLabel('Search tasks').inputValue()).toBe('coupon');
+  await textOf(search.locator('.result')).toContain('Apply coupons before tax');
+  await window.theme('Light Modern');
+  await window.screenshot('tasks-search-light');
+  await header('Task Search').click();
+});
+
+it('renames, links, reopens and deletes through commands', async () => {
+  const { window } = editor;
+  await window.row('Rotate all logs').click();
+  await textOf(window.webview.locator('h1')).toBe('Rotate all logs');
+  await window.page.locator('.sidebar .monaco-list').first().press('F2');
+  await window.answer('Title of shop-log', 'Trim logs');
+  await textOf(window.webview.locator('h1')).toBe('Trim logs');
+  await window.webview.getByRole('button', { name: 'shop-log' }).click();
+  await expect.poll(() => window.page.evaluate(() => navigator.clipboard.readText())).toBe('shop-log');
+  await window.webview.getByRole('button', { name: 'Blocking…' }).click();
+  await window.pick('Add: blocks');
+  await window.pick('Gift cards');
+  await fileOf('log').toContain('blocking:\n    - shop-idea');
+
+  await window.command('Vector: Reopen Task');
+  await window.pick('Old banner');
+  await window.row('Old banner').click({ button: 'right' });
+  await window.page.getByRole('menuitem', { name: 'Delete Task…' }).click({ delay: 200 });
+  await window.press('Force Delete');
+  await expect.poll(() => existsSync(`${editor.root}/${pathOf('old')}`)).toBe(false);
+});
+
+it('starts an agent on a task from its page', async () => {
+  const { window } = editor;
+  await window.command('Vector: Show Most Urgent Tasks');
+  await window.pick('Price service');
+  await window.webview.getByRole('button', { name: 'Start with Agent' }).click();
+  await window.page.locator('.monaco-dialog-box .monaco-button:not(.secondary)').first().click();
+  await expect.poll(() => standInRuns(editor.root)[0]?.instruction).toContain('Work on task shop-api');
+  await fileOf('api').toContain('status: in-progress');
+  await window.screenshot('tasks-agent-light');
+});
+
+it('gives the editor our MCP server, and mirrors its log', async () => {
+  const { window } = editor;
+  const mcp = await connectMcp(editor);
+  expect((await mcp.call('beans_output')).text).toContain('[info] [tasks] Claimed shop-api');
+  await window.command('MCP: List Servers');
+  await window.pick('vector');
+  await window.pick('Start Server');
+  await textOf(window.page.locator('.panel .view-lines')).toMatch(/Discovered \d+ tools/);
+});
+
+it('answers as @vector in the chat', async () => {
+  const { window } = editor;
+  await window.command('Chat: Open Chat');
+  const chat = window.page.locator('.interactive-session');
+  await chat.locator('.interactive-input-part .monaco-editor').first().click();
+  await window.page.keyboard.insertText('@vector /search coupon');
+  await window.page.keyboard.press('Enter');
+  await chat.locator('.interactive-response a').filter({ hasText: 'Apply coupons before tax' }).click();
+  await textOf(window.tabs).toContain('shop-tax');
+  await window.screenshot('tasks-chat-light');
+});
