@@ -123,8 +123,9 @@ it('follows a rename in the Explorer', async () => {
 it('keeps the preview open when its document is renamed', async () => {
   const { window } = editor;
   await window.command('View: Close All Editors');
-  await window.showSidebar();
-  await window.row('00001: Start here').click();
+  await window.command('Vector: Search Documents by Type…');
+  await window.pick('What this project is');
+  await window.answer('Search project', '1');
   await heading().toContain('Start here');
   await window.command('Vector: Rename Document…');
   await window.answer('New slug', 'welcome');
