@@ -143,7 +143,9 @@ it('keeps it through a tab switch, a reused tab and a window reload', async () =
   await window.tabs.filter({ hasText: 'memo-003' }).last().click();
   await expectDraft('abc');
   await window.reload();
-  await window.openPreview('doc/memo/done/memo-003-renamed.md');
+  await window.command('View: Close All Editors');
+  await window.command('Vector: Open Preview');
+  await window.pick('memo-003');
   await expectDraft('abc');
 });
 

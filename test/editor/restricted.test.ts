@@ -41,7 +41,9 @@ it('reads in Restricted Mode and runs nothing, until the workspace is trusted', 
     .first()
     .click();
   await textOf(window.page.locator('.workspace-trust-editor')).toContain('You trust this');
-  await window.command('View: Close Editor');
+  await window.command('View: Close All Editors');
+  await window.command('Vector: Open Preview');
+  await window.pick('task-002');
   await button.click();
   await window.press('Run');
   await expect.poll(() => existsSync(`${editor.root}/ran`)).toBe(true);
