@@ -103,6 +103,7 @@ it('renames with its references, as one step of Undo', async () => {
   await window.page.locator('.editor-instance .view-lines').first().click();
   await window.page.keyboard.press('Control+z');
   await exists(DRAFT).toBe(true);
+  await expect.poll(() => window.page.locator('.tab.dirty').count()).toBe(2);
   await window.command('File: Save All Files');
   await expect.poll(() => editor.read(LINKING)).toContain('[[rfc-00001-cache-reads]]');
   await expect.poll(() => editor.read(DRAFT)).toContain('slug: cache-reads');
@@ -134,6 +135,7 @@ it('keeps the preview open when its document is renamed', async () => {
 
 it('creates a type, opens its form, and lets actions.yaml start an agent instead', async () => {
   const { window } = editor;
+  await window.command('View: Close All Editors');
   await window.command('Vector: Create Document Type…');
   await window.pick('Answer');
   await window.answer('Name of the new type', 'memo');
@@ -151,6 +153,7 @@ it('creates a type, opens its form, and lets actions.yaml start an agent instead
       'actions:\n  create-doc: {profile: code, prompt: prompts-00005-create-document, input: {document-type: "#{doc-type}", document-name: A, message: B}}\n',
   });
   chmodSync(join(editor.root, 'stand-in.sh'), 0o755);
+  await window.command('View: Close All Editors');
   await window.command('Vector: Create Document with an Agent…');
   await window.pick(/^memo/);
   await window.press('Run');

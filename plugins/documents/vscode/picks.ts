@@ -66,14 +66,13 @@ export function pickDocument(
     .then(answered);
 }
 
-/** Asks for a text that is not blank. `check` says what is wrong with one. */
+/** A blank answer cancels. `check` says what is wrong with one. */
 export async function ask(
   title: string,
   { value, check }: { value?: string; check?(text: string): string | undefined } = {},
 ): Promise<string> {
   const validateInput = (text: string): string | undefined =>
-    text.trim() ? check?.(text.trim()) : 'Type something, or press Escape.';
-  return answered(
-    await vscode.window.showInputBox({ title, value, validateInput, ignoreFocusOut: true }),
-  ).trim();
+    text.trim() ? check?.(text.trim()) : undefined;
+  const text = await vscode.window.showInputBox({ title, value, validateInput, ignoreFocusOut: true });
+  return answered(text?.trim() || undefined);
 }
