@@ -1,0 +1,71 @@
+import { WorkbenchError, didYouMean, isRecord, type Item, type PluginContext } from '../../src/api';
+import { Search } from '../search/contract';
+
+export type Column = 'id' | 'title' | 'kind' | 'type' | 'status' | 'tags';
+type AnyOf = string | number | (string | number)[];
+
+export interface Query extends Partial<Record<'kind' | 'type' | 'status' | 'tag', AnyOf>> {
+  link?: string;
+  text?: string | number;
+  view?: 'table' | 'list';
+  columns?: Column[];
+  sort?: Column;
+  order?: 'asc' | 'desc';
+  limit?: number;
+}
+
+export function cellOf(item: Item, column: Column): string {
+  if (column === 'tags') return item.tags.join(', ');
+  if (column !== 'type') return item[column] ?? '';
+  return isRecord(item.data) && typeof item.data.type === 'string' ? item.data.type : '';
+}
+
+function matches(wanted: AnyOf | undefined, values: string[]): boolean {
+  return (
+    wanted === undefined ||
+    [wanted].flat().some(one => values.some(value => value.toLowerCase() === String(one).toLowerCase()))
+  );
+}
+
+async function ofKinds({ catalog }: PluginContext, wanted: AnyOf | undefined): Promise<readonly Item[]> {
+  if (wanted === undefined) return catalog.list();
+  const kinds = [...new Set([wanted].flat().map(String))];
+  const known = catalog.kinds();
+  const unknown = kinds.find(kind => !known.includes(kind));
+  if (unknown !== undefined)
+    throw new WorkbenchError(
+      'unknown-kind',
+      `There is no kind "${unknown}".${didYouMean(unknown, known) || ` The kinds are: ${known.join(', ')}.`}`,
+    );
+  return (await Promise.all(kinds.map(kind => catalog.list(kind)))).flat();
+}
+
+/** Every match, in order. `from` is the page that holds the query. */
+export async function runQuery(ctx: PluginContext, query: Query, from: string): Promise<Item[]> {
+  let items = (await ofKinds(ctx, query.kind)).filter(
+    item =>
+      matches(query.type, [cellOf(item, 'type')]) &&
+      matches(query.status, [cellOf(item, 'status')]) &&
+      matches(query.tag, item.tags),
+  );
+  if (query.link !== undefined) {
+    const target = await ctx.catalog.resolve(query.link === 'this' ? `/${from}` : query.link, from);
+    if (!target)
+      throw new WorkbenchError('broken-link', `Nothing is called "${query.link}". Correct "link".`);
+    const linking = new Set(
+      (await ctx.catalog.linksTo(target.item ?? target.path)).map(link => link.from.key),
+    );
+    items = items.filter(({ key }) => linking.has(key));
+  }
+  if (query.text !== undefined) {
+    const search = ctx.useOptional(Search);
+    if (!search) throw new WorkbenchError('plugin-off', '"text" needs the search plugin, which is off.');
+    // The page always holds the words, in the query itself.
+    const among = items.filter(({ path }) => path !== from);
+    items = (await search.find(String(query.text), { among })).map(({ item }) => item);
+  }
+  const column = query.sort ?? (query.text === undefined ? 'id' : undefined);
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  if (column) items.sort((a, b) => compare(cellOf(a, column), cellOf(b, column)));
+  return query.order === 'desc' ? items.reverse() : items;
+}

@@ -1,0 +1,38 @@
+import { expect, it } from 'vitest';
+import { vwb } from '../../support/programs';
+import { openProject } from '../../support/project';
+import { VAULT } from '../documents/vault';
+
+const DESK = '.vector/dashboards/desk.yml';
+const open = text => openProject({ files: { ...VAULT, [DESK]: text } });
+
+it('filters by layout, in file order, and keeps a fault to its section', async () => {
+  const project = await open(`label: Desk
+sections:
+  all: {doc-type: rfc, statuses: [accepted, draft]}
+  2027: {doc-type: how-to, categories: [ops]}
+  none: {doc-type: rfc, statuses: []}
+  wrong: {doc-type: note, statuses: [draft]}
+  plain: {doc-type: note}
+`);
+  const sections = (await project.render(DESK)).html.split('<section>').slice(1);
+  const expected = [
+    />7<.*Cache.*>10<.*Queue/,
+    /Category.*Use two keys/,
+    /No documents match/,
+    /does not apply/,
+    /Form/,
+  ];
+  expect(sections).toEqual(expected.map(pattern => expect.stringMatching(pattern)));
+});
+
+it.each([
+  ['lable: Desk\n', 1, 'Did you mean "label"?'],
+  ['label: D\nsections:\n  a: {doc-type: rfc}\n', 3, 'add a "statuses" list'],
+  ['label: D\nsections:\n  a: {doc-type: rfc, statuses: [drafy]}\n', 3, 'Did you mean "draft"?'],
+])('reports %j in validate', async (text, line, message) => {
+  const { json } = await vwb(await open(text), ['validate', '--json']);
+  expect(json.problems.filter(({ path }) => path === DESK)).toMatchObject([
+    { line, message: expect.stringContaining(message) },
+  ]);
+});

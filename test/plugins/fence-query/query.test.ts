@@ -1,0 +1,32 @@
+import { expect, it } from 'vitest';
+import { openProject } from '../../support/project';
+import { VAULT, doc } from '../documents/vault';
+
+const PAGE = 'doc/note/note-02-page.md';
+
+async function render(query) {
+  const project = await openProject({
+    files: {
+      ...VAULT,
+      ...doc('doc/note/note-03-fan.md', { title: 'Fan', body: 'A café. [[note-2]] [[rfc-7]]\n' }),
+      ...doc(PAGE, { body: `\`\`\`vector-query\n${query}\n\`\`\`\n` }),
+    },
+  });
+  return (await project.render(PAGE)).html;
+}
+
+it.each([
+  ['kind: document\ntype: rfc\nsort: title\norder: desc', ['Queue', 'Cache']],
+  ['status: [accepted]', ['Queue']],
+  ['link: this', ['Fan']],
+  ['link: rfc-7', ['Fan']],
+  ['text: cafe', ['Fan']],
+  ['kind: document\ntype: rfc\nlimit: 1', ['Cache']],
+  ['tag: absent', []],
+])('answers %j', async (query, titles) => {
+  expect([...(await render(query)).matchAll(/<td><a [^>]*>([^<]*)/g)].map(match => match[1])).toEqual(titles);
+});
+
+it.each(['kind: documnt', 'staus: draft'])('suggests a correction for %j', async query => {
+  expect(await render(query)).toContain('Did you mean');
+});
