@@ -51,6 +51,8 @@ function findAnything(ctx: PluginContext, initial: string): void {
   pick.placeholder = 'Find anything by id, title, tag or text';
   pick.value = initial;
   pick.matchOnDetail = true;
+  // Otherwise VS Code moves rows whose label matches above better hits. The typings lack this property.
+  Object.assign(pick, { sortByLabel: false });
   const searching = typed$
     .pipe(
       startWith(initial),
