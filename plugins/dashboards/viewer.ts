@@ -1,4 +1,4 @@
-import { html, type Html, type PageSection, type PluginContext, type Problem } from '../../src/api';
+import { anchorOf, html, type Html, type PageSection, type PluginContext, type Problem } from '../../src/api';
 import { Documents, type DocumentData, type DocumentFile, type DocumentItem } from '../documents/contract';
 import { isDashboard, parseDashboard, type Dashboard, type Section } from './dashboard';
 
@@ -30,7 +30,7 @@ function renderRow({ file, item }: Row, isGrouped: boolean): Html {
     total &&
     html`<progress value="${done}" max="${total}" aria-label="Checklist"></progress> ${done}/${total}`;
   const group = isGrouped && html`<td class="narrow"><span class="chip">${groupOf(file)}</span></td>`;
-  const slug = item && item.title !== file.slug && html` <span class="muted">${file.slug}</span>`;
+  const slug = item && anchorOf(item.title) !== file.slug && html` <span class="muted">${file.slug}</span>`;
   return html`<tr>${group}<td class="narrow">${Number(file.code)}</td><td><a href="#" data-link="/${file.path}">${item?.title ?? file.id}</a>${slug}</td><td class="narrow">${progress}</td></tr>`;
 }
 
