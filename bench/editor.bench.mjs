@@ -15,6 +15,8 @@ function whenReadable({ page }, text) {
       frame.contentDocument
         ?.querySelector('#active-frame')
         ?.contentDocument?.body?.textContent.includes(wanted);
+    if ([...document.querySelectorAll('iframe.webview')].some(holds))
+      throw new Error('It is showing already.');
     const deadline = Date.now() + 60_000;
     while (![...document.querySelectorAll('iframe.webview')].some(holds)) {
       if (Date.now() > deadline) throw new Error(`No webview shows "${wanted}".`);
@@ -26,6 +28,8 @@ function whenReadable({ page }, text) {
 
 async function timeUntilReadable(window, text, act) {
   const readable = whenReadable(window, text);
+  // The watch must be running before the clock starts.
+  await sleep(50);
   const start = Date.now();
   await act();
   return (await readable) - start;
@@ -72,10 +76,11 @@ async function measurePreview(bench, window) {
   const text = readFileSync(`${window.root}/${path}`, 'utf8');
   const lastHeading = [...text.matchAll(/^### (.*)/gm)].at(-1)[1];
   const times = { F8: [], F7: [] };
+  await window.openFile(path);
   for (let run = 0; run < 10; run++) {
     for (const key of Object.keys(times)) {
-      await window.command('View: Close All Editors');
-      await window.openFile(path);
+      if (await window.page.locator('iframe.webview').count()) await window.command('View: Close Editor');
+      await window.page.locator('iframe.webview').waitFor({ state: 'detached' });
       await sleep(SETTLE_MS);
       times[key].push(await timeUntilReadable(window, lastHeading, () => window.page.keyboard.press(key)));
     }

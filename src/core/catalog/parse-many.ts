@@ -31,11 +31,9 @@ export class BatchParser {
     const pending = [...paths];
     const entries: FileEntry[] = [];
     if (this.module.file && (paths.length > WORKER_THRESHOLD.files || bytes > WORKER_THRESHOLD.bytes)) {
-      const count = Math.min(
-        availableParallelism(),
-        MAX_WORKERS,
-        Math.ceil(paths.length / WORKER_THRESHOLD.files),
-      );
+      // An editor keeps a core for itself.
+      const cores = Math.max(1, availableParallelism() - Number(this.host.project.host === 'editor'));
+      const count = Math.min(cores, MAX_WORKERS, Math.ceil(paths.length / WORKER_THRESHOLD.files));
       await Promise.all(Array.from({ length: count }, () => this.drainInWorker(pending, entries)));
     }
     for (const path of pending) {
