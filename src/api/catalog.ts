@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { Problem } from './errors';
+import type { PageLocation } from './host';
 import type { Outline } from './markdown';
 import type { Disposable } from './plugin';
 
@@ -39,8 +40,8 @@ export interface ParserInput<Options> {
   path: string;
   text: string;
   options: Options;
-  /** Parses `text` as Markdown with frontmatter. */
-  outline(): Promise<Outline>;
+  /** Parses Markdown with frontmatter: by default, the file's text. */
+  outline(markdown?: string): Promise<Outline>;
 }
 
 export interface ParsedFile<Data = unknown> {
@@ -109,6 +110,10 @@ export interface Catalog {
   addSource<Data = unknown>(source: FileSource | ProvidedSource): SourceHandle<Data>;
   /** Declare `links` in `activateOn`. */
   addResolver(resolver: LinkResolver): Disposable;
+  /** Shows an item to the user: through its kind's opener, else in the preview, else as source. */
+  open(item: Item, location?: PageLocation): Promise<void>;
+  /** For items that are not best seen as their file. The last opener of a kind wins. */
+  addOpener<Data>(kind: string, open: (item: Item<Data>) => unknown): Disposable;
   /** The kinds of the plugins that are on. */
   kinds(): string[];
   /** Sorted by path within each source. */

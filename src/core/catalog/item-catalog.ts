@@ -5,6 +5,7 @@ import {
   messageOf,
   type FileSource,
   type Item,
+  type PageLocation,
   type Problem,
   type ProvidedSource,
   type SourceHandle,
@@ -16,6 +17,7 @@ import { ProjectPaths } from '../files/project-paths';
 import { HOST, type Host } from '../host';
 import type { PlannedPlugin } from '../plugins/plan';
 import { PluginHost } from '../plugins/plugin-host';
+import { Registry } from '../registry';
 import { EntryCache } from './entry-cache';
 import { FileIndex } from './file-index';
 import { FileListing } from './file-listing';
@@ -24,6 +26,7 @@ import { providedIndex, type SourceIndex } from './source-index';
 
 @injectable()
 export class ItemCatalog {
+  readonly openers = new Registry<{ kind: string; open(item: Item): unknown }>();
   private readonly sources = new Map<SourceIndex, string>();
 
   constructor(
@@ -65,6 +68,14 @@ export class ItemCatalog {
         await index.dispose();
       },
     };
+  }
+
+  async open(item: Item, location: PageLocation = {}): Promise<void> {
+    const opener = this.openers.all().findLast(({ kind }) => kind === item.kind);
+    if (opener) await opener.open(item);
+    else if (item.path.endsWith('.md')) await this.host.ui.openPage(item.path, location);
+    else if (item.path !== '') await this.host.ui.openSource(item.path, location.line ?? item.line);
+    else throw new WorkbenchError('no-file', `"${item.title}" lives on a server, and has no file to open.`);
   }
 
   kinds(): string[] {

@@ -46,7 +46,12 @@ export async function parseFile(
     const stamp = stats && settledStampOf(stats);
     const text = readText(file, path);
     if (stamp === undefined || text === undefined) return undefined;
-    const parsed = await parser({ path, text, options: job.options, outline: () => outlineOf(text) });
+    const parsed = await parser({
+      path,
+      text,
+      options: job.options,
+      outline: (markdown = text) => outlineOf(markdown),
+    });
     const entry: FileEntry = {
       path,
       stamp,

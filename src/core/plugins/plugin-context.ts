@@ -162,6 +162,8 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     catalog: {
       addSource: source => lend(catalog.addSource(plugin, source)),
       addResolver: resolver => lend(links.resolvers.add(resolver)),
+      open: (item, location) => catalog.open(item, location),
+      addOpener: (kind, open) => lend(catalog.openers.add({ kind, open })),
       kinds: () => catalog.kinds(),
       list: kind => catalog.list(kind),
       find: keyOrId => catalog.find(keyOrId),

@@ -223,13 +223,12 @@ export class PreviewPanel {
     const anchor = link.anchor && anchorOf(link.anchor);
     if (path === this.path)
       return this.post({ type: 'reveal', anchor, line: anchor ? undefined : 1, isJump: true });
-    if (path === '')
-      throw new WorkbenchError('no-file', `"${item?.title}" lives on a server, and has no file to open.`);
+    if (item) return workbench.get(ItemCatalog).open(item, { anchor });
     if (path.endsWith('.md')) return workbench.host.ui.openPage(path, { anchor });
     if ((await workbench.get(FileService).kind(path)) === 'folder')
       return vscode.commands.executeCommand('revealInExplorer', window.uriOf(path));
     const line = /^L(\d+)/.exec(link.anchor ?? '')?.[1];
-    await workbench.host.ui.openSource(path, line === undefined ? item?.line : Number(line));
+    await workbench.host.ui.openSource(path, line === undefined ? undefined : Number(line));
   }
 
   private async answer(id: number, request: PageRequestMessage): Promise<void> {
