@@ -1,0 +1,194 @@
+import { execFile } from 'node:child_process';
+import { Subject } from 'rxjs';
+import { WorkbenchError, codeOf, didYouMean, token, type PluginContext } from '../../src/api';
+import type { Branch, ChangedFile, GitService } from './contract';
+import { parseChanges } from './parse-changes';
+
+export const TheRepository = token<Repository>('git.repository');
+
+const MAX_OUTPUT = 128 * 2 ** 20;
+/** Reading must neither start a configured monitor nor take a lock that the user's own git would trip over. */
+const READING = ['-c', 'core.fsmonitor=false', '--no-optional-locks', '--literal-pathspecs'];
+
+function failure(error: Error, stderr: string): Error {
+  if (error.name === 'AbortError') return error;
+  if (codeOf(error) === 'ENOENT')
+    return new WorkbenchError('no-git', 'git is not installed, or not on the PATH.');
+  if (/not a git repository/i.test(stderr)) {
+    return new WorkbenchError(
+      'no-repository',
+      'This project is not in a git repository. Run "git init" and commit first.',
+    );
+  }
+  return new WorkbenchError('git', `git failed: ${stderr.trim() || error.message}`);
+}
+
+export class Repository implements GitService {
+  readonly changed$ = new Subject<void>();
+
+  constructor(private readonly ctx: PluginContext) {}
+
+  run(
+    args: readonly string[],
+    { cwd = this.ctx.project.root, signal }: { cwd?: string; signal?: AbortSignal } = {},
+  ): Promise<Buffer> {
+    if (!this.ctx.project.isTrusted()) {
+      return Promise.reject(
+        new WorkbenchError('untrusted', 'git does not run in Restricted Mode. Trust this workspace first.'),
+      );
+    }
+    const options = {
+      cwd,
+      signal,
+      encoding: 'buffer',
+      maxBuffer: MAX_OUTPUT,
+      env: { ...process.env, LC_ALL: 'C' },
+      windowsHide: true,
+    } as const;
+    return new Promise((resolve, reject) => {
+      execFile('git', [...READING, ...args], options, (error, stdout, stderr) =>
+        error ? reject(failure(error, String(stderr))) : resolve(stdout),
+      );
+    });
+  }
+
+  async currentBranch(): Promise<string> {
+    const name = await this.answer('symbolic-ref', '--quiet', 'HEAD');
+    if (name === undefined)
+      throw new WorkbenchError(
+        'detached-head',
+        'HEAD is detached, so there is no current branch. Check one out.',
+      );
+    return name.replace(/^refs\/heads\//, '');
+  }
+
+  async branches(): Promise<Branch[]> {
+    const format = '--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00%(worktreepath)';
+    const output = await this.run([
+      'for-each-ref',
+      '--sort=-committerdate',
+      format,
+      'refs/heads',
+      'refs/remotes',
+    ]);
+    return String(output)
+      .split('\n')
+      .flatMap((line): Branch[] => {
+        const [ref = '', commit, head, symbolic, worktree] = line.split('\0');
+        if (!commit || symbolic) return [];
+        const name = ref.replace(/^refs\/\w+\//, '');
+        return [
+          {
+            name,
+            commit,
+            isRemote: ref.startsWith('refs/remotes/'),
+            isCurrent: head === '*',
+            worktree: worktree || undefined,
+          },
+        ];
+      })
+      .sort((a, b) => Number(a.isRemote) - Number(b.isRemote));
+  }
+
+  async defaultBranch(): Promise<string | undefined> {
+    const remote = await this.answer('symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD');
+    const names = (await this.branches()).map(({ name }) => name);
+    return [remote?.replace(/^origin\//, ''), remote, 'main', 'master'].find(
+      name => name !== undefined && names.includes(name),
+    );
+  }
+
+  async commitOf(ref: string): Promise<string> {
+    const isName = !/^-|\0/.test(ref);
+    const commit = isName
+      ? await this.answer('rev-parse', '--verify', '--quiet', `${ref}^{commit}`)
+      : undefined;
+    if (commit) return commit;
+    const names = await this.someBranches();
+    const hint =
+      didYouMean(
+        ref,
+        names.map(({ name }) => name),
+      ) || ' It may have been deleted.';
+    throw new WorkbenchError('unknown-ref', `There is no branch or commit "${ref}".${hint}`);
+  }
+
+  async mergeBase(a: string, b: string): Promise<string> {
+    const base = await this.answer(
+      'merge-base',
+      ...(await Promise.all([this.commitOf(a), this.commitOf(b)])),
+    );
+    if (base) return base;
+    throw new WorkbenchError(
+      'no-merge-base',
+      `"${a}" and "${b}" have no commit in common. In a shallow clone, fetch more history.`,
+    );
+  }
+
+  async changes(from: string, to?: string): Promise<ChangedFile[]> {
+    const commits = await Promise.all(
+      (to === undefined ? [from] : [from, to]).map(ref => this.commitOf(ref)),
+    );
+    const flags =
+      '-z --raw --numstat --no-abbrev --find-renames --relative --no-ext-diff --no-textconv --ignore-submodules'.split(
+        ' ',
+      );
+    const [diff, others] = await Promise.all([
+      this.run(['diff', ...flags, ...commits, '--']),
+      to === undefined ? this.run(['ls-files', '-z', '--others', '--exclude-standard']) : '',
+    ]);
+    const untracked = String(others)
+      .split('\0')
+      .filter(path => path !== '' && !path.endsWith('/'))
+      .map((path): ChangedFile => ({ path, status: 'added', isBinary: false, after: { mode: '100644' } }));
+    const byPath = new Map([...untracked, ...parseChanges(String(diff))].map(file => [file.path, file]));
+    return [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+  }
+
+  async show(commit: string, path: string): Promise<Buffer | undefined> {
+    if (!/^[0-9a-f]{7,64}$/.test(commit))
+      throw new WorkbenchError('unknown-ref', `"${commit}" is not the id of a commit.`);
+    return this.run(['cat-file', 'blob', `${commit}:./${path}`]).catch(error =>
+      codeOf(error) === 'git' ? undefined : Promise.reject(error),
+    );
+  }
+
+  async userName(): Promise<string> {
+    return (await this.answer('config', 'user.name').catch(() => undefined)) || 'user';
+  }
+
+  async pickBranch(
+    title: string,
+    { first, localOnly }: { first?: string; localOnly?: boolean } = {},
+  ): Promise<Branch | undefined> {
+    const isFirst = ({ name, isCurrent }: Branch): number =>
+      Number(first === undefined ? isCurrent : name === first);
+    const branches = (await this.someBranches())
+      .filter(({ isRemote }) => !localOnly || !isRemote)
+      .sort((a, b) => isFirst(b) - isFirst(a));
+    const choices = branches.map(branch => {
+      const place = branch.isCurrent ? 'current' : branch.isRemote ? 'remote' : branch.worktree;
+      return {
+        label: branch.name,
+        description: [branch.commit.slice(0, 7), place].filter(Boolean).join(' · '),
+        value: branch,
+      };
+    });
+    return this.ctx.ui.pick(title, choices);
+  }
+
+  /** A line of output, or undefined where git's exit code says no. */
+  async answer(...args: string[]): Promise<string | undefined> {
+    return this.run(args).then(
+      output => String(output).trim(),
+      error => (codeOf(error) === 'git' ? undefined : Promise.reject(error)),
+    );
+  }
+
+  private async someBranches(): Promise<Branch[]> {
+    const branches = await this.branches();
+    if (branches.length > 0 || (await this.answer('rev-parse', '--verify', '--quiet', 'HEAD')))
+      return branches;
+    throw new WorkbenchError('no-commits', 'This repository has no commits yet. Make one first.');
+  }
+}
