@@ -1,0 +1,109 @@
+// A review of 500 files and 2,000 threads, in real VS Code.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driver.mjs';
+import { median } from './support/bench.mjs';
+
+const STORE = '.vscode/lighthouse-reviews/topic_main';
+const range = count => Array.from({ length: count }, (_, index) => index);
+const source = (file, version) =>
+  range(200)
+    .map(line => `const value${line} = compute(${file}, ${line % 10 === 0 ? version : 0});\n`)
+    .join('');
+
+function makeProject(root) {
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.org', ...args], {
+      cwd: root,
+    });
+  for (const folder of ['.vector', 'src', STORE]) mkdirSync(`${root}/${folder}`, { recursive: true });
+  git('init', '-q', '-b', 'main');
+  for (const version of [1, 2]) {
+    if (version === 2) git('checkout', '-q', '-b', 'topic');
+    for (const file of range(500)) writeFileSync(`${root}/src/file${file}.txt`, source(file, version));
+    git('add', 'src');
+    git('commit', '-q', '-m', 'Change');
+  }
+  const threads = range(2000).map(n => {
+    const [file, startLine] = [n % 500, 1 + 10 * Math.floor(n / 500)];
+    const comments = [
+      { id: 'c', body: `Comment ${n}. `.repeat(10), author: { kind: 'human', name: 'Bench' } },
+    ];
+    return {
+      id: `t-${n}`,
+      filePath: `src/file${file}.txt`,
+      startLine,
+      anchorText: source(file, 2).split('\n')[startLine - 1],
+      comments,
+    };
+  });
+  return { version: 2, sourceBranch: 'topic', targetBranch: 'main', threads };
+}
+
+/** Resident memory of the one extension host of this server. */
+function extensionHostMib(server) {
+  const rows = execFileSync('ps', ['-eo', 'pid=,rss=,args='], { encoding: 'utf8' }).split('\n');
+  const isOurs = row =>
+    readFileSync(`/proc/${parseInt(row)}/environ`, 'utf8').includes(server.env.XDG_CONFIG_HOME);
+  return (
+    Number(
+      rows
+        .find(row => row.includes('--type=extensionHost') && isOurs(row))
+        .trim()
+        .split(/\s+/)[1],
+    ) / 1024
+  );
+}
+
+async function timeUntilShown({ page }, selector, text, act) {
+  const shown = page.waitForFunction(
+    ([where, wanted]) =>
+      [...document.querySelectorAll(where)].some(node => node.textContent.includes(wanted)) && Date.now(),
+    [selector, text],
+    { polling: 5 },
+  );
+  const start = Date.now();
+  act();
+  return (await (await shown).jsonValue()) - start;
+}
+
+export default async function review(bench) {
+  const root = bench.folder();
+  const content = makeProject(root);
+  const save = () => writeFileSync(`${root}/${STORE}/comments.json`, JSON.stringify(content, undefined, 2));
+  const server = await startServer();
+  const browser = await launchBrowser();
+  try {
+    const window = await EditorWindow.open(browser, server, root);
+    await window.showSidebar();
+    await sleep(8000);
+    const before = extensionHostMib(server);
+    bench.report(
+      'from its file appearing to its changed files',
+      await timeUntilShown(window, '.sidebar', 'file0.txt', save),
+      'ms',
+      { atMost: 1000 },
+    );
+    await window.row('file0.txt').first().click();
+    await window.page.locator('.review-widget').first().waitFor();
+    await sleep(2000);
+    bench.report('more memory in the extension host', extensionHostMib(server) - before, 'MiB', {
+      atMost: 100,
+    });
+    const times = [];
+    for (const n of range(7)) {
+      content.threads[0].comments.push({ id: `r${n}`, body: `Reply ${n}.`, author: { kind: 'agent' } });
+      times.push(await timeUntilShown(window, '.review-widget', `Reply ${n}.`, save));
+      await sleep(1500);
+    }
+    bench.report('an outside reply shows after', median(times), 'ms', {
+      atMost: 500,
+      note: `slowest ${Math.max(...times)} ms`,
+    });
+    await window.close();
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+}

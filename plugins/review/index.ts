@@ -1,0 +1,21 @@
+import { definePlugin } from '../../src/api';
+import { CodeLenses } from '../codelens/contract';
+import { handleActions } from './actions';
+import { Asking, TheAsking, type ReviewSettings } from './asking';
+import { threadLenses } from './lenses';
+import { marginSection } from './margin';
+import { Reviews, TheReviews } from './reviews';
+
+export default definePlugin<ReviewSettings & Record<string, unknown>>({
+  activate(ctx) {
+    const reviews = new Reviews(ctx);
+    const asking = new Asking(ctx, reviews);
+    ctx.provide(TheReviews, reviews);
+    ctx.provide(TheAsking, asking);
+    handleActions(ctx, reviews, asking);
+    ctx.pages.addSection(marginSection(reviews, asking));
+    ctx.own(asking.changed$.subscribe(() => ctx.pages.refresh()));
+    const lenses = ctx.useOptional(CodeLenses);
+    if (lenses) ctx.own(lenses.addSource(threadLenses(ctx, reviews)));
+  },
+});

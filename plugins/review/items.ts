@@ -1,0 +1,36 @@
+import type { ItemParser } from '../../src/api';
+import { STORE, type ThreadData } from './contract';
+import { fileOf, parseReview, titleOf } from './format';
+
+const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline }) => {
+  const { threads, sourceBranch } = parseReview(text, path);
+  const review = path.slice(STORE.length + 1, -'/comments.json'.length);
+  const items = [];
+  for (const thread of threads) {
+    const file = fileOf(thread);
+    const bodies = thread.comments.map(({ body }) => body).join('\n\n');
+    const written = bodies.includes('[[')
+      ? (await outline(bodies)).links.filter(({ syntax }) => syntax === 'wikilink')
+      : [];
+    items.push({
+      id: `${review}/${thread.id}`,
+      title: titleOf(thread),
+      status: thread.state,
+      tags: thread.tags,
+      text: bodies,
+      files: file ? [file] : [],
+      links: written.map(({ target }) => ({ target, line: 1 })),
+      data: { review, thread: thread.id, sourceBranch, startLine: thread.startLine },
+    });
+  }
+  const strays = threads.filter(thread => thread.filePath && !fileOf(thread));
+  const problems = strays.map(({ id }) => ({
+    line: 1,
+    rule: 'bad-review',
+    severity: 'warning' as const,
+    message: `The thread "${id}" names a file outside the project, so it is shown as one on the whole review.`,
+  }));
+  return { items, problems };
+};
+
+export default parse;

@@ -1,0 +1,187 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { rmdir } from 'node:fs/promises';
+import { WorkbenchError, didYouMean, isRecord, type PluginContext, type SourceHandle } from '../../src/api';
+import { STORE, THREAD_KIND } from './contract';
+import { formatJson, parseJson, parseReview, type ReviewFile } from './format';
+
+const REGISTRY = `${STORE}/registry.json`;
+const MAX_NAME_LENGTH = 80;
+
+export interface Review {
+  /** Its folder's name. */
+  id: string;
+  file: ReviewFile;
+  /** Why the file cannot be read at the moment. `file` is then the last good one. */
+  error?: unknown;
+}
+
+/** The registry has version 1's meaning, in which the source is the base. `folder` is our addition. */
+interface Registry {
+  activeReviewId?: string;
+  reviews: { id: string; folder?: string; sourceBranch?: string; targetBranch?: string }[];
+}
+
+type Branches = Pick<ReviewFile, 'sourceBranch' | 'targetBranch'>;
+
+export function pathOf(id: string): string {
+  return `${STORE}/${id}/comments.json`;
+}
+
+export function idOf(path: string): string {
+  return path.slice(STORE.length + 1, -'/comments.json'.length);
+}
+
+function parseRegistry(text = '{"version":1}'): Registry {
+  const registry = parseJson(text, REGISTRY);
+  const reviews: unknown = Array.isArray(registry.reviews) ? registry.reviews.filter(isRecord) : [];
+  return { ...registry, reviews: reviews as Registry['reviews'] };
+}
+
+function entryOf({ reviews }: Registry, { id, file }: Review): Registry['reviews'][number] | undefined {
+  const isPair = (a?: string, b?: string): boolean => a === file.targetBranch && b === file.sourceBranch;
+  return (
+    reviews.find(({ folder }) => folder === id) ??
+    reviews.find(entry => !entry.folder && isPair(entry.sourceBranch, entry.targetBranch))
+  );
+}
+
+/** Names collide, and git allows characters that Windows does not. Either way the name gets a hash of the pair. */
+function folderFor({ sourceBranch, targetBranch }: Branches, taken: readonly string[]): string {
+  const plain = `${sourceBranch}_${targetBranch}`.replaceAll('/', '-');
+  const legal = [...plain.replace(/[\p{Cc}"<>|:*?\\]|^\.|[. ]$/gu, '-')].slice(0, MAX_NAME_LENGTH).join('');
+  if (
+    legal === plain &&
+    Buffer.byteLength(plain) < 200 &&
+    !taken.some(name => name.toLowerCase() === plain.toLowerCase())
+  )
+    return plain;
+  return `${[...legal].slice(0, 50).join('')}-${createHash('sha256').update(`${sourceBranch}\0${targetBranch}`).digest('hex').slice(0, 8)}`;
+}
+
+/** The reviews on disk, and the registry that says which is active. */
+export class Store {
+  private readonly source: SourceHandle;
+  private readonly known = new Map<string, { text: string; review: Review }>();
+
+  constructor(private readonly ctx: PluginContext) {
+    this.source = ctx.catalog.addSource({ kind: THREAD_KIND, folder: STORE, pattern: '*/**/comments.json' });
+  }
+
+  async ids(): Promise<string[]> {
+    return (await this.source.paths()).map(idOf);
+  }
+
+  /** A review that has never been readable is left out. The catalog reports it. */
+  async all(): Promise<Review[]> {
+    const results = await Promise.allSettled((await this.ids()).map(id => this.read(id)));
+    return results.flatMap(result => (result.status === 'fulfilled' ? [result.value] : []));
+  }
+
+  /** The same object until its file changes. */
+  async get(id: string): Promise<Review> {
+    const ids = await this.ids();
+    if (ids.includes(id)) return this.read(id);
+    const hint = didYouMean(id, ids) || (ids.length > 0 ? ` The reviews are: ${ids.join(', ')}.` : '');
+    throw new WorkbenchError('not-found', `There is no review "${id}".${hint}`);
+  }
+
+  /** The one that the registry names, or else the only one. */
+  async active(): Promise<Review | undefined> {
+    const reviews = await this.all();
+    if (reviews.length === 0) return undefined;
+    const registry = await this.ctx.files
+      .readIfExists(REGISTRY)
+      .then(parseRegistry)
+      .catch(() => undefined);
+    const named =
+      registry?.activeReviewId &&
+      reviews.find(review => entryOf(registry, review)?.id === registry.activeReviewId);
+    return named || (reviews.length === 1 ? reviews[0] : undefined);
+  }
+
+  /** `change` edits the file in place. It runs again if another program writes meanwhile. */
+  async update<T>(id: string, change: (file: ReviewFile) => T | Promise<T>): Promise<T> {
+    await this.get(id);
+    const path = pathOf(id);
+    let result!: T;
+    await this.ctx.files.update(path, async text => {
+      const file = parseReview(text, path);
+      if (file.version !== 2) {
+        const reason = `This is version ${file.version}, and only version 2 can be changed. Version 1 belongs in .vscode/local-reviews/, for "review import".`;
+        throw new WorkbenchError('bad-review', reason, { path });
+      }
+      result = await change(file);
+      return formatJson(file, text);
+    });
+    return result;
+  }
+
+  /** There is one review for a pair of branches. If it exists already, that one is returned. */
+  add(file: ReviewFile): Promise<Review> {
+    return this.ctx.files.withLock('reviews', async () => {
+      // The listing may not have seen what another process added while this one waited.
+      const folders = (await this.ctx.files.children(STORE)).map(({ name }) => name);
+      for (const id of new Set([...(await this.ids()), ...folders])) {
+        const review = await this.read(id).catch(() => undefined);
+        if (review?.file.sourceBranch === file.sourceBranch && review.file.targetBranch === file.targetBranch)
+          return review;
+      }
+      const id = folderFor(file, folders);
+      await this.ctx.files.create(pathOf(id), formatJson(file));
+      return this.read(id);
+    });
+  }
+
+  async activate(review: Review): Promise<void> {
+    await this.changeRegistry(registry => {
+      const { sourceBranch, targetBranch, sourceCommit, targetCommit } = review.file;
+      const known = entryOf(registry, review);
+      const entry = known ?? {
+        id: randomUUID(),
+        folder: review.id,
+        sourceBranch: targetBranch,
+        targetBranch: sourceBranch,
+        sourceCommit: targetCommit,
+        targetCommit: sourceCommit,
+        createdAt: new Date().toISOString(),
+      };
+      if (!known) registry.reviews.push(entry);
+      registry.activeReviewId = entry.id;
+    });
+  }
+
+  async remove(review: Review): Promise<void> {
+    await this.changeRegistry(registry => {
+      const entry = entryOf(registry, review);
+      registry.reviews = registry.reviews.filter(other => other !== entry);
+      if (registry.activeReviewId === entry?.id) delete registry.activeReviewId;
+    });
+    await this.ctx.files.remove(pathOf(review.id));
+    await rmdir(await this.ctx.files.absolute(`${STORE}/${review.id}`)).catch(() => undefined);
+    this.known.delete(review.id);
+  }
+
+  private async changeRegistry(change: (registry: Registry) => void): Promise<void> {
+    const rewrite = (text: string | undefined): string => {
+      const registry = parseRegistry(text);
+      change(registry);
+      return formatJson(registry, text);
+    };
+    await this.ctx.files.edit([{ path: REGISTRY, change: rewrite }]);
+  }
+
+  private async read(id: string): Promise<Review> {
+    const last = this.known.get(id);
+    try {
+      const text = await this.ctx.files.read(pathOf(id));
+      if (last?.text === text) return last.review;
+      const review = { id, file: parseReview(text, pathOf(id)) };
+      this.known.set(id, { text, review });
+      return review;
+    } catch (error) {
+      if (last && !(error instanceof WorkbenchError && error.code === 'not-found'))
+        return { ...last.review, error };
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { distinctUntilChanged, map } from 'rxjs';
+import * as vscode from 'vscode';
+import { definePlugin, type PluginContext } from '../../../src/api';
+import { TheAsking } from '../asking';
+import { nameOf } from '../describe';
+import { TheReviews } from '../reviews';
+import { Documents } from './documents';
+import { NativeThreads } from './native-threads';
+import { registerReviewCommands } from './review-commands';
+import { Session } from './session';
+import { registerThreadCommands } from './thread-commands';
+import { showTree } from './tree';
+
+function showStatus(ctx: PluginContext, { snapshot$ }: Session): void {
+  const item = ctx.own(
+    vscode.window.createStatusBarItem('vectorWorkbench.review', vscode.StatusBarAlignment.Left),
+  );
+  Object.assign(item, {
+    name: 'Active Review',
+    tooltip: 'Switch review',
+    command: 'vectorWorkbench.review.choose',
+  });
+  ctx.own(
+    snapshot$.subscribe(({ all, active }) => {
+      const open = active?.review.file.threads.filter(({ state }) => state !== 'resolved').length;
+      item.text = `$(git-pull-request) ${active ? `${nameOf(active.review.file).replaceAll('$(', '\\$(')} · ${open} open` : 'Choose a review'}`;
+      item[all.length > 0 ? 'show' : 'hide']();
+    }),
+  );
+  const exists$ = snapshot$.pipe(
+    map(({ exists }) => exists),
+    distinctUntilChanged(),
+  );
+  ctx.own(
+    exists$.subscribe(exists =>
+      vscode.commands.executeCommand('setContext', 'vectorWorkbench.review.exists', exists),
+    ),
+  );
+}
+
+export default definePlugin({
+  activate(ctx) {
+    const [reviews, asking] = [ctx.use(TheReviews), ctx.use(TheAsking)];
+    const session = new Session(ctx, reviews);
+    const documents = new Documents(ctx, reviews.git);
+    const parts = { session, documents, threads: new NativeThreads(ctx, session, documents, asking) };
+    ctx.own(
+      vscode.workspace.onDidChangeTextDocument(
+        ({ document }) => document.uri.scheme === 'file' && session.codeChanged$.next(),
+      ),
+    );
+    showTree(ctx, session, reviews, asking);
+    showStatus(ctx, session);
+    registerThreadCommands(ctx, parts);
+    registerReviewCommands(ctx, parts);
+  },
+});

@@ -1,0 +1,153 @@
+import * as vscode from 'vscode';
+import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
+import { TheAsking } from '../asking';
+import { THREAD_KIND, type ThreadData } from '../contract';
+import { threadAsMarkdown } from '../describe';
+import { numberOf } from '../format';
+import { TheReviews, threadIn } from '../reviews';
+import type { Documents } from './documents';
+import type { NativeComment, NativeThreads, ThreadRef } from './native-threads';
+import type { Session, Snapshot } from './session';
+
+export const ASK_SETTING = 'vectorWorkbench.review.askOnComment';
+
+export interface Parts {
+  session: Session;
+  documents: Documents;
+  threads: NativeThreads;
+}
+
+export function registerThreadCommands(ctx: PluginContext, { session, documents, threads }: Parts): void {
+  const [editor, reviews, asking] = [ctx.use(Editor), ctx.use(TheReviews), ctx.use(TheAsking)];
+  const command = <Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void =>
+    void ctx.own(editor.command(`review.${name}`, run));
+  const onThread = (name: string, run: (ref: ThreadRef) => unknown): void =>
+    command(name, (target: ThreadRef | vscode.CommentThread) =>
+      run(threads.refOf(target) ?? (target as ThreadRef)),
+    );
+  const ask = ({ review, thread }: ThreadRef): void =>
+    void editor.runAction('review.ask', { id: review, thread }).catch(editor.showError);
+  const asksByItself = (): boolean => vscode.workspace.getConfiguration().get(ASK_SETTING, false);
+
+  async function activate(id: string): Promise<NonNullable<Snapshot['active']>> {
+    if ((await reviews.store.active())?.id !== id) await reviews.store.activate(await reviews.store.get(id));
+    const { active } = await session.read();
+    if (!active) throw new WorkbenchError('not-found', `The review "${id}" has gone.`);
+    return active;
+  }
+
+  async function reveal(ref: ThreadRef): Promise<void> {
+    const { review, comparison } = await activate(ref.review);
+    const thread = threadIn(review.file, ref.thread);
+    const place = await comparison.place(thread);
+    const line = place?.range?.startLine;
+    if (place && !(await comparison.lines(place.path, place.side))) {
+      return ctx.ui.showText(`Thread ${numberOf(thread)}.md`, await threadAsMarkdown(thread, comparison));
+    }
+    const change =
+      place?.side === 'head'
+        ? (await comparison.changes().catch(() => [])).find(({ path }) => path === place.path)
+        : undefined;
+    const selection = new vscode.Range((line ?? 1) - 1, 0, (line ?? 1) - 1, 0);
+    if (change) await documents.openDiff(review, comparison, change, line);
+    else
+      await vscode.window.showTextDocument(documents.uriOf(review, comparison, place ?? { side: 'head' }), {
+        selection,
+      });
+    threads.expand(ref);
+  }
+
+  async function store({ thread: native, text }: vscode.CommentReply): Promise<ThreadRef> {
+    const known = threads.refOf(native);
+    if (known) return reviews.reply(known.review, known.thread, text).then(() => known);
+    const { active } = await session.read();
+    const shown = active && documents.identify(native.uri, active.review, active.comparison);
+    if (!active || !shown)
+      throw new WorkbenchError('not-found', 'This file is no longer part of the active review.');
+    const { start, end } = native.range ?? new vscode.Range(0, 0, 0, 0);
+    // The editor shows one more, empty line after a final line break.
+    const count =
+      shown.path === undefined
+        ? 1
+        : ((await active.comparison.lines(shown.path, shown.side))?.raw.length ?? 1);
+    const lines = { startLine: Math.min(start.line + 1, count), endLine: Math.min(end.line + 1, count) };
+    const location = shown.path === undefined ? undefined : { path: shown.path, side: shown.side, ...lines };
+    const thread = await reviews.startThread(active.review.id, location, text);
+    native.dispose();
+    return { review: active.review.id, thread: thread.id };
+  }
+
+  /** The editor empties the box whatever happens, so text that was not stored is shown again. */
+  async function submit(reply: vscode.CommentReply): Promise<ThreadRef> {
+    try {
+      return await store(reply);
+    } catch (error) {
+      await ctx.ui.showText('Unsent comment.md', reply.text);
+      throw error;
+    }
+  }
+
+  async function suggest(ref: ThreadRef): Promise<void> {
+    const { review, comparison } = await activate(ref.review);
+    const { path = '', range } = (await comparison.place(threadIn(review.file, ref.thread))) ?? {};
+    const current =
+      range && (await comparison.lines(path, 'head'))?.raw.slice(range.startLine - 1, range.endLine);
+    if (!current)
+      throw new WorkbenchError('outdated', "This thread's code is gone, so there is nothing to change.");
+    const body = `\`\`\`suggestion\n${current.join('\n')}\n\`\`\``;
+    const comment = (await reviews.reply(ref.review, ref.thread, body)).comments.at(-1);
+    threads.setEditing(
+      {
+        ref: { ...ref, comment: comment?.id ?? '' },
+        author: { name: 'Suggestion' },
+        body,
+        mode: vscode.CommentMode.Editing,
+      },
+      body,
+    );
+  }
+
+  ctx.catalog.addOpener<ThreadData>(THREAD_KIND, ({ data }) => reveal(data));
+  ctx.own(asking.commented$.subscribe(ref => asksByItself() && ask(ref)));
+  command('reveal', reveal);
+  command('openFile', async ({ review: id, path }: { review: string; path: string }) => {
+    const { review, comparison } = await activate(id);
+    const change = (await comparison.changes()).find(candidate => candidate.path === path);
+    if (change) await documents.openDiff(review, comparison, change);
+  });
+  command('submit', async (reply: vscode.CommentReply) => asking.commented$.next(await submit(reply)));
+  command('submitAndAsk', async (reply: vscode.CommentReply) => ask(await submit(reply)));
+  onThread('askThread', ask);
+  onThread('suggest', suggest);
+  onThread('resolveThread', ({ review, thread }) => reviews.setState(review, thread, 'resolved'));
+  onThread('reopenThread', ({ review, thread }) => reviews.setState(review, thread, 'unresolved'));
+  onThread('deleteThread', async ({ review, thread }) => {
+    if (await ctx.ui.confirm({ message: 'Delete this thread with all its comments?', accept: 'Delete' }))
+      await reviews.deleteThread(review, thread);
+  });
+  command('editComment', async (native: NativeComment) => {
+    const { review, thread, comment } = native.ref;
+    const { body = '', tags = [] } =
+      threadIn((await reviews.store.get(review)).file, thread).comments.find(({ id }) => id === comment) ??
+      {};
+    threads.setEditing(native, tags.length > 0 ? `${tags.map(tag => `/${tag}`).join(' ')}\n\n${body}` : body);
+  });
+  command('cancelEdit', (native: NativeComment) => threads.setEditing(native, undefined));
+  command('saveComment', async (native: NativeComment) => {
+    const { review, thread, comment } = native.ref;
+    await reviews.editComment(
+      review,
+      thread,
+      comment,
+      typeof native.body === 'string' ? native.body : native.body.value,
+    );
+    threads.setEditing(native, undefined);
+  });
+  command('deleteComment', async ({ ref: { review, thread, comment } }: NativeComment) => {
+    if (await ctx.ui.confirm({ message: 'Delete this comment?', accept: 'Delete' }))
+      await reviews.deleteComment(review, thread, comment);
+  });
+  command('applySuggestion', ({ ref: { review, thread, comment } }: NativeComment) =>
+    reviews.applySuggestion(review, thread, comment),
+  );
+}

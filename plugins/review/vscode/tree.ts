@@ -1,0 +1,189 @@
+import { posix } from 'node:path';
+import { auditTime, merge } from 'rxjs';
+import * as vscode from 'vscode';
+import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import type { ChangedFile } from '../../git/contract';
+import type { Asking } from '../asking';
+import type { Comparison } from '../comparison';
+import { describePlace, nameOf } from '../describe';
+import { numberOf, present, titleOf, type Thread } from '../format';
+import type { Reviews } from '../reviews';
+import type { Review } from '../store';
+import type { Session } from './session';
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
+const REFRESH_MS = 50;
+
+/** `review`, `thread`, `path` and `branch` are what its commands read. */
+export interface Row extends vscode.TreeItem {
+  review: string;
+  thread?: string;
+  path?: string;
+  branch?: string;
+  children?(): Row[] | Promise<Row[]>;
+}
+
+const icon = (id: string, color?: string): vscode.ThemeIcon =>
+  new vscode.ThemeIcon(id, color ? new vscode.ThemeColor(color) : undefined);
+const commandOf = (name: string, argument: object): vscode.Command => ({
+  title: 'Open',
+  command: `vectorWorkbench.review.${name}`,
+  arguments: [argument],
+});
+
+function noteRow({ id }: Review, error: unknown): Row {
+  return {
+    review: id,
+    label: messageOf(error),
+    tooltip: messageOf(error),
+    iconPath: icon('warning', 'list.warningForeground'),
+  };
+}
+
+async function fileRow(review: Review, comparison: Comparison, change: ChangedFile): Promise<Row> {
+  const { path, oldPath, status, isBinary } = change;
+  const facts = [
+    oldPath ? `renamed from ${oldPath}` : status,
+    isBinary && 'binary',
+    posix.dirname(path).replace(/^\.$/, ''),
+  ];
+  return {
+    id: `${review.id} file ${path}`,
+    review: review.id,
+    path,
+    label: posix.basename(path),
+    description: facts.filter(Boolean).join(' · '),
+    tooltip: path,
+    iconPath: icon(
+      `diff-${status === 'deleted' ? 'removed' : status}`,
+      `gitDecoration.${status}ResourceForeground`,
+    ),
+    checkboxState: {
+      state: (await comparison.isTicked(review.file, change)) ? Checked : Unchecked,
+      tooltip: 'Reviewed',
+    },
+    command: commandOf('openFile', { review: review.id, path }),
+  };
+}
+
+async function threadRow(
+  review: Review,
+  comparison: Comparison,
+  thread: Thread,
+  asking: Asking,
+): Promise<Row> {
+  const ref = { review: review.id, thread: thread.id };
+  const isResolved = thread.state === 'resolved';
+  const asked = asking.stateOf(review.id, thread);
+  const command = commandOf('reveal', ref);
+  const state = asked && (asked.failure ? 'the agent failed' : `waiting for ${asked.agent}`);
+  return {
+    ...ref,
+    command,
+    id: `${review.id} thread ${thread.id}`,
+    label: `${numberOf(thread)} ${titleOf(thread)}`,
+    description: [
+      state,
+      describePlace(thread, await comparison.place(thread)),
+      ...thread.tags.map(tag => `/${tag}`),
+    ]
+      .filter(Boolean)
+      .join(' · '),
+    tooltip: asked?.failure ?? titleOf(thread),
+    iconPath: asked
+      ? icon(asked.failure ? 'error' : 'loading~spin')
+      : icon(isResolved ? 'pass' : 'comment-discussion'),
+    contextValue: `thread ${isResolved ? 'resolved' : 'unresolved'}`,
+    collapsibleState: Collapsed,
+    children: () =>
+      thread.comments
+        .map(present)
+        .map(({ name, body, isAgent }) => ({
+          ...ref,
+          command,
+          label: name,
+          description: body.trim().split('\n')[0],
+          tooltip: body,
+          iconPath: icon(isAgent ? 'hubot' : 'account'),
+        })),
+  };
+}
+
+async function partsOf(review: Review, comparison: Comparison, asking: Asking): Promise<Row[]> {
+  const { threads } = review.file;
+  const group = (name: string, description: string, children: Row['children']): Row => {
+    return {
+      id: `${review.id} ${name}`,
+      review: review.id,
+      label: name,
+      description,
+      collapsibleState: Expanded,
+      children,
+    };
+  };
+  const files = await comparison.changes().then(
+    async changes => {
+      const rows = await Promise.all(changes.map(change => fileRow(review, comparison, change)));
+      const ticked = rows.filter(
+        ({ checkboxState }) => typeof checkboxState === 'object' && checkboxState.state === Checked,
+      );
+      return group('Changed files', `${ticked.length} of ${rows.length} reviewed`, () => rows);
+    },
+    error => noteRow(review, error),
+  );
+  const open = threads.filter(({ state }) => state !== 'resolved');
+  const openFirst = [...open, ...threads.filter(({ state }) => state === 'resolved')];
+  const threadRows = (): Promise<Row[]> =>
+    Promise.all(openFirst.map(thread => threadRow(review, comparison, thread, asking)));
+  return [
+    ...(review.error ? [noteRow(review, review.error)] : []),
+    files,
+    group('Threads', `${open.length} of ${threads.length} open`, threadRows),
+  ];
+}
+
+export function showTree(ctx: PluginContext, session: Session, reviews: Reviews, asking: Asking): void {
+  const changed = ctx.own(new vscode.EventEmitter<void>());
+
+  function reviewRow(review: Review): Row {
+    const { active } = session.snapshot$.value;
+    const isActive = active?.review.id === review.id;
+    const asked = asking.stateOf(review.id);
+    return {
+      id: `${review.id} ${isActive}`,
+      review: review.id,
+      branch: review.file.sourceBranch,
+      label: nameOf(review.file),
+      description: asked ? (asked.failure ?? `waiting for ${asked.agent}`) : isActive ? 'active' : undefined,
+      iconPath: icon('git-pull-request', isActive ? 'textLink.foreground' : undefined),
+      contextValue: `review vector-branch ${isActive ? 'active' : 'inactive'}`,
+      collapsibleState: isActive ? Expanded : Collapsed,
+      children: async () =>
+        partsOf(review, isActive ? active.comparison : await reviews.compare(review), asking),
+    };
+  }
+
+  const treeDataProvider: vscode.TreeDataProvider<Row> = {
+    onDidChangeTreeData: changed.event,
+    getTreeItem: row => ({ collapsibleState: None, ...row }),
+    getChildren: row => (row ? row.children?.() : session.snapshot$.value.all.map(reviewRow)),
+  };
+  const view = ctx.own(
+    vscode.window.createTreeView('vectorWorkbench.reviews', {
+      treeDataProvider,
+      manageCheckboxStateManually: true,
+    }),
+  );
+  ctx.own(
+    merge(session.snapshot$, asking.changed$)
+      .pipe(auditTime(REFRESH_MS))
+      .subscribe(() => changed.fire()),
+  );
+  ctx.own(
+    view.onDidChangeCheckboxState(({ items }) => {
+      for (const [{ review, path = '' }, state] of items)
+        reviews.tick(review, path, state === Checked).catch(ctx.use(Editor).showError);
+    }),
+  );
+}
