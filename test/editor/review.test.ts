@@ -56,7 +56,9 @@ it('creates a review, and comments with a completed tag', async () => {
   await window.page.locator('.suggest-widget .monaco-list-row.focused', { hasText: '/bug' }).waitFor();
   await keyboard.press('Tab');
   await keyboard.type('Rounds twice.');
-  await widget().getByRole('button', { name: 'Comment', exact: true }).click();
+  await widget()
+    .locator('.monaco-button:visible', { hasText: /^Comment$/ })
+    .click();
   await textOf(widget()).toMatch(/#01 \/bug.*Rounds twice\./s);
   expect(threads()).toMatchObject([
     { filePath: 'tax.js', startLine: 2, tags: ['bug'], comments: [{ body: 'Rounds twice.' }] },
@@ -66,7 +68,7 @@ it('creates a review, and comments with a completed tag', async () => {
 it('asks an agent, and shows its signed reply in the same widget', async () => {
   const { window } = editor;
   await widget().evaluate(node => (node.dataset.original = 'yes'));
-  await widget().locator('.head [aria-label="Ask Agent"]').click();
+  await widget().locator('.head [aria-label^="Ask Agent"]').click();
   await window.press('Run');
   await textOf(widget()).toContain('Waiting for robo');
   editor.write({ '.git/release': '' });
@@ -89,22 +91,22 @@ it('edits a comment, resolves, reopens, and applies a suggestion, which clears t
   const { window } = editor;
   const comment = nth => widget().locator('.review-comment').nth(nth);
   await comment(0).hover();
-  await comment(0).locator('[aria-label="Edit Comment"]').click();
+  await comment(0).locator('[aria-label^="Edit Comment"]').click();
   await comment(0).locator('.monaco-editor.focused').waitFor();
   await window.page.keyboard.insertText(' Twice!');
-  await comment(0).getByRole('button', { name: 'Save' }).click();
+  await comment(0).locator('.monaco-button', { hasText: 'Save' }).click();
   await expect
     .poll(threads)
     .toMatchObject([{ tags: ['bug'], comments: [{ body: 'Rounds twice. Twice!' }, {}] }]);
 
-  await widget().locator('.head [aria-label="Resolve Thread"]').click();
+  await widget().locator('.head [aria-label^="Resolve Thread"]').click();
   await textOf(window.row('Threads')).toContain('0 of 1 open');
   await window.row('#01').hover();
-  await window.row('#01').locator('[aria-label="Reopen Thread"]').click();
+  await window.row('#01').locator('[aria-label^="Reopen Thread"]').click();
   await window.row('modified').locator('.monaco-checkbox').click();
   await textOf(window.row('Changed files')).toContain('1 of 1 reviewed');
   await comment(1).hover();
-  await comment(1).locator('[aria-label="Apply Suggestion"]').click();
+  await comment(1).locator('[aria-label^="Apply Suggestion"]').click();
   await expect.poll(() => editor.read('tax.js')).toContain('round(net * rate)');
   await textOf(window.row('Changed files')).toContain('0 of 1 reviewed');
   await textOf(window.row('#01')).toContain('outdated');
@@ -114,7 +116,9 @@ it('comments on the old side, and on the whole review', async () => {
   const { window } = editor;
   await startComment('original', /return.net/);
   await window.page.keyboard.insertText('This was simpler.');
-  await widget('original').getByRole('button', { name: 'Comment', exact: true }).click();
+  await widget('original')
+    .locator('.monaco-button:visible', { hasText: /^Comment$/ })
+    .click();
   await textOf(window.row('#02')).toContain('tax.js:2, old side');
   await window.command('Vector: Comment on the Whole Review…');
   await window.answer('whole review', '/praise Good overall');

@@ -68,15 +68,9 @@ function findAnything(ctx: PluginContext, initial: string): void {
   pick.onDidChangeValue(value => typed$.next(value));
   pick.onDidAccept(() => {
     const hit = pick.selectedItems[0]?.hit;
-    if (!hit?.item.path) return;
+    if (!hit) return;
     pick.hide();
-    const {
-      item: { path },
-      line,
-    } = hit;
-    (path.endsWith('.md') ? ctx.ui.openPage(path, { line }) : ctx.ui.openSource(path, line)).catch(
-      ctx.use(Editor).showError,
-    );
+    ctx.catalog.open(hit.item, { line: hit.line }).catch(ctx.use(Editor).showError);
   });
   pick.onDidHide(() => {
     searching.unsubscribe();
