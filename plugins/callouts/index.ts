@@ -2,7 +2,8 @@ import type { StateCore, Token } from 'markdown-it';
 import container from 'markdown-it-container';
 import { definePlugin } from '../../src/api';
 
-const QUOTE_MARKER = /^\[!([A-Za-z][\w -]*)\](?:[ \t]+([^\n]*))?(?:\n|$)/;
+/** Obsidian's fold sign after the type is accepted, and the callout shown open. */
+const QUOTE_MARKER = /^\[!([A-Za-z][\w -]*)\][+-]?(?:[ \t]+([^\n]*))?(?:\n|$)/;
 const CONTAINER_MARKER = /^\s*([A-Za-z][\w-]*)(?:\s+(.*))?$/;
 
 const TONES: Record<string, string> = {

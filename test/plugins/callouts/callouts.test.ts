@@ -21,3 +21,7 @@ it('reads containers too', async () => {
     /<div class="callout-red callout"[^]*DANGER<\/span>Mind &lt;this&gt;[^]*Body<\/p>\s*<\/div>/,
   );
 });
+
+it('reads a callout that has a fold sign', async () => {
+  expect(await render('> [!WARNING]- Later\n> Body')).toMatch(/WARNING<\/span>Later<\/p>[^]*Body/);
+});
