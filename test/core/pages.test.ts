@@ -189,3 +189,9 @@ it('fills in variables as text, never as Markdown or YAML', async () => {
   expect(page).toContain(`Hi ${html`${value}`} #{unset}`);
   expect(page).not.toContain('javascript');
 });
+
+it('links a web address in the frontmatter, and no other scheme', async () => {
+  const text = '---\nticket: https://example.com/1?a=1&b=2\nother: "javascript://x"\n---\n';
+  const { html } = await (await openProject({ files: { 'a.md': text } })).render('a.md');
+  expect(html.match(/href="[^"]*"/g)).toEqual(['href="https://example.com/1?a=1&amp;b=2"']);
+});

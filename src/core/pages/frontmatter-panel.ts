@@ -18,11 +18,16 @@ function asText(value: unknown): string {
     .join(', ');
 }
 
+function webLink(value: unknown): Html | undefined {
+  const isAddress = typeof value === 'string' && /^https?:\/\/\S+$/.test(value);
+  return isAddress ? html`<a href="${value}">${value}</a>` : undefined;
+}
+
 function field(key: string, value: unknown, link: Linker): Html {
   const values = valuesOf(key, value);
   const shown = (values.length > 0 ? values : [value]).map(item => {
     const found = frontmatterTarget(key, item);
-    const linked = found && link(found.target, found.label, found.tentative ?? false);
+    const linked = found ? link(found.target, found.label, found.tentative ?? false) : webLink(item);
     const isChip = item !== value && !linked;
     return html`<dd class="${isChip ? 'chip' : 'value'}">${linked ?? asText(item)}</dd>`;
   });
