@@ -1,12 +1,13 @@
 import { tmpdir } from 'node:os';
 import { delimiter } from 'node:path';
-import { Observable, filter, firstValueFrom, map, race, timer } from 'rxjs';
+import { Observable, debounceTime, filter, firstValueFrom, map, race, timer } from 'rxjs';
 import * as vscode from 'vscode';
 import { TEMP_VARIABLE, WorkbenchError } from '../../../src/api';
 import { programName, shellAt, type Shell } from '../shell/shells';
 import type { TerminalRequest, TerminalSession, Terminals } from '../terminals';
 
 const INTEGRATION_PATIENCE_MS = 5000;
+const PROMPT_SETTLE_MS = 150;
 
 function observe<T>(event: vscode.Event<T>): Observable<T> {
   return new Observable(subscriber => {
@@ -52,7 +53,12 @@ export class EditorTerminals implements Terminals {
 
     // Shell integration reports the agent's end, and puts our launchers back on a PATH that the shell reset.
     if (expectsIntegration(shell)) {
-      const integrated$ = observe(vscode.window.onDidChangeTerminalShellIntegration).pipe(filter(isOurs));
+      // VS Code holds a command back for seconds if it comes before the first prompt,
+      // which follows closely on the shell reporting its folder.
+      const integrated$ = observe(vscode.window.onDidChangeTerminalShellIntegration).pipe(
+        filter(event => isOurs(event) && event.shellIntegration.cwd !== undefined),
+        debounceTime(PROMPT_SETTLE_MS),
+      );
       await firstValueFrom(race(integrated$, timer(INTEGRATION_PATIENCE_MS), closed));
     }
     if (terminal.exitStatus)
