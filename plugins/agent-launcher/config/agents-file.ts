@@ -14,7 +14,7 @@ import {
 } from '../../../src/api';
 import { AGENTS_PATH, type AgentDefinition } from '../contract';
 import { DEFAULT_FOLDER, folderSteps } from '../instructions';
-import { PLACEHOLDER } from '../shell/quoting';
+import { PLACEHOLDER, quotingFault } from '../shell/quoting';
 
 export const ID_PLACEHOLDER = '<instruction-id>';
 const OBSOLETE = /<file>|<instruction-id>/;
@@ -91,7 +91,11 @@ function interpret(data: AgentsData, report: Report): AgentsConfig {
   }));
   for (const { name, command } of agents) {
     const fault = commandFault(command);
-    if (fault) report({ path: ['agents', name, 'command'], message: `The command of "${name}" ${fault}` });
+    const path = ['agents', name, 'command'];
+    if (fault) report({ path, message: `The command of "${name}" ${fault}` });
+    // Only a warning, since cmd reads quotes differently and the other agents still work.
+    const unquotable = fault ? undefined : quotingFault(command);
+    if (unquotable) report({ path, message: unquotable }, 'warning');
   }
   checkFolder(data, report);
   // A YAML block scalar ends in a line break that nobody means to send.

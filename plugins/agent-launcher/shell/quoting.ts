@@ -1,5 +1,5 @@
 // Puts the launch message into a command so that it arrives unchanged, whatever quotes surround the placeholder.
-import { WorkbenchError } from '../../../src/api';
+import { WorkbenchError, messageOf } from '../../../src/api';
 import type { Dialect } from './shells';
 
 export const PLACEHOLDER = '<instruction>';
@@ -125,4 +125,17 @@ export function fillCommand(
   if (isBatchFile || dialect === 'windows-powershell') checkLegacyPassing(message, isBatchFile);
   // Without the call operator, a quoted program is only a string.
   return /^['"]/.test(filled) ? `& ${filled}` : filled;
+}
+
+/** Why neither a Unix shell nor PowerShell could be given `command`, such as a quote left open. */
+export function quotingFault(command: string): string | undefined {
+  const faults = [SYNTAX.posix, SYNTAX.fish, POWERSHELL].map(syntax => {
+    try {
+      fillByQuoteState(command, 'message', syntax);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
+  });
+  return faults.every(Boolean) ? faults[0] : undefined;
 }

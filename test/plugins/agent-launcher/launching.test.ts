@@ -318,3 +318,12 @@ it('asks other plugins for variables that the prompt uses and lacks', async () =
   expect((await launcher.resolvePrompt({ prompt, variables: { lore: 'given' } })).text).toMatch(/^given/);
   expect(resolve).toHaveBeenCalledTimes(1);
 });
+
+it('lists a quote that a command leaves open, with its line', async () => {
+  const { project, ctx, launcher } = await openLauncher();
+  await project.write({ [AGENTS]: agentsYaml({ robo: { command: "robo '<instruction>" } }) });
+  await launcher.agents();
+  expect(await ctx.problems.current()).toMatchObject([
+    { path: AGENTS, line: 5, message: expect.stringContaining("never closes its '") },
+  ]);
+});
