@@ -51,6 +51,8 @@ export class Buttons implements AgentButtons {
     return {
       language,
       load: (data, block) => this.load(data, block, optionsOf(data)),
+      faults: (_data, { obstacle }) =>
+        obstacle?.key ? [{ key: obstacle.key, message: obstacle.message }] : [],
       render: (data, _block, state) => this.render(data, state, optionsOf(data)),
       handle: (data, event) => this.handle(data, event, optionsOf(data)),
     };
@@ -64,17 +66,23 @@ export class Buttons implements AgentButtons {
     const running = this.runsOf(block);
     if (!this.ctx.project.isTrusted())
       return { running, obstacle: { message: 'Agents do not run in Restricted Mode.' } };
+    let key: string | undefined;
     try {
       const request = await this.request(data, { block, form: {}, values: {} }, options);
-      candidatesFor(await this.launcher.agentsFile.read(), request);
-      if ('id' in request.prompt && !(await this.launcher.prompts.pathOf(request.prompt.id)))
-        return { running, obstacle: { message: `There is no prompt document "${request.prompt.id}".` } };
+      const config = await this.launcher.agentsFile.read();
+      if (config.agents.length > 0 && request.profile === data.profile && !config.profiles.has(data.profile))
+        key = 'profile';
+      candidatesFor(config, request);
+      if ('id' in request.prompt) {
+        if (request.prompt.id === data.prompt) key = 'prompt';
+        await this.launcher.prompts.requirePath(request.prompt.id);
+      }
       return { running };
     } catch (error) {
       if (!(error instanceof WorkbenchError)) throw error;
       return {
         running,
-        obstacle: { message: error.reason, path: error.details.path, line: error.details.line },
+        obstacle: { message: error.reason, path: error.details.path, line: error.details.line, key },
       };
     }
   }

@@ -170,8 +170,8 @@ export interface ButtonOptions {
 
 export interface ButtonState {
   running: AgentRun[];
-  /** Why a click would fail. */
-  obstacle?: { message: string; path?: string; line?: number };
+  /** Why a click would fail. `key` is the block's own key, if that is at fault. */
+  obstacle?: { message: string; path?: string; line?: number; key?: string };
 }
 
 /** Blocks that launch an agent. Their events are `launch`, `preview`, `reveal` and `mend`. */

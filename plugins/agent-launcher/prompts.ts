@@ -55,8 +55,12 @@ export class Prompts {
   }
 
   private async read(id: string): Promise<string> {
+    return this.ctx.files.read(await this.requirePath(id), { unsaved: true });
+  }
+
+  async requirePath(id: string): Promise<string> {
     const path = await this.pathOf(id);
-    if (path) return this.ctx.files.read(path, { unsaved: true });
+    if (path) return path;
     const ids = (await this.ctx.catalog.list()).map(item => item.id);
     throw new WorkbenchError('no-prompt', `There is no prompt document "${id}".${didYouMean(id, ids)}`);
   }

@@ -26,6 +26,7 @@ export default definePlugin({
     blocks.register<OpenDoc, ResolvedLink | null>({
       language: 'vector-open-doc',
       load: (data, { page }) => find(data, page.path),
+      faults: ({ doc }, link) => (link ? [] : [{ key: 'doc', message: `No document is called "${doc}".` }]),
       render({ label, doc }, _block, link) {
         const hover =
           link === null ? `Broken link: no document is called "${doc}"` : (link?.item?.title ?? doc);

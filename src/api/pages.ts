@@ -50,6 +50,8 @@ export interface BlockRenderer<Data = unknown, Live = unknown> {
   load?(data: Data, block: BlockContext): Live | Promise<Live>;
   /** Pure. `live` is undefined while a slow `load` is still running. */
   render(data: Data, block: BlockContext, live: Live | undefined): Html;
+  /** Keys that `load` found to name nothing. They are listed in Problems while the page is shown. */
+  faults?(data: Data, live: Live): { key: string; message: string }[];
   /** The block's part of {@link BlockEvent.form}. Keep only those submitted values that `data` declares. */
   fields?(data: Data, submitted: Fields): Fields;
   /** `data` is read afresh from the file. The result goes back to the browser part. */

@@ -20,7 +20,14 @@ export const ANY_LANGUAGE = '*';
 
 /** What a fence turned out to be. */
 export type ParsedFence =
-  | { state: 'ready'; plugin: string; renderer: BlockRenderer; data: unknown; problems: Problem[] }
+  | {
+      state: 'ready';
+      plugin: string;
+      renderer: BlockRenderer;
+      data: unknown;
+      problems: Problem[];
+      lineOf?(at: YamlPath): number;
+    }
   | { state: 'broken'; problems: Problem[] }
   | { state: 'plain'; note?: string; problems: Problem[] };
 
@@ -96,8 +103,10 @@ export class BlockRegistry {
       const data = inert.restoreDeep(yaml ? (yaml.value ?? {}) : renderer.parse?.(body, warn));
       const lineOf = (at: YamlPath): number => (yaml && at.length > 0 ? line + yaml.lineOf(at) : line);
       const faults = declaration.schema ? this.schemas.check(declaration.schema, data) : [];
-      if (faults.length === 0) return { state: 'ready', plugin, renderer, data, problems: warnings };
-      return { state: 'broken', problems: faults.map(fault => problem(lineOf(fault.path), fault.message)) };
+      if (faults.length === 0) return { state: 'ready', plugin, renderer, data, problems: warnings, lineOf };
+      // What the parser passed over is often why the rest is not enough.
+      const problems = [...warnings, ...faults.map(fault => problem(lineOf(fault.path), fault.message))];
+      return { state: 'broken', problems };
     } catch (error) {
       const found = problemFrom(error, path, line);
       return { state: 'broken', problems: [problem(found.line, found.message)] };

@@ -32,6 +32,12 @@ function problemBox(problems: readonly Omit<Problem, 'rule'>[], source = ''): Ht
   return html`<div class="${isWarning ? 'problem warning' : 'problem'}" role="alert">${messages}${source && plainCode(source)}</div>`;
 }
 
+/** Plain JavaScript can return a promise where the types forbid one. */
+function finished(markup: Html): Html {
+  if (markup instanceof Promise) throw new Error('"render" cannot be async. Fetch its data in "load".');
+  return markup;
+}
+
 function describeLink(target: string, link: LinkState | null): string {
   if (!link) return `Broken link: nothing is called "${target}"`;
   const name = link.item ? [link.item.title, link.item.status].filter(Boolean).join(' · ') : link.path;
@@ -41,6 +47,8 @@ function describeLink(target: string, link: LinkState | null): string {
 /** Renders a parsed page with whatever live data has arrived. Synchronous, and safe to call again. */
 export class PagePainter {
   private readonly env: PaintEnv;
+  /** What the current paint found, beyond the faults of parsing. */
+  private found: Problem[] = [];
 
   constructor(
     private readonly parsed: ParsedPage,
@@ -72,7 +80,8 @@ export class PagePainter {
   }
 
   paint(): PaintedPage {
-    const { page, tokens, structure, problems } = this.parsed;
+    const { page, tokens, structure } = this.parsed;
+    this.found = [];
     const { frontmatter, headings } = structure;
     // A leading `# Heading` is the title; a second one above it would only repeat it.
     const titleLength = tokens[0]?.type === 'heading_open' && tokens[0].tag === 'h1' ? 3 : 0;
@@ -88,6 +97,7 @@ export class PagePainter {
       this.sections('footer'),
     ];
     const { path, item } = page;
+    const problems = [...this.parsed.problems, ...this.found];
     return { path, title: page.title, itemKey: item?.key, html: html`${content}`.markup, headings, problems };
   }
 
@@ -134,25 +144,28 @@ export class PagePainter {
     if (parsed.state === 'broken') return problemBox(parsed.problems, source);
     if (parsed.state === 'plain')
       return html`${plainCode(source)}${parsed.note && html`<p class="block-note">${parsed.note}</p>`}`;
+    const { renderer, data } = parsed;
+    const report = (severity: Problem['severity'], line: number, message: string): Problem => {
+      const problem = {
+        path: context.page.path,
+        line,
+        rule: 'fence',
+        severity,
+        message: `${context.language}: ${message}`,
+      };
+      this.found.push(problem);
+      return problem;
+    };
     const live = this.live.blocks.get(context.id);
-    let error = live?.error;
+    if (live?.error !== undefined) return problemBox([report('error', context.line, live.error)], source);
     try {
+      for (const { key, message } of (live && renderer.faults?.(data, live.value)) ?? [])
+        report('warning', parsed.lineOf?.([key]) ?? context.line, message);
       const warnings = parsed.problems.length > 0 && problemBox(parsed.problems);
-      if (error === undefined)
-        return html`${parsed.renderer.render(parsed.data, context, live?.value)}${warnings}`;
+      return html`${finished(renderer.render(data, context, live?.value))}${warnings}`;
     } catch (thrown) {
-      error = `The plugin "${parsed.plugin}" failed: ${messageOf(thrown)}`;
+      const message = `The plugin "${parsed.plugin}" failed: ${messageOf(thrown)}`;
+      return problemBox([report('error', context.line, message)], source);
     }
-    return problemBox(
-      [
-        {
-          path: context.page.path,
-          line: context.line,
-          severity: 'error',
-          message: `${context.language}: ${error}`,
-        },
-      ],
-      source,
-    );
   }
 }

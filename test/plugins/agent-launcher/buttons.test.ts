@@ -159,3 +159,15 @@ describe('actions.yaml', () => {
     expect(await find()).toMatchObject({ profile: 'code', prompt: { id: 'p' }, variables: { kind: 'rfc' } });
   });
 });
+
+it.each(['button', 'action', 'inline-action'])(
+  'lists a mistyped prompt or profile of a %s as a problem',
+  async kind => {
+    const body = fence(kind, '', 'prompts-00020-discuss') + fence(kind).replace('code', 'cod') + fence(kind);
+    const { project } = await openTask(body);
+    expect((await project.render(TASK)).problems).toMatchObject([
+      { line: 8, message: expect.stringContaining('Did you mean "prompts-00002-discuss"?') },
+      { line: 13, message: expect.stringContaining('no "cod". Did you mean "code"?') },
+    ]);
+  },
+);

@@ -56,3 +56,11 @@ it('names a mistyped line, and keeps the other fields', async () => {
   ]);
   expect(page.html).toMatch(/name="d"[^]*a\.md:5/);
 });
+
+it('names the typo in the only field of a form', async () => {
+  const project = await openProject({ files: { 'a.md': '```vector-form\nx = inptu("Title")\n```\n' } });
+  expect((await project.render('a.md')).problems[0]).toMatchObject({
+    line: 2,
+    message: expect.stringContaining('not "inptu"'),
+  });
+});

@@ -16,7 +16,9 @@ it('opens its target with the values as they were written', async () => {
 
 it('looks broken, and says why, when there is no such document', async () => {
   const project = await openProject({ files: { 'a.md': fence('nope') } });
-  expect((await project.render('a.md')).html).toContain('broken-link');
+  const { html, problems } = await project.render('a.md');
+  expect(html).toContain('broken-link');
+  expect(problems).toMatchObject([{ line: 3, message: 'vector-open-doc: No document is called "nope".' }]);
   await expect(project.send('a.md', 'vector-open-doc', 'open')).rejects.toThrow(
     'a.md:1: No document is called "nope"',
   );
