@@ -1,5 +1,7 @@
 // What the command line and the MCP server have in common: a plain process in some folder.
+import { Console } from 'node:console';
 import { resolve } from 'node:path';
+import { inspect } from 'node:util';
 import { config } from 'rxjs';
 import type { Log, Project, Ui } from '../api';
 import { loadBuiltIns } from '../core/plugins/built-ins';
@@ -42,11 +44,20 @@ export function openInProcess({
   ui,
   allowPlugins,
 }: ProcessOptions): Promise<Workbench> {
-  // A plugin's event handler that throws, or a promise that it drops, must not end the process.
+  // Standard output carries results or the protocol, so whatever a plugin prints must go elsewhere.
+  globalThis.console = new Console(process.stderr);
+  // A plugin's event handler or timer that throws, or a promise that it drops, must not end the process.
   const report = (error: unknown): void =>
     writeError(`warning: a plugin failed: ${error instanceof Error ? error.stack : String(error)}`);
   config.onUnhandledError = report;
   process.on('unhandledRejection', report);
+  process.on('uncaughtException', error => {
+    // Only a team plugin's code is loaded by URL. Any other fault may have left the process unsound.
+    if (/file:.*\/(plugins|vwb-plugin-\w+)\/[\w-]+-[0-9a-f]{16}\//.test(error?.stack ?? ''))
+      return report(error);
+    writeError(inspect(error));
+    process.exit(1);
+  });
   const builtIns = loadBuiltIns(installFolder);
   const markers = projectMarkers(builtIns.map(({ manifest }) => manifest));
   const folder = root === undefined ? findProjectRoot(process.cwd(), markers) : resolve(root);

@@ -127,6 +127,14 @@ it.each([
   ],
   ['no activate', { 'index.js': 'export const other = 1;' }, /must export a function "activate"/],
   ['a throw', { 'index.js': 'export function activate() { throw new Error("boom"); }' }, /boom/],
+  [
+    'a bare function as a handler',
+    {
+      'plugin.json': manifest({ actions: [hello] }),
+      'index.js': `export const activate = ctx => ctx.actions.handle('mine.hello', () => 1);`,
+    },
+    /with an object/,
+  ],
 ])('names the cause when a plugin has %s, and the others carry on', async (_name, files, reason) => {
   const sound = { 'plugin.json': manifest(), 'index.js': 'export function activate() {}' };
   const project = await openProject({ allowPlugins: true, files: inFolder({ ...sound, ...files }) });
@@ -135,6 +143,29 @@ it.each([
   ]);
   await project.write(inFolder(sound));
   expect((await statusOf(project)).state).toBe('on');
+});
+
+// Through the command line, since the test runner has a module loader of its own.
+it('says where in its own folder the code of a plugin fails to load', async () => {
+  const plugin = (id, files) => inFolder({ 'plugin.json': manifest({ id }), ...files }, id);
+  const project = await openProject({
+    only: true,
+    files: {
+      ...plugin('common', { 'index.js': 'module.exports = {};' }),
+      ...plugin('imports', { 'index.js': 'import "./util";' }),
+      ...plugin('syntax', { 'index.js': 'import "./part.js";', 'part.js': '\n\nconst a = ;' }),
+      ...plugin('throws', { 'index.js': 'export function activate() {\n throw new Error("boom"); }' }),
+    },
+  });
+  const { json } = await vwb(project, ['plugin', 'list', '--json', '--allow-plugins']);
+  expect(json.filter(({ source }) => source === 'team').map(({ reason }) => reason)).toEqual(
+    [
+      /common\/index\.js:1: module is not defined.*Use import and export\.$/,
+      /'\.vector\/plugins\/imports\/util' .*with their extension/,
+      /syntax\/part\.js:3: Unexpected token/,
+      / \.vector\/plugins\/throws\/index\.js:2: boom$/,
+    ].map(pattern => expect.stringMatching(pattern)),
+  );
 });
 
 it('refuses a symlink, whose target could change unseen', async () => {
@@ -165,6 +196,56 @@ it('keeps the command line working beside a careless plugin', async () => {
   expect(await vwb(project, ['action', 'run', 'mine.ok', '--allow-plugins'])).toMatchObject({
     code: 0,
     stdout: 'ok\n',
+  });
+});
+
+describe('an ordinary mistake in a plugin', () => {
+  const declared = manifest({ actions: [hello], blocks: [{ language: 'mine' }], activateOn: ['validation'] });
+  const open = body =>
+    openProject({
+      allowPlugins: true,
+      files: {
+        'a.md': '```mine\n```\n',
+        ...inFolder({
+          'plugin.json': declared,
+          'index.js': `export function activate(ctx, { html }) { ${body} }`,
+        }),
+      },
+    });
+
+  it('neither spoils the JSON by printing, nor ends the process from a timer', async () => {
+    const project = await open(`console.log('debug'); console.table([1]);
+      ctx.actions.handle('mine.hello', { run: () => new Promise(done => setTimeout(() => { setTimeout(done, 0, 'ok'); throw new Error('late'); })) });`);
+    expect(await vwb(project, ['action', 'run', 'mine.hello', '--json', '--allow-plugins'])).toMatchObject({
+      code: 0,
+      json: 'ok',
+      stderr: expect.stringMatching(/debug[^]*late/),
+    });
+    const mcp = await connectMcp(project, ['--allow-plugins']);
+    expect((await mcp.call('mine_hello')).text).toBe('ok');
+  });
+
+  it('is put down to the plugin, in an action and in a fence', async () => {
+    const project = await open(`ctx.actions.handle('mine.hello', { run: () => null.x });
+      ctx.blocks.register({ language: 'mine', render: async () => html\`x\` });`);
+    await expect(project.run('mine.hello')).rejects.toThrow('The plugin "mine" failed in "mine.hello"');
+    expect((await project.render('a.md')).problems).toMatchObject([
+      { line: 1, message: expect.stringContaining('"mine" failed: "render" cannot be async') },
+    ]);
+  });
+
+  it('fails validate, which also says when it leaves an unapproved plugin out', async () => {
+    const project = await open('throw new Error("boom");');
+    expect(await vwb(project, ['validate', '--json', '--allow-plugins'])).toMatchObject({
+      code: 1,
+      json: {
+        problems: [{ path: '.vector/plugins/mine/plugin.json', message: expect.stringContaining('boom') }],
+      },
+    });
+    expect(await vwb(project, ['validate'])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('"mine" is left out of validation'),
+    });
   });
 });
 

@@ -2,6 +2,7 @@ import { inject, injectable } from '../di';
 import {
   WorkbenchError,
   didYouMean,
+  messageOf,
   type ActionCall,
   type ActionHandler,
   type ActionInfo,
@@ -43,6 +44,8 @@ export class ActionRegistry {
     if (!plugin.package.manifest.actions?.some(action => action.id === id)) {
       throw new WorkbenchError('undeclared', `Declare the action "${id}" under "actions" in plugin.json.`);
     }
+    if (typeof handler?.run !== 'function')
+      throw new WorkbenchError('invalid-plugin', `Handle "${id}" with an object: { run(input) { … } }.`);
     const entry = { handler: handler as AnyHandler, stopped };
     if (!stopped.aborted) this.handlers.set(id, entry);
     return { dispose: () => this.handlers.get(id) === entry && this.handlers.delete(id) };
@@ -99,11 +102,18 @@ export class ActionRegistry {
     }
     // A derived signal per call, so that listeners do not pile up on the plugin's own.
     const signal = AbortSignal.any(call.signal ? [call.signal, entry.stopped] : [entry.stopped]);
-    return (await entry.handler.run(input, {
-      surface,
-      signal,
-      stdoutIsReserved: call.stdoutIsReserved,
-      progress: call.progress ?? (() => {}),
-    })) as Result;
+    try {
+      return (await entry.handler.run(input, {
+        surface,
+        signal,
+        stdoutIsReserved: call.stdoutIsReserved,
+        progress: call.progress ?? (() => {}),
+      })) as Result;
+    } catch (error) {
+      const isTeams = this.plugins.find(manifest => manifest.id === action.plugin)?.status.source === 'team';
+      if (!isTeams || signal.aborted || error instanceof WorkbenchError) throw error;
+      const reason = `The plugin "${action.plugin}" failed in "${id}": ${messageOf(error)}`;
+      throw new WorkbenchError('plugin-failed', reason, { cause: error });
+    }
   }
 }

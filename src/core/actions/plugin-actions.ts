@@ -30,7 +30,7 @@ export function handlePluginActions(
   const team = workbench.get(TeamPlugins);
   const statuses = (): PluginStatus[] => workbench.plugins.statuses().filter(({ id }) => id !== coreId);
   const describe = ({ id, state, reason }: PluginStatus): string =>
-    `Plugin "${id}" is ${state}. ${reason ?? ''}`.trim();
+    `Plugin "${id}" ${state === 'failed' ? 'is broken' : `is ${state}`}. ${reason ?? ''}`.trim();
 
   function statusOf(id: string): PluginStatus {
     const status = statuses().findLast(candidate => candidate.id === id);

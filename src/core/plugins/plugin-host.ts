@@ -1,9 +1,18 @@
+import { inspect } from 'node:util';
 import { Subject, defer, firstValueFrom, throwError, timeout } from 'rxjs';
 import { inject, injectable, type DependencyContainer } from '../di';
 import * as api from '../../api';
-import { WorkbenchError, messageOf, type Manifest, type PluginContext, type PluginStatus } from '../../api';
+import {
+  WorkbenchError,
+  messageOf,
+  type Manifest,
+  type PluginContext,
+  type PluginStatus,
+  type Problem,
+} from '../../api';
 import { EventBus } from '../events';
 import { CONTAINER, HOST, type Host } from '../host';
+import { ProblemStore } from '../problems';
 import { Scope } from '../scope';
 import { planPlugins, type Candidate, type PlannedPlugin } from './plan';
 
@@ -19,6 +28,13 @@ interface Running {
   /** Settles, and never rejects, once the plugin has started or failed. */
   started: Promise<void>;
   loadMs?: number;
+}
+
+/** So that `validate` does not pass for want of a broken plugin's rules. Invalid settings are reported where they are. */
+function failureOf({ package: { manifestPath: path }, status, toggle }: PlannedPlugin): Problem[] {
+  if (!path || status.state !== 'failed' || toggle.fault) return [];
+  const message = `Plugin "${status.id}" is switched off. ${status.reason}`;
+  return [{ path, line: 1, rule: 'invalid-plugin', severity: 'error', message }];
 }
 
 /** Starts plugins when they are first needed, and stops them when the plan no longer has them. */
@@ -37,6 +53,7 @@ export class PluginHost {
     @inject(HOST) private readonly host: Host,
     @inject(CONTAINER) private readonly container: DependencyContainer,
     @inject(EventBus) private readonly events: EventBus,
+    @inject(ProblemStore) private readonly problems: ProblemStore,
     @inject(ACTIVATION_LIMIT_MS) private readonly activationLimitMs: number,
   ) {}
 
@@ -73,6 +90,8 @@ export class PluginHost {
 
   /** Starts the plugins that activate on `topic`, now and whenever one is switched on later. */
   async demand(topic: string): Promise<void> {
+    // The editor has its own notice, with a button to approve.
+    if (!this.topics.has(topic) && this.host.project.host !== 'editor') this.warnOfUnapproved(topic);
     this.topics.add(topic);
     await this.startWhere(manifest => manifest.activateOn?.includes(topic));
   }
@@ -90,6 +109,16 @@ export class PluginHost {
     await this.configure([]);
   }
 
+  private warnOfUnapproved(topic: string): void {
+    for (const {
+      package: { manifest },
+      status,
+    } of this.plan) {
+      if (status.state === 'unapproved' && manifest.activateOn?.includes(topic))
+        this.host.ui.notify('warning', `Plugin "${status.id}" is left out of ${topic}. ${status.reason}`);
+    }
+  }
+
   private async replan(): Promise<void> {
     const plan = planPlugins(this.candidates, this.failures);
     const summary = (plugins: PlannedPlugin[]): string =>
@@ -102,6 +131,7 @@ export class PluginHost {
         this.host.ui.notify('warning', `Plugin "${id}" is switched off. ${reason}`);
       }
     }
+    this.problems.set(this, plan.flatMap(failureOf));
     // A failure is remembered only until the plugin changes or is toggled, which gives it another try.
     for (const signature of this.failures.keys()) {
       if (!plan.some(plugin => plugin.signature === signature)) this.failures.delete(signature);
@@ -162,9 +192,7 @@ export class PluginHost {
       this.started$.next(plugin.status.id);
     } catch (error) {
       if (running.scope.signal.aborted) return;
-      this.host.log.debug(
-        `Plugin "${plugin.status.id}": ${error instanceof Error ? error.stack : messageOf(error)}`,
-      );
+      this.host.log.debug(`Plugin "${plugin.status.id}": ${inspect(error)}`);
       this.failures.set(plugin.signature, `It failed to start: ${messageOf(error)}`);
       // Not awaited: the new plan may start plugins that are waiting for this very promise.
       void this.replan();

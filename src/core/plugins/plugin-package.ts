@@ -9,6 +9,8 @@ export interface ModuleRef {
 /** A plugin as found, before anything of it has run. */
 export interface PluginPackage {
   manifest: Manifest;
+  /** Where in the project its failure is reported. */
+  manifestPath?: string;
   source: PluginStatus['source'];
   /** Changes with the plugin's content. */
   revision: string;

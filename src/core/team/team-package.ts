@@ -1,10 +1,11 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { WorkbenchError, type Manifest, type Plugin } from '../../api';
 import { nativeImport } from '../plugins/native-import';
 import { defaultExport, type PluginPackage } from '../plugins/plugin-package';
+import { explainLoadError } from './load-errors';
 import type { Snapshot } from './snapshot';
 import { hasCode } from './team-manifest';
 import { templatePlugin } from './templates';
@@ -16,33 +17,47 @@ function pluginIn(module: unknown): Plugin {
 }
 
 /** Nothing is copied or imported until the plugin starts, which only an approved one does. */
-export function teamPackage(manifest: Manifest, snapshot: Snapshot, cacheFolder: string): PluginPackage {
+export function teamPackage(
+  manifest: Manifest,
+  snapshot: Snapshot,
+  folder: string,
+  cacheFolder: string,
+): PluginPackage {
   const name = `${manifest.id}-${snapshot.hash.slice(0, 16)}`;
   let copy: string | undefined;
 
   function fileOf(file: string): string {
     if (copy === undefined) {
-      let folder = join(cacheFolder, 'plugins', name);
+      let target = join(cacheFolder, 'plugins', name);
       try {
-        snapshot.copyTo(folder);
+        snapshot.copyTo(target);
       } catch {
         // The cache may be unwritable.
-        snapshot.copyTo((folder = join(mkdtempSync(join(tmpdir(), 'vwb-plugin-')), name)));
+        snapshot.copyTo((target = join(mkdtempSync(join(tmpdir(), 'vwb-plugin-')), name)));
       }
-      copy = folder;
+      copy = target;
     }
     return join(copy, file);
   }
   const load = (file: string): Promise<unknown> => nativeImport(pathToFileURL(fileOf(file)).href);
+  const code: Plugin = {
+    async activate(...args) {
+      try {
+        await pluginIn(await load('index.js')).activate(...args);
+      } catch (error) {
+        if (error instanceof WorkbenchError || copy === undefined) throw error;
+        // Node names a module by its real path.
+        throw await explainLoadError(error, { snapshot, copy: realpathSync(copy), folder });
+      }
+    },
+  };
 
   return {
     manifest,
+    manifestPath: `${folder}/plugin.json`,
     source: 'team',
     revision: snapshot.hash,
-    load: async () => [
-      templatePlugin(manifest, snapshot),
-      ...(snapshot.has('index.js') ? [pluginIn(await load('index.js'))] : []),
-    ],
+    load: async () => [templatePlugin(manifest, snapshot), ...(snapshot.has('index.js') ? [code] : [])],
     get itemParser() {
       return snapshot.has('items.js')
         ? { file: fileOf('items.js'), load: () => load('items.js') }

@@ -80,6 +80,7 @@ export class TeamPlugins {
     const found = teamPackage(
       readTeamManifest(snapshot, id, folder, this.schemas),
       snapshot,
+      folder,
       this.host.project.cacheFolder,
     );
     const reason = hasCode(snapshot) ? await this.whyNotRun(id, snapshot) : undefined;

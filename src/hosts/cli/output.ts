@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { createColors } from 'picocolors';
 import { WorkbenchError, messageOf, type ActionInfo, type Remedy, type TextStyle } from '../../api';
 import { writeError } from '../process-host';
@@ -51,6 +52,6 @@ export function printFailure(error: unknown, asJson: boolean, actions: readonly 
   const message = messageOf(error) + (remedy ? `\n${remedy.label}: ${commandFor(remedy, actions)}` : '');
   if (asJson) printJson({ error: { code: known?.code ?? 'internal', message } });
   else writeError(`${styleFor(process.stderr).red('error:')} ${printable(message)}`);
-  if (process.env.VECTOR_WORKBENCH_DEBUG && error instanceof Error) writeError(error.stack ?? '');
+  if (process.env.VECTOR_WORKBENCH_DEBUG && error instanceof Error) writeError(inspect(error));
   return known?.code === 'invalid-input' ? 2 : 1;
 }

@@ -54,8 +54,6 @@ function checkToolsets(workbench: Workbench, toolsets: readonly string[]): void 
 /** Resolves when the client has gone and its calls have ended. */
 export async function serveMcp(workbench: Workbench, { toolsets, allowRun }: McpOptions): Promise<void> {
   checkToolsets(workbench, toolsets ?? []);
-  // Standard output carries the protocol, so whatever a plugin prints must go elsewhere.
-  console.log = console.info = console.debug = console.error;
   const { actions } = workbench;
   const { version } = workbench.host.project;
   const server = new Server({ name: 'vector', version }, { capabilities: { tools: { listChanged: true } } });
