@@ -16,6 +16,7 @@ const SETTINGS = {
   'security.workspace.trust.enabled': false,
   'security.workspace.trust.startupPrompt': 'never',
   'files.autoSave': 'off',
+  'comments.openView': 'never',
   'git.openRepositoryInParentFolders': 'never',
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.enablePersistentSessions': false,

@@ -4,6 +4,7 @@ import type { Disposable, FileChange, Project } from '../../api';
 import { pathWithin } from '../../core/files/project-paths';
 import type { PluginPackage } from '../../core/plugins/plugin-package';
 import { describeProject, findProjectRoot, holdsAny, projectMarkers } from '../../core/project';
+import { NewFolders } from './new-folders';
 
 /** The window's one project. The core knows it by its real path, the editor by the path that was opened. */
 export class WindowProject {
@@ -49,11 +50,16 @@ export class WindowProject {
       const path = pathWithin(base.fsPath, uri.fsPath);
       if (path !== undefined) onChange({ paths: [join(folder, path)] });
     };
+    const newFolders = new NewFolders(path => report(vscode.Uri.file(path)));
     const rescan = (): void => onChange({ paths: 'all' });
     let wasFocused = vscode.window.state.focused;
     return vscode.Disposable.from(
       watcher,
-      watcher.onDidCreate(report),
+      newFolders,
+      watcher.onDidCreate(uri => {
+        newFolders.notice(uri.fsPath);
+        report(uri);
+      }),
       watcher.onDidChange(report),
       watcher.onDidDelete(report),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => report(uri)),
