@@ -66,7 +66,7 @@ export function parseJson(text: string, path: string): Record<string, unknown> {
     const line = lineAt(source, Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? source.length));
     throw new WorkbenchError(
       'bad-json',
-      `Invalid JSON (${messageOf(error)}). An agent may still be writing it; nothing was changed.`,
+      `Invalid JSON: ${messageOf(error)}. An agent may still be writing it; nothing was changed.`,
       { path, line },
     );
   }

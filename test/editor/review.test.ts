@@ -35,9 +35,10 @@ const widget = (side = 'modified') => editor.window.page.locator(`.editor.${side
 
 async function startComment(side, text) {
   const { window } = editor;
-  await window.page.locator(`.editor.${side} .view-line`).filter({ hasText: text }).first().click();
-  await window.page.locator(`.editor.${side} .comment-range-glyph`).first().waitFor({ state: 'attached' });
-  await window.command('Comments: Add Comment on Current Selection');
+  const part = window.page.locator(`.editor.${side}`);
+  await part.locator('.comment-range-glyph').first().waitFor({ state: 'attached' });
+  await part.locator('.view-line').filter({ hasText: text }).first().hover();
+  await part.locator('.comment-range-glyph.line-hover').click();
   await widget(side).locator('.comment-form .monaco-editor.focused').waitFor();
 }
 
@@ -103,6 +104,7 @@ it('edits a comment, resolves, reopens, and applies a suggestion, which clears t
   await textOf(window.row('Threads')).toContain('0 of 1 open');
   await window.row('#01').hover();
   await window.row('#01').locator('[aria-label^="Reopen Thread"]').click();
+  await textOf(window.row('Threads')).toContain('1 of 1 open');
   await window.row('modified').locator('.monaco-checkbox').click();
   await textOf(window.row('Changed files')).toContain('1 of 1 reviewed');
   await comment(1).hover();

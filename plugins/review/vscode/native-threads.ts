@@ -27,7 +27,9 @@ interface Drawn {
 
 /** Markdown that can neither run a command nor load anything. */
 function inertMarkdown(body: string): vscode.MarkdownString {
-  return new vscode.MarkdownString(body.replaceAll('![', '!\u200B['));
+  return new vscode.MarkdownString(
+    body.replaceAll('![', '!\u200B[').replace(/^`{3,}suggestion/gm, '\n**Suggested change**\n$&'),
+  );
 }
 
 /**

@@ -78,14 +78,16 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
   }
 
   /** The editor empties the box whatever happens, so text that was not stored is shown again. */
-  async function submit(reply: vscode.CommentReply): Promise<ThreadRef> {
+  async function keepingText<T>(text: string, storing: Promise<T>): Promise<T> {
     try {
-      return await store(reply);
+      return await storing;
     } catch (error) {
-      await ctx.ui.showText('Unsent comment.md', reply.text);
+      await ctx.ui.showText('Unsent comment.md', text);
       throw error;
     }
   }
+
+  const submit = (reply: vscode.CommentReply): Promise<ThreadRef> => keepingText(reply.text, store(reply));
 
   async function suggest(ref: ThreadRef): Promise<void> {
     const { review, comparison } = await activate(ref.review);
@@ -135,13 +137,10 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
   command('cancelEdit', (native: NativeComment) => threads.setEditing(native, undefined));
   command('saveComment', async (native: NativeComment) => {
     const { review, thread, comment } = native.ref;
-    await reviews.editComment(
-      review,
-      thread,
-      comment,
-      typeof native.body === 'string' ? native.body : native.body.value,
+    const text = typeof native.body === 'string' ? native.body : native.body.value;
+    await keepingText(text, reviews.editComment(review, thread, comment, text)).finally(() =>
+      threads.setEditing(native, undefined),
     );
-    threads.setEditing(native, undefined);
   });
   command('deleteComment', async ({ ref: { review, thread, comment } }: NativeComment) => {
     if (await ctx.ui.confirm({ message: 'Delete this comment?', accept: 'Delete' }))
