@@ -5,8 +5,8 @@ import { isWaiting, type TaskGraph } from './model/graph';
 import { sortTasks } from './model/sorting';
 import { checkValue } from './model/vocabulary';
 import { ClaimLedger } from './store/claim-ledger';
-import type { TaskConfig } from './store/config';
-import type { TaskStore } from './store/store';
+import { CONFIG_PATH, type TaskConfig } from './store/config';
+import { hasUnsavedEdits, type TaskStore } from './store/store';
 
 export interface ClaimParts {
   root: string;
@@ -39,7 +39,10 @@ export async function claimTask(
   request: ClaimRequest,
   path: string | undefined,
 ): Promise<Task> {
-  checkValue('status', 'in-progress', config.status);
+  if (!config.status.includes('in-progress'))
+    throw new WorkbenchError('config', 'A claim sets the status "in-progress". Add it to "statuses".', {
+      path: CONFIG_PATH,
+    });
   for (const type of request.types ?? []) checkValue('type', type, config.type);
   // Indexed before the lock, so that claimers do not wait for each other's reading. Each try reads its task afresh.
   const graph = await store.graph();
@@ -48,7 +51,7 @@ export async function claimTask(
   const take = (file: string, expectedStatus?: string): Promise<Task> =>
     store.edit(file, async task => {
       // The claim would land in the buffer, where no other process sees it.
-      if ((await files.read(file, { unsaved: true })) !== (await files.read(file)))
+      if (await hasUnsavedEdits(files, file))
         throw new WorkbenchError('unsaved', 'Save the task before you claim it.', { path: file });
       const holder = ledger?.holderOf(task);
       const obstacle =

@@ -45,7 +45,7 @@ const REPORTS = {
   },
 
   priority(facts: Facts): Answer {
-    const tasks = active(facts);
+    const tasks = active(facts).filter(task => !facts.graph.closedAncestorOf(task));
     const isFree = (task: Task): boolean => !facts.graph.isBlocked(task);
     const top = [...tasks.filter(isFree), ...tasks.filter(task => !isFree(task))].slice(0, 8);
     return {

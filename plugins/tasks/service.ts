@@ -9,14 +9,16 @@ import {
   type TaskTracker,
 } from './contract';
 import { checkLinks, checkValues, fieldsFor, noSuchTask, touchesLinks } from './model/changes';
-import { clashMessage } from './model/checks';
+import { clashMessage, linksOf } from './model/checks';
 import type { TaskGraph } from './model/graph';
 import { keysToPlace } from './model/order';
 import { sortTasks } from './model/sorting';
+import { checkValue } from './model/vocabulary';
 import type { TaskSettings } from './settings';
+import { CONFIG_PATH } from './store/config';
 import { archivePathOf } from './store/file-store';
 import type { TaskFolder } from './store/folder';
-import type { TaskStore } from './store/store';
+import { hasUnsavedEdits, type TaskStore } from './store/store';
 
 /** For this plugin's own parts. Others use `Tasks`. */
 export const Service = token<TaskService>('tasks.service');
@@ -51,6 +53,10 @@ export class TaskService implements TaskTracker {
 
   async create({ prefix, tags, blocking, blockedBy, ...given }: NewTask): Promise<Task> {
     const config = await this.folder.config();
+    if (given.status === undefined)
+      checkValue(`default_status in ${CONFIG_PATH}`, config.defaultStatus, config.status);
+    if (given.type === undefined)
+      checkValue(`default_type in ${CONFIG_PATH}`, config.defaultType, config.type);
     const changes: TaskChanges = {
       ...given,
       status: given.status ?? config.defaultStatus,
@@ -80,6 +86,7 @@ export class TaskService implements TaskTracker {
       ? await this.ctx.files.withLock(STRUCTURE_LOCK, () => this.updateLinks(id, changes))
       : await this.edit(id, changes);
     this.ctx.log.info(`Updated ${task.id}: ${names.join(', ')}`);
+    await this.warnIfUnsaved(task);
     return task;
   }
 
@@ -165,6 +172,16 @@ export class TaskService implements TaskTracker {
     return tasks;
   }
 
+  /** The trees and the board show the disk, so a change that went into a buffer would look lost. */
+  private async warnIfUnsaved({ id, path }: Task): Promise<void> {
+    const { files, project, ui } = this.ctx;
+    if (project.host === 'editor' && (await hasUnsavedEdits(files, path)))
+      ui.notify(
+        'warning',
+        `${id} has unsaved edits, so the change was made in its editor. Save it to apply both.`,
+      );
+  }
+
   private async getAll(ids: readonly string[]): Promise<Task[]> {
     const paths = new Set(await Promise.all(ids.map(id => this.pathOf(id))));
     return Promise.all([...paths].map(path => this.store.read(path)));
@@ -195,6 +212,12 @@ export class TaskService implements TaskTracker {
   private async updateLinks(id: string, changes: TaskChanges): Promise<Task> {
     const graph = await this.store.graph();
     const self = graph.get(id);
+    // A dangling link can be removed, but a mistyped id must not pass for done.
+    const written = self ? linksOf(self).map(({ target }) => target) : [];
+    const unknown = [...(changes.removeBlocking ?? []), ...(changes.removeBlockedBy ?? [])].find(
+      other => !graph.get(other) && !written.includes(other),
+    );
+    if (self && unknown !== undefined) throw noSuchTask(unknown);
     const naming = (ids: string[] | undefined, field: 'blocking' | 'blockedBy'): Task[] =>
       (ids ?? [])
         .flatMap(other => graph.get(other) ?? [])

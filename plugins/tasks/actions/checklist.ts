@@ -1,6 +1,9 @@
 import { WorkbenchError, type Markdown } from '../../../src/api';
 
-/** Ticks the items that hold one of `wanted`, or all. What only looks like an item, as in code, is left alone. */
+/**
+ * Ticks the items that read as one of `wanted` or else hold it; without any, all.
+ * What only looks like an item, as in code, is left alone.
+ */
 export async function tickChecklist(
   markdown: Markdown,
   body: string,
@@ -9,12 +12,19 @@ export async function tickChecklist(
   // The added line keeps a body that starts with a rule from reading as frontmatter.
   const lines = `\n${body}`.split('\n');
   const { checklist } = await markdown.outline(lines.join('\n'));
-  const holds = (line: number, text: string): boolean => lines[line - 1]?.includes(text) ?? false;
-  const missing = wanted.find(text => !checklist.some(({ line }) => holds(line, text)));
-  if (missing !== undefined) throw new WorkbenchError('not-found', `No checklist item holds "${missing}".`);
-  const open = checklist.filter(
-    ({ done, line }) => !done && (wanted.length === 0 || wanted.some(text => holds(line, text))),
-  );
+  const textAt = (line: number): string => lines[line - 1] ?? '';
+  const named = wanted.flatMap(text => {
+    const holding = text.trim() === '' ? [] : checklist.filter(({ line }) => textAt(line).includes(text));
+    if (holding.length === 0) throw new WorkbenchError('not-found', `No checklist item holds "${text}".`);
+    const exact = holding.filter(
+      ({ line }) =>
+        textAt(line)
+          .replace(/^.*?\[[ x]\]/i, '')
+          .trim() === text.trim(),
+    );
+    return exact.length > 0 ? exact : holding;
+  });
+  const open = checklist.filter(item => !item.done && (wanted.length === 0 || named.includes(item)));
   for (const { line } of open) lines[line - 1] = lines[line - 1]?.replace('[ ]', '[x]') ?? '';
   return { body: lines.slice(1).join('\n'), total: checklist.length, ticked: open.length };
 }

@@ -1,5 +1,6 @@
 import type { TextStyle } from '../../../src/api';
 import { isClosed, type Task } from '../contract';
+import type { TaskGraph } from '../model/graph';
 import type { Roadmap, RoadmapGroup } from '../model/roadmap';
 import type { TaskFolder } from '../store/folder';
 
@@ -17,6 +18,13 @@ export interface CliTask extends Pick<
   parent?: string;
   blocking?: string[];
   blocked_by?: string[];
+}
+
+export interface ShownTask extends CliTask {
+  open_blockers?: string[];
+  implicit_status?: string;
+  implicit_status_from?: string;
+  children?: string[];
 }
 
 const unlessEmpty = <Value extends string | string[]>(value: Value): Value | undefined =>
@@ -43,6 +51,17 @@ export function cliTask(task: Task, folder: TaskFolder, withBody = true): CliTas
   };
 }
 
+export function shownTask(task: Task, folder: TaskFolder, graph: TaskGraph): ShownTask {
+  const { openBlockers, implicitStatus, implicitStatusFrom, children } = graph.standingOf(task);
+  return {
+    ...cliTask(task, folder),
+    open_blockers: openBlockers,
+    implicit_status: implicitStatus,
+    implicit_status_from: implicitStatusFrom,
+    children,
+  };
+}
+
 function statusOf(task: CliTask, style: TextStyle): string {
   if (isClosed(task) || task.status === 'draft') return style.dim(task.status);
   return task.status === 'in-progress' ? style.yellow(task.status) : style.green(task.status);
@@ -66,13 +85,16 @@ export function formatList(tasks: readonly CliTask[], style: TextStyle): string 
   );
 }
 
-export function formatTask(task: CliTask, style: TextStyle): string {
+export function formatTask(task: ShownTask, style: TextStyle): string {
   const facts = Object.entries({
     status: statusOf(task, style),
+    inherits: task.implicit_status && `${task.implicit_status} from ${task.implicit_status_from}`,
+    'waits for': task.open_blockers?.join(', '),
     type: task.type,
     priority: task.priority,
     tags: task.tags?.join(', '),
     parent: task.parent,
+    children: task.children?.join(', '),
     blocking: task.blocking?.join(', '),
     'blocked by': task.blocked_by?.join(', '),
     updated: task.updated_at,

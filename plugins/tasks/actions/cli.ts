@@ -11,7 +11,15 @@ import type { TaskService } from '../service';
 import type { TaskSettings } from '../settings';
 import { startWithAgent } from '../start';
 import { CLI_APPROVAL } from '../store/beans-cli';
-import { cliTask, formatList, formatRoadmap, formatTask, type CliTask } from './cli-output';
+import {
+  cliTask,
+  formatList,
+  formatRoadmap,
+  formatTask,
+  shownTask,
+  type CliTask,
+  type ShownTask,
+} from './cli-output';
 import { listTasks, listWarnings } from './listing';
 
 interface Outcome {
@@ -93,14 +101,15 @@ function handleReads(ctx: PluginContext<TaskSettings>, service: TaskService): vo
       quiet ? tasks.map(({ id }) => id).join('\n') : formatList(tasks, style),
   });
 
-  ctx.actions.handle<ShowFlags, CliTask | CliTask[] | string>('task.show', {
+  ctx.actions.handle<ShowFlags, ShownTask | ShownTask[] | string>('task.show', {
     async run({ ids, raw, bodyOnly, etagOnly }) {
       if ([raw, bodyOnly, etagOnly].filter(Boolean).length > 1)
         throw new WorkbenchError('invalid-input', 'Give only one of --raw, --body-only and --etag-only.');
       const tasks = await Promise.all(ids.map(id => service.get(id)));
       if (raw) return (await Promise.all(tasks.map(({ path }) => ctx.files.read(path)))).join('\n');
       if (bodyOnly || etagOnly) return tasks.map(task => (bodyOnly ? task.body : task.etag)).join('\n');
-      const shown = tasks.map(task => cliTask(task, folder));
+      const graph = await service.relations();
+      const shown = tasks.map(task => shownTask(task, folder, graph));
       return shown.length === 1 && shown[0] ? shown[0] : shown;
     },
     format: (result, style) =>

@@ -1,4 +1,5 @@
 import type { Task } from '../contract';
+import { noSuchTask } from '../model/changes';
 import { clashMessage } from '../model/checks';
 import { filterTasks, type TaskFilter } from '../model/filter';
 import { VALUE_FIELDS, checkValue } from '../model/vocabulary';
@@ -18,6 +19,9 @@ export async function listTasks(service: TaskService, filter: TaskFilter): Promi
         checkValue(field, value, config[field]);
     }
   }
+  const { parent } = filter;
+  if (parent && !graph.get(parent) && !graph.tasks.some(task => task.parent === parent))
+    throw noSuchTask(parent);
   return filterTasks(graph, filter);
 }
 

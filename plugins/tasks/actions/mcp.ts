@@ -63,7 +63,9 @@ class BeansTools {
   }
 
   async view(ids: Ids): Promise<object> {
-    const beans = await Promise.all(idsOf(ids).map(async id => this.bean(await this.service.get(id))));
+    const tasks = await Promise.all(idsOf(ids).map(id => this.service.get(id)));
+    const graph = await this.service.relations();
+    const beans = tasks.map(task => ({ ...this.bean(task), ...graph.standingOf(task) }));
     return ids.beanIds ? { count: beans.length, beans } : { bean: beans[0] };
   }
 
@@ -174,7 +176,9 @@ export function handleTools(ctx: PluginContext<unknown>, service: TaskService): 
     return { linesReturned: last.length, content: last.join('\n') };
   });
   tool<Ids>('archive', async input => {
-    const moved = await service.archive(input.beanId || input.beanIds ? idsOf(input) : undefined);
+    const moved = await service.archive(
+      (input.beanId ?? input.beanIds) === undefined ? undefined : idsOf(input),
+    );
     return { count: moved.length, beanIds: moved.slice(0, PAGE_SIZE).map(({ id }) => id) };
   });
   tool<{ beanId: string; items?: string[] }>('complete-tasks', input => tools.tick(input));

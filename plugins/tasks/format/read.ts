@@ -2,6 +2,7 @@ import { WorkbenchError, lineAt, readFrontmatter, type Frontmatter } from '../..
 import type { Task } from '../contract';
 import { etagOf } from './etag';
 import { splitFileName } from './names';
+import { yamlScalar } from './scalars';
 
 /** Frontmatter keys in the order that Beans writes them. */
 export const KEYS = {
@@ -30,6 +31,24 @@ export function splitLead(text: string): [lead: string, rest: string] {
   return [lead, text.slice(lead.length)];
 }
 
+/** A title without its quotes is the commonest fault, and YAML blames the indentation for it. */
+function quotingHint(line: string): string {
+  const title = /^title: +([^'"\s].*)/.exec(line)?.[1]?.trim();
+  const quoted = title && yamlScalar(title);
+  return quoted === title ? '' : ` The title needs quotes: ${quoted}`;
+}
+
+/** A title that is folded over several lines ends in a line break, which would tear lists apart. */
+function oneLine(text: string): string {
+  return text.includes('\n')
+    ? text
+        .split('\n')
+        .map(line => line.trim())
+        .filter(Boolean)
+        .join(' ')
+    : text;
+}
+
 /** Throws a WorkbenchError with the line and the cause. */
 export function readTaskFile(path: string, text: string, prefix: string): TaskFile {
   const [lead, rest] = splitLead(text);
@@ -43,8 +62,13 @@ export function readTaskFile(path: string, text: string, prefix: string): TaskFi
       : new WorkbenchError('not-a-task', 'This is no task: it has no frontmatter.', { path });
   }
   const { fields, problem } = frontmatter;
-  if (problem)
-    throw new WorkbenchError(problem.rule, problem.message, { path, line: linesBefore + problem.line });
+  if (problem) {
+    const hint = problem.rule === 'yaml-syntax' ? quotingHint(rest.split('\n')[problem.line - 1] ?? '') : '';
+    throw new WorkbenchError(problem.rule, problem.message + hint, {
+      path,
+      line: linesBefore + problem.line,
+    });
+  }
   const lineOf = (...at: (string | number)[]): number => linesBefore + frontmatter.lineOf(at);
   const refuse = (key: string, shape: string): never => {
     throw new WorkbenchError('task-format', `"${key}" must be ${shape}.`, { path, line: lineOf(key) });
@@ -69,7 +93,7 @@ export function readTaskFile(path: string, text: string, prefix: string): TaskFi
   const task: Task = {
     ...splitFileName(path, prefix),
     path,
-    title: scalar(KEYS.title),
+    title: oneLine(scalar(KEYS.title)),
     status: optional(KEYS.status),
     type: optional(KEYS.type) || 'task',
     priority: optional(KEYS.priority) || 'normal',

@@ -2,6 +2,13 @@ import { isClosed, type Task, type TaskRelations } from '../contract';
 
 type Groups = Map<string, Task[]>;
 
+export interface Standing {
+  openBlockers?: string[];
+  implicitStatus?: string;
+  implicitStatusFrom?: string;
+  children?: string[];
+}
+
 const NONE: readonly Task[] = [];
 
 function add(groups: Groups, id: string, task: Task): void {
@@ -77,6 +84,18 @@ export class TaskGraph implements TaskRelations {
 
   isReady(task: Task): boolean {
     return isWaiting(task) && !this.isBlocked(task) && !this.closedAncestorOf(task);
+  }
+
+  /** What a task's own file does not tell. Undefined keys are left out when it is printed. */
+  standingOf(task: Task): Standing {
+    const idsOf = (ids: string[]): string[] | undefined => (ids.length > 0 ? [...new Set(ids)] : undefined);
+    const closed = isClosed(task) ? undefined : this.closedAncestorOf(task);
+    return {
+      openBlockers: idsOf(isClosed(task) ? [] : this.openBlockersOf(task)),
+      implicitStatus: closed?.status,
+      implicitStatusFrom: closed?.id,
+      children: idsOf(this.childrenOf(task).map(({ id }) => id)),
+    };
   }
 
   /** The groups of files that share an id. */

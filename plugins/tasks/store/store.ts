@@ -1,3 +1,4 @@
+import type { Files } from '../../../src/api';
 import type { Task } from '../contract';
 import type { TaskFields } from '../format/write';
 import type { TaskGraph } from '../model/graph';
@@ -13,4 +14,8 @@ export interface TaskStore {
   remove(tasks: readonly Task[], graph: TaskGraph): Promise<void>;
   /** `isEveryClosed` says that no closed task was left out. */
   archive(tasks: readonly Task[], isEveryClosed: boolean): Promise<void>;
+}
+
+export async function hasUnsavedEdits(files: Files, path: string): Promise<boolean> {
+  return (await files.read(path, { unsaved: true })) !== (await files.read(path));
 }

@@ -31,6 +31,12 @@ it('answers each command of the tasks from the files', async () => {
     expect(help).toContain(`/${name}`);
 });
 
+it('calls nothing urgent that lies below a closed task', async () => {
+  const files = taskFiles({ e: { type: 'epic', status: 'scrapped' }, a: { parent: 'shop-e' }, b: {} });
+  const chat = (await openContext({ requires: ['chat'], files })).ctx.use(Chat);
+  expect((await chat.answer('priority', '')).entries).toMatchObject([{ label: 'Task b' }]);
+});
+
 it('has no commands of a plugin that is off', async () => {
   const { ctx } = await openContext({
     requires: ['chat'],

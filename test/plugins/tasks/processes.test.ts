@@ -183,6 +183,30 @@ describe('the MCP tools', () => {
     ).toHaveLength(2);
   });
 
+  it('tell, as the command does, what holds a task up from other files', async () => {
+    const { call, project } = await connect({
+      e: { type: 'epic', status: 'scrapped' },
+      a: { parent: 'shop-e' },
+      b: { blocking: '[shop-a]' },
+    });
+    expect((await call('beans_view', { beanIds: ['a', 'e'] })).beans).toMatchObject([
+      { openBlockers: ['shop-b'], implicitStatus: 'scrapped', implicitStatusFrom: 'shop-e' },
+      { children: ['shop-a'] },
+    ]);
+    expect((await vwb(project, ['task', 'show', 'a', 'e'])).stdout).toMatch(
+      /inherits +scrapped from shop-e\nwaits for +shop-b[^]*children +shop-a/,
+    );
+  });
+
+  it('touch no more than was named', async () => {
+    const { call } = await connect({ a: { status: 'completed', body: '- [ ] Test\n- [ ] Test again\n' } });
+    expect(await call('beans_archive', { beanId: '' })).toContain('There is no task');
+    expect(await call('beans_complete_tasks', { beanId: 'a', items: [''] })).toContain('No checklist item');
+    expect((await call('beans_complete_tasks', { beanId: 'a', items: ['Test'] })).bean.body).toBe(
+      '\n- [x] Test\n- [ ] Test again',
+    );
+  });
+
   it('let an agent mend a file, only in the task folder, and read the log', async () => {
     const { call, ctx } = await connect({ a: { title: 'api: retry' } }, { files: { 'README.md': 'Mine' } });
     const file = input => call('beans_bean_file', { path: 'shop-a--x.md', ...input });

@@ -304,6 +304,34 @@ describe('reading', () => {
   });
 });
 
+describe('ordinary mistakes', () => {
+  it('shows how to quote a title, and reads a folded one as one line', async () => {
+    const { tracker } = await openTasks({
+      a: { title: 'api: retry' },
+      b: { title: '[WIP] Cart' },
+      c: { title: '>\n  A long\n  title' },
+    });
+    await refusal(tracker.get('a'), 'yaml-syntax', "needs quotes: 'api: retry'");
+    await refusal(tracker.get('b'), 'yaml-syntax', "needs quotes: '[WIP] Cart'");
+    expect((await tracker.get('c')).title).toBe('A long title');
+  });
+
+  it('refuses a mistyped id, but finds and removes dangling links', async () => {
+    const { tracker, list } = await openTasks({ a: { parent: 'gone', blocked_by: '[lost]' } });
+    await refusal(list({ parent: 'nope' }), 'not-found', 'nope');
+    await refusal(tracker.update('a', { removeBlockedBy: ['nope'] }), 'not-found', 'nope');
+    expect(await list({ parent: 'gone' })).toEqual(['a']);
+    expect((await tracker.update('a', { removeBlockedBy: ['lost'] })).blockedBy).toEqual([]);
+  });
+
+  it('blames the config for a value that nobody typed', async () => {
+    const files = { '.beans.yml': 'beans:\n  statuses: [open, done]\n  default_status: todo\n' };
+    const { tracker } = await openTasks({}, { files });
+    await refusal(tracker.create({ title: 'A' }), 'invalid-value', 'default_status in .beans.yml');
+    await refusal(tracker.claim(), 'config', 'Add it to "statuses"');
+  });
+});
+
 describe('the page of a task', () => {
   it('shows relations and links, with titles as text', async () => {
     const { project, ctx } = await openTasks({
@@ -316,6 +344,17 @@ describe('the page of a task', () => {
     expect(html).not.toContain('broken-link');
     const [item] = await ctx.catalog.find('shop-b');
     expect((await ctx.catalog.linksTo(item)).map(({ line }) => line)).toEqual([8, 11]);
+  });
+
+  it('can be linked to and queried from a document', async () => {
+    const notes = 'See [[shop-b]].\n\n```vector-query\nkind: task\ntype: bug\n```\n';
+    const { project } = await openTasks(
+      { a: { type: 'bug' }, b: {}, c: {} },
+      { files: { 'notes.md': notes } },
+    );
+    const { stdout } = await vwb(project, ['render', 'notes.md']);
+    expect(stdout).toMatch(/<a [^>]*shop-b[^]*Task a/);
+    expect(stdout).not.toMatch(/Task c|broken/);
   });
 
   it('changes the status from its button', async () => {
