@@ -20,7 +20,7 @@ const editor = useEditor({
         tags: '[cart]',
         parent: 'shop-pay',
         blocked_by: '[shop-api]',
-        body: 'Totals are wrong with a coupon. See [[shop-api]].\n\n- [x] Reproduce\n- [ ] Fix\n',
+        body: 'Totals are wrong with a coupon. See [[shop-api]].\n\n- [x] Reproduce\n- [ ] Fix\n\n```vector-query\nkind: task\nstatus: draft\n```\n',
       },
       api: { title: 'Price service', type: 'feature' },
       log: { title: 'Rotate logs', priority: 'low' },
@@ -36,9 +36,10 @@ const fileOf = name => expect.poll(() => editor.read(pathOf(name)));
 const rows = () => editor.window.page.locator('.sidebar .monaco-list-row');
 const header = name => editor.window.page.locator('.sidebar .pane-header').filter({ hasText: name });
 
-async function drag(source, target) {
+async function drag(source, target, below = 0) {
   const { mouse } = editor.window.page;
   const [from, to] = [await source.boundingBox(), await target.boundingBox()];
+  to.y += below;
   await mouse.move(from.x + 70, from.y + from.height / 2);
   await mouse.down();
   await mouse.move(to.x + 70, to.y + to.height / 2, { steps: 8 });
@@ -100,6 +101,7 @@ it('changes several tasks at once, and filters', async () => {
   await expect.poll(() => rows().count()).toBe(6);
   await window.row('Apply coupons').click();
   await textOf(window.webview.locator('.task-state')).toBe('Blocked by shop-api');
+  await textOf(window.webview.locator('table')).toContain('Gift cards');
   await window.screenshot('tasks-details');
 });
 
@@ -138,6 +140,14 @@ it('searches by several fields, and saves the search', async () => {
   await search.getByText('Coupon bugs').click();
   await expect.poll(() => search.getByLabel('Search tasks').inputValue()).toBe('coupon');
   await textOf(search.locator('.result')).toContain('Apply coupons before tax');
+  await search.getByText('Clear').click();
+  await search.getByLabel('Search tasks').fill('shop');
+  await textOf(search.getByRole('status')).toBe('8 tasks');
+  const third = await search
+    .locator('.result')
+    .nth(2)
+    .evaluate(row => innerHeight - row.getBoundingClientRect().bottom);
+  expect(third).toBeGreaterThanOrEqual(0);
   await window.theme('Light Modern');
   await window.screenshot('tasks-search-light');
   await header('Task Search').click();
@@ -163,6 +173,53 @@ it('renames, links, reopens and deletes through commands', async () => {
   await window.page.getByRole('menuitem', { name: 'Delete Task…' }).click({ delay: 200 });
   await window.press('Force Delete');
   await expect.poll(() => existsSync(`${editor.root}/${pathOf('old')}`)).toBe(false);
+});
+
+it('drags between trees, and sorts them', async () => {
+  const { window } = editor;
+  editor.write({
+    [pathOf('wish')]: taskText('wish', { title: 'Wish list', status: 'draft' }),
+    [pathOf('odd')]: taskText('odd', { title: 'Unlisted status', status: 'review' }),
+  });
+  await header('Draft Tasks').click();
+  await window.row('Unlisted status').waitFor();
+  await drag(window.row('Wish list'), window.row('Spring release'));
+  await fileOf('wish').toMatch(/status: draft[^]*parent: shop-rel/);
+  await drag(window.row('Gift cards'), window.row('Wish list'), 40);
+  await fileOf('idea').toContain('status: draft');
+  await header('Draft Tasks').click();
+
+  await textOf(rows().first()).not.toContain('Unlisted status');
+  editor.write({
+    [pathOf('odd')]: taskText('odd', {
+      title: 'Unlisted status',
+      status: 'review',
+      updated_at: '2999-01-01T00:00:00Z',
+    }),
+  });
+  await window.command('Vector: Sort Tasks…');
+  await window.pick('Recently updated');
+  await textOf(rows().first()).toContain('Unlisted status');
+
+  await window.command('Vector: Open Task Board');
+  await textOf(window.webview.locator('.column[data-status="review"]')).toContain('Unlisted status');
+  expect(await window.webview.getByLabel(/^New task in (review|todo)$/).count()).toBe(1);
+});
+
+it('claims no unsaved task, and says where a change to one went', async () => {
+  const { window } = editor;
+  await window.openFile(pathOf('odd'));
+  await window.page.locator('.editor-instance .view-line').filter({ hasText: 'Unlisted' }).click();
+  await window.page.keyboard.press('ControlOrMeta+End');
+  await window.page.keyboard.type('Half a thought');
+  await window.command('Vector: Start Task with Agent');
+  await textOf(window.toasts).toContain('Save the task before you claim it');
+  await window.command('Vector: Set Task Status…');
+  await window.pick('scrapped');
+  await textOf(window.toasts).toContain('shop-odd has unsaved edits');
+  await window.command('File: Save');
+  await fileOf('odd').toMatch(/status: scrapped[^]*Half a thought/);
+  await window.command('Notifications: Clear All Notifications');
 });
 
 it('starts an agent on a task from its page', async () => {

@@ -19,6 +19,7 @@ function card(task: Task, graph: TaskGraph): Html {
   const isOpen = !isClosed(task);
   const isUrgent = isOpen && (task.priority === 'critical' || task.priority === 'high');
   const parent = graph.get(task.parent);
+  const inherited = isOpen && graph.closedAncestorOf(task)?.status;
   const extras = [parent && `in ${parent.title}`, ...task.tags.map(tag => `#${tag}`)].filter(Boolean);
   return html`<div class="card" id="card ${task.path}" role="button" draggable="true" tabindex="-1" aria-describedby="keys"
     data-click="open" data-value="${task.path}" data-task="${task.id}">
@@ -27,6 +28,7 @@ function card(task: Task, graph: TaskGraph): Html {
       ${task.id} · ${task.type}
       ${task.priority !== 'normal' && html`· <span class="${isUrgent ? 'alert' : ''}">${task.priority}</span>`}
       ${isOpen && graph.isBlocked(task) && html`· <span class="alert">blocked</span>`}
+      ${inherited && `· inherits ${inherited}`}
     </p>
     ${extras.length > 0 && html`<p class="muted">${extras.join(' ')}</p>`}
   </div>`;
@@ -98,6 +100,7 @@ export class Board {
         status,
         tasks.filter(task => task.status === status),
         graph,
+        config.status.includes(status),
       ),
     );
     return html`<div class="bar">
@@ -108,13 +111,14 @@ export class Board {
       <div class="columns" id="columns">${columns}</div>`;
   }
 
-  private column(status: string, tasks: readonly Task[], graph: TaskGraph): Html {
+  /** A status that only some file holds gets a column, but no new tasks. */
+  private column(status: string, tasks: readonly Task[], graph: TaskGraph, isValid: boolean): Html {
     const limit = this.limits.get(status) ?? CARDS_PER_STEP;
     return html`<section class="column" id="column ${status}" data-status="${status}" data-next="${tasks[limit]?.id}" aria-label="${status}">
       <div class="bar">
         <h2>${status || 'no status'}</h2>
         <span class="muted">${tasks.length}</span>
-        <button class="end" data-click="create" data-value="${status}" title="New task" aria-label="New task in ${status}">+</button>
+        ${isValid && html`<button class="end" data-click="create" data-value="${status}" title="New task" aria-label="New task in ${status}">+</button>`}
       </div>
       <div class="cards">
         ${tasks.slice(0, limit).map(task => card(task, graph))}

@@ -35,9 +35,11 @@ export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
   const parent = graph.get(task.parent);
   const isOpen = !isClosed(task);
   const isBlocked = isOpen && graph.isBlocked(task);
+  const inherited = isOpen && graph.closedAncestorOf(task)?.status;
   const facts = [
     isOpen && !['todo', 'draft'].includes(task.status) && task.status,
     isBlocked && 'blocked',
+    inherited && `inherits ${inherited}`,
     isOpen && task.priority !== 'normal' && task.priority,
     children.length > 0 && `${children.filter(isClosed).length}/${children.length}`,
     task.id.startsWith(graph.prefix) ? task.id.slice(graph.prefix.length) : task.id,

@@ -13,6 +13,14 @@ const MIME = 'application/vnd.vector-workbench.tasks';
 
 const viewIdOf = (group: Group): string => `vectorWorkbench.tasks.${group}`;
 
+/** From another tree our type arrives twice, and the first, which `get` gives, is an empty placeholder. */
+async function draggedPaths(transfer: vscode.DataTransfer): Promise<string[]> {
+  const texts = await Promise.all(
+    [...transfer].flatMap(([type, item]) => (type === MIME ? [item.asString()] : [])),
+  );
+  return JSON.parse(texts.find(Boolean) ?? '[]') as string[];
+}
+
 /** One of the four trees. Its elements are paths, which stay the same from one load to the next. */
 class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDropController<string> {
   readonly dragMimeTypes = [MIME, 'text/uri-list'];
@@ -73,7 +81,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
 
   async handleDrop(target: string | undefined, transfer: vscode.DataTransfer): Promise<void> {
     try {
-      const paths = JSON.parse((await transfer.get(MIME)?.asString()) || '[]') as string[];
+      const paths = await draggedPaths(transfer);
       const { tasks } = (await this.state.snapshot()).graph;
       const dropped = tasks.filter(({ path }) => paths.includes(path) && path !== target);
       await this.drop(
