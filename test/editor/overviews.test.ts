@@ -87,6 +87,40 @@ it('finds anything, in ranked order', async () => {
   await window.page.keyboard.press('Escape');
 });
 
+it('completes, checks and follows links in the source', async () => {
+  const { window } = editor;
+  const { keyboard } = window.page;
+  const suggestions = () => textOf(window.page.locator('.suggest-widget.visible .monaco-list-row'));
+  await window.command('View: Close All Editors');
+  await window.openFile(DRAFT);
+  await sourceLines().toContain('note-03-scratch');
+  await keyboard.press('Control+End');
+  await keyboard.type('[[rfc-0007-ca');
+  await suggestions().toContain('rfc-0007-cache');
+  await window.screenshot('source-completion');
+  await keyboard.press('Enter');
+  await sourceLines().toContain('[[rfc-0007-cache]]');
+  await keyboard.press('End');
+  await keyboard.press('ArrowLeft');
+  await keyboard.press('ArrowLeft');
+  await keyboard.type('#');
+  await suggestions().toContain('notes');
+  await keyboard.type('ntes');
+  await keyboard.press('Escape');
+  await window.page.locator('.squiggly-warning').first().waitFor();
+  await quickFix('Change to "notes"');
+  await sourceLines().toContain('[[rfc-0007-cache#notes]]');
+  await window.command('Show or Focus Hover');
+  await textOf(window.page.locator('.monaco-hover')).toContain('Keep reads warm.');
+  await window.screenshot('source-hover');
+  await keyboard.press('Escape');
+  await window.command('File: Save');
+  await window.command('Go to Definition');
+  await textOf(window.tabs).toContain('rfc-0007-cache.md');
+  await window.command('References: Find All References');
+  await textOf(window.row('')).toContain('note-02-overview.md');
+});
+
 it('syncs packages in a terminal', async () => {
   const { window } = editor;
   await window.command('Vector: Sync Packages');
