@@ -83,7 +83,19 @@ function checkMessage(message: string, report: Report): void {
     );
 }
 
+/** Unknown keys are legal, so only one that looks like a typo is worth a word. */
+function checkKeys(entry: object, known: object, path: string[], report: Report): void {
+  const unused = Object.keys(known).filter(key => !(key in entry));
+  for (const key of Object.keys(entry).filter(other => !(other in known))) {
+    const hint = didYouMean(key, unused);
+    if (hint) report({ path: [...path, key], message: `Unknown key "${key}".${hint}` }, 'warning');
+  }
+}
+
 function interpret(data: AgentsData, report: Report): AgentsConfig {
+  checkKeys(data, schema.properties, [], report);
+  for (const [name, agent] of Object.entries(data.agents ?? {}))
+    checkKeys(agent, schema.properties.agents.additionalProperties.properties, ['agents', name], report);
   const agents = Object.entries(data.agents ?? {}).map(([name, { command, headless }]) => ({
     name,
     command: command.trim(),

@@ -1,4 +1,6 @@
 import { posix, relative, resolve, sep } from 'node:path';
+import schema from '../../../schemas/beans.schema.json';
+import { didYouMean, type SchemaFault } from '../../../src/api';
 import { yamlScalar } from '../format/scalars';
 import { BUILT_IN, type Vocabulary } from '../model/vocabulary';
 
@@ -45,6 +47,19 @@ export function configFrom({ beans }: ConfigFileData, root: string): TaskConfig 
     defaultType: String(beans?.default_type || usual('task', type)),
     requireIfMatch: beans?.require_if_match ?? false,
   };
+}
+
+/** Unknown keys are legal, so only one that looks like a typo is worth a word. */
+export function typosIn(data: ConfigFileData): SchemaFault[] {
+  const among = (entry: object, known: object, ...path: string[]): SchemaFault[] =>
+    Object.keys(entry).flatMap(key => {
+      const hint = key in known ? '' : didYouMean(key, Object.keys(known));
+      return hint ? [{ path: [...path, key], message: `Unknown key "${key}".${hint}` }] : [];
+    });
+  return [
+    ...among(data, schema.properties),
+    ...among(data.beans ?? {}, schema.properties.beans.properties, 'beans'),
+  ];
 }
 
 /** Beans makes every task a milestone if `default_type` is left out. */

@@ -15,7 +15,14 @@ import { checkPrefix, prefixFor, splitFileName } from '../format/names';
 import { readTaskFile } from '../format/read';
 import { timestamp } from '../format/scalars';
 import { TaskGraph } from '../model/graph';
-import { CONFIG_PATH, configFrom, newConfigText, type ConfigFileData, type TaskConfig } from './config';
+import {
+  CONFIG_PATH,
+  configFrom,
+  newConfigText,
+  typosIn,
+  type ConfigFileData,
+  type TaskConfig,
+} from './config';
 
 /** The task folder as the catalog sees it, following `.beans.yml`. */
 export class TaskFolder {
@@ -30,7 +37,10 @@ export class TaskFolder {
     this.file = ctx.config.file({
       path: CONFIG_PATH,
       schema,
-      interpret: data => configFrom(data as ConfigFileData, root),
+      interpret(data, report) {
+        for (const typo of typosIn(data as ConfigFileData)) report(typo, 'warning');
+        return configFrom(data as ConfigFileData, root);
+      },
     });
     ctx.own(this.file.changed$.subscribe(state => this.follow(state)));
   }

@@ -79,3 +79,14 @@ it('escapes annotations', () => {
     '::warning file=a%2Cb.md,line=1,title=todo::5%25%0Amore\n',
   );
 });
+
+it('warns of a mistyped key where unknown keys are legal, and of no other', async () => {
+  const files = {
+    '.vector/agents.yaml': 'instructions-dir: ${system-temp}\nagnts: {}\nowner: us\n',
+    '.beans.yml': 'beans:\n  prefx: shop-\n  editor: vim\n',
+  };
+  expect((await (await openProject({ files })).run('validate')).problems).toMatchObject([
+    { line: 2, severity: 'warning', message: 'Unknown key "prefx". Did you mean "prefix"?' },
+    { line: 2, severity: 'warning', message: 'Unknown key "agnts". Did you mean "agents"?' },
+  ]);
+});
