@@ -1,13 +1,13 @@
 // Search reads the files each time instead of keeping an index: that costs about one read of the project, and leaves
 // nothing to build, lock, corrupt or outdate. It also matches parts of words, which text without spaces needs.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { lineAt, readFrontmatter, type Catalog, type Item } from '../../src/api';
+import type { Catalog, Item } from '../../src/api';
 import type { SearchHit, SearchOptions, SearchService } from './contract';
 import { ItemReader, textOf } from './item-text';
+import { hitOf } from './snippet';
 import { fold, parseQuery, type Term } from './terms';
 
 const SLICE_MS = 10;
-const SNIPPET = { before: 50, after: 110 };
 /** BM25's usual constants, and what a match in the id, title or tags is worth beside one in the text. */
 const [K1, B] = [1.2, 0.75];
 const WEIGHTS = { name: 3, tags: 2, exactName: 100 };
@@ -81,7 +81,9 @@ export class Searcher implements SearchService {
       (a, b) => (holders[terms.indexOf(a)] ?? 0) - (holders[terms.indexOf(b)] ?? 0),
     );
     const hits: SearchHit[] = [];
-    await this.sliced(ranked.slice(0, limit), signal, ({ item }) => hits.push(this.hitOf(item, rarestFirst)));
+    await this.sliced(ranked.slice(0, limit), signal, ({ item }) =>
+      hits.push(hitOf(item, this.reader.read(item), rarestFirst)),
+    );
     return hits;
   }
 
@@ -98,37 +100,5 @@ export class Searcher implements SearchService {
       signal?.throwIfAborted();
       sliceEnd = performance.now() + SLICE_MS;
     }
-  }
-
-  /** The snippet comes from the prose below the title if it can, since the title is shown anyway. */
-  private hitOf(item: Item, terms: readonly Term[]): SearchHit {
-    const { text, isAscii } = this.reader.read(item);
-    const body = readFrontmatter(text)?.bodyOffset ?? 0;
-    const belowTitle = body + (/^\s*# .*/.exec(text.slice(body))?.[0].length ?? 0);
-    for (const from of [belowTitle, 0]) {
-      for (const term of terms) {
-        const match = Object.assign(term.patternFor(isAscii), { lastIndex: from }).exec(text);
-        if (!match) continue;
-        const lineStart = text.lastIndexOf('\n', match.index) + 1;
-        const start = Math.max(lineStart, match.index - SNIPPET.before);
-        const rest = /.*/.exec(text.slice(match.index, match.index + SNIPPET.after + 1))?.[0] ?? '';
-        const before =
-          start > lineStart
-            ? `…${text.slice(start, match.index).replace(/^[!-~]* /, '')}`
-            : text.slice(start, match.index);
-        const snippet = before + (rest.length > SNIPPET.after ? `${rest.slice(0, SNIPPET.after)}…` : rest);
-        const line = item.text === undefined && from > 0 ? lineAt(text, match.index) : item.line;
-        // A cut may have split a surrogate pair.
-        return {
-          item,
-          line,
-          snippet: snippet
-            .replace(/\p{Cs}/gu, '')
-            .replace(/\s+/g, ' ')
-            .trim(),
-        };
-      }
-    }
-    return { item, snippet: '', line: item.line };
   }
 }

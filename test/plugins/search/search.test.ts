@@ -68,3 +68,20 @@ it('gives the same JSON on the command line and over MCP, and names the valid ki
     'Did you mean "document"?',
   );
 });
+
+it('says something other than the title or id in a snippet', async () => {
+  const project = await openProject({
+    files: memos(
+      ['Zebra', '# Zebra\n\n```text\nof: memo-001-m\n```\n\n## Why\n\nStripes.'],
+      ['Yak', 'Wool.', 'description: Lives high up.\nowner: herders\n'],
+    ),
+  });
+  const expected = {
+    zebra: 'Stripes.',
+    'memo-001': 'Stripes.',
+    yak: 'Lives high up.',
+    herd: 'owner: herders',
+  };
+  for (const [query, snippet] of Object.entries(expected))
+    expect((await project.run('catalog.search', { query }))[0].snippet, query).toBe(snippet);
+});
