@@ -1,4 +1,5 @@
 import {
+  didYouMean,
   isRecord,
   parseYaml,
   problemFrom,
@@ -18,6 +19,14 @@ type Fault = Pick<Problem, 'rule' | 'severity' | 'message'> & { at: YamlPath };
 /** Maps whose keys the user names: types, agents, profiles, languages, packages, sections, actions, inputs, checks. */
 const USER_NAMED =
   /^(document-types:document-types|agents:(agents|profiles)|language-rules:|packages:|dashboards\/.*:sections|actions:actions(\/.*\/input)?|checks:checks(\/.*\/env)?)$/;
+
+const ACTIONS_PATH = '.vector/actions.yaml';
+const REQUIRED_GLOBALS = ['template', 'prompt-template', 'prompt', 'create-document-type-form'];
+/** Where an unknown key is legal and does nothing, so that a typo would pass in silence. */
+const OPEN_MAPS: Record<string, [section: string, known: string[]]> = {
+  [TYPES_PATH]: ['doc-type', [...REQUIRED_GLOBALS, 'prompt-validate-fix']],
+  [ACTIONS_PATH]: ['actions', ['create-doc', 'vector-action']],
+};
 
 const error = (rule: string, at: YamlPath, message: string): Fault => ({
   rule,
@@ -42,8 +51,21 @@ function* keyFaults(file: string, value: unknown, at: string[] = []): Generator<
   }
 }
 
+function entriesOf(value: unknown, section: string): [string, unknown][] {
+  return isRecord(value) && isRecord(value[section]) ? Object.entries(value[section]) : [];
+}
+
+function* typoFaults(path: string, value: unknown): Generator<Fault> {
+  const [section = '', known = []] = OPEN_MAPS[path] ?? [];
+  for (const [key] of entriesOf(value, section)) {
+    const hint = known.includes(key) ? '' : didYouMean(key, known);
+    const message = `Unknown key "${key}" in "${section}".${hint}`;
+    if (hint) yield { rule: 'config', at: [section, key], message, severity: 'warning' };
+  }
+}
+
 function* unsetFaults({ types, globals }: VaultConfig): Generator<Fault> {
-  for (const key of ['template', 'prompt-template', 'prompt', 'create-document-type-form']) {
+  for (const key of REQUIRED_GLOBALS) {
     if (!globals[key])
       yield error(
         key.endsWith('form') ? 'form-unset' : 'config',
@@ -65,6 +87,7 @@ function* unsetFaults({ types, globals }: VaultConfig): Generator<Fault> {
 /** Each id that a config file names, with where it stands. */
 function idsNamedIn(
   path: string,
+  value: unknown,
   config: VaultConfig,
   languages: LanguageRules,
 ): [YamlPath, string | undefined][] {
@@ -72,6 +95,12 @@ function idsNamedIn(
     return [...languages].flatMap(([language, prompts]) =>
       Object.entries(prompts).map(([key, id]): [YamlPath, string] => [[language, key], id]),
     );
+  }
+  if (path === ACTIONS_PATH) {
+    return entriesOf(value, 'actions').map(([id, entry]) => [
+      ['actions', id, 'prompt'],
+      isRecord(entry) && typeof entry.prompt === 'string' ? entry.prompt : undefined,
+    ]);
   }
   if (path !== TYPES_PATH) return [];
   return [
@@ -104,8 +133,12 @@ export async function checkConfig(
   for (const path of await configFiles(ctx.files)) {
     try {
       const { value, lineOf } = parseYaml(await ctx.files.read(path));
-      const faults = [...keyFaults(path, value), ...(path === TYPES_PATH ? unsetFaults(config) : [])];
-      for (const [at, id] of idsNamedIn(path, config, languages)) {
+      const faults = [
+        ...keyFaults(path, value),
+        ...typoFaults(path, value),
+        ...(path === TYPES_PATH ? unsetFaults(config) : []),
+      ];
+      for (const [at, id] of idsNamedIn(path, value, config, languages)) {
         const isExact = at.at(-1) !== 'prompt' && at.at(-1) !== 'prompt-validate-fix';
         if (id && !(isExact ? (await vault.named(id))[0] : await vault.locate(id)))
           faults.push(dangling(at, `"${at.join('.')}" names ${id}, and there is no such document.`));

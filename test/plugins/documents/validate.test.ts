@@ -158,3 +158,16 @@ describe('repairs', () => {
     expect([project.read(NEW), project.read(Object.keys(stray)[0])]).toEqual([SOUND, `${SOUND}Other text`]);
   });
 });
+
+it('warns of a missing prompt in actions.yaml, and of keys that a typo has made inert', async () => {
+  const project = await open({
+    [TYPES]: BASE[TYPES].replace('{', '{prompt-validate-fx: note-01-form, '),
+    '.vector/actions.yaml':
+      'actions:\n  create-docs: {prompt: prompts-1}\n  vector-action: {prompt: prompts-9-gone}\n  ours: {prompt: acme/rfc-7}\n',
+  });
+  expect((await project.run('validate')).problems.map(({ message }) => message)).toEqual([
+    'Unknown key "create-docs" in "actions". Did you mean "create-doc"?',
+    '"actions.vector-action.prompt" names prompts-9-gone, and there is no such document.',
+    'Unknown key "prompt-validate-fx" in "doc-type". Did you mean "prompt-validate-fix"?',
+  ]);
+});
