@@ -83,15 +83,16 @@ export default definePlugin({
       ].join(' ');
     }
 
-    ctx.actions.handle<{ name?: string }, SetUp>('init', {
-      run: ({ name = basename(root) }) => setUp(ctx, '', name),
-      format: ({ created, skipped, notes }, style) =>
-        [
-          ...created.map(path => `${style.green('created')} ${path}`),
-          ...notes.map(note => style.yellow(note)),
-          `Created ${created.length} files and skipped ${skipped.length}. Try "vwb doc list", or open this folder in VS Code.`,
-        ].join('\n'),
-    });
+    for (const id of ['init', 'init.create-project'])
+      ctx.actions.handle<{ name?: string }, SetUp>(id, {
+        run: ({ name = basename(root) }) => setUp(ctx, '', name),
+        format: ({ created, skipped, notes }, style) =>
+          [
+            ...created.map(path => `${style.green('created')} ${path}`),
+            ...notes.map(note => style.yellow(note)),
+            `Created ${created.length} files and skipped ${skipped.length}. Try "vwb doc list", or open this folder in VS Code.`,
+          ].join('\n'),
+      });
     ctx.actions.handle<ToolInput>('init.create', { run: input => serve('Created', input) });
     ctx.actions.handle<ToolInput>('init.update', { run: input => serve('Updated', input) });
   },

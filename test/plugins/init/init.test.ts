@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { vwb } from '../../support/programs';
 import { openContext, openProject } from '../../support/project';
@@ -65,4 +67,12 @@ it('updates a project, sets one up in a subfolder, and stays inside', async () =
   await tool('init.create', 'sub');
   expect(project.read('sub/.vector/agents.yaml')).toBe(project.read('.vector/agents.yaml'));
   await expect(tool('init.create', '../other')).rejects.toMatchObject({ code: 'outside-project' });
+});
+
+it('is also mcp-vector create-project', async () => {
+  const project = await openProject();
+  const program = resolve('dist/bin/mcp-vector.cjs');
+  const args = [program, 'create-project', 'Shop', '--root', project.root];
+  expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).toContain('Created 25 files');
+  expect(project.read('doc/project/project-00001-start-here.md')).toContain('Shop');
 });
