@@ -19,6 +19,15 @@ const ID_SHAPE = /-\d+-./;
 
 const blank = (match: string): string => '\0'.repeat(match.length);
 
+/** For a text in which no frontmatter was found: what is wrong, if it looks as if some was meant. */
+export function frontmatterSlip(text: string): string | undefined {
+  const above = /^\uFEFF?(\s*)---[ \t]*\r?\n\s*[\w-]+:/.exec(text)?.[1];
+  if (above === undefined) return undefined;
+  return above
+    ? 'The frontmatter must start on the first line. Remove the blank space before its "---".'
+    : 'The frontmatter does not end. Add a "---" line below its last field.';
+}
+
 export function matchesIn({ from, text }: Span, pattern: RegExp): Span[] {
   return [...text.matchAll(pattern)].map(match => ({ from: from + match.index, text: match[0] }));
 }

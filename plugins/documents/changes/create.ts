@@ -49,7 +49,7 @@ async function groupFor(vault: Vault, type: DocumentType, category: string | und
   const known = await vault.groups(type.name);
   const reason = category
     ? `The category "${category}" cannot be the name of a folder.`
-    : `A ${type.name} needs a category${known.length > 0 ? `: a new one, or one of ${known.join(', ')}` : ''}.`;
+    : `A document of the type "${type.name}" needs a category${known.length > 0 ? `: a new one, or one of ${known.join(', ')}` : ''}.`;
   throw new WorkbenchError('invalid-input', reason);
 }
 

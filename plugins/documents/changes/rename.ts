@@ -16,7 +16,7 @@ import {
   type Span,
 } from '../prose';
 import type { Vault } from '../vault';
-import { configFiles } from '../walk';
+import { configFiles, otherMarkdown } from '../walk';
 import { quoted, withFields } from './new-text';
 import { refusePackaged } from './status';
 
@@ -40,10 +40,8 @@ export class Renaming {
   /** The document, then each file whose text changes. Files are read, since an unsaved one is in no index. */
   async affected(): Promise<string[]> {
     const { catalog, files } = this.ctx;
-    const markdown = [
-      ...(await catalog.list()).map(({ path }) => path),
-      ...(await files.children('')).map(({ name }) => name),
-    ];
+    const indexed = new Set((await catalog.list()).map(({ path }) => path));
+    const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
     const paths = new Set([
       ...markdown.filter(path => path.endsWith('.md') && !packageOf(path)),
       ...(await configFiles(files)),

@@ -23,7 +23,7 @@ export async function statusesOf(vault: Vault, file: DocumentFile): Promise<stri
   refusePackaged(file);
   const { layout, statuses } = await vault.type(file.type);
   if (layout === 'status') return statuses;
-  throw new WorkbenchError('no-status', `A ${file.type} has no status: its layout is "${layout}".`, {
+  throw new WorkbenchError('no-status', `The type "${file.type}" has no status: its layout is "${layout}".`, {
     path: file.path,
   });
 }
@@ -45,7 +45,7 @@ export async function changeStatus(
 ): Promise<{ path: string; write?: FileWrite }> {
   const statuses = await statusesOf(vault, file);
   if (!statuses.includes(status)) {
-    const reason = `A ${file.type} cannot be "${status}". Its statuses are: ${statuses.join(', ')}.${didYouMean(status, statuses)}`;
+    const reason = `The type "${file.type}" has no status "${status}". Its statuses are: ${statuses.join(', ')}.${didYouMean(status, statuses)}`;
     throw new WorkbenchError('unknown-status', reason);
   }
   const path = pathFor(file.type, status, file.id);

@@ -3,6 +3,7 @@ import { didYouMean, lineAt, type Frontmatter, type Outline } from '../../../src
 import type { DocumentFile } from '../contract';
 import type { Finding, TypeShape } from '../facts';
 import { SLUG, TEMPLATE_TYPE } from '../names';
+import { frontmatterSlip } from '../prose';
 
 export interface Inspected {
   path: string;
@@ -93,11 +94,7 @@ function* placeErrors({ path, type }: Inspected, frontmatter: Frontmatter): Gene
   const here = ['doc', type.name, ...folders].join('/');
   if (type.layout === 'directory') {
     if (folders.length > 0)
-      yield error(
-        'category-folder',
-        1,
-        `A ${type.name} belongs directly in doc/${type.name}, not in ${here}.`,
-      );
+      yield error('category-folder', 1, `The file belongs directly in doc/${type.name}, not in ${here}.`);
     return;
   }
   const value = fieldText(frontmatter, type.layout);
@@ -147,7 +144,13 @@ export function inspect(subject: Inspected): { problems: Finding[]; notes: Findi
   if (!frontmatter)
     return {
       notes,
-      problems: [error('frontmatter', 1, 'There is no frontmatter between two "---" lines at the top.')],
+      problems: [
+        error(
+          'frontmatter',
+          1,
+          frontmatterSlip(text) ?? 'There is no frontmatter between two "---" lines at the top.',
+        ),
+      ],
     };
   const problems = [...bodyErrors(subject)];
   if (type.name === TEMPLATE_TYPE || type.guessed) return { notes, problems };

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { today } from '../../../plugins/documents/contract';
 import { readFrontmatter } from '../../../src/api';
@@ -122,4 +123,33 @@ describe('rename', () => {
       'belongs to the package',
     );
   });
+});
+
+it('renames in Markdown that is no item, unless git ignores it or another project owns it', async () => {
+  const link = `[a](/${CACHE}) [[rfc-0007-cache]]\n`;
+  const changed = ['AGENTS.md', 'guides/deep/a.md', '.github/a.md', 'doc/README.md'];
+  const kept = ['out/a.md', 'guides/made.md', 'node_modules/x/a.md', 'other/a.md'];
+  const project = await open({
+    ...Object.fromEntries([...changed, ...kept].map(path => [path, link])),
+    '.gitignore': 'out/\n',
+    'guides/.gitignore': '/made.md\n',
+    [`other/${TYPES}`]: CONFIG,
+  });
+  symlinkSync('AGENTS.md', `${project.root}/CLAUDE.md`);
+  symlinkSync('guides', `${project.root}/manual`);
+  await project.run('doc.rename', { id: 'rfc-7', slug: 'warm' });
+  for (const path of [...changed, 'CLAUDE.md'])
+    expect(project.read(path), path).toBe(link.replaceAll('cache', 'warm'));
+  for (const path of kept) expect(project.read(path), path).toBe(link);
+});
+
+it.each([
+  [`\n${VAULT[CACHE]}`, 'must start on the first line'],
+  [VAULT[CACHE].replace('\n---\n', '\n'), 'does not end'],
+])('adds no second frontmatter above one that cannot be read: %#', async (text, reason) => {
+  const project = await open({ [CACHE]: text });
+  await expect(project.run('doc.status', { id: 'rfc-7', status: 'accepted' })).rejects.toThrow(reason);
+  expect(project.read(CACHE)).toBe(text);
+  const { problems } = await project.run('validate');
+  expect(problems.find(({ path }) => path === CACHE).message).toContain(reason);
 });
