@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { posix, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { dist, fromRoot, root } from './paths.mjs';
@@ -11,6 +12,22 @@ const SHARED = {
 
 /** Split-off modules get their own copy of what they import, so they must share no class or state with the importer. */
 const LAZY_MODULES = /^src\/(core\/markdown\/|hosts\/cli\/program|hosts\/mcp\/server)/;
+
+/**
+ * markdown-it ships its class fields compiled to a helper call each, which is a fifth of the time of indexing.
+ * They are plain fields, so assigning them means the same.
+ */
+const plainFields = {
+  name: 'plain fields',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]markdown-it\.mjs$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(
+        /_defineProperty\(\s*this,(?:\s|\/\*\*[^]*?\*\/)*"(\w+)",/g,
+        '(this.$1 =',
+      ),
+    }));
+  },
+};
 
 const isPackage = specifier => !specifier.startsWith('.');
 const slashed = path => path.split(sep).join('/');
@@ -63,7 +80,7 @@ export async function bundleNode(plugins) {
       minifySyntax: true,
       external: ['vscode'],
       supported: { 'dynamic-import': output === SHARED['src/core/plugins/native-import'] },
-      plugins: [splitting(output)],
+      plugins: [splitting(output), plainFields],
     });
     started.set(output, building);
   }

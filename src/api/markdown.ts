@@ -54,6 +54,13 @@ export interface Markdown {
 
 /** The anchor that a heading with this text gets, before repeats are numbered `-2`, `-3`. */
 export function anchorOf(text: string): string {
+  if (/^[ -~]*$/.test(text))
+    return (
+      text
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, '-')
+        .replace(/^-|-$/g, '') || 'section'
+    );
   const plain = text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')

@@ -34,12 +34,15 @@ export function completeItem(draft: ItemDraft, kind: string, path: string): Item
   return { key: `${kind}:${id}`, id, kind, title, status, tags, links, files, path, line, text, data };
 }
 
-/** Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone. */
+/**
+ * A {@link FileEntry} as JSON, so that it equals what the cache will hold and no string in it is a slice that keeps the
+ * whole file alive. Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone.
+ */
 export async function parseFile(
   parser: ItemParser,
   job: ParseJob,
   path: string,
-): Promise<FileEntry | undefined> {
+): Promise<string | undefined> {
   const file = resolve(job.root, path);
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -58,9 +61,13 @@ export async function parseFile(
       items: parsed.items.map(draft => completeItem(draft, job.kind, path)),
     };
     if (parsed.problems?.length) entry.problems = parsed.problems.map(problem => ({ ...problem, path }));
-    // The copy equals what the cache will hold, and its strings are no slices that keep the whole file alive.
-    return JSON.parse(JSON.stringify(entry)) as FileEntry;
+    return JSON.stringify(entry);
   } catch (error) {
-    return { path, stamp: '', items: [], problems: [problemFrom(error, path)] };
+    return JSON.stringify({
+      path,
+      stamp: '',
+      items: [],
+      problems: [problemFrom(error, path)],
+    } satisfies FileEntry);
   }
 }

@@ -24,7 +24,8 @@ export class BatchParser {
   ) {}
 
   async one(path: string): Promise<FileEntry | undefined> {
-    return parseFile(defaultExport(await this.module.load()) as ItemParser, this.job, path);
+    const json = await parseFile(defaultExport(await this.module.load()) as ItemParser, this.job, path);
+    return json === undefined ? undefined : (JSON.parse(json) as FileEntry);
   }
 
   async many(paths: readonly string[], bytes: number): Promise<FileEntry[]> {

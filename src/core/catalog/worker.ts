@@ -4,7 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { ItemParser } from '../../api';
 import { nativeImport } from '../plugins/native-import';
 import { defaultExport } from '../plugins/plugin-package';
-import { parseFile, type FileEntry, type ParseJob } from './parse-file';
+import { parseFile, type ParseJob } from './parse-file';
 
 const { job, parserFile } = workerData as { job: ParseJob; parserFile: string };
 const loading: Promise<unknown> = parserFile.endsWith('.cjs')
@@ -13,13 +13,13 @@ const loading: Promise<unknown> = parserFile.endsWith('.cjs')
 
 async function parseBatch(paths: readonly string[]): Promise<string> {
   const parser = defaultExport(await loading) as ItemParser;
-  const entries: FileEntry[] = [];
+  const entries: string[] = [];
   for (const path of paths) {
     const entry = await parseFile(parser, job, path);
     if (entry) entries.push(entry);
   }
   // Parsing JSON is quicker for the main thread than receiving the objects.
-  return JSON.stringify(entries);
+  return `[${entries.join(',')}]`;
 }
 
 parentPort?.on(
