@@ -1,30 +1,17 @@
 // Whole processes on 10,000 tasks, as multiples of plain Node reading the same files.
-import { fromRoot } from '../scripts/build/paths.mjs';
-import { median } from './support/bench.mjs';
 
 const TASKS = 10_000;
-const READ_ALL = fromRoot('bench/support/read-all.cjs');
 
 export default function measure(bench) {
   const root = bench.workspace({ tasks: TASKS });
   const task = args => bench.vwb(root, ['task', ...args, '--json'], { runs: 1 });
-  const peaks = [];
-  // Each try is followed by one of the baseline, so that both meet the same load.
-  const compare = (name, atMost, args, { runs = 7, before = () => {} } = {}) => {
-    const pairs = Array.from({ length: runs }, (_, run) => {
-      before(run);
-      const ours = task(typeof args === 'function' ? args(run) : args);
-      return { ...ours, baselineMs: bench.node([READ_ALL, `${root}/.beans`], { runs: 1 }).ms };
+  const compare = (name, atMost, args, options) =>
+    bench.againstReading(name, atMost, {
+      root,
+      folder: '.beans',
+      args: run => ['task', ...(typeof args === 'function' ? args(run) : args), '--json'],
+      ...options,
     });
-    bench.ratio(
-      name,
-      median(pairs.map(({ ms }) => ms)),
-      median(pairs.map(({ baselineMs }) => baselineMs)),
-      atMost,
-    );
-    peaks.push(...pairs.map(({ mib }) => mib));
-    return JSON.parse(pairs[0].stdout);
-  };
 
   compare('list, cold', undefined, ['list'], { runs: 3, before: () => bench.clearCache() });
   const tasks = compare('list, warm', 3, ['list']);
@@ -38,5 +25,5 @@ export default function measure(bench) {
     before: run => task(['update', tasks[run].id, '--tag', 'again']),
   });
   compare('claim the next task', undefined, ['claim']);
-  bench.report('peak memory', Math.max(...peaks), 'MiB', { atMost: 250 });
+  bench.report('peak memory', bench.peakMib, 'MiB', { atMost: 250 });
 }

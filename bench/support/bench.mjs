@@ -12,6 +12,8 @@ export const median = values => values.toSorted((a, b) => a - b)[values.length >
 /** What each benchmark's default export is handed. */
 export class Bench {
   misses = 0;
+  /** The highest of all commands measured by `againstReading`. */
+  peakMib = 0;
   #base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-bench-')));
   env = { XDG_CACHE_HOME: join(this.#base, 'cache'), XDG_CONFIG_HOME: join(this.#base, 'config') };
 
@@ -66,9 +68,24 @@ export class Bench {
     });
   }
 
-  /** The baseline: plain Node reading every Markdown file below `folder`. */
-  readAll(folder) {
-    return this.node([fromRoot('bench/support/read-all.cjs'), folder]);
+  /** Reports a command as a multiple of reading `folder`. Their tries alternate, so that both meet the same load. */
+  againstReading(name, atMost, { root, folder, args, runs = 7, before = () => {} }) {
+    const pairs = Array.from({ length: runs }, (_, run) => {
+      before(run);
+      const ours = this.vwb(root, typeof args === 'function' ? args(run) : args, { runs: 1 });
+      return {
+        ...ours,
+        baselineMs: this.node([fromRoot('bench/support/read-all.cjs'), join(root, folder)], { runs: 1 }).ms,
+      };
+    });
+    this.ratio(
+      name,
+      median(pairs.map(({ ms }) => ms)),
+      median(pairs.map(({ baselineMs }) => baselineMs)),
+      atMost,
+    );
+    this.peakMib = Math.max(this.peakMib, ...pairs.map(({ mib }) => mib));
+    return JSON.parse(pairs[0].stdout);
   }
 
   /** Prints a figure beside its target, which is an upper bound unless `atLeast` is given. */

@@ -34,7 +34,7 @@ export function handleActions(ctx: PluginContext, launcher: Launcher): void {
         agent,
         signal,
       };
-      const { run, ended } = await launcher.launch(request, stdoutIsReserved);
+      const { run, ended } = await launcher.launch({ ...request, stdoutIsReserved });
       if (ctx.project.host === 'editor') return { agent: run.agent };
       return { agent: run.agent, exitCode: (await ended) ?? null };
     },

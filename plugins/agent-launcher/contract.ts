@@ -52,6 +52,8 @@ export interface LaunchRequest extends PromptRequest, AgentChoice {
   origin?: string;
   /** Set for an entry of actions.yaml: an unresolved variable is an error, and a profile of several always asks. */
   strict?: boolean;
+  /** From the action's call: on the command line, the agent then prints to standard error. */
+  stdoutIsReserved?: boolean;
   /** Backs out of a launch, and on the command line stops the agent. */
   signal?: AbortSignal;
 }

@@ -52,7 +52,7 @@ export class Launcher {
     return { dispose: () => (this.editorTerminals = undefined) };
   }
 
-  async launch(request: LaunchRequest, stdoutIsReserved = false): Promise<Launch> {
+  async launch(request: LaunchRequest): Promise<Launch> {
     const { ctx } = this;
     this.requireTrust();
     if (!this.editorTerminals && ctx.project.host !== 'cli')
@@ -60,7 +60,7 @@ export class Launcher {
         'no-terminal',
         'There is no terminal here. Use the editor or the command line.',
       );
-    const terminals = this.editorTerminals ?? foreground(ctx, stdoutIsReserved);
+    const terminals = this.editorTerminals ?? foreground(ctx, request.stdoutIsReserved);
     const { title, strict } = request;
     const config = await this.agentsFile.read();
     const candidates = candidatesFor(config, request);

@@ -3,11 +3,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Catalog, Item } from '../../src/api';
 import type { SearchHit, SearchOptions, SearchService } from './contract';
-import { ItemReader, textOf } from './item-text';
+import { ItemReader, textOf, type ItemText } from './item-text';
 import { hitOf } from './snippet';
 import { fold, parseQuery, type Term } from './terms';
 
 const SLICE_MS = 10;
+const SAMPLE_SIZE = 300;
 /** BM25's usual constants, and what a match in the id, title or tags is worth beside one in the text. */
 const [K1, B] = [1.2, 0.75];
 const WEIGHTS = { name: 3, tags: 2, exactName: 100 };
@@ -29,6 +30,12 @@ function fieldFrequencies({ id, title, tags }: Item, terms: readonly Term[]): nu
   );
 }
 
+function holds({ id, title, tags }: Item, { text, isAscii }: ItemText, term: Term): boolean {
+  if (term.patternFor(isAscii).test(text)) return true;
+  const fields = textOf(`${title}\n${id}\n${tags.join('\n')}`);
+  return term.patternFor(fields.isAscii).test(fields.text);
+}
+
 export class Searcher implements SearchService {
   private readonly reader: ItemReader;
 
@@ -43,17 +50,16 @@ export class Searcher implements SearchService {
     const terms = parseQuery(query);
     if (terms.length === 0) return [];
     const items = among ?? (await this.catalog.list());
-    const holders = terms.map(() => 0);
+    const { holders, averageLength } = await this.sample(items, terms, signal);
+    const rarestFirst = terms.toSorted(
+      (a, b) => (holders[terms.indexOf(a)] ?? 0) - (holders[terms.indexOf(b)] ?? 0),
+    );
     const matches: Match[] = [];
-    let totalLength = 0;
     await this.sliced(items, signal, item => {
-      const { text, isAscii } = this.reader.read(item);
-      const inText = terms.map(term => term.frequencyIn(text, isAscii));
-      const inFields = fieldFrequencies(item, terms);
-      const held = terms.map((_, index) => Boolean(inText[index] || inFields[index]));
-      held.forEach((isHeld, index) => (holders[index] = (holders[index] ?? 0) + Number(isHeld)));
-      totalLength += text.length;
-      if (held.every(Boolean)) matches.push({ item, length: text.length, inText, inFields });
+      const content = this.reader.read(item);
+      if (!rarestFirst.every(term => holds(item, content, term))) return;
+      const inText = terms.map(term => term.frequencyIn(content.text, content.isAscii));
+      matches.push({ item, length: content.text.length, inText, inFields: fieldFrequencies(item, terms) });
     });
 
     // A short id such as "rfc-7" is spelled out nowhere, and is still the best hit.
@@ -63,7 +69,7 @@ export class Searcher implements SearchService {
       matches.push({ item: meant, length: 0, inText: [], inFields: [] });
     const whole = fold(query.trim());
     const scoreOf = ({ item, length, inText, inFields }: Match): number => {
-      const damping = K1 * (1 - B + (B * length * items.length) / (totalLength || 1));
+      const damping = K1 * (1 - B + (B * length) / averageLength);
       const isExact = item === meant || (item.title.length === whole.length && fold(item.title) === whole);
       return holders.reduce(
         (sum, count, index) => {
@@ -77,14 +83,31 @@ export class Searcher implements SearchService {
     const ranked = matches
       .map(match => ({ item: match.item, score: scoreOf(match) }))
       .sort((a, b) => b.score - a.score);
-    const rarestFirst = terms.toSorted(
-      (a, b) => (holders[terms.indexOf(a)] ?? 0) - (holders[terms.indexOf(b)] ?? 0),
-    );
     const hits: SearchHit[] = [];
     await this.sliced(ranked.slice(0, limit), signal, ({ item }) =>
       hits.push(hitOf(item, this.reader.read(item), rarestFirst)),
     );
     return hits;
+  }
+
+  /** How common each term is. An even sample tells that well enough, and lets the full pass stop at the rarest. */
+  private async sample(
+    items: readonly Item[],
+    terms: readonly Term[],
+    signal: AbortSignal | undefined,
+  ): Promise<{ holders: number[]; averageLength: number }> {
+    const stride = Math.ceil(items.length / SAMPLE_SIZE);
+    const sampled = items.filter((_, index) => index % stride === 0);
+    let [holders, length] = [terms.map(() => 0), 0];
+    await this.sliced(sampled, signal, item => {
+      const content = this.reader.read(item);
+      length += content.text.length;
+      holders = terms.map((term, index) => (holders[index] ?? 0) + Number(holds(item, content, term)));
+    });
+    return {
+      holders: holders.map(count => (count * items.length) / sampled.length),
+      averageLength: length / sampled.length || 1,
+    };
   }
 
   private async sliced<T>(

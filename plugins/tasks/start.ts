@@ -15,7 +15,7 @@ export async function startWithAgent(
   ctx: PluginContext<unknown>,
   service: TaskService,
   request: ClaimRequest,
-  choice: Pick<LaunchRequest, 'agent' | 'profile' | 'signal'> = {},
+  choice: Pick<LaunchRequest, 'agent' | 'profile' | 'signal' | 'stdoutIsReserved'> = {},
 ): Promise<{ task: Task; launch: Launch }> {
   const launcher = ctx.useOptional(AgentLauncher);
   if (!launcher)

@@ -192,9 +192,12 @@ function handleWrites(ctx: PluginContext<TaskSettings>, service: TaskService): v
 
   ctx.actions.handle<{ id?: string; agent?: string; profile?: string }, Outcome>('task.start', {
     async run({ id, ...choice }, { signal, stdoutIsReserved }) {
-      if (stdoutIsReserved)
-        throw new WorkbenchError('invalid-input', 'The agent takes over the terminal, so leave out --json.');
-      const { task, launch } = await startWithAgent(ctx, service, { id }, { ...choice, signal });
+      const { task, launch } = await startWithAgent(
+        ctx,
+        service,
+        { id },
+        { ...choice, signal, stdoutIsReserved },
+      );
       return { ...done('The agent has left', task), exitCode: await launch.ended };
     },
     format: ({ message }) => message,

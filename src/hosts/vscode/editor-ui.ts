@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Ui } from '../../api';
+import type { Choice, Ui } from '../../api';
 import type { Scope } from '../../core/scope';
 import type { WindowProject } from './window-project';
 
@@ -8,6 +8,12 @@ const TEXT_SCHEME = 'vector-workbench-text';
 /** Notifications turn `[text](command:...)` into a link that runs the command, and our messages quote files. */
 export function inertMessage(message: string): string {
   return message.replaceAll('](', ']\u200B(');
+}
+
+/** A quick pick would draw `$(name)` as an icon. */
+function withoutIcons<Value>({ label, description, value }: Choice<Value>): Choice<Value> {
+  const escape = (text: string): string => text.replace(/\$\([\w~-]+\)/g, '\\$&');
+  return { label: escape(label), description: description && escape(description), value };
 }
 
 function readOnlyTexts(scope: Scope): Ui['showText'] {
@@ -42,7 +48,8 @@ export function editorUi(window: WindowProject, scope: Scope, openPage: Ui['open
     confirm: async ({ message, detail, accept }) =>
       (await warning(message, { modal: true, detail }, accept)) === accept,
     pick: async (title, choices) =>
-      (await vscode.window.showQuickPick(choices, { title, matchOnDescription: true }))?.value,
+      (await vscode.window.showQuickPick(choices.map(withoutIcons), { title, matchOnDescription: true }))
+        ?.value,
     input: async (title, value) => vscode.window.showInputBox({ title, value, ignoreFocusOut: true }),
     async openSource(path, line) {
       const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);

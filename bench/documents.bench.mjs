@@ -1,0 +1,20 @@
+// Whole processes on 10,000 documents, as multiples of plain Node reading the same files.
+import { readFileSync, readdirSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+
+export default function documents(bench) {
+  const root = bench.workspace({ docs: 10_000 });
+  const compare = (name, atMost, args, options) =>
+    bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
+  const [hub] = readdirSync(`${root}/doc/project`).sort();
+  const query = /^title: (\S+ \S+)/m.exec(readFileSync(`${root}/doc/project/${hub}`, 'utf8'))[1];
+
+  const cold = compare('validate, cold', 25, ['validate'], { runs: 3, before: () => bench.clearCache() });
+  if (!isDeepStrictEqual(compare('validate, warm', 5, ['validate']), cold))
+    throw new Error('The cache changed the findings.');
+  if (compare('links, warm', 3, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)
+    throw new Error('No link was found.');
+  if (compare('search, warm', 3, ['search', query]).length === 0)
+    throw new Error(`"${query}" was not found.`);
+  bench.report('peak memory', bench.peakMib, 'MiB', { atMost: 400 });
+}
