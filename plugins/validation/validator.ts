@@ -27,12 +27,25 @@ export class Validator implements ValidationService {
   private readonly rules = new Set<Rule>();
   /** What we put in Problems ourselves, which must not come back as a finding. */
   private readonly published = new WeakSet<Problem>();
+  private readonly takenOver = new Set<Pick<Problem, 'path' | 'rule'>>();
+  private findings: Problem[] = [];
 
   constructor(private readonly ctx: PluginContext) {}
 
   addRule(rule: Rule): Disposable {
     this.rules.add(rule);
     return { dispose: () => this.rules.delete(rule) };
+  }
+
+  takeOver(path: string, rule: string): Disposable {
+    const claim = { path, rule };
+    this.takenOver.add(claim);
+    this.show();
+    return {
+      dispose: () => {
+        if (this.takenOver.delete(claim) && !this.ctx.signal.aborted) this.show();
+      },
+    };
   }
 
   async run(fix: boolean, call: ActionCall): Promise<Report> {
@@ -78,8 +91,18 @@ export class Validator implements ValidationService {
     const current = (await this.ctx.problems.current()).filter(problem => !this.published.has(problem));
     const keyOf = ({ path, line, message }: Problem): string => `${path}:${line}:${message}`;
     const live = new Set([...current, ...(await this.ctx.catalog.problems())].map(keyOf));
-    const findings = problems.filter(problem => !live.has(keyOf(problem)));
-    for (const problem of findings) this.published.add(problem);
-    this.ctx.problems.set('findings', findings);
+    this.findings = problems.filter(problem => !live.has(keyOf(problem)));
+    for (const problem of this.findings) this.published.add(problem);
+    this.show();
+  }
+
+  private show(): void {
+    const claims = [...this.takenOver];
+    this.ctx.problems.set(
+      'findings',
+      this.findings.filter(
+        ({ path, rule }) => !claims.some(claim => claim.path === path && claim.rule === rule),
+      ),
+    );
   }
 }

@@ -73,6 +73,9 @@ it('draws diagrams in the theme, and keeps a live query sorted', async () => {
   await window.theme('Light Modern');
   await expect.poll(() => image.getAttribute('src')).not.toBe(dark);
   await window.screenshot('fences-light');
+  await window.row('Desk').click();
+  await textOf(window.webview.locator('.dashboard')).toContain('Locks');
+  await window.screenshot('dashboard-light');
 });
 
 it('finds anything, in ranked order', async () => {
@@ -119,6 +122,21 @@ it('completes, checks and follows links in the source', async () => {
   await textOf(window.tabs).toContain('rfc-0007-cache.md');
   await window.command('References: Find All References');
   await textOf(window.row('')).toContain('note-02-overview.md');
+});
+
+it('lists a broken link once after Validate, whether its file is open or not', async () => {
+  const { window } = editor;
+  const listed = () =>
+    window.page.locator('.markers-panel .monaco-list-row', { hasText: 'leads nowhere' }).allInnerTexts();
+  editor.write({
+    ...doc('doc/note/note-05-open.md', { body: '[[rfc-98]]\n' }),
+    ...doc('doc/note/note-06-closed.md', { body: '[[rfc-99]]\n' }),
+  });
+  await window.openFile('doc/note/note-05-open.md');
+  await window.page.locator('.squiggly-warning').first().waitFor();
+  await window.command('Vector: Validate Project');
+  await expect.poll(listed).toEqual([expect.stringContaining('rfc-98'), expect.stringContaining('rfc-99')]);
+  await window.screenshot('problems');
 });
 
 it('syncs packages in a terminal', async () => {

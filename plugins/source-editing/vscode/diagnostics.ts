@@ -1,6 +1,7 @@
 import { Subject, concatMap, debounceTime, merge, startWith } from 'rxjs';
 import * as vscode from 'vscode';
-import { messageOf, type PluginContext } from '../../../src/api';
+import { messageOf, type Disposable, type PluginContext } from '../../../src/api';
+import { Validation } from '../../validation/contract';
 import { correctionFor } from '../corrections';
 import { brokenLinks } from '../links';
 import { pathOf, rangeOf } from './places';
@@ -27,17 +28,31 @@ export function checkOpenLinks(ctx: PluginContext): void {
   const note = (document: vscode.TextDocument): void => {
     if (isMarkdown(document)) edited$.next();
   };
+  // Validate finds the same links, and Problems would list each twice.
+  const claims = new Map<vscode.TextDocument, Disposable | undefined>();
+  const claim = (document: vscode.TextDocument): void => {
+    const path = pathOf(ctx, document);
+    if (path && !claims.has(document))
+      claims.set(document, ctx.useOptional(Validation)?.takeOver(path, 'broken-link'));
+  };
+  const release = (document: vscode.TextDocument): void => {
+    collection.delete(document.uri);
+    claims.get(document)?.dispose();
+    claims.delete(document);
+  };
+  ctx.own({ dispose: () => claims.forEach(held => held?.dispose()) });
   async function checkAll(): Promise<void> {
     for (const document of vscode.workspace.textDocuments.filter(isMarkdown)) {
       const { version } = document;
       const found = await check(ctx, document).catch(error => void ctx.log.warn(messageOf(error)));
-      if (!ctx.signal.aborted && !document.isClosed && document.version === version)
-        collection.set(document.uri, found);
+      if (ctx.signal.aborted || document.isClosed || document.version !== version) continue;
+      collection.set(document.uri, found);
+      if (found?.length) claim(document);
     }
   }
   ctx.own(vscode.workspace.onDidOpenTextDocument(note));
   ctx.own(vscode.workspace.onDidChangeTextDocument(({ document }) => note(document)));
-  ctx.own(vscode.workspace.onDidCloseTextDocument(({ uri }) => collection.delete(uri)));
+  ctx.own(vscode.workspace.onDidCloseTextDocument(release));
   ctx.own(
     merge(edited$, ctx.events.items$, ctx.events.files$)
       .pipe(startWith(undefined), debounceTime(SETTLE_MS), concatMap(checkAll))
