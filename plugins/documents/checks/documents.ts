@@ -1,12 +1,15 @@
 // The checks that look across documents, from the facts that the catalog has cached.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { anchorOf, type Item, type PluginContext, type Problem } from '../../../src/api';
+import { anchorOf, lineAt, type Item, type PluginContext, type Problem } from '../../../src/api';
+import type { DocumentFacts } from '../facts';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
 import type { Vault } from '../vault';
 import { FenceChecker } from './fences';
 
 const DOCUMENTS_PER_TURN = 200;
+/** The key of one of our fences that names a document. A placeholder does not match. */
+const FENCE_TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
 
 /** Tells whether a text is the full id of a document that exists, here or in a package. */
 export async function idTest(vault: Vault): Promise<(text: string) => boolean> {
@@ -57,6 +60,25 @@ class LinkChecker {
     return problems;
   }
 
+  /** A sound fence whose target has gone would fail only on a click. */
+  async checkFences({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
+    const problems: Problem[] = [];
+    for (const [language, start, body] of data.fences ?? []) {
+      const match = language.startsWith('vector-') ? FENCE_TARGET.exec(body) : null;
+      const [, key, target = ''] = match ?? [];
+      if (!match || this.ids.has(target) || !(await this.faultOf(target, path))) continue;
+      const message = `${language}: "${key}" names ${target}, and there is no such document.`;
+      problems.push({
+        path,
+        line: start + lineAt(body, match.index),
+        rule: 'fence',
+        severity: 'warning',
+        message,
+      });
+    }
+    return problems;
+  }
+
   private async faultOf(target: string, from: string): Promise<string | undefined> {
     if (!target.includes('#') && this.listing.matching(target).length > 0) return undefined;
     const { path, anchor } = (await this.ctx.catalog.resolve(target, from)) ?? {};
@@ -102,7 +124,11 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
         });
     }
     if (data.type !== TEMPLATE_TYPE)
-      problems.push(...(await links.check(item)), ...(await fences.check(item)));
+      problems.push(
+        ...(await links.check(item)),
+        ...(await links.checkFences(item)),
+        ...(await fences.check(item)),
+      );
     if (index % DOCUMENTS_PER_TURN === 0) await nextTurn();
   }
   await fences.save();

@@ -68,6 +68,21 @@ describe('rules', () => {
       doc('doc/rfc/accepted/rfc-0007-twin.md'),
       ['warning duplicate-code:1', 'warning duplicate-code:1'],
     ],
+    [
+      'a fence that names a missing document',
+      doc(NEW, {
+        body: [
+          ['open-doc', 'label: Go\ndoc: rfc-99-gone'],
+          ['agent-button', 'label: Go\nprofile: code\nprompt: "prompts-9-gone" # soon'],
+          ['open-doc', 'label: Go\ndoc: acme/rfc-7\ninput:\n  doc: free-text'],
+          ['open-doc', 'label: Go\ndoc: "#{next}"'],
+          ['query', 'link: this'],
+        ]
+          .map(([name, body]) => `~~~vector-${name}\n${body}\n~~~\n`)
+          .join(''),
+      }),
+      ['warning fence:14', 'warning fence:19'],
+    ],
     ['a bad fence', doc(NEW, { body: '```vector-open-doc\nlabel: Go\n```\n' }), ['warning fence:12']],
     [
       'a wrong id and date',
