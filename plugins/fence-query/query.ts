@@ -49,7 +49,8 @@ export async function runQuery(ctx: PluginContext, query: Query, from: string): 
       matches(query.tag, item.tags),
   );
   if (query.link !== undefined) {
-    const target = await ctx.catalog.resolve(query.link === 'this' ? `/${from}` : query.link, from);
+    const name = query.link.replace(/^\[\[(.*)\]\]$/, '$1');
+    const target = await ctx.catalog.resolve(name === 'this' ? `/${from}` : name, from);
     if (!target)
       throw new WorkbenchError('broken-link', `Nothing is called "${query.link}". Correct "link".`);
     const linking = new Set(

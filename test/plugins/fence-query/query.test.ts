@@ -20,6 +20,7 @@ it.each([
   ['status: [accepted]', ['Queue']],
   ['link: this', ['Fan']],
   ['link: rfc-7', ['Fan']],
+  ['link: "[[rfc-7]]"', ['Fan']],
   ['text: cafe', ['Fan']],
   ['kind: document\ntype: rfc\nlimit: 1', ['Cache']],
   ['tag: absent', []],
