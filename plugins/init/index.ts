@@ -50,7 +50,7 @@ async function setUp({ files }: PluginContext, base: string, name: string): Prom
         path in REGISTRATIONS &&
         !/mcp-vector|vector-workbench/.test(await files.read(target).catch(() => ''))
       )
-        notes.push(`${target} was left alone. Add a server "vector" with the command "mcp-vector" to it.`);
+        notes.push(`${target} was left alone. Run "vwb agent register" to add our MCP server to it.`);
     } else if (!(isVault && path.includes('/dashboards/')) && !(await isCodeTaken(files, base, path))) {
       edits.push({ path: target, change: (present: string | undefined) => present ?? text });
     }
@@ -90,7 +90,7 @@ export default definePlugin({
           [
             ...created.map(path => `${style.green('created')} ${path}`),
             ...notes.map(note => style.yellow(note)),
-            `Created ${created.length} files and skipped ${skipped.length}. Try "vwb doc list", or open this folder in VS Code.`,
+            `Created ${created.length} files in ${root}, and skipped ${skipped.length}. Try "vwb doc list", or open that folder in VS Code.`,
           ].join('\n'),
       });
     ctx.actions.handle<ToolInput>('init.create', { run: input => serve('Created', input) });

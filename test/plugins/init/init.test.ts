@@ -49,7 +49,7 @@ it('overwrites nothing, and takes no code that is in use', async () => {
   const project = await openProject({ files });
   const { skipped, notes } = await project.run('init');
   expect(skipped).toEqual(['.mcp.json', 'doc/prompts/authoring/prompts-00002-create-doc.md']);
-  expect(notes).toEqual([expect.stringContaining('.mcp.json was left alone')]);
+  expect(notes).toEqual([expect.stringContaining('.mcp.json was left alone. Run "vwb agent register"')]);
   expect(project.read('.mcp.json')).toBe('{}');
   expect((await project.run('init')).created).toEqual([]);
 });
@@ -73,6 +73,8 @@ it('is also mcp-vector create-project', async () => {
   const project = await openProject();
   const program = resolve('dist/bin/mcp-vector.cjs');
   const args = [program, 'create-project', 'Shop', '--root', project.root];
-  expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).toContain('Created 25 files');
+  expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).toContain(
+    `Created 25 files in ${project.root}`,
+  );
   expect(project.read('doc/project/project-00001-start-here.md')).toContain('Shop');
 });
