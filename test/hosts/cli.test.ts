@@ -77,9 +77,9 @@ it('serves MCP tools that follow the toggles, the toolsets and the one project',
   const mcp = await connectMcp(project);
   expect(mcp.client.getServerVersion().name).toBe('vector');
   expect(Buffer.byteLength(JSON.stringify(await mcp.client.listTools()))).toBeLessThan(32_000);
-  expect((await mcp.call('find_doc', { root_dir: project.root, doc_type: 'memo', code: 1 })).text).toContain(
-    '# Hi',
-  );
+  expect(
+    (await mcp.call('find_doc', { root_dir: project.root, doc_type: 'memo', code: 1, package: null })).text,
+  ).toContain('# Hi');
   expect(await mcp.call('find_doc', { root_dir: '/', doc_type: 'memo', code: 1 })).toEqual({
     isError: true,
     text: expect.stringContaining('works only in'),

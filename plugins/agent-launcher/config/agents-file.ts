@@ -52,7 +52,8 @@ function hasControlCharacter(text: string): boolean {
 
 function commandFault(command: string): string | undefined {
   const obsolete = OBSOLETE.exec(command)?.[0];
-  if (obsolete) return `uses the obsolete ${obsolete} placeholder. Migrate the file to ${PLACEHOLDER}.`;
+  if (obsolete)
+    return `uses the obsolete ${obsolete} placeholder. Migrate the file to ${PLACEHOLDER}, as "vwb agent migrate" does.`;
   if (!command.includes(PLACEHOLDER)) return `lacks ${PLACEHOLDER}. Put it where the launch message goes.`;
   return hasControlCharacter(command) ? 'holds a tab or another control character. Remove it.' : undefined;
 }

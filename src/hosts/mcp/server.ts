@@ -40,6 +40,15 @@ function withoutRootDir(
   return isRecord(action.input?.properties) && 'root_dir' in action.input.properties ? args : input;
 }
 
+/** Agents often send null for an argument that they mean to leave out. */
+function withoutIdleNulls({ input }: ActionInfo, args: Record<string, unknown>): Record<string, unknown> {
+  const properties = (input?.properties ?? {}) as Record<string, { type?: unknown } | undefined>;
+  const takesNull = (name: string): boolean => [properties[name]?.type].flat().includes('null');
+  return Object.fromEntries(
+    Object.entries(args).filter(([name, value]) => value !== null || takesNull(name)),
+  );
+}
+
 function checkToolsets(workbench: Workbench, toolsets: readonly string[]): void {
   const ids = workbench.plugins.statuses().map(({ id }) => id);
   const unknown = toolsets.find(id => !ids.includes(id));
@@ -80,7 +89,11 @@ export async function serveMcp(workbench: Workbench, { toolsets, allowRun }: Mcp
           'unknown-action',
           `There is no such tool here.${didYouMean(name, tools.map(toolNameOf))}`,
         );
-      const result = await actions.run(action.id, withoutRootDir(workbench, action, args), call);
+      const result = await actions.run(
+        action.id,
+        withoutRootDir(workbench, action, withoutIdleNulls(action, args)),
+        call,
+      );
       return {
         content: [
           { type: 'text', text: typeof result === 'string' ? result : JSON.stringify(result ?? null) },

@@ -368,7 +368,7 @@ describe('starting an agent', () => {
   it('claims the task and hands it over', async () => {
     const files = { '.vector/agents.yaml': agentsYaml({ robo: standInAgent() }) };
     const { project, tracker } = await openTasks({ a: { body: 'Keep #{task-id} as typed.' } }, { files });
-    expect((await vwb(project, ['task', 'start'])).code).toBe(0);
+    expect(await vwb(project, ['task', 'start', '--json'])).toMatchObject({ code: 0, json: { exitCode: 0 } });
     expect((await tracker.get('a')).status).toBe('in-progress');
     expect(standInRuns(project.root)[0].instruction).toMatch(
       /Work on task shop-a[^]*Keep #\{task-id\} as typed/,
