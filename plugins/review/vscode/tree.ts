@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { auditTime, merge } from 'rxjs';
+import { auditTime, merge, switchMap } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, messageOf, type PluginContext } from '../../../src/api';
 import type { ChangedFile } from '../../git/contract';
@@ -97,16 +98,14 @@ async function threadRow(
     contextValue: `thread ${isResolved ? 'resolved' : 'unresolved'}`,
     collapsibleState: Collapsed,
     children: () =>
-      thread.comments
-        .map(present)
-        .map(({ name, body, isAgent }) => ({
-          ...ref,
-          command,
-          label: name,
-          description: body.trim().split('\n')[0],
-          tooltip: body,
-          iconPath: icon(isAgent ? 'hubot' : 'account'),
-        })),
+      thread.comments.map(present).map(({ name, body, isAgent }) => ({
+        ...ref,
+        command,
+        label: name,
+        description: body.trim().split('\n')[0],
+        tooltip: body,
+        iconPath: icon(isAgent ? 'hubot' : 'account'),
+      })),
   };
 }
 
@@ -164,10 +163,41 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
     };
   }
 
+  const roots = (): Row[] => session.snapshot$.value.all.map(reviewRow);
+  /** The reviews whose rows the editor has asked for. */
+  const opened = new Set<string>();
+  let drawn: string | undefined;
+
+  /** Undefined where it is not worth working out, or cannot be. */
+  async function fingerprint(): Promise<string | undefined> {
+    if (!view.visible) return undefined;
+    const hash = createHash('sha256');
+    async function add(rows: Row[]): Promise<void> {
+      for (const row of rows) {
+        hash.update(JSON.stringify(row));
+        if (row.children && (row.collapsibleState === Expanded || opened.has(row.review)))
+          await add(await row.children());
+      }
+    }
+    return add(roots()).then(
+      () => hash.digest('hex'),
+      () => undefined,
+    );
+  }
+
+  /** The editor drops a click or a tick that comes during a refresh, so there is one only if a row has changed. */
+  function refresh(content: string | undefined): void {
+    if (content === undefined || content !== drawn) changed.fire();
+    drawn = content;
+  }
+
   const treeDataProvider: vscode.TreeDataProvider<Row> = {
     onDidChangeTreeData: changed.event,
     getTreeItem: row => ({ collapsibleState: None, ...row }),
-    getChildren: row => (row ? row.children?.() : session.snapshot$.value.all.map(reviewRow)),
+    getChildren(row) {
+      if (row) opened.add(row.review);
+      return row ? row.children?.() : roots();
+    },
   };
   const view = ctx.own(
     vscode.window.createTreeView('vectorWorkbench.reviews', {
@@ -177,13 +207,19 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
   );
   ctx.own(
     merge(session.snapshot$, asking.changed$)
-      .pipe(auditTime(REFRESH_MS))
-      .subscribe(() => changed.fire()),
+      .pipe(auditTime(REFRESH_MS), switchMap(fingerprint))
+      .subscribe(refresh),
   );
   ctx.own(
     view.onDidChangeCheckboxState(({ items }) => {
-      for (const [{ review, path = '' }, state] of items)
-        reviews.tick(review, path, state === Checked).catch(ctx.use(Editor).showError);
+      // The editor has changed the box by itself.
+      drawn = undefined;
+      for (const [{ review, path = '' }, state] of items) {
+        reviews.tick(review, path, state === Checked).catch(error => {
+          refresh(undefined);
+          ctx.use(Editor).showError(error);
+        });
+      }
     }),
   );
 }
