@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 
 const CONTEXT = { usual: 2, most: 12 };
+/** Lines such as `return null;` and `} else {`, which the next function written is likely to have too. */
+const COMMONPLACE = /^[} ]*(return( \w+)?|break|continue|else|try|finally|default|pass|end)[ ;:{]*$/;
 
 /** One line with its neighbours, nearest first. Lines are trimmed, and the ends of the file count as `\0`. */
 interface Point {
@@ -80,9 +82,18 @@ export class Lines {
       ? this.find(anchor.start)
       : this.findByText(written, isOurs ? undefined : anchorText);
     if (start === undefined) return undefined;
-    const end = hasMoved && anchor.end ? this.find(anchor.end) : undefined;
-    const last = end !== undefined && end >= start ? end : Math.min(start + length, this.raw.length - 1);
-    return { startLine: start + 1, endLine: last + 1 };
+    const last = hasMoved && anchor.end ? this.findEnd(anchor.end, start, length) : start + length;
+    return { startLine: start + 1, endLine: Math.min(last + 1, this.raw.length) };
+  }
+
+  /** A range whose last line is gone stops before what followed it, or else shrinks to its first line. */
+  private findEnd(end: Point, start: number, length: number): number {
+    const found = this.find(end);
+    if (found !== undefined && found >= start) return found;
+    const following = end.below.slice(0, CONTEXT.usual);
+    for (let index = start; index <= start + length; index++)
+      if (this.agreement(index, 1, following) === following.length) return index;
+    return start;
   }
 
   private findByText(written: number, text: string | undefined): number | undefined {
@@ -143,7 +154,7 @@ export class Lines {
 }
 
 function isDistinctive(line: string): boolean {
-  return /[\p{L}\p{N}]/u.test(line);
+  return /[\p{L}\p{N}]/u.test(line) && !COMMONPLACE.test(line);
 }
 
 function isPoint(value: Point | undefined): value is Point {

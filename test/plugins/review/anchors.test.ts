@@ -23,6 +23,9 @@ it.each([
   ['a twin added above', twins, [5, 5], ['function z() {', 'return null;', '}', ...twins], [8, 8]],
   ['its twin left when it went', twins, [5, 5], [...twins.slice(0, 3), 'end'], undefined],
   ['the only brace replaced by another', ['a {', '}', 'b'], [2, 2], ['x {', '}', 'y'], undefined],
+  ['its only return replaced by another', twins.slice(0, 3), [2, 2], twins.slice(3), undefined],
+  ['its last line rewritten', ['a', 'b', 'c', 'd'], [1, 3], ['a', 'b', 'C', 'd'], [1, 3]],
+  ['its last lines deleted', ['a', 'b', 'c', 'd', 'e'], [1, 3], ['a', 'd', 'e'], [1, 1]],
   ['a copy made elsewhere', ['a', 'b', 'c'], [2, 2], ['x', 'b', 'y', 'a', 'b', 'c'], [5, 5]],
 ])('follows a thread through %s', (_name, before, [from, to], after, expected) => {
   expect(follow(before, from, to, after)).toEqual(expected);
