@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { Subject } from 'rxjs';
 import { WorkbenchError, codeOf, messageOf, token, type PluginContext } from '../../src/api';
 import { AgentLauncher, type AgentDefinition } from '../agent-launcher/contract';
@@ -19,11 +20,12 @@ export interface ReviewSettings {
 export type AskState = { agent: string; failure?: string };
 
 const PROMPT = `You are answering a local code review of #{branches}. Its id is "#{review}". The base is the merge base of the two branches.
+#{checkout}
 
 #{task}
 
 Answer in the thread with the vector MCP tool review_reply, giving your name, model and version. Without that tool, run
-  vwb review reply REVIEW THREAD "answer" --agent YOUR_NAME
+  vwb review reply --agent YOUR_NAME -- REVIEW THREAD 'answer'
 or append to the thread's "comments" in #{file}, as {"id", "body", "timestamp", "author": {"kind": "agent", "name"}}.
 If you can do none of these, print only your answer, and it will be posted for you.
 To propose new text for a thread's lines, put it in a \`\`\`suggestion fence. Start a thread with review_comment.
@@ -157,6 +159,9 @@ export class Asking {
       branches: nameOf(review.file),
       review: review.id,
       file: pathOf(review.id),
+      checkout: comparison.isWorking
+        ? 'The working files are the ones under review.'
+        : 'The branch is not checked out in this folder. Read it with git, and leave the working files alone.',
       task: only
         ? 'Answer the last comment of the thread below.'
         : 'Answer each open thread below. If there is none, review the changes.',
@@ -176,12 +181,14 @@ export class Asking {
       ...limits,
       prompt,
     });
-    if (outcome === 'completed') return truncated ? `…${stdout}` : stdout;
+    if (outcome === 'completed') return stripVTControlCharacters(truncated ? `…${stdout}` : stdout);
     if (outcome === 'cancelled') throw new WorkbenchError('cancelled', 'Cancelled.');
     const cause =
       outcome === 'timed-out'
         ? `took over ${this.ctx.settings.timeout} s`
         : `exited with ${exitCode ?? 'a signal'}`;
-    throw new WorkbenchError('agent-failed', `${agent.name} ${cause}. ${stderr.trim().slice(-300)}`.trim());
+    // Some agents explain a failure on standard output.
+    const said = stripVTControlCharacters(stderr.trim() || stdout.trim()).slice(-300);
+    throw new WorkbenchError('agent-failed', `${agent.name} ${cause}. ${said}`.trim());
   }
 }

@@ -47,12 +47,28 @@ it.each([
 
 it.each([
   ['sh -c "echo no quota >&2; exit 3"', 'robo exited with 3. no quota'],
+  ['sh -c "echo Not logged in; exit 1"', 'robo exited with 1. Not logged in'],
   ['sh -c true', 'robo ended without an answer.'],
 ])('shows that the agent failed: %s', async (headless, failure) => {
   const { project, ctx, comment } = await withAgent(script(headless));
   const thread = await comment('tax.js:2', 'Why?');
   await expect(project.run('review.ask', { id: ID, thread: '1' })).rejects.toThrow(failure);
   expect(ctx.use(TheAsking).stateOf(ID, thread)).toMatchObject({ failure });
+});
+
+it('posts a printed answer without its colours', async () => {
+  const { project, comment, threads } = await withAgent(script('cat answer.txt'));
+  await project.write({ 'answer.txt': '\x1b[1mYes\x1b[0m\n' });
+  await comment('tax.js:2', 'Why?');
+  await project.run('review.ask', { id: ID, thread: '1' });
+  expect((await threads())[0].comments[1].body).toBe('Yes');
+});
+
+it('tells the agent when the working files are not the ones under review', async () => {
+  const { project, git, threads } = await withAgent(script('cat'));
+  git('checkout', '-q', 'main');
+  await project.run('review.ask', { id: ID });
+  expect((await threads())[0].comments[0].body).toContain('not checked out in this folder');
 });
 
 it("falls back to Copilot's path and arguments, and answers a whole review in a thread of its own", async () => {
