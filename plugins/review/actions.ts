@@ -3,7 +3,7 @@ import type { Asking } from './asking';
 import type { Place } from './comparison';
 import { describePlace, reviewAsMarkdown } from './describe';
 import { numberOf, titleOf, type Author, type ReviewFile, type Thread } from './format';
-import { importOldReviews } from './import-v1';
+import { OLD_STORE, importOldReviews } from './import-v1';
 import type { Location, Reviews } from './reviews';
 import type { Review } from './store';
 
@@ -50,9 +50,9 @@ function formatThread(thread: Thread): string {
   return `${numberOf(thread)} ${thread.id}: ${thread.state}, ${thread.comments.length} ${thread.comments.length === 1 ? 'comment' : 'comments'}`;
 }
 
-/** Whoever writes over MCP is an agent. */
+/** Whoever signs, or writes over MCP, is an agent. */
 function authorOf({ agent, model, version }: Signed, { surface }: ActionCall): Author | undefined {
-  return agent !== undefined || surface === 'mcp'
+  return (agent ?? model ?? version) !== undefined || surface === 'mcp'
     ? { kind: 'agent', name: agent, model, version }
     : undefined;
 }
@@ -87,6 +87,8 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
         : []) {
         ui.notify('warning', `${path}:${line}: ${message}`);
       }
+      if (all.length === 0 && (await ctx.files.kind(OLD_STORE)) === 'folder')
+        ui.notify('info', `${OLD_STORE}/ holds version 1 reviews. Copy them with "vwb review import".`);
       return all.map(review => ({ ...summaryOf(review), active: review.id === active?.id }));
     },
     format: formatList,
@@ -140,13 +142,11 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
       const wanted = review.file.threads.filter(({ state }) => !open || state !== 'resolved');
       const end = surface === 'mcp' ? offset + PAGE_SIZE : wanted.length;
       const threads = await Promise.all(
-        wanted
-          .slice(offset, end)
-          .map(async thread => ({
-            ...thread,
-            anchor: surface === 'mcp' ? undefined : thread.anchor,
-            current: await comparison.place(thread),
-          })),
+        wanted.slice(offset, end).map(async thread => ({
+          ...thread,
+          anchor: surface === 'mcp' ? undefined : thread.anchor,
+          current: await comparison.place(thread),
+        })),
       );
       return { ...review.file, threads, nextOffset: end < wanted.length ? end : undefined };
     },

@@ -1,5 +1,6 @@
 import type { Comparison, Place } from './comparison';
 import { numberOf, present, type ReviewFile, type Thread } from './format';
+import { inFence } from './suggestions';
 
 const MAX_QUOTED_LINES = 30;
 
@@ -34,7 +35,6 @@ async function codeOf(
 export async function threadAsMarkdown(thread: Thread, comparison: Comparison): Promise<string> {
   const place = await comparison.place(thread);
   const code = await codeOf(thread, place, comparison);
-  const fence = '`'.repeat(Math.max(2, ...(String(code).match(/`+/g) ?? []).map(run => run.length)) + 1);
   const comments = thread.comments.map(comment => {
     const { name, detail, body } = present(comment);
     return `**${name}**${detail && ` (${detail})`}:\n\n${body.replace(/^/gm, '> ').replace(/^> $/gm, '>')}`;
@@ -43,7 +43,7 @@ export async function threadAsMarkdown(thread: Thread, comparison: Comparison): 
   return [
     `## ${numberOf(thread)} ${describePlace(thread, place)}`,
     facts,
-    ...(code ? [`${fence}\n${code}\n${fence}`] : []),
+    ...(code ? [inFence(String(code))] : []),
     ...comments,
   ].join('\n\n');
 }

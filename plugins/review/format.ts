@@ -16,6 +16,8 @@ export interface Comment {
   author?: Author | string;
   replyTo?: string;
   tags?: string[];
+  /** On a reply that suggests a change: the hash of the thread's lines as they were then. */
+  suggestedFor?: string;
 }
 
 export interface Thread {

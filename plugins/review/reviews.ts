@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isAbsolute } from 'node:path';
 import { WorkbenchError, token, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { Tags } from '../tags/contract';
@@ -117,6 +118,7 @@ export class Reviews {
 
   async reply(id: string, name: string, text: string, author?: Author): Promise<Thread> {
     const comment = await this.compose(text, author);
+    if (suggestionIn(comment.body)) comment.suggestedFor = await this.hashOfLines(id, name);
     return this.change(id, name, thread => {
       thread.comments.push({ ...comment, replyTo: thread.comments.at(-1)?.id });
       retag(thread);
@@ -176,7 +178,8 @@ export class Reviews {
   async applySuggestion(id: string, name: string, commentId: string): Promise<Thread> {
     const review = await this.store.get(id);
     const thread = threadIn(review.file, name);
-    const suggestion = suggestionIn(commentIn(thread, commentId).body);
+    const { body, suggestedFor } = commentIn(thread, commentId);
+    const suggestion = suggestionIn(body);
     const comparison = await this.compare(review);
     const place = await comparison.place(thread);
     if (!suggestion || place?.side !== 'head')
@@ -186,9 +189,16 @@ export class Reviews {
         'not-checked-out',
         `Check out "${review.file.sourceBranch}" to change its files.`,
       );
-    const change = (text = ''): string => applySuggestion(text, thread, suggestion);
+    const change = (text = ''): string => applySuggestion(text, thread, suggestion, suggestedFor);
     await this.ctx.files.edit([{ path: place.path, change }], { undoable: true });
     return this.setState(id, name, 'resolved');
+  }
+
+  private async hashOfLines(id: string, name: string): Promise<string | undefined> {
+    const review = await this.store.get(id);
+    const comparison = await this.compare(review);
+    const place = await comparison.place(threadIn(review.file, name));
+    return place?.range && (await comparison.lines(place.path, place.side))?.hashOf(place.range);
   }
 
   private change(
@@ -222,20 +232,30 @@ export class Reviews {
     review: Review,
     { side, startLine, endLine, ...given }: Location,
   ): Promise<Partial<Thread>> {
-    const path = fileOf({ filePath: given.path });
-    if (path === undefined)
+    const named = fileOf({
+      filePath: isAbsolute(given.path) ? this.ctx.files.relative(given.path) : given.path,
+    });
+    if (named === undefined)
       throw new WorkbenchError('outside-project', `Give "${given.path}" as a path inside the project.`);
     const comparison = await this.compare(review);
     if (side === 'base' && comparison.obstacle) throw comparison.obstacle;
+    const changes = side === 'base' ? await comparison.changes() : [];
+    const path = changes.find(change => change.path === named)?.oldPath ?? named;
     const lines = await comparison.lines(path, side);
     const where =
       side === 'base'
         ? 'at the merge base'
         : comparison.isWorking
-          ? 'here'
+          ? 'in the working tree'
           : `on ${review.file.sourceBranch}`;
-    if (!lines) throw new WorkbenchError('not-found', `There is no text file "${path}" ${where}.`);
-    if (startLine < 1 || endLine < startLine || endLine > lines.raw.length) {
+    if (!lines)
+      throw new WorkbenchError(
+        'not-found',
+        `There is no text file "${path}" ${where}. Paths start at the project's root.`,
+      );
+    if (endLine < startLine)
+      throw new WorkbenchError('invalid-input', `Give the first line first: ${endLine}-${startLine}.`);
+    if (startLine < 1 || endLine > lines.raw.length) {
       throw new WorkbenchError('invalid-input', `"${path}" has lines 1 to ${lines.raw.length} ${where}.`);
     }
     const anchor = { ...lines.anchor({ startLine, endLine }), commit: comparison.tip };

@@ -15,6 +15,12 @@ function fenced(body: string, language: string): string[] | undefined {
   return found?.[2]?.split('\n').slice(0, -1);
 }
 
+/** In a fence longer than any run of backticks in the code. */
+export function inFence(code: string, language = ''): string {
+  const fence = '`'.repeat(Math.max(2, ...(code.match(/`+/g) ?? []).map(run => run.length)) + 1);
+  return `${fence}${language}\n${code}\n${fence}`;
+}
+
 /** A `suggestion` fence with the new lines, or version 1's marked `diff` fence. */
 export function suggestionIn(body: string): Suggestion | undefined {
   const lines = fenced(body, 'suggestion');
@@ -30,11 +36,12 @@ export function applySuggestion(
   text: string,
   thread: Thread,
   { old, lines: replacement }: Suggestion,
+  suggestedFor = thread.anchor?.range,
 ): string {
   const lines = new Lines(text);
   const range = lines.locate(thread);
   const current = range && lines.hashOf(range);
-  const expected = old ? new Lines(old.join('\n')).hash : (thread.anchor?.range ?? current);
+  const expected = old ? new Lines(old.join('\n')).hash : (suggestedFor ?? current);
   if (!range || current !== expected) {
     throw new WorkbenchError(
       'outdated',

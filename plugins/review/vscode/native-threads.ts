@@ -16,6 +16,8 @@ export interface ThreadRef {
 
 export interface NativeComment extends vscode.Comment {
   ref: ThreadRef & { comment: string };
+  /** Stored only so that it can be edited, and removed if that is cancelled. */
+  isDraft?: boolean;
 }
 
 interface Drawn {

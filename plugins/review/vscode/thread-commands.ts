@@ -5,6 +5,7 @@ import { THREAD_KIND, type ThreadData } from '../contract';
 import { threadAsMarkdown } from '../describe';
 import { numberOf } from '../format';
 import { TheReviews, threadIn } from '../reviews';
+import { inFence } from '../suggestions';
 import type { Documents } from './documents';
 import type { NativeComment, NativeThreads, ThreadRef } from './native-threads';
 import type { Session, Snapshot } from './session';
@@ -96,12 +97,13 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
       range && (await comparison.lines(path, 'head'))?.raw.slice(range.startLine - 1, range.endLine);
     if (!current)
       throw new WorkbenchError('outdated', "This thread's code is gone, so there is nothing to change.");
-    const body = `\`\`\`suggestion\n${current.join('\n')}\n\`\`\``;
+    const body = inFence(current.join('\n'), 'suggestion');
     const comment = (await reviews.reply(ref.review, ref.thread, body)).comments.at(-1);
     threads.setEditing(
       {
         ref: { ...ref, comment: comment?.id ?? '' },
         author: { name: 'Suggestion' },
+        isDraft: true,
         body,
         mode: vscode.CommentMode.Editing,
       },
@@ -134,7 +136,11 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
       {};
     threads.setEditing(native, tags.length > 0 ? `${tags.map(tag => `/${tag}`).join(' ')}\n\n${body}` : body);
   });
-  command('cancelEdit', (native: NativeComment) => threads.setEditing(native, undefined));
+  command('cancelEdit', async (native: NativeComment) => {
+    const { review, thread, comment } = native.ref;
+    threads.setEditing(native, undefined);
+    if (native.isDraft) await reviews.deleteComment(review, thread, comment);
+  });
   command('saveComment', async (native: NativeComment) => {
     const { review, thread, comment } = native.ref;
     const text = typeof native.body === 'string' ? native.body : native.body.value;

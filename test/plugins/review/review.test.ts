@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { inFence } from '../../../plugins/review/suggestions';
 import { repositoryIn } from '../../support/git';
 import { connectMcp, vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
@@ -138,6 +139,7 @@ describe('threads', () => {
 
   it.each([
     ['tax.js:9', 'x', /lines 1 to 4/],
+    ['tax.js:3-2', 'x', /first line first: 2-3/],
     ['nope.js:1', 'x', /no text file/],
     ['../a.js:1', 'x', /inside the project/],
     ['tax.js', 'x', /FILE:LINE/],
@@ -165,6 +167,28 @@ describe('threads', () => {
     expect(project.read('tax.js')).toBe(
       'function tax(net) {\r\n  const due = net * rate;\r\n  log("$&");\r\n  return due;\r\n}\r\n',
     );
+  });
+
+  it('apply a suggestion that was made after their lines were edited, fences and all', async () => {
+    const { project, reviews, comment, commit } = await openReview();
+    await comment('tax.js:1-4', 'Explain this.');
+    commit({ 'tax.js': TAX.replace('round(due)', 'due') });
+    const { comments } = await reviews.reply(ID, '1', inFence('/*\n```\ntax(1)\n```\n*/', 'suggestion'));
+    await reviews.applySuggestion(ID, '1', comments[1].id);
+    expect(project.read('tax.js')).toBe('/*\n```\ntax(1)\n```\n*/\n');
+  });
+
+  it("take an absolute path, a renamed file's new name for its old side, and a model as a signature", async () => {
+    const { project, comment, git } = await openReview();
+    git('mv', 'old.txt', 'new.txt');
+    expect(await comment('new.txt:2', 'x', { old: true })).toMatchObject({
+      filePath: 'old.txt',
+      anchorText: 'two',
+    });
+    expect(await comment(`${project.root}/tax.js:2`, 'x', { model: 'm1' })).toMatchObject({
+      filePath: 'tax.js',
+      comments: [{ author: { kind: 'agent', model: 'm1' } }],
+    });
   });
 
   it('are items, with lenses, backlinks and a place in search', async () => {
@@ -279,6 +303,11 @@ it('imports version 1 by copying, with its lines and branches converted, once', 
   expect((await project.run('review.show', { id: 'empty_main' })).reviewedFiles).toEqual(['a']);
   expect(Object.keys(old).map(path => project.read(path))).toEqual(Object.values(old));
   expect(project.messages[0]).toContain('broken/comments.json');
+});
+
+it('points to the import when there are only version 1 reviews', async () => {
+  const project = await openProject({ files: { '.vscode/local-reviews/registry.json': '{}' } });
+  expect((await vwb(project, ['review', 'list'])).stderr).toContain('vwb review import');
 });
 
 it('serves an agent over MCP, and signs for it', async () => {
