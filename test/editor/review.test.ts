@@ -23,6 +23,8 @@ const editor = useEditor({
         robo: { command: "sh agent.sh '<instruction>'", headless: 'sh agent.sh' },
       }),
       'agent.sh': AGENT,
+      'gone.txt': 'Farewell\n',
+      'old.txt': 'one\ntwo\nthree\n',
       'tax.js': 'export function tax(net) {\n  return net * rate;\n}\n',
       'rfc.md': '# Rounding\n\nWe round each line of an invoice.\n\nTotals are never rounded.\n',
     });
@@ -143,12 +145,79 @@ it('comments on a rendered document, in the same thread as its source shows', as
   await page('.composer').getByText('Add Comment').click();
   await textOf(page('article.thread')).toMatch(/#04 · \/question.*Never\?/s);
   await textOf(page('.commented')).toBe('Totals are never rounded.');
+  await page('article.thread [data-reply]').click();
+  await page('.composer textarea').fill('Not even in yen?');
+  await page('.composer').getByText('Add Comment').click();
+  await textOf(page('article.thread')).toContain('Not even in yen?');
   await window.theme('Light Modern');
   await window.screenshot('review-margin');
   await window.theme('Dark Modern');
   await window.command('Vector: Open Source');
   await textOf(window.page.locator('.review-widget:visible')).toContain('Never?');
   await textOf(window.page.locator('.codelens-decoration')).toContain('#04 Never?');
+});
+
+it('suggests a change, asks on each comment once told to, and deletes', async () => {
+  const { window } = editor;
+  const shown = window.page.locator('.review-widget:visible');
+  const button = label => shown.locator('.monaco-button:visible', { hasText: label });
+  const bodies = () => threads()[3]?.comments.map(({ body }) => body);
+  const suggest = () => shown.locator('.head [aria-label^="Suggest a Change"]').click();
+  await suggest();
+  await button('Cancel').click();
+  await expect.poll(bodies).toHaveLength(2);
+  await expect.poll(() => shown.locator('.review-comment').count()).toBe(2);
+  await suggest();
+  await button('Save').click();
+  await textOf(shown).toContain('Suggested change');
+  expect(bodies()[2]).toBe('```suggestion\nTotals are never rounded.\n```');
+  const last = shown.locator('.review-comment').last();
+  await last.hover();
+  await last.locator('[aria-label^="Delete Comment"]').click();
+  await window.press('Delete');
+  await expect.poll(bodies).toHaveLength(2);
+  await shown.locator('.head [aria-label^="Delete Thread"]').click();
+  await window.press('Delete');
+  await expect.poll(() => shown.count()).toBe(0);
+  expect(threads()).toHaveLength(3);
+
+  editor.write({ 'agent.sh': 'cat > /dev/null\necho Printed only.\n' });
+  await window.command('Vector: Toggle Asking an Agent on Each Comment');
+  await textOf(window.toasts).toContain('whenever you write');
+  await window.command('Vector: Comment on the Whole Review…');
+  await window.answer('whole review', 'Anything else?');
+  await expect.poll(bodies).toEqual(['Anything else?', 'Printed only.']);
+});
+
+it('opens renamed, deleted and binary files, and switches and deletes reviews', async () => {
+  const { window } = editor;
+  const { git, commit } = repository;
+  const status = window.page.locator('.statusbar-item', { hasText: '→' });
+  const side = name => textOf(window.page.locator(`.editor.${name} .view-lines`));
+  git('mv', 'old.txt', 'new.txt');
+  commit({ 'gone.txt': null, 'new.txt': 'one\ntwo\nthree\nfour\n', 'data.bin': Buffer.alloc(8) });
+  await window.command('Vector: Refresh Reviews');
+  await window.row('renamed from old.txt').click();
+  await side('original').toContain('three');
+  await side('modified').toContain('four');
+  await window.row('gone.txt').click();
+  await side('original').toContain('Farewell');
+  await window.row('added · binary').click();
+  await textOf(window.tabs).toContain('data.bin');
+  await textOf(window.page.locator('.editor-instance')).toContain('binary');
+  await window.screenshot('review-files');
+
+  await window.command('Vector: Create Review…');
+  await window.pick('main');
+  await textOf(window.page.locator('.quick-input-title')).toContain('which base');
+  await window.pick('fix/tax');
+  await textOf(status).toContain('main → fix/tax');
+  await status.click();
+  await window.pick('fix/tax → main');
+  await textOf(status).toContain('fix/tax → main');
+  await window.command('Vector: Delete Review…');
+  await window.pick('main → fix/tax');
+  await expect.poll(() => window.row('main → fix/tax').count()).toBe(0);
 });
 
 it('copies from, pushes and pulls a branch, and says why git refused', async () => {
