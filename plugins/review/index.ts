@@ -13,7 +13,7 @@ export default definePlugin<ReviewSettings & Record<string, unknown>>({
     ctx.provide(TheReviews, reviews);
     ctx.provide(TheAsking, asking);
     handleActions(ctx, reviews, asking);
-    ctx.pages.addSection(marginSection(reviews, asking));
+    ctx.pages.addSection(marginSection(ctx, reviews, asking));
     ctx.own(asking.changed$.subscribe(() => ctx.pages.refresh()));
     const lenses = ctx.useOptional(CodeLenses);
     if (lenses) ctx.own(lenses.addSource(threadLenses(ctx, reviews)));

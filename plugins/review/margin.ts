@@ -1,8 +1,16 @@
 // The active review's threads beside a page in the preview. The browser part places them and takes the input.
-import { WorkbenchError, html, type BlockEvent, type Html, type PageSection } from '../../src/api';
+import {
+  WorkbenchError,
+  html,
+  type BlockEvent,
+  type Html,
+  type PageSection,
+  type PluginContext,
+} from '../../src/api';
 import type { LineRange } from './anchors';
 import type { AskState, Asking } from './asking';
-import { fileOf, numberOf, present, type Thread } from './format';
+import { threadsOnFile } from './file-threads';
+import { numberOf, present, type Thread } from './format';
 import type { Reviews } from './reviews';
 
 interface Card {
@@ -44,7 +52,7 @@ function renderCard({ thread, range, asked }: Card): Html {
   return html`<article class="thread${isResolved && ' resolved'}" data-thread="${id}"${lines}><p class="muted">${facts}</p>${isResolved ? said[0] : said}${status}<div class="thread-buttons">${buttons}</div></article>`;
 }
 
-export function marginSection(reviews: Reviews, asking: Asking): PageSection<Card[]> {
+export function marginSection(ctx: PluginContext, reviews: Reviews, asking: Asking): PageSection<Card[]> {
   async function startThread({ values, block: { page } }: BlockEvent): Promise<void> {
     const review = await reviews.activeOrNew();
     const comparison = await reviews.compare(review);
@@ -75,18 +83,11 @@ export function marginSection(reviews: Reviews, asking: Asking): PageSection<Car
     appliesTo: ({ path }) => path.endsWith('.md'),
     async load({ page }) {
       const review = await reviews.store.active();
-      const name = (path = ''): string => path.slice(path.lastIndexOf('/') + 1);
-      // A document keeps its name when its status moves it.
-      const candidates =
-        review?.file.threads.filter(thread => name(fileOf(thread)) === name(page.path)) ?? [];
-      if (!review || candidates.length === 0) return [];
-      const comparison = await reviews.compare(review);
-      const cards: Card[] = [];
-      for (const thread of comparison.isWorking ? candidates : []) {
-        const place = await comparison.place(thread);
-        if (place?.path === page.path && place.side === 'head')
-          cards.push({ thread, range: place.range, asked: asking.stateOf(review.id, thread) });
-      }
+      if (!review) return [];
+      const cards = (await threadsOnFile(ctx, reviews, review, page.path)).map(found => ({
+        ...found,
+        asked: asking.stateOf(review.id, found.thread),
+      }));
       return cards.sort((a, b) => (a.range?.startLine ?? 0) - (b.range?.startLine ?? 0));
     },
     render: (_block, cards = []) =>

@@ -1,5 +1,8 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { TheAsking } from '../../../plugins/review/asking';
+import { threadLenses } from '../../../plugins/review/lenses';
+import { marginSection } from '../../../plugins/review/margin';
 import { inFence } from '../../../plugins/review/suggestions';
 import { repositoryIn } from '../../support/git';
 import { connectMcp, vwb } from '../../support/programs';
@@ -189,6 +192,19 @@ describe('threads', () => {
       filePath: 'tax.js',
       comments: [{ author: { kind: 'agent', model: 'm1' } }],
     });
+  });
+
+  it('keep their lens and their card in the margin when a document is renamed', async () => {
+    const { ctx, reviews, comment, commit, git } = await openReview();
+    const text = '# Cache\n\nKeep it small.\n';
+    commit({ 'cache.md': text });
+    await comment('cache.md:3', 'How small?');
+    git('mv', 'cache.md', 'store.md');
+    const lenses = path => threadLenses(ctx, reviews).lenses({ path, text });
+    expect(await lenses('store.md')).toMatchObject([{ line: 3 }]);
+    expect(await lenses('tax.js')).toEqual([]);
+    const cards = await marginSection(ctx, reviews, ctx.use(TheAsking)).load({ page: { path: 'store.md' } });
+    expect(cards).toMatchObject([{ range: { startLine: 3 } }]);
   });
 
   it('are items, with lenses, backlinks and a place in search', async () => {
