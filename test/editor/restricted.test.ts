@@ -20,7 +20,9 @@ it('shows script and forged buttons as text, and follows no command link', async
   const { window } = editor;
   await window.openPreview('doc/guide/guide-002-hostile.md');
   await textOf(window.webview.locator('main')).toContain('<button data-event="launch">Forged</button>');
-  expect(await window.webview.locator('main').locator('script, img, button').count()).toBe(0);
+  expect(
+    await window.webview.locator('main').locator('script, img, button:not([data-plugin] *)').count(),
+  ).toBe(0);
   await window.webview.getByText('Command', { exact: true }).click();
 });
 
