@@ -77,7 +77,7 @@ async function measurePreview(bench, window) {
   const lastHeading = [...text.matchAll(/^### (.*)/gm)].at(-1)[1];
   const times = { F8: [], F7: [] };
   await window.openFile(path);
-  for (let run = 0; run < 10; run++) {
+  for (let run = 0; run < 16; run++) {
     for (const key of Object.keys(times)) {
       if (await window.page.locator('iframe.webview').count()) await window.command('View: Close Editor');
       await window.page.locator('iframe.webview').waitFor({ state: 'detached' });

@@ -1,5 +1,8 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { compareDocuments, documentAt, type DocumentFile } from './contract';
 import { codeKey, parseReference } from './names';
+
+const PATHS_PER_TURN = 1000;
 
 /** The documents among a list of paths, arranged for look-ups. */
 export class Listing {
@@ -7,7 +10,19 @@ export class Listing {
   private readonly byCode = new Map<string, DocumentFile[]>();
   private readonly sorted = new Set<string>();
 
-  constructor(readonly paths: readonly string[]) {
+  private constructor(readonly paths: readonly string[]) {}
+
+  /** Built in slices, so that a large vault does not hold up the editor. */
+  static async of(paths: readonly string[]): Promise<Listing> {
+    const listing = new Listing(paths);
+    for (let start = 0; start < paths.length; start += PATHS_PER_TURN) {
+      if (start > 0) await nextTurn();
+      listing.add(paths.slice(start, start + PATHS_PER_TURN));
+    }
+    return listing;
+  }
+
+  private add(paths: readonly string[]): void {
     for (const path of paths) {
       const file = documentAt(path);
       if (!file) continue;

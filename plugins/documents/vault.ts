@@ -36,7 +36,7 @@ export class Vault implements DocumentsService {
   private readonly file: ConfigFile<Declared>;
   private readonly packages: SourceHandle;
   private own: { signature: string; source: SourceHandle<DocumentFacts> } | undefined;
-  private readonly listings = new WeakMap<readonly string[], Listing>();
+  private readonly listings = new WeakMap<readonly string[], Promise<Listing>>();
 
   constructor(private readonly ctx: PluginContext) {
     this.file = ctx.config.file(typesConfig(ctx.schemas));
@@ -134,7 +134,7 @@ export class Vault implements DocumentsService {
   async listing(inPackages = false): Promise<Listing> {
     const paths = (await (inPackages ? this.packages : this.own?.source)?.paths()) ?? NO_PATHS;
     let listing = this.listings.get(paths);
-    if (!listing) this.listings.set(paths, (listing = new Listing(paths)));
+    if (!listing) this.listings.set(paths, (listing = Listing.of(paths)));
     return listing;
   }
 

@@ -1,6 +1,10 @@
 import type { FromPage, PageRequestMessage, ToPage } from './messages';
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromPage): void;
+  getState(): unknown;
+  setState(state: unknown): void;
+};
 
 const editor = acquireVsCodeApi();
 const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
@@ -25,5 +29,9 @@ export function listen(receive: (message: Exclude<ToPage, { type: 'response' }>)
     else waiting.get(data.id)?.reject(new Error(data.error));
     waiting.delete(data.id);
   });
+  // A tab that is shown again loads the same shell, whose page and drafts are out of date by then.
+  const first = editor.getState() === undefined && document.getElementById('page:first')?.textContent;
+  editor.setState({ wasShown: true });
+  if (first) receive(JSON.parse(first) as Extract<ToPage, { type: 'page' }>);
   post({ type: 'ready' });
 }

@@ -16,7 +16,12 @@ const contents = new Contents(part('contents'));
 /** Buttons whose event is still being handled, so that a double click sends one. */
 const busy = new WeakSet<Element>();
 
-function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
+let isRestored = false;
+
+function showPage({ html, headings, assets, ...message }: Extract<ToPage, { type: 'page' }>): void {
+  // The first page may come twice: with the shell, and again in answer to `ready`.
+  const restore = isRestored ? undefined : message.restore;
+  isRestored ||= restore !== undefined;
   applyPluginStyles(assets.styles);
   if (restore) {
     blocks.restoreDrafts(restore.drafts);

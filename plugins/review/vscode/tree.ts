@@ -14,7 +14,9 @@ import type { Session } from './session';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
-const REFRESH_MS = 50;
+const REFRESH_MS = 20;
+/** Placing a thread reads its file, so a longer list waits until it is unfolded. */
+const MAX_UNFOLDED_THREADS = 200;
 
 /** `review`, `thread`, `path` and `branch` are what its commands read. */
 export interface Row extends vscode.TreeItem {
@@ -138,7 +140,10 @@ async function partsOf(review: Review, comparison: Comparison, asking: Asking): 
   return [
     ...(review.error ? [noteRow(review, review.error)] : []),
     files,
-    group('Threads', `${open.length} of ${threads.length} open`, threadRows),
+    {
+      ...group('Threads', `${open.length} of ${threads.length} open`, threadRows),
+      collapsibleState: threads.length > MAX_UNFOLDED_THREADS ? Collapsed : Expanded,
+    },
   ];
 }
 
@@ -164,8 +169,8 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
   }
 
   const roots = (): Row[] => session.snapshot$.value.all.map(reviewRow);
-  /** The reviews whose rows the editor has asked for. */
-  const opened = new Set<string>();
+  /** The rows whose children the editor has asked for. */
+  const opened = new Set<string | undefined>();
   let drawn: string | undefined;
 
   /** Undefined where it is not worth working out, or cannot be. */
@@ -175,7 +180,7 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
     async function add(rows: Row[]): Promise<void> {
       for (const row of rows) {
         hash.update(JSON.stringify(row));
-        if (row.children && (row.collapsibleState === Expanded || opened.has(row.review)))
+        if (row.children && (row.collapsibleState === Expanded || opened.has(row.id)))
           await add(await row.children());
       }
     }
@@ -195,7 +200,7 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
     onDidChangeTreeData: changed.event,
     getTreeItem: row => ({ collapsibleState: None, ...row }),
     getChildren(row) {
-      if (row) opened.add(row.review);
+      if (row) opened.add(row.id);
       return row ? row.children?.() : roots();
     },
   };

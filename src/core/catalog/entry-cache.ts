@@ -6,7 +6,7 @@ import { crc32 } from 'node:zlib';
 import { PARTS_PER_CHUNK, decodeChunk, encodeChunk } from './cache-chunk';
 import type { FileEntry } from './parse-file';
 
-const ENTRIES_PER_CHUNK = 500;
+const ENTRIES_PER_CHUNK = 250;
 const NEWLINE = 0x0a;
 const CHECKSUM_LENGTH = 8;
 

@@ -8,7 +8,7 @@ import { stampOf, type FileEntry } from './parse-file';
 import type { BatchParser } from './parse-many';
 import { lookUp, type SourceIndex } from './source-index';
 
-const STATS_PER_TURN = 1000;
+const STATS_PER_TURN = 400;
 const SAVE_DELAY_MS = 3000;
 
 export interface FileIndexParts {

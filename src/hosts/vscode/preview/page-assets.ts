@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Workbench } from '../../../core/workbench';
-import type { PluginAssets } from '../../../webview/messages';
+import type { PluginAssets, ToPage } from '../../../webview/messages';
 
 /** The scripts and styles of the preview page. They are inlined, since each fetch in a webview delays first paint. */
 export class PageAssets {
@@ -12,7 +12,7 @@ export class PageAssets {
   constructor(private readonly workbench: Workbench) {}
 
   /** Only a script with the nonce runs, and what it imports. No file of the project ever qualifies. */
-  shell(webview: vscode.Webview): string {
+  shell(webview: vscode.Webview, first: ToPage): string {
     const nonce = randomBytes(16).toString('hex');
     const own = (name: string): string =>
       this.read(join(this.workbench.host.project.installFolder, 'webview', name));
@@ -31,6 +31,7 @@ export class PageAssets {
 <meta name="viewport" content="width=device-width, initial-scale=1"><title>Preview</title>
 <style nonce="${nonce}">${own('page.css')}</style></head>
 <body><main id="page:content" tabindex="-1"></main><nav id="page:contents" aria-label="Table of contents" hidden></nav>
+<script type="application/json" id="page:first">${JSON.stringify(first).replaceAll('<', '\\u003c')}</script>
 <script nonce="${nonce}">${own('main.js')}</script></body></html>`;
   }
 

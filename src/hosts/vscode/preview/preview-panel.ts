@@ -54,6 +54,7 @@ export class PreviewPanel {
   private readonly live = new LiveData();
   /** Where scroll and drafts are remembered: the item's key, which a move does not change, or else the path. */
   private key: string | undefined;
+  private hasShell = false;
   private isListening = false;
   private isRestored = false;
   private lastSent = '';
@@ -65,12 +66,12 @@ export class PreviewPanel {
     private location: PageLocation | undefined,
     private readonly services: PanelServices,
   ) {
-    const { workbench, assets, window, commands } = services;
+    const { workbench, window, commands } = services;
     const { installFolder, cacheFolder, root } = workbench.host.project;
     const scope = (this.scope = new Scope(error => workbench.host.log.error(messageOf(error))));
     const localResourceRoots = [installFolder, root, cacheFolder].map(folder => vscode.Uri.file(folder));
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
-    view.webview.html = assets.shell(view.webview);
+
     scope.own(
       view.webview.onDidReceiveMessage((message: FromPage) =>
         this.receive(message).catch(error => commands.showError(error)),
@@ -176,13 +177,22 @@ export class PreviewPanel {
 
   private send(): void {
     const { page, location, services } = this;
-    if (!page || !this.isListening) return;
+    if (!page || (this.hasShell && !this.isListening)) return;
     const headings = page.headings.map(({ level, text, anchor }) => ({ level, text, anchor }));
     const content = { html: page.html, headings, assets: services.assets.ofPlugins(this.view.webview) };
     const signature = JSON.stringify(content);
     const { scroll, drafts } = services.memory.get(this.key ?? '');
-    if (!this.isRestored)
-      this.post({ type: 'page', ...content, restore: { scroll, drafts, isTocShown: services.isTocShown() } });
+    const first = {
+      type: 'page',
+      ...content,
+      restore: { scroll, drafts, isTocShown: services.isTocShown() },
+    } as const;
+    if (!this.hasShell) {
+      // The page is drawn as its frame loads, a round trip sooner than if it had to ask.
+      [this.view.webview.html, this.hasShell] = [services.assets.shell(this.view.webview, first), true];
+      return;
+    }
+    if (!this.isRestored) this.post(first);
     else if (signature !== this.lastSent) this.post({ type: 'page', ...content });
     if (location?.anchor || location?.line)
       this.post({ type: 'reveal', anchor: location.anchor, line: location.line, isJump: this.isRestored });
