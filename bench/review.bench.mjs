@@ -76,15 +76,14 @@ export default async function review(bench) {
   const browser = await launchBrowser();
   try {
     const window = await EditorWindow.open(browser, server, root);
-    await window.showSidebar();
+    await window.command('Vector: Refresh Reviews');
     await sleep(8000);
     const before = extensionHostMib(server);
-    bench.report(
-      'from its file appearing to its changed files',
-      await timeUntilShown(window, '.sidebar', 'file0.txt', save),
-      'ms',
-      { atMost: 1000 },
-    );
+    const loadMs = await timeUntilShown(window, '.statusbar', '2000 open', save);
+    await sleep(3000);
+    const viewMs = await timeUntilShown(window, '.sidebar', 'file0.txt', () => void window.showSidebar());
+    const note = `${loadMs} ms to load, ${viewMs} ms from a click on the view to its files`;
+    bench.report('opening it', loadMs + viewMs, 'ms', { atMost: 1000, note });
     await window.row('file0.txt').first().click();
     await window.page.locator('.review-widget').first().waitFor();
     await sleep(2000);
