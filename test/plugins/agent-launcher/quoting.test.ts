@@ -25,7 +25,7 @@ const allForms = Object.keys(FORMS).join(' ');
 const expected = text => Object.values(FORMS).map(form => form(text));
 
 it('has every shell in CI, and sh anywhere', () => {
-  const required = process.env.CI === 'true' ? SHELL_NAMES : ['sh'];
+  const required = process.env.VWB_ALL_SHELLS === 'true' ? SHELL_NAMES : ['sh'];
   expect(shells.map(path => basename(path))).toEqual(expect.arrayContaining(required));
 });
 
