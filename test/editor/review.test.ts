@@ -227,10 +227,17 @@ it('copies from, pushes and pulls a branch, and says why git refused', async () 
     await window.command(`Vector: ${title}`);
     await window.pick('fix/tax');
   };
-  await run('Copy Commit Id…');
-  await expect
-    .poll(() => window.page.evaluate(() => navigator.clipboard.readText()))
-    .toBe(git('rev-parse', 'HEAD'));
+  const copies = {
+    'Copy Commit Id…': git('rev-parse', 'HEAD'),
+    'Copy Branch Name…': 'fix/tax',
+    'Copy Branch Directory…': editor.root,
+  };
+  for (const [title, expected] of Object.entries(copies)) {
+    await run(title);
+    await expect.poll(() => window.page.evaluate(() => navigator.clipboard.readText())).toBe(expected);
+  }
+  await run('Open Branch Directory…');
+  await window.page.locator('.explorer-folders-view').waitFor();
   git('init', '-q', '--bare', '../remote');
   git('remote', 'add', 'origin', '../remote');
   git('config', 'pull.rebase', 'false');
