@@ -105,7 +105,7 @@ export async function bundleNode(plugins) {
 
 /**
  * The page runtime and each plugin's `view/index.ts` and `view/style.css`. A view's `import()` becomes a chunk.
- * `view/panel.ts` and `view/panel.css` become `panel.js` and `panel.css`, for a webview of the plugin's own.
+ * `view/panel.ts` (or `.tsx`) and `view/panel.css` become `panel.js` and `panel.css`, for a webview of the plugin's own.
  */
 export async function bundleBrowser(plugins) {
   const browser = {
@@ -114,16 +114,22 @@ export async function bundleBrowser(plugins) {
     minify: true,
     target: 'chrome130',
     loader: { '.svg': 'dataurl', '.ttf': 'dataurl' },
+    jsx: 'automatic',
+    define: { 'process.env.NODE_ENV': '"production"' },
   };
   const parts = (...names) =>
     plugins.flatMap(({ folder, find }) =>
       find(...names) ? [{ in: find(...names), out: `${folder}/view` }] : [],
     );
-  const panels = name => parts(name).map(entry => ({ ...entry, out: entry.out.replace(/view$/, 'panel') }));
+  const panels = (...names) =>
+    parts(...names).map(entry => ({ ...entry, out: entry.out.replace(/view$/, 'panel') }));
   await Promise.all([
     build({
       ...browser,
-      entryPoints: [{ in: 'src/webview/main.ts', out: 'webview/main' }, ...panels('view/panel.ts')],
+      entryPoints: [
+        { in: 'src/webview/main.ts', out: 'webview/main' },
+        ...panels('view/panel.ts', 'view/panel.tsx'),
+      ],
       format: 'iife',
     }),
     build({
@@ -140,7 +146,6 @@ export async function bundleBrowser(plugins) {
       format: 'esm',
       splitting: true,
       chunkNames: 'webview/chunks/[hash]',
-      define: { 'process.env.NODE_ENV': '"production"' },
     }),
   ]);
 }
