@@ -3,6 +3,8 @@ import { posix, relative, sep } from 'node:path';
 import { readJson, root } from './build/paths.mjs';
 
 const BROWSER_API = /^src\/api\/(view|fields)$/;
+/** They hold no class or state and need no Node, so a contract that a browser part shares may bundle its own copy. */
+const PORTABLE_API = /^src\/api\/(token|text\/suggest)$/;
 const LAYERS = {
   api: /^src\/api(\/|$)/,
   core: /^(src\/(api|core)(\/|$)|schemas\/)/,
@@ -14,6 +16,7 @@ const LAYERS = {
 function pluginFault(file, target) {
   const [, id, part] = file.split('/');
   const [top, other, ...rest] = target.split('/');
+  if (PORTABLE_API.test(target)) return undefined;
   if (part === 'view' ? BROWSER_API.test(target) : target === 'src/api' || top === 'schemas')
     return undefined;
   if (top !== 'plugins')

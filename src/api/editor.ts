@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
-import { token, type Disposable } from './plugin';
+import type { Disposable } from './plugin';
+import { token } from './token';
 
 /** What the VS Code host adds for a plugin's `vscode/` part. */
 export interface EditorServices {

@@ -13,3 +13,4 @@ export * from './markdown';
 export * from './pages';
 export * from './plugin';
 export * from './text';
+export * from './token';

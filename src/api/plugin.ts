@@ -6,6 +6,7 @@ import type { FileChange, Files } from './files';
 import type { Approvals, Log, Project, Ui } from './host';
 import type { Markdown } from './markdown';
 import type { Blocks, Pages } from './pages';
+import type { Token } from './token';
 
 export interface Disposable {
   dispose(): unknown;
@@ -13,13 +14,6 @@ export interface Disposable {
 
 /** Anything that a plugin's scope can undo: a disposable, an rxjs subscription or a function. */
 export type Teardown = Disposable | { unsubscribe(): void } | (() => unknown);
-
-/** The id of a service, carrying its type. It is the providing plugin's id, optionally followed by `.name`. */
-export type Token<Service> = string & { readonly service?: Service };
-
-export function token<Service>(id: string): Token<Service> {
-  return id;
-}
 
 export interface PluginStatus {
   id: string;

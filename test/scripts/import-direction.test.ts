@@ -10,6 +10,8 @@ it.each([
   ['src/hosts/vscode/a.ts', '../../../plugins/callouts/index', false],
   ['plugins/callouts/index.ts', '../../src/core/scope', false],
   ['plugins/callouts/index.ts', 'vscode', false],
+  ['plugins/callouts/contract.ts', '../../src/api/token', true],
+  ['plugins/callouts/contract.ts', '../../src/api/errors', false],
   ['plugins/callouts/vscode/index.ts', 'vscode', true],
   ['plugins/callouts/view/index.ts', '../../chat-input/view/contract', false],
   ['plugins/fence-form/view/index.ts', '../../chat-input/view/contract', true],
