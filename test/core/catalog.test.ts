@@ -183,3 +183,19 @@ describe('the cache', () => {
     expect(project.messages).toEqual([]);
   });
 });
+
+it('leaves a source of one flat folder alone when another file changes', async () => {
+  const top = inlinePlugin(
+    { id: 'top', itemKinds: ['top'] },
+    ({ catalog }) => void catalog.addSource({ kind: 'top', folder: '', pattern: '*.top' }),
+    ({ path }) => ({ items: [{ id: path, title: path, data: null }] }),
+  );
+  const { ctx } = await openContext({ only: true, plugins: [top] });
+  await ctx.catalog.list();
+  const changes = [];
+  ctx.events.items$.subscribe(change => changes.push(change));
+  await ctx.files.create('src/a.ts', '');
+  expect(changes).toEqual([]);
+  await ctx.files.create('a.top', '');
+  expect(await ctx.catalog.list()).toMatchObject([{ id: 'a.top' }]);
+});

@@ -40,7 +40,8 @@ export class FileListing {
 
   /** Whether a change at `path` could add or remove files. */
   concerns(path: string): boolean {
-    return path.startsWith(this.prefix) || this.prefix.startsWith(`${path}/`);
+    const isBelow = this.maxDepth === 1 ? this.matches(path) : path.startsWith(this.prefix);
+    return isBelow || this.prefix.startsWith(`${path}/`);
   }
 
   isReadable(path: string): Promise<boolean> {
