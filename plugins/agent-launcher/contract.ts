@@ -77,12 +77,11 @@ export interface Launch {
   ended: Promise<number | undefined>;
 }
 
-export interface HeadlessRequest extends AgentChoice {
-  /** Sent as it is. Use {@link AgentLauncher.resolvePrompt} first for placeholders. */
-  prompt: string;
-  title: string;
-  subject?: string;
-  origin?: string;
+export interface UnattendedOptions {
+  /** Absolute. The default is the project's root. */
+  cwd?: string;
+  /** Added to the environment. */
+  env?: Record<string, string>;
   signal?: AbortSignal;
   /** None by default. */
   timeoutMs?: number;
@@ -90,6 +89,20 @@ export interface HeadlessRequest extends AgentChoice {
   maxOutputBytes?: number;
   /** All output as it comes, whatever the bound. */
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
+}
+
+export interface HeadlessRequest extends AgentChoice, UnattendedOptions {
+  /** Sent as it is. Use {@link AgentLauncher.resolvePrompt} first for placeholders. */
+  prompt: string;
+  title: string;
+  subject?: string;
+  origin?: string;
+}
+
+export interface ProgramRequest extends UnattendedOptions {
+  /** The program and its arguments. No shell reads them. */
+  argv: [string, ...string[]];
+  input: string;
 }
 
 export interface HeadlessResult {
@@ -132,11 +145,15 @@ export interface AgentLauncher {
    * except on Windows, that holds even if this process is killed.
    */
   runHeadless(request: HeadlessRequest): Promise<HeadlessResult>;
+  /** As `runHeadless`, for a program that is no agent. Get the user's consent first, with `approvals.allowRun`. */
+  runProgram(request: ProgramRequest): Promise<Omit<HeadlessResult, 'agent'>>;
   /** Picks and approves an agent once, ahead of many headless runs. Returns its name. */
   chooseHeadless(choice: AgentChoice): Promise<string>;
   resolvePrompt(request: PromptRequest): Promise<ResolvedPrompt>;
   /** The configured agents, with the defaults for `headless` filled in. None without an agents.yaml. */
   agents(): Promise<AgentInfo[]>;
+  /** Unlike `agents`, this starts no shell, so it is safe while validating. */
+  agentNames(): Promise<string[]>;
   /**
    * The launch that actions.yaml configures under `id`, such as `create-doc`, or undefined for the built-in
    * behaviour. Throws if the entry or the file is invalid.

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { NEVER, firstValueFrom, fromEvent, map, of, race, timer, type Observable } from 'rxjs';
 import { WorkbenchError, messageOf } from '../../src/api';
-import type { HeadlessRequest, HeadlessResult } from './contract';
+import type { HeadlessResult, UnattendedOptions } from './contract';
 import { processTree, signalAll } from './shell/process-tree';
 import { IS_WINDOWS, argumentsToRun, systemShell } from './shell/shells';
 
@@ -45,13 +45,17 @@ class Tail {
   }
 }
 
-function start(command: string, cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
+/** A line for the shell, or a program and its arguments. */
+type Command = string | [string, ...string[]];
+
+function start(command: Command, cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
   const shell = systemShell();
-  const args = argumentsToRun(shell, command);
+  const isLine = typeof command === 'string';
+  const [program, ...args] = isLine ? [shell.path, ...argumentsToRun(shell, command)] : command;
   if (IS_WINDOWS)
-    return spawn(shell.path, args, { cwd, env, windowsVerbatimArguments: true, windowsHide: true });
+    return spawn(program, args, { cwd, env, windowsVerbatimArguments: isLine, windowsHide: true });
   const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] satisfies 'pipe'[];
-  return spawn(shell.path, ['-c', LIFELINE, 'sh', shell.path, ...args], { cwd, env, stdio, detached: true });
+  return spawn(shell.path, ['-c', LIFELINE, 'sh', program, ...args], { cwd, env, stdio, detached: true });
 }
 
 function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
@@ -59,13 +63,16 @@ function atMost(ms: number, work: Promise<unknown>): Promise<unknown> {
 }
 
 export async function runUnattended(
-  command: string,
-  { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
-  { prompt, signal, timeoutMs, maxOutputBytes = DEFAULT_OUTPUT_BYTES, onOutput }: HeadlessRequest,
+  command: Command,
+  { cwd, env, input }: { cwd: string; env: NodeJS.ProcessEnv; input: string },
+  { signal, timeoutMs, maxOutputBytes = DEFAULT_OUTPUT_BYTES, onOutput }: UnattendedOptions,
 ): Promise<Omit<HeadlessResult, 'agent'>> {
   const child = start(command, cwd, env);
   await once(child, 'spawn').catch(error => {
-    throw new WorkbenchError('no-agent', `The agent did not start: ${messageOf(error)}`);
+    throw new WorkbenchError(
+      'no-agent',
+      `The ${typeof command === 'string' ? 'agent' : 'program'} did not start: ${messageOf(error)}`,
+    );
   });
   const [exited, closed] = [once(child, 'exit'), once(child, 'close')];
   const tails = { stdout: new Tail(maxOutputBytes), stderr: new Tail(maxOutputBytes) };
@@ -76,7 +83,7 @@ export async function runUnattended(
     });
   }
   // An agent need not read its input.
-  child.stdin?.on('error', () => {}).end(prompt);
+  child.stdin?.on('error', () => {}).end(input);
 
   const aborted$: Observable<unknown> = signal?.aborted
     ? of(true)

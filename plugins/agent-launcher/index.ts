@@ -13,6 +13,8 @@ export default definePlugin({
     ctx.provide(AgentLauncher, {
       launch: request => launcher.launch(request),
       runHeadless: request => launcher.runHeadless(request),
+      runProgram: request => launcher.runProgram(request),
+      agentNames: () => launcher.agentNames(),
       chooseHeadless: async choice => (await launcher.chooseHeadless(choice)).name,
       resolvePrompt: request => prompts.resolve(request),
       agents: () => launcher.agents(),

@@ -10,6 +10,7 @@ import {
   type HeadlessResult,
   type Launch,
   type LaunchRequest,
+  type ProgramRequest,
 } from './contract';
 import { foreground } from './foreground';
 import { runUnattended } from './headless';
@@ -127,7 +128,8 @@ export class Launcher {
 
   async runHeadless(request: HeadlessRequest): Promise<HeadlessResult> {
     const { name: agent, command, program } = await this.chooseHeadless(request, request.title);
-    const place = { cwd: this.ctx.project.root, env: await agentEnvironment(this.ctx, program) };
+    const env = { ...(await agentEnvironment(this.ctx, program)), ...request.env };
+    const place = { cwd: request.cwd ?? this.ctx.project.root, env, input: request.prompt };
     const signal = this.signalFor(request);
     let result: Omit<HeadlessResult, 'agent'> = {
       outcome: 'cancelled',
@@ -144,6 +146,17 @@ export class Launcher {
     } finally {
       this.runs.end(run, result.exitCode);
     }
+  }
+
+  async agentNames(): Promise<string[]> {
+    return (await this.agentsFile.read()).agents.map(({ name }) => name);
+  }
+
+  async runProgram(request: ProgramRequest): Promise<Omit<HeadlessResult, 'agent'>> {
+    this.requireTrust();
+    const { argv, input, cwd = this.ctx.project.root } = request;
+    const env = { ...(await agentEnvironment(this.ctx, {})), ...request.env };
+    return runUnattended(argv, { cwd, env, input }, { ...request, signal: this.signalFor(request) });
   }
 
   async agents(): Promise<AgentInfo[]> {

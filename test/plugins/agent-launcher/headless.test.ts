@@ -83,7 +83,7 @@ it('leaves no agent behind when its host is killed', async () => {
   const { project, runs } = await openLauncher();
   const outfile = join(project.root, 'host.cjs');
   const contents = `import { runUnattended } from './plugins/agent-launcher/headless';
-    runUnattended(process.argv[2], { cwd: process.cwd(), env: process.env }, { prompt: '' });`;
+    runUnattended(process.argv[2], { cwd: process.cwd(), env: process.env, input: '' }, {});`;
   buildSync({
     stdin: { contents, resolveDir: repository },
     outfile,
