@@ -1,0 +1,184 @@
+import type { ActionCall, Problem, TextStyle } from '../../src/api';
+import type {
+  Deliverable,
+  RunOptions,
+  RunState,
+  RunSummary,
+  StartedRun,
+  WorkflowFacts,
+  WorkflowService,
+} from './contract';
+import type { Context } from './settings';
+
+type Located = Problem & { column: number; task?: string };
+type Listed = WorkflowFacts & { id: string; title: string; path: string };
+
+function painted(status: string, style: TextStyle): string {
+  if (status === 'completed') return style.green(status);
+  return status === 'failed' ? style.red(status) : style.yellow(status);
+}
+
+function formatRun({ id, status, completed, total, tasks, error }: RunState, style: TextStyle): string {
+  const rows = tasks.map(task => [
+    task.id,
+    painted(task.status, style),
+    task.attempts > 1 ? `${task.attempts} attempts` : '',
+    task.error ?? '',
+  ]);
+  const waiting = tasks.some(task => task.status === 'waiting');
+  return [
+    style.table(rows),
+    error,
+    `${id} ${painted(status, style)}: ${completed} of ${total} tasks completed.`,
+    waiting && `Decide with: vwb workflow approve ${id} TASK [--reject]`,
+    status !== 'completed' && status !== 'running' && `Go on with: vwb workflow resume ${id}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function handleActions(ctx: Context, workflows: WorkflowService): void {
+  const { actions, catalog } = ctx;
+
+  /** A workflow may be named by its id as well as its path. */
+  async function pathOf(file: string): Promise<string> {
+    if (await ctx.files.kind(file)) return file;
+    const items = await catalog.find(`workflow:${file}`);
+    return items.length === 1 && items[0] ? items[0].path : file;
+  }
+
+  async function follow(start: () => Promise<StartedRun>, call: ActionCall): Promise<RunState> {
+    // The command line's process has just this run, and its id must be known before any crash.
+    const following = workflows.events$.subscribe(event => {
+      if (ctx.project.host !== 'cli' || event.type !== 'log' || event.source !== 'runner') return;
+      ctx.ui.notify('info', event.taskId === undefined ? event.text : `[${event.taskId}] ${event.text}`);
+    });
+    try {
+      const { id, ended } = await start();
+      following.add(
+        workflows.events$.subscribe(event => {
+          if (ctx.project.host === 'cli' || event.type !== 'state' || event.run.id !== id) return;
+          const { completed, total } = event.run;
+          call.progress(`${completed} of ${total} tasks`, completed / total);
+        }),
+      );
+      return await ended;
+    } finally {
+      following.unsubscribe();
+    }
+  }
+  const runResult = {
+    format: formatRun,
+    exitCode: ({ status }: RunState) => (status === 'completed' ? 0 : 1),
+  };
+
+  actions.handle<object, Listed[]>('workflow.list', {
+    run: async () =>
+      (await catalog.list<WorkflowFacts>('workflow'))
+        .toSorted((a, b) => (a.path < b.path ? -1 : 1))
+        .map(({ id, title, path, data }) => ({
+          id,
+          title,
+          path,
+          ...data,
+        })),
+    format: (listed, style) =>
+      style.table(
+        listed.map(({ id, title, path, tasks, valid }) => [
+          id,
+          title,
+          valid ? `${tasks} tasks` : style.red('invalid'),
+          style.dim(path),
+        ]),
+      ) || 'There are no workflows. Draft one with: vwb workflow draft GOAL',
+  });
+
+  actions.handle<{ file: string }, { problems: Located[] }>('workflow.validate', {
+    async run({ file }) {
+      const path = await pathOf(file);
+      const problems = await workflows.check(await ctx.files.read(path, { unsaved: true }));
+      return {
+        problems: problems.map(({ line, column, rule, severity, message, taskId }) => ({
+          path,
+          line,
+          column,
+          rule,
+          severity,
+          message,
+          task: taskId,
+        })),
+      };
+    },
+    format: ({ problems }, style) =>
+      problems
+        .map(
+          ({ path, line, column, severity, message }) =>
+            `${path}:${line}:${column}: ${severity === 'error' ? style.red(severity) : style.yellow(severity)}: ${message}`,
+        )
+        .join('\n') || 'No problems.',
+    exitCode: ({ problems }) => (problems.some(({ severity }) => severity === 'error') ? 1 : 0),
+  });
+
+  actions.handle<RunOptions & { file: string }, RunState>('workflow.run', {
+    run: ({ file, ...options }, call) =>
+      follow(async () => workflows.start(await pathOf(file), { ...options, signal: call.signal }), call),
+    ...runResult,
+  });
+
+  actions.handle<RunOptions & { run: string }, RunState>('workflow.resume', {
+    run: ({ run, ...options }, call) =>
+      follow(() => workflows.resume(run, { ...options, signal: call.signal }), call),
+    ...runResult,
+  });
+
+  actions.handle<{ run: string }, RunState>('workflow.status', {
+    run: ({ run }) => workflows.state(run),
+    format: formatRun,
+  });
+
+  actions.handle<{ file?: string; limit?: number }, RunSummary[]>('workflow.runs', {
+    run: async ({ file, limit }) => workflows.history({ workflow: file && (await pathOf(file)), limit }),
+    format: (runs, style) =>
+      style.table(
+        runs.map(({ id, status, completed, total, title }) => [
+          id,
+          painted(status, style),
+          `${completed}/${total}`,
+          title,
+        ]),
+      ) || 'Nothing has run yet.',
+  });
+
+  actions.handle<{ run: string }, { id: string }>('workflow.cancel', {
+    run: ({ run }) => workflows.cancel(run).then(() => ({ id: run })),
+    format: ({ id }) => `Asked ${id} to stop.`,
+  });
+
+  actions.handle<{ run: string; task: string; reject?: boolean; note?: string }, { approved: boolean }>(
+    'workflow.approve',
+    {
+      run: ({ run, task, reject, note }) =>
+        workflows.decide(run, task, { approved: !reject, note }).then(() => ({ approved: !reject })),
+      format: ({ approved }, _style, { run }) =>
+        `${approved ? 'Approved' : 'Rejected'}. If the run has stopped, go on with: vwb workflow resume ${run}`,
+    },
+  );
+
+  actions.handle<{ run: string }, string>('workflow.log', { run: ({ run }) => workflows.log(run) });
+
+  actions.handle<{ run: string; name?: string }, Deliverable[] | string>('workflow.deliverables', {
+    run: ({ run, name }) => (name ? workflows.readDeliverable(run, name) : workflows.deliverables(run)),
+    format: (result, style) =>
+      typeof result === 'string'
+        ? result
+        : style.table(result.map(({ name, size }) => [name, `${size} bytes`])) || 'There are none yet.',
+  });
+
+  actions.handle<{ goal: string; agent?: string }, { path: string; tasks: number }>('workflow.draft', {
+    async run({ goal, agent }, { signal }) {
+      const draft = await workflows.draft(goal, { agent, signal });
+      return { path: await workflows.create(draft), tasks: draft.tasks.length };
+    },
+    format: ({ path, tasks }) => `Wrote ${tasks} tasks to ${path}. Read them before you run it.`,
+  });
+}

@@ -1,0 +1,92 @@
+import { Subject, distinctUntilChanged, filter, map, merge } from 'rxjs';
+import { definePlugin, type FileChange, type ItemDraft, type Problem } from '../../src/api';
+import { Validation } from '../validation/contract';
+import { handleActions } from './actions';
+import {
+  WORKFLOW_FOLDERS,
+  Workflows,
+  workflowIdOf,
+  type WorkflowEvent,
+  type WorkflowService,
+} from './contract';
+import type { Engine } from './engine';
+import { summaryOf } from './runs/folder';
+import { RUNS_FOLDER, RunStore } from './runs/store';
+import type { Context, Settings } from './settings';
+
+function lazyService(ctx: Context): WorkflowService {
+  const events$ = new Subject<WorkflowEvent>();
+  let loaded: Engine | undefined;
+  const engine = async (): Promise<Engine> => {
+    const { Engine } = await import('./engine');
+    return (loaded ??= new Engine(ctx, events$));
+  };
+  return {
+    check: async text => (await engine()).check(text),
+    create: async workflow => (await engine()).create(workflow),
+    draft: async (...args) => (await engine()).draft(...args),
+    start: async (...args) => (await engine()).start(...args),
+    resume: async (...args) => (await engine()).resume(...args),
+    cancel: async id => (await engine()).cancel(id),
+    decide: async (...args) => (await engine()).decide(...args),
+    state: async id => (await engine()).state(id),
+    history: async options => (await engine()).history(options),
+    log: async id => (await engine()).log(id),
+    deliverables: async id => (await engine()).deliverables(id),
+    readDeliverable: async (...args) => (await engine()).readDeliverable(...args),
+    setServerToken: async token => (await engine()).setServerToken(token),
+    isRunningHere: id => loaded?.isRunningHere(id) ?? false,
+    events$: events$.asObservable(),
+  };
+}
+
+/** A log that grows changes no item. */
+function concernsRuns({ paths }: FileChange): boolean {
+  return (
+    paths === 'all' || paths.some(path => /^\.vector(\/runs(\/[^/]+(\/(run|owner)\.json)?)?)?$/.test(path))
+  );
+}
+
+async function runItems(ctx: Context): Promise<(ItemDraft & { path: string })[]> {
+  return (await new RunStore(ctx.files).records()).map(record => ({
+    id: record.id,
+    title: record.title,
+    status: record.status,
+    path: `${RUNS_FOLDER}/${record.id}/run.json`,
+    text: record.title,
+    links: [{ target: `/${record.workflow}`, line: 1, tentative: true }],
+    data: summaryOf(record),
+  }));
+}
+
+export default definePlugin<Settings>({
+  activate(ctx) {
+    const { catalog } = ctx;
+    const workflows = lazyService(ctx);
+    ctx.provide(Workflows, workflows);
+    handleActions(ctx, workflows);
+
+    const source = { kind: 'workflow', idOf: workflowIdOf };
+    for (const folder of WORKFLOW_FOLDERS)
+      catalog.addSource({ ...source, folder, pattern: '**/*.{json,mimir-workflow}' });
+    for (const folder of new Set(['', ...ctx.settings.folders]))
+      catalog.addSource({ ...source, folder, pattern: '*.mimir-workflow' });
+    const ownRuns$ = workflows.events$.pipe(
+      filter(event => event.type === 'state'),
+      map(({ run }) => `${run.id} ${run.status} ${run.completed} ${run.failed}`),
+      distinctUntilChanged(),
+    );
+    const changed$ = merge(ownRuns$, ctx.events.files$.pipe(filter(concernsRuns)));
+    catalog.addSource({ kind: 'run', list: () => runItems(ctx), changed$ });
+
+    async function check(): Promise<Problem[]> {
+      const problems: Problem[] = [];
+      for (const { path } of await catalog.list('workflow'))
+        for (const { line, rule, severity, message } of await workflows.check(await ctx.files.read(path)))
+          problems.push({ path, line, rule, severity, message });
+      return problems;
+    }
+    const rule = ctx.useOptional(Validation)?.addRule({ id: 'workflows', check });
+    if (rule) ctx.own(rule);
+  },
+});

@@ -1,0 +1,21 @@
+// A person's answer to a waiting task is a file, so that any process can give it, even while none holds the run.
+import type { RunFolder } from './folder';
+
+export interface Decision {
+  approved: boolean;
+  note?: string;
+}
+
+const fileOf = (taskIndex: number): string => `decision-${taskIndex}.json`;
+
+export function writeDecision(folder: RunFolder, taskIndex: number, decision: Decision): void {
+  folder.write(fileOf(taskIndex), JSON.stringify(decision));
+}
+
+/** An approval holds for the whole run. A rejection is used up, so that a resumed run asks again. */
+export function takeDecision(folder: RunFolder, taskIndex: number): Decision | undefined {
+  if (!folder.has(fileOf(taskIndex))) return undefined;
+  const decision = JSON.parse(folder.read(fileOf(taskIndex))) as Decision;
+  if (!decision.approved) folder.remove(fileOf(taskIndex));
+  return decision;
+}

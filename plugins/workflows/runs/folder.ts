@@ -1,0 +1,155 @@
+// One run on disk. Only its holder writes here, apart from requests, so these writes need no lock.
+import { randomUUID } from 'node:crypto';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { WorkbenchError, isRecord, messageOf } from '../../../src/api';
+import type { RunState, RunSummary, TaskState } from '../contract';
+import { isHeld } from './owner';
+
+const LOG_TAIL_BYTES = 1024 * 1024;
+
+export interface RunRecord extends RunSummary {
+  agent?: string;
+  concurrency?: number;
+  /** The server's own id for it. */
+  executionId?: string;
+}
+
+export interface TaskRecord extends TaskState {
+  /** The file of its output, or of its failure report. */
+  deliverable?: { name: string; size: number };
+  /** The commit that its worktree started from. */
+  base?: string;
+}
+
+export function summaryOf(record: RunRecord): RunSummary {
+  const { agent: _agent, concurrency: _concurrency, executionId: _executionId, ...summary } = record;
+  return summary;
+}
+
+export function taskStateOf({ deliverable: _deliverable, base: _base, ...state }: TaskRecord): TaskState {
+  return state;
+}
+
+export const isAtWork = ({ status }: TaskState): boolean => status === 'running' || status === 'reviewing';
+
+/** Letters, digits and a few marks: legal on every file system, and never a path or a device. */
+export function safeName(text: string): string {
+  const name = [...text.replace(/[^\p{L}\p{N}_-]+/gu, '-').replace(/^-+|-+$/g, '')].slice(0, 48).join('');
+  return name || 'task';
+}
+
+function parsed(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export class RunFolder {
+  /** `path` is project-relative, and `real` absolute. */
+  constructor(
+    readonly id: string,
+    readonly path: string,
+    private readonly real: string,
+  ) {}
+
+  get ownerFile(): string {
+    return join(this.real, 'owner.json');
+  }
+
+  /** A run that came with the repository could lead our reads and writes anywhere. */
+  refuseLinks(): void {
+    const entries = readdirSync(this.real, { withFileTypes: true, recursive: true });
+    if (entries.some(entry => entry.isSymbolicLink()))
+      throw new WorkbenchError('broken-run', 'A run may hold no symlink. Delete it.', { path: this.path });
+  }
+
+  has(name: string): boolean {
+    return existsSync(join(this.real, name));
+  }
+
+  read(name: string): string {
+    try {
+      return readFileSync(join(this.real, name), 'utf8');
+    } catch (error) {
+      throw new WorkbenchError('broken-run', messageOf(error), { path: `${this.path}/${name}` });
+    }
+  }
+
+  /** Whole or not at all, whenever this process is killed. */
+  write(name: string, text: string): void {
+    const draft = join(this.real, `.vwb-${randomUUID()}`);
+    writeFileSync(draft, text);
+    renameSync(draft, join(this.real, name));
+  }
+
+  append(name: string, text: string): void {
+    appendFileSync(join(this.real, name), text);
+  }
+
+  remove(name: string): void {
+    rmSync(join(this.real, name), { force: true });
+  }
+
+  sizeOf(name: string): number | undefined {
+    return statSync(join(this.real, name), { throwIfNoEntry: false })?.size;
+  }
+
+  deliver(name: string, text: string): TaskRecord['deliverable'] {
+    mkdirSync(join(this.real, 'deliverables'), { recursive: true });
+    this.write(`deliverables/${name}`, text);
+    return { name, size: Buffer.byteLength(text) };
+  }
+
+  record(): RunRecord {
+    // Asked first: a holder writes the final status before it lets go.
+    const wasHeld = isHeld(this.ownerFile);
+    const record = parsed(this.read('run.json')) as RunRecord | undefined;
+    if (typeof record?.status !== 'string' || typeof record.title !== 'string')
+      throw new WorkbenchError('broken-run', 'This is not the record of a run.', {
+        path: `${this.path}/run.json`,
+      });
+    const isAbandoned = record.endedAt === undefined && !wasHeld;
+    return { ...record, id: this.id, status: isAbandoned ? 'interrupted' : record.status };
+  }
+
+  /** From the journal, where a task's last line counts and a torn one does not. */
+  tasks(): TaskRecord[] {
+    const lines = this.read('tasks.jsonl').split('\n').map(parsed) as (TaskRecord | undefined)[];
+    const isSound = (task?: TaskRecord): task is TaskRecord =>
+      typeof task?.id === 'string' && /^[\p{L}\p{N}_-]+\.md$/u.test(task.deliverable?.name ?? 'none.md');
+    return [...new Map(lines.filter(isSound).map(task => [task.id, task])).values()];
+  }
+
+  state(): RunState {
+    const summary = summaryOf(this.record());
+    const tasks = this.tasks().map(taskStateOf);
+    if (summary.status === 'interrupted') for (const task of tasks.filter(isAtWork)) task.status = 'pending';
+    return { ...summary, tasks };
+  }
+
+  async log(): Promise<string> {
+    const size = this.sizeOf('log.txt');
+    if (!size) return '';
+    const length = Math.min(size, LOG_TAIL_BYTES);
+    const file = await open(join(this.real, 'log.txt'));
+    const { buffer } = await file
+      .read(Buffer.alloc(length), 0, length, size - length)
+      .finally(() => file.close());
+    return buffer.subarray(length < size ? buffer.indexOf('\n') + 1 : 0).toString();
+  }
+}
