@@ -29,6 +29,20 @@ const plainFields = {
   },
 };
 
+/** As an ES import, the editor's API would be copied, member by member, for each file that names it. */
+const plainVscode = {
+  name: 'plain vscode',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]vscode[\\/].*\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(
+        "import * as vscode from 'vscode';",
+        "const vscode = require('vscode');",
+      ),
+      loader: 'ts',
+    }));
+  },
+};
+
 const isPackage = specifier => !specifier.startsWith('.');
 const slashed = path => path.split(sep).join('/');
 const common = { absWorkingDir: root, bundle: true, logLevel: 'warning', legalComments: 'none' };
@@ -80,7 +94,7 @@ export async function bundleNode(plugins) {
       minifySyntax: true,
       external: ['vscode'],
       supported: { 'dynamic-import': output === SHARED['src/core/plugins/native-import'] },
-      plugins: [splitting(output), plainFields],
+      plugins: [splitting(output), plainFields, plainVscode],
     });
     started.set(output, building);
   }
@@ -88,6 +102,7 @@ export async function bundleNode(plugins) {
   add('./src/hosts/cli/main.ts', 'cli');
   add('./src/testing/index.ts', 'testing');
   add('./src/hosts/vscode/extension.ts', 'extension');
+  add('./src/hosts/vscode/window.ts', 'window');
   add('./src/core/catalog/worker.ts', 'catalog-worker');
   add('./src/core/schemas/compiler.ts', 'validators/compiler');
   for (const { folder, find } of plugins) {

@@ -14,9 +14,10 @@ interface BuiltPlugin {
 export function loadBuiltIns(
   installFolder: string,
   entryPoints: readonly string[] = ['index'],
+  load: (file: string) => unknown = createRequire(join(installFolder, 'plugins', 'index.json')),
 ): PluginPackage[] {
   const index = join(installFolder, 'plugins', 'index.json');
-  const load = createRequire(index);
+
   const { buildId } = readBuildInfo(installFolder);
   return (JSON.parse(readFileSync(index, 'utf8')) as BuiltPlugin[]).map(({ manifest, files }) => {
     const fileOf = (name: string): string | undefined =>
