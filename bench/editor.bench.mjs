@@ -8,7 +8,7 @@ import { median } from './support/bench.mjs';
 
 const SETTLE_MS = 1000;
 
-/** Resolves to the time at which a visible webview first holds `text`. It polls inside the page, for precision. */
+/** Resolves to the time at which a visible webview that holds `text` has been painted. It polls inside the page, for precision. */
 function whenReadable({ page }, text) {
   return page.evaluate(async wanted => {
     const holds = frame =>
@@ -22,6 +22,7 @@ function whenReadable({ page }, text) {
       if (Date.now() > deadline) throw new Error(`No webview shows "${wanted}".`);
       await new Promise(resolve => setTimeout(resolve, 3));
     }
+    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
     return Date.now();
   }, text);
 }

@@ -33,5 +33,5 @@ export function listen(receive: (message: Exclude<ToPage, { type: 'response' }>)
   const first = editor.getState() === undefined && document.getElementById('page:first')?.textContent;
   editor.setState({ wasShown: true });
   if (first) receive(JSON.parse(first) as Extract<ToPage, { type: 'page' }>);
-  post({ type: 'ready' });
+  post({ type: 'ready', hasPage: Boolean(first) });
 }

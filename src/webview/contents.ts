@@ -10,7 +10,10 @@ export class Contents {
   private choice: boolean | undefined;
 
   constructor(private readonly nav: HTMLElement) {
-    WIDE.addEventListener('change', () => this.layOut());
+    WIDE.addEventListener('change', () => {
+      this.layOut();
+      this.markCurrent();
+    });
     window.addEventListener('scroll', () => this.markCurrent(), { passive: true });
   }
 
@@ -42,15 +45,15 @@ export class Contents {
     this.choice = Boolean(this.nav.hidden);
     post({ type: 'toc', isShown: this.choice });
     this.layOut();
+    this.markCurrent();
     if (this.choice) this.nav.querySelector('a')?.focus({ preventScroll: true });
   }
 
   private layOut(): void {
     this.nav.hidden = !(this.choice ?? (WIDE.matches && this.entries.length >= FEWEST_ENTRIES));
-    this.markCurrent();
   }
 
-  private markCurrent(): void {
+  markCurrent(): void {
     if (this.nav.hidden) return;
     const isAbove = ({ anchor }: TocEntry): boolean =>
       (document.getElementById(anchor)?.getBoundingClientRect().top ?? 0) < 80;

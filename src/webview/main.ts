@@ -1,6 +1,7 @@
 import { Blocks } from './blocks';
 import { listen, post } from './bridge';
 import { Contents } from './contents';
+import { FirstScreen } from './first-screen';
 import { installHover } from './hover';
 import type { ToPage } from './messages';
 import { patch } from './patch';
@@ -12,16 +13,12 @@ const part = (name: string): HTMLElement => document.getElementById(`page:${name
 const content = part('content');
 const blocks = new Blocks(content, document.currentScript?.nonce ?? '');
 const scrolling = new Scrolling(content);
+const firstScreen = new FirstScreen(content);
 const contents = new Contents(part('contents'));
 /** Buttons whose event is still being handled, so that a double click sends one. */
 const busy = new WeakSet<Element>();
 
-let isRestored = false;
-
-function showPage({ html, headings, assets, ...message }: Extract<ToPage, { type: 'page' }>): void {
-  // The first page may come twice: with the shell, and again in answer to `ready`.
-  const restore = isRestored ? undefined : message.restore;
-  isRestored ||= restore !== undefined;
+function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
   applyPluginStyles(assets.styles);
   if (restore) {
     blocks.restoreDrafts(restore.drafts);
@@ -34,8 +31,13 @@ function showPage({ html, headings, assets, ...message }: Extract<ToPage, { type
     return patch(content, html);
   });
   contents.show(headings);
-  if (restore?.scroll) scrolling.restore(restore.scroll);
-  void blocks.sync(assets.scripts, patched).then(() => scrolling.settle());
+  const finish = (): void => {
+    if (restore?.scroll) scrolling.restore(restore.scroll);
+    contents.markCurrent();
+    void blocks.sync(assets.scripts, patched).then(() => scrolling.settle());
+  };
+  if (restore && !restore.scroll?.line) firstScreen.paintThen(finish);
+  else finish();
 }
 
 function followLink(link: HTMLAnchorElement): void {
@@ -70,6 +72,7 @@ document.addEventListener(
     if (!target) return;
     event.preventDefault();
     event.stopPropagation();
+    firstScreen.complete();
     if (target.dataset.event !== undefined) void sendEvent(target);
     else if (target instanceof HTMLAnchorElement) followLink(target);
   },
@@ -88,6 +91,7 @@ content.addEventListener('dblclick', ({ target }) => {
 
 installHover();
 listen(message => {
+  firstScreen.complete();
   if (message.type === 'toggleToc') scrolling.holdStill(() => contents.toggle());
   else if (message.type === 'reveal') scrolling.reveal(message, message.isJump);
   else showPage(message);

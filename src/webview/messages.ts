@@ -43,7 +43,8 @@ export type PageRequestMessage =
   | { kind: 'action'; action: string; input: unknown };
 
 export type FromPage =
-  | { type: 'ready' }
+  /** `hasPage`: it has drawn the page that came with its shell. */
+  | { type: 'ready'; hasPage: boolean }
   | { type: 'scrolled'; position: ScrollPosition }
   | { type: 'drafts'; drafts: Record<string, unknown> }
   | { type: 'toc'; isShown: boolean }

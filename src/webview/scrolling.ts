@@ -59,7 +59,11 @@ export class Scrolling {
 
   /** Keeps what is in view where it is while `change` edits the page. */
   holdStill<T>(change: () => T): T {
-    const inView = window.scrollY === 0 ? [] : this.topLevel().slice(this.firstInView()).slice(0, 20);
+    // Asking an empty page for its scroll position would lay it out for nothing.
+    const inView =
+      !this.container.firstChild || window.scrollY === 0
+        ? []
+        : this.topLevel().slice(this.firstInView()).slice(0, 20);
     const tops = inView.map(element => element.getBoundingClientRect().top);
     this.destination = undefined;
     const result = change();

@@ -5,10 +5,11 @@ import {
   defer,
   filter,
   merge,
+  mergeWith,
   of,
-  startWith,
   switchMap,
   throttleTime,
+  timer,
   type Observable,
 } from 'rxjs';
 import * as vscode from 'vscode';
@@ -31,6 +32,8 @@ import type { PageAssets } from './page-assets';
 import type { PageMemory } from './page-memory';
 
 const RENDER_INTERVAL_MS = 60;
+/** The editor builds the frame only once it hears that the tab is resolved. Rendering at once would hold that answer up. */
+const ANSWER_FIRST_MS = 8;
 
 export interface PanelServices {
   workbench: Workbench;
@@ -132,7 +135,7 @@ export class PreviewPanel {
     const imageUrl = (file: string): string =>
       this.view.webview.asWebviewUri(vscode.Uri.file(file)).toString();
     return merge(relevantFiles$, items$, plugins$, config$, extensions.refresh$, this.refresh$).pipe(
-      startWith(undefined),
+      mergeWith(timer(ANSWER_FIRST_MS)),
       throttleTime(RENDER_INTERVAL_MS, undefined, { leading: true, trailing: true }),
       switchMap(() =>
         defer(() => this.locate()).pipe(
@@ -175,7 +178,8 @@ export class PreviewPanel {
     return { path, title: path, itemKey: undefined, html: markup.markup, headings: [], problems: [] };
   }
 
-  private send(): void {
+  /** `isJump`: the reader has been reading this page, so a move within it can be gone back from. */
+  private send(isJump = true): void {
     const { page, location, services } = this;
     if (!page || (this.hasShell && !this.isListening)) return;
     const headings = page.headings.map(({ level, text, anchor }) => ({ level, text, anchor }));
@@ -189,13 +193,14 @@ export class PreviewPanel {
     } as const;
     if (!this.hasShell) {
       // The page is drawn as its frame loads, a round trip sooner than if it had to ask.
-      [this.view.webview.html, this.hasShell] = [services.assets.shell(this.view.webview, first), true];
+      this.view.webview.html = services.assets.shell(this.view.webview, first);
+      [this.hasShell, this.lastSent] = [true, signature];
       return;
     }
     if (!this.isRestored) this.post(first);
     else if (signature !== this.lastSent) this.post({ type: 'page', ...content });
     if (location?.anchor || location?.line)
-      this.post({ type: 'reveal', anchor: location.anchor, line: location.line, isJump: this.isRestored });
+      this.post({ type: 'reveal', anchor: location.anchor, line: location.line, isJump });
     [this.lastSent, this.isRestored, this.location] = [signature, true, undefined];
   }
 
@@ -204,8 +209,8 @@ export class PreviewPanel {
     const key = this.key ?? this.path;
     switch (message.type) {
       case 'ready':
-        [this.isListening, this.isRestored] = [true, false];
-        return this.send();
+        [this.isListening, this.isRestored] = [true, message.hasPage];
+        return this.send(false);
       case 'scrolled':
         return memory.update(key, { scroll: message.position });
       case 'drafts':

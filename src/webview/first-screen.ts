@@ -1,0 +1,35 @@
+// At the page's widest, no block of text is shorter than these make it.
+const LINE_PX = 22;
+const GAP_PX = 14;
+const CHARACTERS_A_LINE = 140;
+const LONGEST_WAIT_MS = 50;
+
+/** Lets the top of a page be painted before the rest is laid out, which is most of the cost of opening it. */
+export class FirstScreen {
+  private rest: (() => void) | undefined;
+
+  constructor(private readonly container: HTMLElement) {}
+
+  /** Leaves out what cannot be in view until the next frame is painted, and then calls `finish`. */
+  paintThen(finish: () => void): void {
+    let room = window.innerHeight;
+    const firstHidden = [...this.container.children].find(({ textContent }) => {
+      if (room < 0) return true;
+      room -= GAP_PX + LINE_PX * Math.ceil((textContent?.length ?? 0) / CHARACTERS_A_LINE);
+      return false;
+    });
+    firstHidden?.toggleAttribute('data-below-fold', true);
+    this.rest = () => {
+      firstHidden?.removeAttribute('data-below-fold');
+      finish();
+    };
+    requestAnimationFrame(() => requestIdleCallback(() => this.complete(), { timeout: LONGEST_WAIT_MS }));
+  }
+
+  /** For whatever needs the whole page sooner. */
+  complete(): void {
+    const { rest } = this;
+    this.rest = undefined;
+    rest?.();
+  }
+}
