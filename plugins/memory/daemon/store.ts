@@ -1,0 +1,367 @@
+import { basename } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import {
+  BehaviorSubject,
+  defer,
+  find,
+  firstValueFrom,
+  repeat,
+  startWith,
+  Subject,
+  switchMap,
+  take,
+  tap,
+  type Observable,
+} from 'rxjs';
+import { WorkbenchError, codeOf, isRecord, type ActionCall } from '../../../src/api';
+import { conceptsOfPath } from '../concepts';
+import type {
+  Hit,
+  Memory,
+  MemoryChanges,
+  MemoryDetails,
+  NewMemory,
+  Pattern,
+  Rating,
+  RecallOptions,
+} from '../contract';
+import { summaryOf } from '../format';
+import { MemoryIndex } from '../ranking/memory-index';
+import { relatedToFile, relatedToMemory } from '../ranking/related';
+import { newestFirst, noSuchMemory, passes, type Context, type Store } from '../store';
+import { AnswerCache } from './cache';
+import { DaemonClient, isOutage, nonsense, type Json } from './client';
+import { monitor, type Health, type Signal, type Timing } from './monitor';
+import { startDaemon } from './start';
+import { listOf, recordOf, textOf, toContent, toMemory, toPattern } from './wire';
+
+const PAGE = 1000;
+const MAX_LISTED = 10_000;
+/** The daemon's most. We filter after it does, so we ask for all that it will give. */
+const MAX_HITS = 100;
+const ENCODING = { tries: 8, delay: 200 };
+/** Our own queries cause events too, and must not lead to more queries. */
+const CHANGES = new Set([
+  'memory_encoded',
+  'memory_amended',
+  'consolidation_completed',
+  'pattern_discovered',
+  'episode_closed',
+]);
+
+const routeOf = (id: string): string => `/memories/${encodeURIComponent(id)}`;
+
+export interface Connection {
+  health?: Health;
+  isLive: boolean;
+}
+
+/** A Mnemonic daemon of any known version. Its filters cannot be relied on, so each answer is filtered again. */
+export class DaemonStore implements Store {
+  readonly client: DaemonClient;
+  /** Known only while somebody subscribes to {@link watch}. */
+  readonly connection$ = new BehaviorSubject<Connection>({ isLive: false });
+  private readonly cache = new AnswerCache(() => this.changed$.next());
+  private readonly project: string;
+  private readonly lastQueryOf = new LRUCache<string, string>({ max: 1000 });
+  private readonly indexes = new WeakMap<readonly Memory[], Promise<MemoryIndex>>();
+  private readonly reconnect$ = new Subject<void>();
+  private probed: boolean | undefined;
+
+  constructor(
+    ctx: Context,
+    private readonly changed$: Subject<void>,
+  ) {
+    this.client = new DaemonClient(ctx.project, ctx.signal);
+    this.project = ctx.settings.project ?? basename(ctx.project.root);
+    // It may come back as another version.
+    ctx.own(this.client.failed$.subscribe(() => (this.probed = undefined)));
+  }
+
+  watch(timing: Timing): Observable<Signal> {
+    return this.reconnect$.pipe(
+      startWith(undefined),
+      switchMap(() => monitor(this.client, timing)),
+      tap(signal => this.notice(signal)),
+      tap({
+        subscribe: () => (this.cache.isWatched = true),
+        finalize: () => (this.cache.isWatched = this.cache.isLive = false),
+      }),
+    );
+  }
+
+  /** After the address or the token has changed, or on Refresh. */
+  reconnect(): void {
+    this.probed = undefined;
+    this.reconnect$.next();
+    this.expire();
+  }
+
+  start(call: ActionCall): Promise<string> {
+    return startDaemon(this.client, call).finally(() => this.reconnect());
+  }
+
+  expire(): void {
+    this.cache.expire();
+    this.changed$.next();
+  }
+
+  /** Encoding happens in the background, under a new id, and never for a near-duplicate. So the wait is short. */
+  async add(memory: NewMemory): Promise<Memory> {
+    const body = {
+      content: toContent(memory),
+      type: memory.type ?? 'general',
+      source: 'vscode',
+      project: this.project,
+    };
+    const id = textOf((await this.client.request('POST', '/memories', body)).id);
+    if (!id) throw nonsense('the new memory has no id');
+    const encoded = await firstValueFrom(
+      defer(() => this.encodedFrom(id)).pipe(
+        repeat({ delay: ENCODING.delay }),
+        take(ENCODING.tries),
+        find(Boolean),
+      ),
+    ).catch(() => undefined);
+    this.expire();
+    return encoded ?? { ...toMemory({ ...body, id, timestamp: new Date().toISOString() }), state: 'pending' };
+  }
+
+  /** Also takes the id of a memory that was pending. */
+  async get(id: string): Promise<Memory> {
+    const unlessMissing = (route: string): Promise<Json | undefined> =>
+      this.client
+        .request('GET', route)
+        .catch(error => (codeOf(error) === 'not-found' ? undefined : Promise.reject(error)));
+    if (/^(\.*|by-file)$/.test(id)) throw noSuchMemory(id);
+    const found = await unlessMissing(routeOf(id));
+    if (found) return toMemory(found.memory);
+    const raw = await unlessMissing(`/raw/${encodeURIComponent(id)}`);
+    if (!raw) throw noSuchMemory(id);
+    return (await this.encodedFrom(id)) ?? { ...toMemory(raw.raw_memory), state: 'pending' };
+  }
+
+  list({ archived }: RecallOptions = {}): Promise<readonly Memory[]> {
+    return this.cache.get(archived ? 'all' : 'active', async () => {
+      // A short page does not mean the end, so the count of all memories bounds the paging.
+      const total = Number((await this.client.request('GET', '/health')).memory_count);
+      if (Number.isNaN(total)) throw nonsense('its health has no count');
+      const found = new Map<string, Memory>();
+      for (const state of ['active', 'fading', ...(archived ? ['archived'] : [])]) {
+        for (let offset = 0; offset < Math.min(total, MAX_LISTED); offset += PAGE) {
+          const { memories } = await this.client.request(
+            'GET',
+            `/memories?state=${state}&limit=${PAGE}&offset=${offset}`,
+          );
+          for (const memory of this.ours(memories)) found.set(memory.id, memory);
+        }
+      }
+      return [...found.values()].sort(newestFirst);
+    });
+  }
+
+  async recall(query: string, options: RecallOptions & { limit: number }): Promise<Hit[]> {
+    const hits = await this.cache.get(`query ${options.type} ${query}`, () =>
+      this.query(query, options.type),
+    );
+    return hits.filter(hit => passes(hit, options)).slice(0, options.limit);
+  }
+
+  /** What cites the file, then what the daemon relates to the names in its path. */
+  async forFile(path: string, options: RecallOptions): Promise<Hit[]> {
+    const [index, guessed] = await Promise.all([
+      this.index(),
+      this.cache
+        .get(`file ${path}`, () => this.guessFor(path))
+        .catch(error => (isOutage(error) ? [] : Promise.reject(error))),
+    ]);
+    const citing = relatedToFile(index, [path], options, new Map());
+    const ids = new Set(citing.map(({ id }) => id));
+    const others = guessed.filter(hit => !ids.has(hit.id) && hit.files.length === 0 && passes(hit, options));
+    return [...citing, ...others].slice(0, options.limit);
+  }
+
+  async details(id: string): Promise<MemoryDetails> {
+    const index = await this.index();
+    try {
+      const memory = await this.get(id);
+      if (memory.state === 'pending') return { memory, associations: [] };
+      const { resolution, episode } = await this.client.request('GET', `${routeOf(memory.id)}/context`);
+      return {
+        memory,
+        associations: relatedToMemory(index, memory.id),
+        narrative: isRecord(resolution) ? textOf(resolution.narrative) || textOf(resolution.gist) : undefined,
+        episodeTitle: isRecord(episode) ? textOf(episode.title) : undefined,
+      };
+    } catch (error) {
+      const [known] = index.byId.of(id);
+      if (!known || !isOutage(error)) throw error;
+      return { memory: { ...known.memory, stale: true }, associations: relatedToMemory(index, id) };
+    }
+  }
+
+  async amend(given: string, changes: MemoryChanges): Promise<Memory> {
+    if (changes.type !== undefined || changes.salience !== undefined)
+      throw new WorkbenchError('unsupported', "A Mnemonic daemon cannot change a memory's type or salience.");
+    const { memory: wire } = await this.client.request('GET', routeOf((await this.encoded(given)).id));
+    // The daemon's own concepts describe the old text, and must not be written into the new.
+    const before = toMemory({ ...recordOf(wire), concepts: [] });
+    const wanted: Memory = {
+      ...before,
+      ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)),
+    };
+    const [route, content] = [routeOf(before.id), toContent(wanted)];
+    if (await this.hasExtensionRoutes())
+      await this.client.request('POST', `${route}/amend`, { corrected_content: content });
+    else {
+      const patch = { content, summary: summaryOf(wanted.content), concepts: changes.concepts };
+      await this.client.request('PATCH', route, patch).catch(error => {
+        if (codeOf(error) !== 'no-route') throw error;
+        return this.client.callTool('amend', { memory_id: before.id, corrected_content: content });
+      });
+    }
+    return this.confirm(
+      before.id,
+      'amend',
+      after => toContent({ ...after, concepts: [] }) === toContent({ ...wanted, concepts: [] }),
+    );
+  }
+
+  /** Never by DELETE, which is for good. */
+  async archive(given: string): Promise<Memory> {
+    const { id } = await this.encoded(given);
+    if (await this.hasExtensionRoutes()) await this.client.request('POST', `${routeOf(id)}/archive`);
+    else await this.client.callTool('forget', { memory_id: id });
+    return this.confirm(id, 'archive', after => after.state === 'archived');
+  }
+
+  async restore(): Promise<Memory> {
+    throw new WorkbenchError('unsupported', 'A Mnemonic daemon cannot restore a memory. Remember it again.');
+  }
+
+  /** The daemon rates queries, not memories: this rates the last one that brought the memory up. */
+  async rate(given: string, quality: Rating): Promise<void> {
+    const { id, summary } = await this.encoded(given);
+    if (!this.lastQueryOf.has(id)) await this.query(summary);
+    const query = this.lastQueryOf.get(id);
+    if (!query)
+      throw new WorkbenchError(
+        'unsupported',
+        'The daemon takes ratings only for memories that a search has found.',
+      );
+    await this.client.request('POST', '/feedback', { query_id: query, quality });
+  }
+
+  async patterns(): Promise<Pattern[]> {
+    const route = `/patterns?limit=${MAX_HITS}&project=${encodeURIComponent(this.project)}`;
+    return [
+      ...(await this.cache.get('patterns', async () =>
+        listOf((await this.client.request('GET', route)).patterns).map(toPattern),
+      )),
+    ];
+  }
+
+  private notice(signal: Signal): void {
+    const { value } = this.connection$;
+    if (
+      signal.kind === 'event'
+        ? !CHANGES.has(signal.type)
+        : signal.kind === 'socket' && signal.isOpen === value.isLive
+    )
+      return;
+    if (signal.kind === 'socket') this.cache.isLive = signal.isOpen;
+    if (signal.kind === 'health') this.probed = undefined;
+    if (signal.kind !== 'event')
+      this.connection$.next({
+        health: signal.kind === 'health' ? signal.health : value.health,
+        isLive: this.cache.isLive,
+      });
+    // There is no replay, so anything may have happened while the socket was shut.
+    this.expire();
+  }
+
+  private async hasExtensionRoutes(): Promise<boolean> {
+    return (this.probed ??= await this.client.hasExtensionRoutes());
+  }
+
+  private ours(memories: unknown): Memory[] {
+    return listOf(memories)
+      .filter(wire => recordOf(wire).project === this.project)
+      .map(toMemory);
+  }
+
+  private async index(): Promise<MemoryIndex> {
+    const memories = await this.list();
+    const index = new MemoryIndex();
+    if (!this.indexes.has(memories))
+      this.indexes.set(
+        memories,
+        index.update(memories).then(() => index),
+      );
+    return this.indexes.get(memories) ?? index;
+  }
+
+  private async query(text: string, type?: string): Promise<Hit[]> {
+    // The daemon deletes punctuation inside a word, which would turn `a/b.ts` into `abts`.
+    const query = text
+      .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ')
+      .trim()
+      .slice(0, 2000);
+    const answer = await this.client.request('POST', '/query', {
+      query,
+      limit: MAX_HITS,
+      project: this.project,
+      type,
+    });
+    if (!textOf(answer.query_id)) throw nonsense('a search has no id');
+    return listOf(answer.memories)
+      .map(recordOf)
+      .flatMap(({ memory: wire, score }) =>
+        this.ours([wire]).map(memory => {
+          this.lastQueryOf.set(memory.id, textOf(answer.query_id));
+          return { ...memory, score: Number(score) || 0, why: 'matches' };
+        }),
+      );
+  }
+
+  private async guessFor(path: string): Promise<Hit[]> {
+    const concepts = conceptsOfPath(path);
+    if (concepts.length === 0) return [];
+    const route = `/memories/by-file?limit=${MAX_HITS}&path=${encodeURIComponent(path)}`;
+    const memories = (await this.hasExtensionRoutes())
+      ? this.ours((await this.client.request('GET', route)).file_results)
+      : await this.query(concepts.join(' '));
+    // A search by meaning always finds something, and a file must show nothing where nothing matches.
+    const isNamed = ({ content, concepts: own }: Memory): boolean =>
+      concepts.some(concept => `${content} ${own.join(' ')}`.toLowerCase().includes(concept));
+    return memories
+      .filter(isNamed)
+      .map(memory => ({ ...memory, score: memory.salience / 4, why: 'shares a name with this file' }));
+  }
+
+  private async encodedFrom(rawId: string): Promise<Memory | undefined> {
+    const { memories } = await this.client.request('GET', '/memories?limit=200');
+    const wire = listOf(memories).find(each => recordOf(each).raw_id === rawId);
+    return wire === undefined ? undefined : toMemory(wire);
+  }
+
+  private async encoded(id: string): Promise<Memory> {
+    const memory = await this.get(id);
+    if (memory.state !== 'pending') return memory;
+    throw new WorkbenchError(
+      'unsupported',
+      'The daemon has not encoded this memory, and never will if it has one nearly the same.',
+    );
+  }
+
+  private async confirm(id: string, verb: string, isDone: (memory: Memory) => boolean): Promise<Memory> {
+    this.expire();
+    const memory = await this.get(id);
+    if (!isDone(memory))
+      throw new WorkbenchError(
+        'daemon-error',
+        `The Mnemonic daemon did not ${verb} the memory. See its log.`,
+      );
+    return memory;
+  }
+}

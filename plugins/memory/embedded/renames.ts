@@ -1,0 +1,52 @@
+// Where cited files have gone, according to git.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../../src/api';
+import { Git, type GitService } from '../../git/contract';
+import type { Context } from '../store';
+
+const MAX_COMMITS = 1000;
+const RENAMES_ONLY = ['-M', '--diff-filter=R', '--name-status', '--relative', '-z'];
+
+type Rename = [from: string, to: string];
+
+async function renamesIn(git: GitService, args: readonly string[]): Promise<Rename[]> {
+  const output = (await git.run([...args, ...RENAMES_ONLY])).toString();
+  return [...output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = '', to = '']) => [from, to]);
+}
+
+export class Renames {
+  private history: { head: string; renames: Rename[] } | undefined;
+
+  constructor(private readonly ctx: Context) {}
+
+  /** The present path of each of `cited` that is missing and was renamed, in a commit or in the index. */
+  async trace(cited: Iterable<string>): Promise<Map<string, string>> {
+    const exists = (path: string): boolean => existsSync(join(this.ctx.project.root, path));
+    const missing = [...cited].filter(path => !path.includes('*') && !path.includes('..') && !exists(path));
+    if (missing.length === 0) return new Map();
+    const fates = new Map<string, string>();
+    for (const [from, to] of await this.newestFirst())
+      if (!fates.has(from)) fates.set(from, fates.get(to) ?? to);
+    return new Map(
+      missing.flatMap((path): Rename[] => {
+        const now = fates.get(path);
+        return now !== undefined && exists(now) ? [[path, now]] : [];
+      }),
+    );
+  }
+
+  private async newestFirst(): Promise<Rename[]> {
+    const git = this.ctx.useOptional(Git);
+    if (!git) return [];
+    try {
+      const head = await git.commitOf('HEAD');
+      if (this.history?.head !== head)
+        this.history = { head, renames: await renamesIn(git, ['log', '--format=', `-${MAX_COMMITS}`, head]) };
+      return [...(await renamesIn(git, ['diff', '--cached'])), ...this.history.renames];
+    } catch (error) {
+      this.ctx.log.debug(`Renames are not followed: ${messageOf(error)}`);
+      return [];
+    }
+  }
+}

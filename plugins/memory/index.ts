@@ -1,0 +1,32 @@
+import { definePlugin } from '../../src/api';
+import { CodeLenses } from '../codelens/contract';
+import { Guidance } from '../guidance/contract';
+import { Validation } from '../validation/contract';
+import { handleActions } from './actions';
+import { Memories } from './contract';
+import { GUIDE } from './guide';
+import { movedFilesRule } from './rule';
+import { Service, TheService } from './service';
+import type { MemorySettings } from './store';
+
+export default definePlugin<MemorySettings>({
+  activate(ctx) {
+    const service = new Service(ctx);
+    ctx.provide(Memories, service);
+    ctx.provide(TheService, service);
+    handleActions(ctx, service);
+
+    const registrations = [
+      ctx.useOptional(CodeLenses)?.addSource({
+        changed$: service.changed$,
+        lenses: async file =>
+          service.hints.enabled && (await service.isUsed())
+            ? (await import('./lenses')).memoryLenses(ctx, service, file)
+            : [],
+      }),
+      ctx.useOptional(Validation)?.addRule(movedFilesRule(service)),
+      ctx.useOptional(Guidance)?.addTopic({ ...GUIDE, isUsed: () => service.isUsed() }),
+    ];
+    for (const registration of registrations) if (registration) ctx.own(registration);
+  },
+});

@@ -1,0 +1,24 @@
+import { readFrontmatter, type ItemLink, type ItemParser } from '../../src/api';
+import type { Memory } from './contract';
+import { draftOf } from './draft';
+import { readMemory } from './format';
+
+const parse: ItemParser<unknown, Memory> = async ({ path, text, outline }) => {
+  const { memory, problems } = readMemory(path, text);
+  if (memory.content === '') {
+    const message = 'This memory is empty. Write the lesson below the frontmatter, or delete the file.';
+    return { items: [], problems: [{ line: 1, rule: 'empty-memory', severity: 'warning', message }] };
+  }
+  const links: ItemLink[] = memory.links.map((target, index) => ({
+    target,
+    line: readFrontmatter(text)?.lineOf(['links', index]) ?? 1,
+  }));
+  // Tentative, since a lesson often quotes text that only looks like a link, and outlives what it names.
+  if (/\[\[|\][(:]/.test(memory.content)) {
+    for (const { syntax, target, line } of (await outline()).links)
+      if (syntax !== 'frontmatter') links.push({ target, line, tentative: true });
+  }
+  return { items: [{ ...draftOf(memory), links }], problems };
+};
+
+export default parse;

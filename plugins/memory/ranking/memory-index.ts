@@ -1,0 +1,139 @@
+// The inverted index and the association graph, in memory and updated in place.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import picomatch from 'picomatch';
+import type { Memory } from '../contract';
+import { isStop, termsOf } from './terms';
+
+const ADDITIONS_PER_TURN = 250;
+/** Removing costs a pass over each of a memory's lists, so beyond this it is cheaper to start again. */
+const MAX_REMOVALS = 100;
+const FILE_NAME = /(?<![\w./-])(?:[\w.-]+\/)*[\w-][\w.-]*\.[A-Za-z]\w{0,7}\b/g;
+const naturally = new Intl.Collator('en', { numeric: true }).compare;
+
+export interface Entry {
+  memory: Memory;
+  /** Its place in the arrays of scores. */
+  slot: number;
+  /** In the order of the text. */
+  terms: string[];
+  /** Without stop words. */
+  length: number;
+  time: number;
+  /** Its neighbours in its episode. */
+  previous?: Entry;
+  next?: Entry;
+}
+
+/** Entries by key. An entry is listed once for each time that it has the key, and its listings are adjacent. */
+export class Groups extends Map<string, Entry[]> {
+  constructor(private readonly keysOf: (entry: Entry) => readonly string[]) {
+    super();
+  }
+
+  of(key: string | undefined): readonly Entry[] {
+    return (key === undefined ? undefined : this.get(key)) ?? [];
+  }
+
+  add(entry: Entry): void {
+    for (const key of this.keysOf(entry)) if (!this.get(key)?.push(entry)) this.set(key, [entry]);
+  }
+
+  remove(entry: Entry): void {
+    for (const key of new Set(this.keysOf(entry))) {
+      const rest = this.of(key).filter(other => other !== entry);
+      if (rest.length > 0) this.set(key, rest);
+      else this.delete(key);
+    }
+  }
+}
+
+/** The ids that a memory links to, in its frontmatter or as `[[id]]`. */
+export function linkedIds({ links, content }: Memory): string[] {
+  const written = content.includes('[[') ? [...content.matchAll(/\[\[([^[\]|#\n]+)/g)] : [];
+  return [...links, ...written.map(match => match[1] ?? '')].map(id => id.trim().replace(/^memory:/, ''));
+}
+
+function searchableText({ content, concepts, symbols, files, command = '' }: Memory): string {
+  const extras = [...concepts, ...symbols, ...files, command];
+  return [content, ...extras.filter(extra => !content.includes(extra))].join('\n');
+}
+
+export class MemoryIndex {
+  readonly byTerm = new Groups(({ terms }) => terms);
+  readonly byId = new Groups(({ memory }) => [memory.id]);
+  readonly byEpisode = new Groups(({ memory }) => (memory.episode ? [memory.episode] : []));
+  readonly byFile = new Groups(({ memory }) => memory.files);
+  readonly byMention = new Groups(({ memory }) => memory.content.match(FILE_NAME) ?? []);
+  readonly byLink = new Groups(({ memory }) => linkedIds(memory));
+  readonly entries = new Map<Memory, Entry>();
+  slots = 0;
+  totalLength = 0;
+  /** When the latest memory was made. Ages count from it, so that a project's ranking does not drift while it rests. */
+  latest = 0;
+  private globs: [string, (path: string) => boolean][] | undefined;
+  private readonly groups = [
+    this.byTerm,
+    this.byId,
+    this.byEpisode,
+    this.byFile,
+    this.byMention,
+    this.byLink,
+  ];
+
+  /** Brings the index to these memories, which it tells apart by identity. Do not read it until this resolves. */
+  async update(memories: readonly Memory[]): Promise<void> {
+    const wanted = new Set(memories);
+    const gone = [...this.entries.values()].filter(({ memory }) => !wanted.has(memory));
+    const episodes = new Set(gone.map(({ memory }) => memory.episode));
+    if (gone.length > MAX_REMOVALS) this.clear();
+    else for (const entry of gone) this.remove(entry);
+    let added = 0;
+    for (const memory of memories) {
+      if (this.entries.has(memory)) continue;
+      this.add(memory);
+      episodes.add(memory.episode);
+      if (++added % ADDITIONS_PER_TURN === 0) await nextTurn();
+    }
+    for (const episode of episodes) this.chain(episode);
+    this.globs = undefined;
+    this.latest = 0;
+    for (const { time } of this.entries.values()) this.latest = Math.max(this.latest, time);
+    this.latest = Math.min(this.latest, Date.now());
+  }
+
+  /** The cited globs that `path` matches. */
+  globsMatching(path: string): string[] {
+    this.globs ??= [...this.byFile.keys()]
+      .filter(file => file.includes('*'))
+      .map(glob => [glob, picomatch(glob, { dot: true })]);
+    return this.globs.filter(([, matches]) => matches(path)).map(([glob]) => glob);
+  }
+
+  private add(memory: Memory): void {
+    const terms = termsOf(searchableText(memory));
+    const length = terms.reduce((count, term) => count + (isStop(term) ? 0 : 1), 0);
+    const entry = { memory, slot: this.slots++, terms, length, time: Date.parse(memory.created) || 0 };
+    this.entries.set(memory, entry);
+    this.totalLength += length;
+    for (const groups of this.groups) groups.add(entry);
+  }
+
+  private remove(entry: Entry): void {
+    this.entries.delete(entry.memory);
+    this.totalLength -= entry.length;
+    for (const groups of this.groups) groups.remove(entry);
+  }
+
+  private clear(): void {
+    for (const map of [this.entries, ...this.groups]) map.clear();
+    this.slots = this.totalLength = 0;
+  }
+
+  private chain(episode: string | undefined): void {
+    const ordered = this.byEpisode
+      .of(episode)
+      .toSorted((a, b) => a.time - b.time || naturally(a.memory.id, b.memory.id));
+    for (const [i, entry] of ordered.entries())
+      [entry.previous, entry.next] = [ordered[i - 1], ordered[i + 1]];
+  }
+}

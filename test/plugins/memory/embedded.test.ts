@@ -1,0 +1,232 @@
+import { describe, expect, it } from 'vitest';
+import { repositoryIn } from '../../support/git';
+import { measureRecall, summarize } from './quality';
+import { ids, memoryFiles, openMemory } from './support';
+
+const withMemories = (memories, files = {}) =>
+  openMemory('embedded', { files: { ...memoryFiles(memories), ...files } });
+
+describe('files', () => {
+  it('writes one readable file for each memory, under ids that differ for the same text', async () => {
+    const { project, memory } = await openMemory();
+    const input = {
+      content: 'Décision: keep $& as is #money',
+      type: 'decision',
+      files: ['src/billing/tax.ts'],
+    };
+    const [first, second] = [await memory.remember(input), await memory.remember(input)];
+    expect(first.id).toMatch(/^decision-keep-as-is-money-[\da-f]{12}$/);
+    expect(second.id).not.toBe(first.id);
+    expect(second.episode).toBe(first.episode);
+    expect(first.concepts).toEqual(['money', 'billing', 'tax']);
+    expect(project.read(first.path)).toMatch(
+      /^---\ntype: decision\nsalience: 0.85\n[^]*\n---\n\nDécision: keep \$& as is #money\n$/,
+    );
+  });
+
+  it('edits only what it means to, and restores the very bytes', async () => {
+    const text = '\uFEFF---\r\ntype: error # sure?\r\nowner: "db"\r\n---\r\n\r\nOld\r\n';
+    const { project, memory } = await openMemory('embedded', { files: { '.vector/memory/a.md': text } });
+    await memory.archive('a');
+    expect(await ids(memory.recall('old', { archived: true }))).toEqual(['a']);
+    await memory.restore('a');
+    expect(project.read('.vector/memory/a.md')).toBe(text);
+    await memory.amend('a', { content: 'New\nlines', type: 'insight' });
+    expect(project.read('.vector/memory/a.md')).toBe(
+      text.replace('error', 'insight').replace('Old', 'New\r\nlines'),
+    );
+  });
+
+  it('keeps a memory whose fields are wrong, and reports each with its line', async () => {
+    const { memory, ctx } = await openMemory('embedded', {
+      files: {
+        '.vector/memory/bare.md': 'No frontmatter',
+        '.vector/memory/blank.md': '---\ntype: error\n---\n',
+        '.vector/memory/odd.md': '---\ntype: constructor\nsalience: high\n---\nStill here',
+      },
+    });
+    expect(await memory.list()).toMatchObject([{ id: 'bare' }, { id: 'odd', salience: 0.7 }]);
+    expect(await ctx.catalog.problems('memory')).toMatchObject([
+      { rule: 'empty-memory' },
+      { rule: 'memory-field', line: 3 },
+    ]);
+    expect((await memory.amend('bare', { content: '---\na: b\n---\nText' })).content).toBe(
+      '---\na: b\n---\nText',
+    );
+  });
+
+  it('follows outside changes, and ranks as a fresh index would', async () => {
+    const note = (i, word) => [`${word} note ${i}`, { episode: `e${i % 3}`, created: `2026-01-${10 + i}` }];
+    const notes = Object.fromEntries(
+      Array.from({ length: 9 }, (_, i) => [`n${i}`, note(i, i % 2 ? 'cache' : 'queue')]),
+    );
+    const { project, memory } = await withMemories(notes);
+    await memory.recall('cache');
+    await project.write({
+      ...memoryFiles({ n4: note(4, 'cache cache'), n9: note(9, 'cache') }),
+      '.vector/memory/n3.md': null,
+    });
+    const followed = await memory.recall('cache');
+    expect(followed[0].id).toBe('n4');
+    await project.reopen();
+    expect(await project.run('memory.recall', { query: 'cache' })).toEqual(followed);
+  });
+
+  it('follows renames that git knows, and changes no tracked file until asked to fix', async () => {
+    const { project, memory, ctx } = await withMemories({ a: ['Lesson', { files: ['src/old.ts'] }] });
+    const { git, commit } = repositoryIn(project.root);
+    commit({ 'src/old.ts': 'export const rate = 1;\n' });
+    git('mv', 'src/old.ts', 'src/middle.ts');
+    git('add', '-A');
+    git('commit', '-qm', 'Move');
+    git('mv', 'src/middle.ts', 'src/new é.ts');
+    expect(await memory.forFile('src/new é.ts')).toMatchObject([{ id: 'a', why: 'cites it as src/old.ts' }]);
+    git('commit', '-qm', 'Move again');
+    await memory.recall('lesson');
+    await memory.rate('a', 'helpful');
+    expect((await project.run('validate')).problems).toMatchObject([{ rule: 'memory-moved-file' }]);
+    expect(git('status', '--porcelain')).toBe('');
+    expect((await project.run('validate', { fix: true })).problems).toEqual([]);
+    expect(await ctx.catalog.list('memory')).toMatchObject([{ files: ['src/new é.ts'] }]);
+  });
+});
+
+describe('recall', () => {
+  it('understands stems, identifiers, paths, accents, half-typed words and Chinese', async () => {
+    const { memory } = await withMemories({
+      camel: ['parseHTTPResponse drops headers'],
+      snake: ['max_retry_count was chosen by load tests'],
+      path: ['Keep it small', { files: ['web/cart/totals.ts'] }],
+      accent: ['The café menu'],
+      han: ['修复登录超时'],
+    });
+    const answers = {
+      'http responses': 'camel',
+      parsehttpresponse: 'camel',
+      maxRetryCount: 'snake',
+      retries: 'snake',
+      choose: 'snake',
+      'cart/totals.ts': 'path',
+      cafe: 'accent',
+      heade: 'camel',
+      登录: 'han',
+      it: 'path',
+    };
+    for (const [query, id] of Object.entries(answers))
+      expect(await ids(memory.recall(query)), query).toEqual([id]);
+  });
+
+  it('spreads to links, the episode and the file, below the match itself', async () => {
+    const { memory } = await withMemories({
+      match: ['Deadlock in transfers', { episode: 'e', files: ['a.ts'], salience: 0.3 }],
+      next: ['Lock rows in order', { episode: 'e', salience: 1 }],
+      file: ['Keep it short', { files: ['a.ts'] }],
+      link: ['See [[match]]'],
+      other: ['Unrelated'],
+    });
+    const hits = await memory.recall('deadlock');
+    expect(hits[0].id).toBe('match');
+    expect(Object.fromEntries(hits.map(({ id, why }) => [id, why]))).toEqual({
+      match: 'matches',
+      next: 'same episode',
+      file: 'same file',
+      link: 'linked',
+    });
+  });
+
+  it('weighs salience, recency and feedback', async () => {
+    const old = { created: '2020-01-01' };
+    const { project, memory } = await withMemories({
+      a: ['Cache', old],
+      b: ['Cache', { created: '2021-01-01' }],
+      c: ['Cache', { ...old, salience: 1 }],
+    });
+    const hits = await memory.recall('cache');
+    expect(hits.map(({ id }) => id)).toEqual(['c', 'b', 'a']);
+    expect(hits[1].score).toBeGreaterThan(hits[2].score);
+    await memory.rate('a', 'helpful');
+    await memory.rate('c', 'irrelevant');
+    await project.reopen();
+    expect(await ids(project.run('memory.recall', { query: 'cache' }))).toEqual(['a', 'b', 'c']);
+  });
+
+  it('finds for a file what cites it, mentions it, or cites its folder or a glob', async () => {
+    const { memory } = await withMemories({
+      cites: ['One', { files: ['app/[id]/tax.ts'] }],
+      mentions: ['Mind tax.ts.'],
+      folder: ['Two', { files: ['app/'], salience: 0.9 }],
+      glob: ['Three', { files: ['**/*.ts'] }],
+      namesake: ['The other tax.ts', { files: ['lib/tax.ts'] }],
+      longer: ['See syntax.ts', { files: ['application'] }],
+    });
+    expect(await ids(memory.forFile('app/[id]/tax.ts'))).toEqual(['cites', 'mentions', 'folder', 'glob']);
+  });
+
+  it('calls an error or a concept a pattern from its third episode', async () => {
+    const error = (episode, port) => [
+      `listen EADDRINUSE :${port}`,
+      { type: 'error', episode, concepts: ['ports'] },
+    ];
+    const { project, memory } = await withMemories({
+      a: error('1', 80),
+      b: error('1', 81),
+      c: error('2', 82),
+    });
+    expect(await memory.patterns()).toEqual([]);
+    await project.write(memoryFiles({ d: error('3', 83) }));
+    expect(await memory.patterns()).toMatchObject([
+      { id: 'error:EADDRINUSE', evidence: ['a', 'b', 'c', 'd'] },
+      { id: 'concept:ports' },
+    ]);
+  });
+
+  it('beats plain BM25 on model-labelled questions about code', async () => {
+    const folder = `${import.meta.dirname}/code-questions`;
+    const figures = summarize(await measureRecall(`${folder}/memories.jsonl`, `${folder}/questions.jsonl`));
+    console.table([figures]);
+    expect(figures.questions).toBeGreaterThanOrEqual(60);
+    expect(figures.recall).toBeGreaterThan(figures.plainRecall);
+    expect(figures.mrr).toBeGreaterThan(figures.plainMrr);
+  });
+});
+
+describe('lenses', () => {
+  const text =
+    '// computeTax is below\nconst rate = 1;\nfunction computeTax() {}\nfunction round_half() {}\n';
+  const memories = {
+    given: ['Round on each line', { files: ['tax.ts'], symbols: ['computeTax'] }],
+    named: ['round_half is slow at this rate', { files: ['tax.ts'] }],
+    general: ['Owned by billing', { files: ['tax.ts'], salience: 0.2 }],
+  };
+  const titles = async lenses =>
+    (await lenses).map(({ line, title }) => `${line} ${title.replace('$(lightbulb) ', '')}`);
+
+  it('puts each memory on its symbol, with or without language support', async () => {
+    const { ctx, memory } = await withMemories(memories);
+    const symbols = ['rate', 'computeTax()', '(*Tax).round_half'].map((name, i) => ({
+      name,
+      line: i + 2,
+      endLine: i + 2,
+    }));
+    const lensesOf = found =>
+      titles(ctx.use('codelens').lensesOf({ path: 'tax.ts', text, symbols: async () => found }));
+    const expected = [
+      '1 1 memory: Owned by billing',
+      '3 1 memory: Round on each line',
+      '4 1 memory: round_half is slow at this rate',
+    ];
+    expect(await lensesOf(symbols)).toEqual(expected);
+    expect(await lensesOf([])).toEqual(expected);
+    memory.hints = { enabled: true, minSalience: 0.5 };
+    expect(await lensesOf(symbols)).toEqual(expected.slice(1));
+  });
+
+  it('shows nothing, and asks for no symbols, where nothing matches', async () => {
+    const { ctx } = await withMemories(memories);
+    let asked = 0;
+    expect(
+      await ctx.use('codelens').lensesOf({ path: 'other.ts', text, symbols: async () => (asked++, []) }),
+    ).toEqual([]);
+    expect(asked).toBe(0);
+  });
+});
