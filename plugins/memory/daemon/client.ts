@@ -42,7 +42,7 @@ async function jsonOf(response: Response): Promise<Json | undefined> {
 
 export class DaemonClient {
   /** The editor replaces this, to look in its SecretStorage first. */
-  token = async (): Promise<string | undefined> => process.env.MNEMONIC_TOKEN;
+  token = async (): Promise<string | undefined> => process.env.VECTOR_MNEMONIC_TOKEN;
   /** A request could not reach the daemon, or was turned away. */
   readonly failed$ = new Subject<void>();
 
@@ -120,7 +120,7 @@ export class DaemonClient {
       });
       const json = await jsonOf(response);
       if (response.status !== 401) return { status: response.status, json, headers: response.headers };
-      const advice = 'Run "Vector: Set Mnemonic Token", or set MNEMONIC_TOKEN.';
+      const advice = 'Run "Vector: Set Mnemonic Token", or set VECTOR_MNEMONIC_TOKEN.';
       throw new WorkbenchError(
         'daemon-unauthorized',
         `The Mnemonic daemon ${token ? 'refused the' : 'needs a'} token. ${advice}`,

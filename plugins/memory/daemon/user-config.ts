@@ -1,5 +1,5 @@
 // The user's own file says where the daemon is and how to start it. Neither ever comes from the repository.
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, realpath, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   WorkbenchError,
@@ -10,6 +10,7 @@ import {
   setYamlValue,
   type Project,
 } from '../../../src/api';
+import type { Context } from '../store';
 
 export interface DaemonConfig {
   /** Without a final slash. */
@@ -51,11 +52,16 @@ export async function readDaemonConfig(project: Project): Promise<DaemonConfig> 
 }
 
 /** Lets the editor's setting reach the command line and MCP. Undefined goes back to the default. */
-export async function saveEndpoint(project: Project, endpoint: string | undefined): Promise<void> {
-  const file = fileOf(project);
-  const before = await textOf(file);
-  const after = setYamlValue(before, ['memory', 'endpoint'], endpoint);
-  if (after === before) return;
-  await mkdir(project.userFolder, { recursive: true, mode: 0o700 });
-  await writeFile(file, after);
+export async function saveEndpoint({ project, files }: Context, endpoint: string | undefined): Promise<void> {
+  const folder = project.userFolder;
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  async function write(): Promise<void> {
+    const file = await realpath(fileOf(project)).catch(() => fileOf(project));
+    const before = await textOf(file);
+    const after = setYamlValue(before, ['memory', 'endpoint'], endpoint);
+    if (after === before) return;
+    await writeFile(`${file}.new`, after, { mode: 0o600 });
+    await rename(`${file}.new`, file);
+  }
+  await files.withLock('config.yaml', write, { folder });
 }

@@ -73,7 +73,7 @@ it("reaches a daemon from the user's own file, with the token from the environme
   daemon.token = 'letmein';
   daemon.encode({ content: 'Use port 0 in tests' });
   const recall = token =>
-    vwb(project, ['memory', 'recall', 'port', '--json'], { env: { MNEMONIC_TOKEN: token } });
+    vwb(project, ['memory', 'recall', 'port', '--json'], { env: { VECTOR_MNEMONIC_TOKEN: token } });
   expect((await recall('letmein')).json).toMatchObject([{ content: 'Use port 0 in tests' }]);
   expect(await recall('wrong')).toMatchObject({ code: 1, json: { error: { code: 'daemon-unauthorized' } } });
 });
