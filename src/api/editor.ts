@@ -10,6 +10,14 @@ export interface EditorServices {
   showError(error: unknown): void;
   /** Runs an action with progress and cancel, first asking for any required input that is missing. */
   runAction<Result = unknown>(id: string, input?: Record<string, unknown>): Promise<Result>;
+  /**
+   * Serves an entry of the manifest's `customEditors`. `attach` gets a tab's `TextDocument` and `WebviewPanel`, and
+   * what it returns is subscribed to until the tab closes or the plugin stops. Pass the result to `ctx.own`.
+   */
+  textEditor<Document, Panel>(
+    viewType: string,
+    attach: (document: Document, panel: Panel) => Observable<unknown>,
+  ): Disposable;
   /** The path by which the editor knows a project file. It differs from the real one below a symlink. */
   fsPathOf(path: string): string;
   /** Looks at every file again, for a Refresh command: a watcher may have missed a change. */
@@ -29,3 +37,8 @@ export interface EditorServices {
 }
 
 export const Editor = token<EditorServices>('host.editor');
+
+/** Notifications turn `[text](command:...)` into a link that runs the command, and our messages quote files. */
+export function inertMessage(message: string): string {
+  return message.replaceAll('](', ']\u200B(');
+}

@@ -1,10 +1,9 @@
 import { Subject, firstValueFrom, race, timer } from 'rxjs';
 import * as vscode from 'vscode';
-import type { ActionCall, Surface } from '../../api';
+import { inertMessage, type ActionCall, type Surface } from '../../api';
 import type { Workbench } from '../../core/workbench';
 import { PLAIN_STYLE } from '../text-style';
 import { askInput } from './ask-input';
-import { inertMessage } from './editor-ui';
 
 const PROGRESS_DELAY_MS = 400;
 const LONGEST_TOAST = 200;

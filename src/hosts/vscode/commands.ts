@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import { WorkbenchError, codeOf, messageOf, type Disposable } from '../../api';
+import { WorkbenchError, codeOf, inertMessage, messageOf, type Disposable } from '../../api';
 import type { Workbench } from '../../core/workbench';
 import type { ActionRunner } from './action-runner';
-import { inertMessage } from './editor-ui';
 
 const OPEN_FILE = 'Open File';
 

@@ -1,14 +1,9 @@
 import * as vscode from 'vscode';
-import type { Choice, Ui } from '../../api';
+import { inertMessage, type Choice, type Ui } from '../../api';
 import type { Scope } from '../../core/scope';
 import type { WindowProject } from './window-project';
 
 const TEXT_SCHEME = 'vector-workbench-text';
-
-/** Notifications turn `[text](command:...)` into a link that runs the command, and our messages quote files. */
-export function inertMessage(message: string): string {
-  return message.replaceAll('](', ']\u200B(');
-}
 
 /** A quick pick would draw `$(name)` as an icon. */
 function withoutIcons<Value>({ label, description, value }: Choice<Value>): Choice<Value> {

@@ -1,13 +1,12 @@
 import { auditTime, merge, startWith } from 'rxjs';
 import * as vscode from 'vscode';
-import { isRecord, type Manifest, type PluginStatus } from '../../api';
+import { inertMessage, isRecord, type Manifest, type PluginStatus } from '../../api';
 import type { PlannedPlugin } from '../../core/plugins/plan';
 import type { Scope } from '../../core/scope';
 import { TEAM_FOLDER, TeamPlugins } from '../../core/team/team-plugins';
 import type { Workbench } from '../../core/workbench';
 import type { ActionRunner } from './action-runner';
 import type { Commands } from './commands';
-import { inertMessage } from './editor-ui';
 import { OVERRIDES_SETTING } from './plugin-state';
 
 const ICONS: Record<PluginStatus['state'], [icon: string, color: string]> = {

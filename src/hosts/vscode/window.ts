@@ -14,6 +14,7 @@ import { mirroredLog } from './mirrored-log';
 import { Previews } from './preview/previews';
 import { followPlugins, personalOverrides } from './plugin-state';
 import { PluginsView } from './plugins-view';
+import { provideTextEditors } from './text-editors';
 import { WindowProject } from './window-project';
 
 let scope: Scope | undefined;
@@ -25,6 +26,7 @@ export async function activate(
   const log = vscode.window.createOutputChannel('Vector Workbench', { log: true });
   scope = new Scope(error => log.error(messageOf(error)));
   const builtIns = loadBuiltIns(context.extensionPath, ['index', 'vscode'], load);
+  const textEditor = provideTextEditors(context, scope);
   const window = WindowProject.find(context.extensionPath, builtIns);
   if (!window) return void scope.own(offerToOpenFolder(context));
 
@@ -56,6 +58,7 @@ export async function activate(
     state: context.workspaceState,
     secrets: context.secrets,
     launcherFolder,
+    textEditor,
   } satisfies EditorServices;
 
   scope.own(commands.register('showLog', () => log.show()));

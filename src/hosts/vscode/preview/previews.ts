@@ -12,7 +12,7 @@ import { PageMemory } from './page-memory';
 import { PreviewPanel, type PanelServices } from './preview-panel';
 import { keepThroughRenames } from './renames';
 
-const VIEW_TYPE = 'vectorWorkbench.preview';
+export const VIEW_TYPE = 'vectorWorkbench.preview';
 const TOC_KEY = 'preview.toc';
 
 /** A custom editor opened as a preview tab, which gives tab reuse, Go Back, Go Forward and find natively. */
