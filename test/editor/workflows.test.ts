@@ -1,0 +1,191 @@
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { repository } from '../support/project';
+import { accessibilityFaults } from './support/accessibility';
+import { textOf, useEditor } from './support/editor';
+
+const BUILT = '.mimir/workflows/launch.json';
+const EXAMPLE = '.mimir/workflows/ship-renewals.json';
+const HAND_WRITTEN = '\uFEFF{"x-team":1.50,\r\n "tasks":[{"id":"one","role":"Writer","pr":12}]}';
+
+const exampleAgents = readFileSync(`${repository}examples/.vector/agents.yaml`, 'utf8');
+const editor = useEditor({
+  copyFrom: `${repository}examples`,
+  files: {
+    '.vector/agents.yaml': exampleAgents.replace('demo-worker.mjs', '$& --quick'),
+    'old.mimir-workflow': HAND_WRITTEN,
+  },
+  settings: { 'vectorWorkbench.studio.autoSaveDelay': 50 },
+});
+const view = selector => editor.window.webview.locator(selector);
+const button = name => editor.window.webview.getByRole('button', { name, exact: true });
+const field = name => editor.window.webview.getByLabel(name, { exact: true });
+const card = id => view(`#card-${id}`);
+const tasks = () => expect.poll(() => JSON.parse(editor.read(BUILT)).tasks);
+const keys = async (...names) => {
+  for (const name of names) await editor.window.page.keyboard.press(name);
+};
+
+/** `at` is the place within the target, in fractions of its size. */
+async function drag(source, target, at = [0.5, 0.5]) {
+  const { mouse } = editor.window.page;
+  await source.hover();
+  const { x, y, width, height } = await target.boundingBox();
+  await mouse.down();
+  await mouse.move(x + width * at[0], y + height * at[1], { steps: 4 });
+  await mouse.up();
+}
+
+async function chooseFile(path) {
+  const { quickInput, picks } = editor.window;
+  await picks.first().waitFor();
+  await quickInput.fill(`${editor.root}/${path}`);
+  await expect
+    .poll(async () => (await quickInput.isVisible()) && (await keys('Enter'), true), { interval: 400 })
+    .toBe(false);
+}
+
+it('builds three tasks by dragging, undoes a step, runs through a QC rejection and opens a deliverable', async () => {
+  const { window } = editor;
+  await window.command('Vector: Create Workflow…');
+  await window.answer('New workflow: name', 'Launch');
+  await view('.welcome').waitFor();
+  await window.screenshot('studio-empty');
+
+  await drag(button('PM'), view('.canvas'), [0.5, 0.15]);
+  await drag(button('Worker'), card('pm-1'));
+  await card('task-1').waitFor();
+  await field('Title').fill('Write it');
+  await drag(button('Worker'), view('.canvas'), [0.6, 0.7]);
+  await card('task-2').waitFor();
+  await drag(card('task-1').locator('.source'), card('task-2'));
+  await drag(button('QC'), card('task-1'));
+  await textOf(card('task-1')).toContain('QC');
+  const built = [
+    { id: 'pm-1', dependencies: [] },
+    { id: 'task-1', title: 'Write it', dependencies: ['pm-1'], qcRole: expect.any(String) },
+    { id: 'task-2', dependencies: ['task-1'] },
+  ];
+  await tasks().toMatchObject(built);
+
+  const saved = editor.read(BUILT);
+  await drag(card('task-2'), view('.canvas'), [0.25, 0.8]);
+  await expect.poll(() => editor.read(BUILT)).not.toBe(saved);
+  await keys('Control+z');
+  await expect.poll(() => editor.read(BUILT)).toBe(saved);
+
+  await button('Run').click();
+  await window.press('Run');
+  await textOf(view('.run-bar')).toContain('Completed · 3 of 3 done');
+  await textOf(card('task-1')).toContain('Completed, attempt 2');
+  await card('task-1').click();
+  await textOf(view('.result')).toContain('QC passed it, 95/100');
+  await window.command('Notifications: Clear All Notifications');
+  await button('Open Deliverable').click();
+  await textOf(window.page.locator('.editor-instance .view-lines')).toContain('Revised after review.');
+  await window.page.locator('.editor-actions [aria-label="Save Deliverable As…"]').click();
+  await chooseFile('kept.md');
+  await expect.poll(() => editor.read('kept.md')).toContain('# Write it');
+});
+
+it('edits by keyboard alone, attaches a file, and names a cycle', async () => {
+  const { window } = editor;
+  await window.tabs.filter({ hasText: 'launch.json' }).click();
+  await button('Hide this run').press('Enter');
+  await view('.react-flow').press('ArrowUp');
+  await keys('w');
+  await view('.selected #card-task-3').waitFor();
+  await keys('Enter');
+  await window.page.keyboard.type('Tell people');
+  await keys('Escape', 'Space', 'ArrowLeft', 'Space', 'g');
+  await tasks().toMatchObject([
+    {},
+    { parallelGroup: 1 },
+    {},
+    { title: 'Tell people', dependencies: ['pm-1'], parallelGroup: 1 },
+  ]);
+
+  await keys('Escape', 'ArrowDown', 'c', 'ArrowUp', 'ArrowUp', 'Enter');
+  await textOf(view('.problems')).toContain('cycle: pm-1 → task-2 → task-1 → pm-1');
+  await window.screenshot('studio-cycle');
+  await keys('Control+z');
+  await view('.problems').waitFor({ state: 'detached' });
+
+  await button('Attach Files…').press('Enter');
+  await chooseFile('src/loans.js');
+  await tasks().toMatchObject([{ files: ['src/loans.js'] }, {}, {}, {}]);
+});
+
+it('opens a file without rewriting it, follows outside changes, and keeps the zoom', async () => {
+  const { window } = editor;
+  await window.openFile('old.mimir-workflow');
+  await card('one').click();
+  expect(editor.read('old.mimir-workflow')).toBe(HAND_WRITTEN);
+  await field('Title').fill('First');
+  const edited = HAND_WRITTEN.replace('12', '12,"title": "First"');
+  await expect.poll(() => editor.read('old.mimir-workflow')).toBe(edited);
+  await button('Zoom in (+)').click();
+  await expect.poll(() => view('.react-flow__viewport').getAttribute('style')).toContain('scale(1.2)');
+
+  editor.write({ 'old.mimir-workflow': edited.slice(0, -3) });
+  await textOf(view('.problems')).toContain('not valid JSON');
+  await textOf(card('one')).toContain('First');
+  editor.write({ 'old.mimir-workflow': edited.replace('"pr":12', '"dependencies":["<b>nil</b>"]') });
+  await textOf(card('one')).toContain('"<b>nil</b>", which is not a task');
+
+  await window.command('View: Close All Editors');
+  await window.openFile('old.mimir-workflow');
+  await card('one').waitFor();
+  expect(await view('.react-flow__viewport').getAttribute('style')).toContain('scale(1.2)');
+  await textOf(await window.problems()).toContain('which is not a task');
+  await window.command('View: Toggle Panel Visibility');
+});
+
+it('asks before the scripts of the example run, then cancels, resumes and approves it', async () => {
+  const { window } = editor;
+  const before = editor.read(EXAMPLE);
+  await window.showSidebar();
+  await window.row('Ship loan renewals').click();
+  await card('build').click();
+  await keys('Control+Enter');
+  await textOf(window.page.locator('.monaco-dialog-box')).toContain('task.taskTitle');
+  await window.press('Run');
+  await textOf(window.toasts).toContain('"Sign off" is waiting for your approval');
+  await window.screenshot('studio-waiting');
+  await window.press('Cancel');
+  await textOf(view('.run-bar')).toContain('Cancelled · 4 of 5 done');
+  await textOf(window.row('Ship loan renewals')).toContain('Cancelled');
+
+  await window.command('Notifications: Clear All Notifications');
+  await button('Resume').click();
+  await textOf(card('sign-off')).toContain('Needs approval');
+  await button('Log').click();
+  await textOf(window.page.locator('.output-view .view-lines')).toContain('[sign-off] Waiting for approval.');
+  await window.command('View: Toggle Panel Visibility');
+  await window.press('Approve');
+  await textOf(view('.run-bar')).toContain('Completed · 5 of 5 done');
+  expect(editor.read(EXAMPLE)).toBe(before);
+});
+
+it('passes axe-core in each theme', async () => {
+  const { window } = editor;
+  await window.command('Notifications: Clear All Notifications');
+  for (const theme of ['Dark Modern', 'Light Modern', 'Dark High Contrast']) {
+    if (theme !== 'Dark Modern') await window.theme(theme);
+    await view(`body[data-vscode-theme-name="${theme}"]`).waitFor();
+    await window.screenshot(`studio-${theme.replaceAll(' ', '-')}`);
+    expect(await accessibilityFaults(window.webview)).toEqual([]);
+  }
+});
+
+it('drafts a workflow from a goal, and offers its text while the plugin is off', async () => {
+  const { window } = editor;
+  await window.command('Vector: Draft Workflow from a Goal…');
+  await window.answer('What should the workflow achieve?', 'Add a waiting list');
+  await textOf(view('.card strong')).toBe('Design it\nBuild it\nExplain it');
+
+  editor.write({ '.vector/workbench.yaml': 'plugins: { workflow-studio: false }' });
+  await view('a:text("Open as text")').waitFor();
+  editor.write({ '.vector/workbench.yaml': '' });
+  await card('design').waitFor();
+});
