@@ -1,10 +1,19 @@
 import { WorkbenchError, definePlugin } from '../../src/api';
-import { Chat, type ChatCommand } from './contract';
+import { Chat, type ChatCommand, type Responder } from './contract';
 
 export default definePlugin({
   activate(ctx) {
     const commands = new Map<string, ChatCommand>();
+    const responders = new Set<Responder>();
     ctx.provide(Chat, {
+      addResponder(responder) {
+        responders.add(responder);
+        return { dispose: () => responders.delete(responder) };
+      },
+      async responder() {
+        await ctx.demand('chat');
+        return [...responders].at(-1);
+      },
       addCommand(command) {
         if (commands.has(command.name))
           throw new WorkbenchError('already-exists', `The chat command /${command.name} is taken.`);
@@ -18,7 +27,7 @@ export default definePlugin({
         const names = [...commands.keys()].map(known => `/${known}`).join(', ');
         return {
           text: names
-            ? `I answer from this project's files, without a model. Use one of: ${names}.`
+            ? `These commands answer from this project's files, without a model: ${names}.`
             : 'No plugin that is on has a chat command.',
         };
       },

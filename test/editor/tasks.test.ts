@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { expect, it, onTestFinished } from 'vitest';
 import { pathOf, taskFiles, taskText } from '../plugins/tasks/support';
 import { agentsYaml, standInRuns } from '../support/agents';
+import { standInMimir } from '../support/mimir';
 import { connectMcp } from '../support/programs';
 import { textOf, useEditor } from './support/editor';
 
@@ -253,4 +254,51 @@ it('answers as @vector in the chat', async () => {
   await chat.locator('.interactive-response a').filter({ hasText: 'Apply coupons before tax' }).click();
   await textOf(window.tabs).toContain('shop-tax');
   await window.screenshot('tasks-chat-light');
+});
+
+async function askVector(question) {
+  const { page } = editor.window;
+  const chat = page.locator('.interactive-session');
+  await chat.locator('.interactive-input-part .monaco-editor').first().click();
+  await page.keyboard.press('Control+A');
+  await page.keyboard.insertText(`@vector ${question}`);
+  await page.keyboard.press('Enter');
+  return chat.locator('.interactive-response.chat-most-recent-response');
+}
+
+it('answers free text with a model, streaming, through a tool and with a citation', async () => {
+  const { window } = editor;
+  await window.command('Chat: Open Chat');
+  const response = await askVector('What about the price service?');
+  await textOf(response).toMatch(/The model scripted got \d+ messages/);
+  await textOf(response).not.toContain('It read');
+  editor.write({ go: '' });
+  await textOf(response).toContain('is about: Price service.');
+  await window.screenshot('chat-answer-light');
+  await response.locator('.chat-inline-anchor-widget').click();
+  await textOf(window.tabs).toContain('shop-api');
+
+  await textOf(await askVector('-m second --no-tools And gift cards?')).toMatch(
+    /The model second .*is about: Gift cards/s,
+  );
+  await textOf(await askVector('-m third Why?')).toContain('There is no model "third"');
+});
+
+it('hands free text to the Mimir server of the settings', async () => {
+  const { window } = editor;
+  const config = `${editor.env.XDG_CONFIG_HOME}/vector-workbench/config.yaml`;
+  onTestFinished(() => rmSync(config, { force: true }));
+  const mimir = await standInMimir();
+  await window.command('Preferences: Open Settings (UI)');
+  await window.page.locator('.settings-editor .suggest-input-container').click();
+  await window.page.keyboard.insertText('vectorWorkbench.mimir.url');
+  const field = window.page.locator('.settings-editor [data-key="vectorWorkbench.mimir.url"] input');
+  await field.fill(mimir.url);
+  await field.press('Enter');
+  await expect.poll(() => existsSync(config) && readFileSync(config, 'utf8')).toContain(mimir.url);
+  await window.page.keyboard.press('Control+W');
+  await textOf(await askVector('-u debug Who are you?')).toContain('Hello from the server.');
+  const { messages } = mimir.requests.at(-1).body;
+  expect(messages[0]).toEqual({ role: 'system', content: 'Preamble debug' });
+  expect(messages).toContainEqual({ role: 'user', content: 'And gift cards?' });
 });

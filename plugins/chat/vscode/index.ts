@@ -5,8 +5,15 @@ import { OPEN_COMMAND, markdownOf } from '../markdown';
 
 export default definePlugin({
   activate(ctx) {
-    const respond: vscode.ChatRequestHandler = async ({ command, prompt }, _context, stream) => {
+    const respond: vscode.ChatRequestHandler = async (request, context, stream, cancellation) => {
+      const { command, prompt } = request;
       try {
+        const responder = !command && prompt.trim() && (await ctx.use(Chat).responder());
+        if (responder) {
+          const { converse } = await import('./conversation');
+          await converse(ctx, responder, request, context, stream, cancellation);
+          return {};
+        }
         const answer = await ctx.use(Chat).answer(command, prompt);
         const markdown = new vscode.MarkdownString(markdownOf(answer));
         markdown.isTrusted = { enabledCommands: [OPEN_COMMAND] };
@@ -20,6 +27,7 @@ export default definePlugin({
           });
         return {};
       } catch (error) {
+        if (cancellation.isCancellationRequested) return {};
         return { errorDetails: { message: messageOf(error) } };
       }
     };
