@@ -290,13 +290,14 @@ it('hands free text to the Mimir server of the settings', async () => {
   onTestFinished(() => rmSync(config, { force: true }));
   const mimir = await standInMimir();
   await window.command('Preferences: Open Settings (UI)');
+  await window.page.locator('.settings-editor .settings-tabs-widget').getByText('Remote').click();
   await window.page.locator('.settings-editor .suggest-input-container').click();
   await window.page.keyboard.insertText('vectorWorkbench.mimir.url');
   const field = window.page.locator('.settings-editor [data-key="vectorWorkbench.mimir.url"] input');
   await field.fill(mimir.url);
   await field.press('Enter');
   await expect.poll(() => existsSync(config) && readFileSync(config, 'utf8')).toContain(mimir.url);
-  await window.page.keyboard.press('Control+W');
+  await window.command('View: Close All Editors');
   await textOf(await askVector('-u debug Who are you?')).toContain('Hello from the server.');
   const { messages } = mimir.requests.at(-1).body;
   expect(messages[0]).toEqual({ role: 'system', content: 'Preamble debug' });
