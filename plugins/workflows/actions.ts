@@ -13,6 +13,9 @@ import type { Context } from './settings';
 type Located = Problem & { column: number; task?: string };
 type Listed = WorkflowFacts & { id: string; title: string; path: string };
 
+/** Tasks or problems in one answer to an agent. */
+const MCP_PAGE = 100;
+
 function painted(status: string, style: TextStyle): string {
   if (status === 'completed') return style.green(status);
   return status === 'failed' ? style.red(status) : style.yellow(status);
@@ -93,12 +96,14 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
       ) || 'There are no workflows. Draft one with: vwb workflow draft GOAL',
   });
 
-  actions.handle<{ file: string }, { problems: Located[] }>('workflow.validate', {
-    async run({ file }) {
+  actions.handle<{ file: string }, { problems: Located[]; more?: number }>('workflow.validate', {
+    async run({ file }, { surface }) {
       const path = await pathOf(file);
       const problems = await workflows.check(await ctx.files.read(path, { unsaved: true }));
+      const shown = surface === 'mcp' ? problems.slice(0, MCP_PAGE) : problems;
       return {
-        problems: problems.map(({ line, column, rule, severity, message, taskId }) => ({
+        more: problems.length - shown.length || undefined,
+        problems: shown.map(({ line, column, rule, severity, message, taskId }) => ({
           path,
           line,
           column,
@@ -131,8 +136,16 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
     ...runResult,
   });
 
-  actions.handle<{ run: string }, RunState>('workflow.status', {
-    run: ({ run }) => workflows.state(run),
+  actions.handle<{ run: string; offset?: number }, RunState & { nextOffset?: number }>('workflow.status', {
+    async run({ run, offset = 0 }, { surface }) {
+      const state = await workflows.state(run);
+      const end = surface === 'mcp' ? offset + MCP_PAGE : Infinity;
+      return {
+        ...state,
+        tasks: state.tasks.slice(offset, end),
+        nextOffset: end < state.tasks.length ? end : undefined,
+      };
+    },
     format: formatRun,
   });
 

@@ -1,6 +1,5 @@
 import { Subject, distinctUntilChanged, filter, map, merge } from 'rxjs';
-import { definePlugin, type FileChange, type ItemDraft, type Problem } from '../../src/api';
-import { Validation } from '../validation/contract';
+import { definePlugin, type FileChange, type ItemDraft } from '../../src/api';
 import { handleActions } from './actions';
 import {
   WORKFLOW_FOLDERS,
@@ -10,6 +9,7 @@ import {
   type WorkflowService,
 } from './contract';
 import type { Engine } from './engine';
+import { reportProblems } from './problems';
 import { summaryOf } from './runs/folder';
 import { RUNS_FOLDER, RunStore } from './runs/store';
 import type { Context, Settings } from './settings';
@@ -79,14 +79,6 @@ export default definePlugin<Settings>({
     const changed$ = merge(ownRuns$, ctx.events.files$.pipe(filter(concernsRuns)));
     catalog.addSource({ kind: 'run', list: () => runItems(ctx), changed$ });
 
-    async function check(): Promise<Problem[]> {
-      const problems: Problem[] = [];
-      for (const { path } of await catalog.list('workflow'))
-        for (const { line, rule, severity, message } of await workflows.check(await ctx.files.read(path)))
-          problems.push({ path, line, rule, severity, message });
-      return problems;
-    }
-    const rule = ctx.useOptional(Validation)?.addRule({ id: 'workflows', check });
-    if (rule) ctx.own(rule);
+    reportProblems(ctx, workflows);
   },
 });

@@ -161,7 +161,8 @@ export class LiveRun {
 
   private outcome(error?: string): RunStatus {
     if (error) return this.stopped ?? 'failed';
-    if (this.count('completed') === this.tasks.size) return 'completed';
+    if ([...this.tasks.values()].every(task => task.status === 'completed' && task.deliverable))
+      return 'completed';
     return this.stopped ?? (this.count('waiting') > 0 ? 'waiting' : 'failed');
   }
 

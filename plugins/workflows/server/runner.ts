@@ -160,7 +160,11 @@ export class ServerRunner {
     for (const id of this.open) {
       const { status, error = 'It failed on the server.' } = run.task(id);
       const download = (suffix: string): Promise<string | undefined> =>
-        this.runs.download(executionId, `${id}-${suffix}.md`).catch(unlessMissing);
+        this.runs.download(executionId, `${id}-${suffix}.md`).catch(error => {
+          unlessMissing(error);
+          run.log.note('The server has no deliverable for it.', id);
+          return undefined;
+        });
       if (status === 'completed') run.complete(id, (await download('output')) ?? '');
       else if (status === 'failed')
         run.fail(id, error, (await download('FAILURE-REPORT')) ?? failureReport(run, id, error));

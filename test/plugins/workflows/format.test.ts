@@ -4,7 +4,7 @@ import { readWorkflow } from '../../../plugins/workflows/contract';
 import { parseReview, QC_FORMAT } from '../../../plugins/workflows/local/qc';
 import { byUrgency } from '../../../plugins/workflows/local/schedule';
 import { connectMcp, vwb } from '../../support/programs';
-import { PATH, openWorkflow, task } from './support';
+import { PATH, openWorkflow, task, transformer } from './support';
 
 const read = json => readWorkflow(JSON.stringify(json, undefined, 2));
 const faults = tasks =>
@@ -166,4 +166,22 @@ it('lists and validates for the command line and MCP, and runs nothing that is i
     'loose',
   ]);
   expect((await mcp.call('workflow_status', { run: '../x' })).isError).toBe(true);
+});
+
+it('keeps a missing agent in Problems until it is added', async () => {
+  const { project, ctx } = await openWorkflow([task('a', [], { agent: 'critic' })], { host: 'editor' });
+  const messages = async () => (await ctx.problems.current()).map(({ message }) => message);
+  await expect.poll(messages).toEqual([expect.stringContaining('no agent "critic"')]);
+  await project.write({
+    '.vector/agents.yaml': project.read('.vector/agents.yaml').replaceAll('robo', 'critic'),
+  });
+  await expect.poll(messages).toEqual([]);
+});
+
+it("pages a long run's status for agents", async () => {
+  const { ctx, run } = await openWorkflow(Array.from({ length: 101 }, (_, n) => transformer(`t${n}`, [])));
+  const { id } = await run();
+  const page = offset => ctx.actions.run('workflow.status', { run: id, offset }, { surface: 'mcp' });
+  expect(await page(0)).toMatchObject({ completed: 101, tasks: { length: 100 }, nextOffset: 100 });
+  expect(await page(100)).toMatchObject({ tasks: [{ id: 't100' }], nextOffset: undefined });
 });
