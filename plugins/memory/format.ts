@@ -32,7 +32,7 @@ export function idOf(path: string): string {
 }
 
 export function summaryOf(content: string): string {
-  const line = /^(?!\s*(?:```|~~~))[ \t]*(?:#+ )?(\S.*)/m.exec(content)?.[1]?.trimEnd() ?? '';
+  const line = /^(?![ \t]*(?:```|~~~))[ \t]*(?:#+ )?(\S.*)/m.exec(content)?.[1]?.trimEnd() ?? '';
   const characters = [...line.slice(0, 2 * SUMMARY_LENGTH + 2)];
   return characters.length > SUMMARY_LENGTH ? `${characters.slice(0, SUMMARY_LENGTH - 1).join('')}…` : line;
 }

@@ -15,6 +15,7 @@ import type {
   Remembered,
   WriteOptions,
 } from './contract';
+import type { DaemonLink } from './daemon/link';
 import type { DaemonStore } from './daemon/store';
 import { draftOf } from './draft';
 import type { EmbeddedStore } from './embedded/store';
@@ -30,6 +31,8 @@ export class Service implements MemoryService {
   readonly changed$: Observable<unknown>;
   /** One person's choices for lenses, which the editor part keeps current. */
   hints = { enabled: true, minSalience: 0 };
+  /** Set by the editor part, to hand over its token and address before the first request. */
+  prepareDaemon: ((daemon: DaemonLink) => Promise<void>) | undefined;
   private readonly touched$ = new Subject<void>();
   private readonly daemonChanged$ = new Subject<void>();
   private readonly source: SourceHandle<Memory>;
@@ -57,8 +60,10 @@ export class Service implements MemoryService {
     return this.ctx.settings.store === 'embedded' ? (this.store() as Promise<EmbeddedStore>) : undefined;
   }
 
-  daemon(): Promise<DaemonStore> | undefined {
-    return this.ctx.settings.store === 'mnemonic' ? (this.store() as Promise<DaemonStore>) : undefined;
+  daemon(): Promise<DaemonLink> | undefined {
+    return this.ctx.settings.store === 'mnemonic'
+      ? (this.store() as Promise<DaemonStore>).then(({ link }) => link)
+      : undefined;
   }
 
   async isUsed(): Promise<boolean> {
@@ -125,14 +130,21 @@ export class Service implements MemoryService {
   }
 
   private store(): Promise<Store> {
-    const { ctx, source, daemonChanged$ } = this;
-    return ctx.settings.store === 'embedded'
+    return this.ctx.settings.store === 'embedded'
       ? (this.embeddedStore ??= import('./embedded/store').then(
-          module => new module.EmbeddedStore(ctx, source),
+          module => new module.EmbeddedStore(this.ctx, this.source),
         ))
-      : (this.daemonStore ??= import('./daemon/store').then(
-          module => new module.DaemonStore(ctx, daemonChanged$),
-        ));
+      : (this.daemonStore ??= this.connect());
+  }
+
+  private async connect(): Promise<DaemonStore> {
+    const [{ DaemonLink }, { DaemonStore }] = await Promise.all([
+      import('./daemon/link'),
+      import('./daemon/store'),
+    ]);
+    const link = new DaemonLink(this.ctx, this.daemonChanged$);
+    await this.prepareDaemon?.(link);
+    return new DaemonStore(this.ctx, link);
   }
 }
 

@@ -1,19 +1,7 @@
 import { basename } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import {
-  BehaviorSubject,
-  defer,
-  find,
-  firstValueFrom,
-  repeat,
-  startWith,
-  Subject,
-  switchMap,
-  take,
-  tap,
-  type Observable,
-} from 'rxjs';
-import { WorkbenchError, codeOf, isRecord, type ActionCall } from '../../../src/api';
+import { defer, find, firstValueFrom, repeat, take } from 'rxjs';
+import { WorkbenchError, codeOf, isRecord } from '../../../src/api';
 import { conceptsOfPath } from '../concepts';
 import type {
   Hit,
@@ -29,10 +17,8 @@ import { summaryOf } from '../format';
 import { MemoryIndex } from '../ranking/memory-index';
 import { relatedToFile, relatedToMemory } from '../ranking/related';
 import { newestFirst, noSuchMemory, passes, type Context, type Store } from '../store';
-import { AnswerCache } from './cache';
-import { DaemonClient, isOutage, nonsense, type Json } from './client';
-import { monitor, type Health, type Signal, type Timing } from './monitor';
-import { startDaemon } from './start';
+import { isOutage, nonsense, type DaemonClient, type Json } from './client';
+import type { DaemonLink } from './link';
 import { listOf, recordOf, textOf, toContent, toMemory, toPattern } from './wire';
 
 const PAGE = 1000;
@@ -40,70 +26,22 @@ const MAX_LISTED = 10_000;
 /** The daemon's most. We filter after it does, so we ask for all that it will give. */
 const MAX_HITS = 100;
 const ENCODING = { tries: 8, delay: 200 };
-/** Our own queries cause events too, and must not lead to more queries. */
-const CHANGES = new Set([
-  'memory_encoded',
-  'memory_amended',
-  'consolidation_completed',
-  'pattern_discovered',
-  'episode_closed',
-]);
 
 const routeOf = (id: string): string => `/memories/${encodeURIComponent(id)}`;
 
-export interface Connection {
-  health?: Health;
-  isLive: boolean;
-}
-
 /** A Mnemonic daemon of any known version. Its filters cannot be relied on, so each answer is filtered again. */
 export class DaemonStore implements Store {
-  readonly client: DaemonClient;
-  /** Known only while somebody subscribes to {@link watch}. */
-  readonly connection$ = new BehaviorSubject<Connection>({ isLive: false });
-  private readonly cache = new AnswerCache(() => this.changed$.next());
+  private readonly client: DaemonClient;
   private readonly project: string;
   private readonly lastQueryOf = new LRUCache<string, string>({ max: 1000 });
   private readonly indexes = new WeakMap<readonly Memory[], Promise<MemoryIndex>>();
-  private readonly reconnect$ = new Subject<void>();
-  private probed: boolean | undefined;
 
   constructor(
     ctx: Context,
-    private readonly changed$: Subject<void>,
+    readonly link: DaemonLink,
   ) {
-    this.client = new DaemonClient(ctx.project, ctx.signal);
+    this.client = link.client;
     this.project = ctx.settings.project ?? basename(ctx.project.root);
-    // It may come back as another version.
-    ctx.own(this.client.failed$.subscribe(() => (this.probed = undefined)));
-  }
-
-  watch(timing: Timing): Observable<Signal> {
-    return this.reconnect$.pipe(
-      startWith(undefined),
-      switchMap(() => monitor(this.client, timing)),
-      tap(signal => this.notice(signal)),
-      tap({
-        subscribe: () => (this.cache.isWatched = true),
-        finalize: () => (this.cache.isWatched = this.cache.isLive = false),
-      }),
-    );
-  }
-
-  /** After the address or the token has changed, or on Refresh. */
-  reconnect(): void {
-    this.probed = undefined;
-    this.reconnect$.next();
-    this.expire();
-  }
-
-  start(call: ActionCall): Promise<string> {
-    return startDaemon(this.client, call).finally(() => this.reconnect());
-  }
-
-  expire(): void {
-    this.cache.expire();
-    this.changed$.next();
   }
 
   /** Encoding happens in the background, under a new id, and never for a near-duplicate. So the wait is short. */
@@ -123,7 +61,7 @@ export class DaemonStore implements Store {
         find(Boolean),
       ),
     ).catch(() => undefined);
-    this.expire();
+    this.link.expire();
     return encoded ?? { ...toMemory({ ...body, id, timestamp: new Date().toISOString() }), state: 'pending' };
   }
 
@@ -142,7 +80,7 @@ export class DaemonStore implements Store {
   }
 
   list({ archived }: RecallOptions = {}): Promise<readonly Memory[]> {
-    return this.cache.get(archived ? 'all' : 'active', async () => {
+    return this.link.cache.get(archived ? 'all' : 'active', async () => {
       // A short page does not mean the end, so the count of all memories bounds the paging.
       const total = Number((await this.client.request('GET', '/health')).memory_count);
       if (Number.isNaN(total)) throw nonsense('its health has no count');
@@ -161,7 +99,7 @@ export class DaemonStore implements Store {
   }
 
   async recall(query: string, options: RecallOptions & { limit: number }): Promise<Hit[]> {
-    const hits = await this.cache.get(`query ${options.type} ${query}`, () =>
+    const hits = await this.link.cache.get(`query ${options.type} ${query}`, () =>
       this.query(query, options.type),
     );
     return hits.filter(hit => passes(hit, options)).slice(0, options.limit);
@@ -171,7 +109,7 @@ export class DaemonStore implements Store {
   async forFile(path: string, options: RecallOptions): Promise<Hit[]> {
     const [index, guessed] = await Promise.all([
       this.index(),
-      this.cache
+      this.link.cache
         .get(`file ${path}`, () => this.guessFor(path))
         .catch(error => (isOutage(error) ? [] : Promise.reject(error))),
     ]);
@@ -211,7 +149,7 @@ export class DaemonStore implements Store {
       ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)),
     };
     const [route, content] = [routeOf(before.id), toContent(wanted)];
-    if (await this.hasExtensionRoutes())
+    if (await this.link.hasExtensionRoutes())
       await this.client.request('POST', `${route}/amend`, { corrected_content: content });
     else {
       const patch = { content, summary: summaryOf(wanted.content), concepts: changes.concepts };
@@ -230,7 +168,7 @@ export class DaemonStore implements Store {
   /** Never by DELETE, which is for good. */
   async archive(given: string): Promise<Memory> {
     const { id } = await this.encoded(given);
-    if (await this.hasExtensionRoutes()) await this.client.request('POST', `${routeOf(id)}/archive`);
+    if (await this.link.hasExtensionRoutes()) await this.client.request('POST', `${routeOf(id)}/archive`);
     else await this.client.callTool('forget', { memory_id: id });
     return this.confirm(id, 'archive', after => after.state === 'archived');
   }
@@ -255,33 +193,10 @@ export class DaemonStore implements Store {
   async patterns(): Promise<Pattern[]> {
     const route = `/patterns?limit=${MAX_HITS}&project=${encodeURIComponent(this.project)}`;
     return [
-      ...(await this.cache.get('patterns', async () =>
+      ...(await this.link.cache.get('patterns', async () =>
         listOf((await this.client.request('GET', route)).patterns).map(toPattern),
       )),
     ];
-  }
-
-  private notice(signal: Signal): void {
-    const { value } = this.connection$;
-    if (
-      signal.kind === 'event'
-        ? !CHANGES.has(signal.type)
-        : signal.kind === 'socket' && signal.isOpen === value.isLive
-    )
-      return;
-    if (signal.kind === 'socket') this.cache.isLive = signal.isOpen;
-    if (signal.kind === 'health') this.probed = undefined;
-    if (signal.kind !== 'event')
-      this.connection$.next({
-        health: signal.kind === 'health' ? signal.health : value.health,
-        isLive: this.cache.isLive,
-      });
-    // There is no replay, so anything may have happened while the socket was shut.
-    this.expire();
-  }
-
-  private async hasExtensionRoutes(): Promise<boolean> {
-    return (this.probed ??= await this.client.hasExtensionRoutes());
   }
 
   private ours(memories: unknown): Memory[] {
@@ -328,7 +243,7 @@ export class DaemonStore implements Store {
     const concepts = conceptsOfPath(path);
     if (concepts.length === 0) return [];
     const route = `/memories/by-file?limit=${MAX_HITS}&path=${encodeURIComponent(path)}`;
-    const memories = (await this.hasExtensionRoutes())
+    const memories = (await this.link.hasExtensionRoutes())
       ? this.ours((await this.client.request('GET', route)).file_results)
       : await this.query(concepts.join(' '));
     // A search by meaning always finds something, and a file must show nothing where nothing matches.
@@ -355,7 +270,7 @@ export class DaemonStore implements Store {
   }
 
   private async confirm(id: string, verb: string, isDone: (memory: Memory) => boolean): Promise<Memory> {
-    this.expire();
+    this.link.expire();
     const memory = await this.get(id);
     if (!isDone(memory))
       throw new WorkbenchError(

@@ -19,9 +19,10 @@ export interface Entry {
   /** Without stop words. */
   length: number;
   time: number;
+  isArchived: boolean;
   /** Its neighbours in its episode. */
-  previous?: Entry;
-  next?: Entry;
+  previous: Entry | undefined;
+  next: Entry | undefined;
 }
 
 /** Entries by key. An entry is listed once for each time that it has the key, and its listings are adjacent. */
@@ -112,7 +113,16 @@ export class MemoryIndex {
   private add(memory: Memory): void {
     const terms = termsOf(searchableText(memory));
     const length = terms.reduce((count, term) => count + (isStop(term) ? 0 : 1), 0);
-    const entry = { memory, slot: this.slots++, terms, length, time: Date.parse(memory.created) || 0 };
+    const entry = {
+      memory,
+      slot: this.slots++,
+      terms,
+      length,
+      time: Date.parse(memory.created) || 0,
+      isArchived: memory.state === 'archived',
+      previous: undefined,
+      next: undefined,
+    };
     this.entries.set(memory, entry);
     this.totalLength += length;
     for (const groups of this.groups) groups.add(entry);

@@ -2,6 +2,7 @@
 import type { Hit, RecallOptions } from '../contract';
 import { passes } from '../store';
 import { linkedIds, type Entry, type MemoryIndex } from './memory-index';
+import { Scores } from './scores';
 import { isStop, termsOf } from './terms';
 
 const WEIGHTS = {
@@ -36,7 +37,7 @@ const SEEDS = 10;
 export type Feedback = ReadonlyMap<string, number>;
 
 export function weightOf({ memory, time }: Entry, index: MemoryIndex, feedback: Feedback): number {
-  const freshness = 0.5 ** (Math.max(0, index.latest - time) / RECENCY_HALF_LIFE_MS);
+  const freshness = Math.exp((-Math.LN2 * Math.max(0, index.latest - time)) / RECENCY_HALF_LIFE_MS);
   return (
     (1 + WEIGHTS.salience * (memory.salience - 0.7)) *
     (1 + WEIGHTS.recency * freshness) *
@@ -77,47 +78,6 @@ function expansionsOf(term: string, index: MemoryIndex): string[] {
   for (const other of index.byTerm.keys())
     if (other.startsWith(term) && found.push(other) === MAX_EXPANSIONS) break;
   return found;
-}
-
-class Scores {
-  readonly found: Entry[] = [];
-  private readonly values: Float64Array;
-
-  constructor(slots: number) {
-    this.values = new Float64Array(slots);
-  }
-
-  of(entry: Entry): number {
-    return this.values[entry.slot] ?? 0;
-  }
-
-  add(entry: Entry, value: number): void {
-    this.raise(entry, this.of(entry) + value);
-  }
-
-  /** Returns whether `value` is the new highest. */
-  raise(entry: Entry | undefined, value: number): boolean {
-    if (!entry || value <= this.of(entry)) return false;
-    if (this.of(entry) === 0) this.found.push(entry);
-    this.values[entry.slot] = value;
-    return true;
-  }
-
-  moveTo(total: Scores): void {
-    for (const entry of this.found.splice(0)) {
-      total.add(entry, this.of(entry));
-      this.values[entry.slot] = 0;
-    }
-  }
-
-  best(count: number): Entry[] {
-    const sorted = Float64Array.from(this.found, entry => this.of(entry)).sort();
-    const least = sorted[sorted.length - count] ?? 0;
-    return this.found
-      .filter(entry => this.of(entry) >= least)
-      .sort((a, b) => this.of(b) - this.of(a) || b.time - a.time || (a.memory.id < b.memory.id ? -1 : 1))
-      .slice(0, count);
-  }
 }
 
 class Ranking {
@@ -192,7 +152,7 @@ class Ranking {
       const score =
         (weight * rarity * count * (WEIGHTS.saturation + 1)) / (count + WEIGHTS.saturation * norm);
       count = 0;
-      if (entry.memory.state === 'archived' && !this.options.archived) continue;
+      if (entry.isArchived && !this.options.archived) continue;
       this.matched.raise(entry, 1);
       into.raise(entry, score);
       into.raise(entry.next, score * WEIGHTS.after);

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { backOff } from '../../../plugins/memory/daemon/monitor';
+import { saveEndpoint } from '../../../plugins/memory/daemon/user-config';
 import { contents, ids, openMemory } from './support';
 
 /** As the editor does, with short waits. */
@@ -165,4 +166,25 @@ it("starts the daemon with the user's own command, and says when that fails", as
   await expect.poll(() => existsSync(mark), { timeout: 10_000 }).toBe(true);
   daemon.fault = undefined;
   expect(await starting).toBe('Mnemonic 0.36.0 is running.');
+});
+
+it('serves an older answer while a slow daemon is still asked', async () => {
+  const { memory, daemon } = await openMemory('main', { host: 'editor', config: { timeout: 600 } });
+  await watch(memory);
+  daemon.encode({ content: 'Known' });
+  await expect.poll(() => contents(memory.recall('known'))).toEqual(['Known']);
+  daemon.fault = 'hang';
+  (await memory.daemon()).expire();
+  expect(await memory.recall('known')).toMatchObject([{ content: 'Known', stale: true }]);
+});
+
+it("names a fault in the user's file, and changes only the address in it", async () => {
+  const { project, ctx, memory, daemon } = await openMemory('main');
+  const file = join(project.env.XDG_CONFIG_HOME, 'vector-workbench/config.yaml');
+  const text = '# mine\nother: { url: x }\nmemory:\n  endpoint: nowhere # for now\n';
+  writeFileSync(file, text);
+  await expect(memory.recall('any')).rejects.toThrow('memory.endpoint must be an address');
+  await saveEndpoint(ctx, daemon.url);
+  expect(readFileSync(file, 'utf8')).toBe(text.replace('nowhere', daemon.url));
+  expect(await memory.recall('any')).toEqual([]);
 });
