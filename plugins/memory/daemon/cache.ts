@@ -52,8 +52,9 @@ export class AnswerCache {
     const isCurrent = (): boolean => this.underWay.get(key) === asking;
     const asking: Promise<Answer> = ask()
       .then(value => {
-        const answer = { value, freshUntil: this.isLive ? Date.now() + FRESH_MS : 0 };
-        if (isCurrent()) this.answers.set(key, answer);
+        // An answer that a change has overtaken is not fresh, but in an outage it is better than none.
+        const answer = { value, freshUntil: this.isLive && isCurrent() ? Date.now() + FRESH_MS : 0 };
+        if (isCurrent() || !this.answers.has(key)) this.answers.set(key, answer);
         return answer;
       })
       .finally(() => isCurrent() && this.underWay.delete(key));
