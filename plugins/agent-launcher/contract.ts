@@ -100,8 +100,8 @@ export interface HeadlessRequest extends AgentChoice, UnattendedOptions {
 }
 
 export interface ProgramRequest extends UnattendedOptions {
-  /** The program and its arguments. No shell reads them. */
-  argv: [string, ...string[]];
+  /** The program and its arguments, which no shell reads; or one line for the system's shell. */
+  argv: [string, ...string[]] | string;
   input: string;
 }
 

@@ -1,4 +1,4 @@
-import { WorkbenchError, type ActionHandler, type Catalog } from '../../src/api';
+import { requireTarget, type ActionHandler, type Catalog } from '../../src/api';
 
 /** `path` and `line` say where the link is written, and `id` names the other end: an item, a file, or null if broken. */
 interface LinkRow {
@@ -15,17 +15,7 @@ export function linksAction(
 ): ActionHandler<{ id: string }, { outgoing: LinkRow[]; incoming: LinkRow[] }> {
   return {
     async run({ id }) {
-      const found = await catalog.resolve(id);
-      if (!found) {
-        const keys = (await catalog.find(id)).map(({ key }) => key);
-        if (keys.length > 0)
-          throw new WorkbenchError(
-            'ambiguous',
-            `"${id}" could mean ${keys.join(' or ')}. Give one of those.`,
-          );
-        throw new WorkbenchError('not-found', `No item or file is called "${id}". Try the search command.`);
-      }
-      const { item, path } = found;
+      const { item, path } = await requireTarget(catalog, id);
       const outgoing: LinkRow[] = [];
       for (const { target, line, tentative } of item?.links ?? []) {
         const link = await catalog.resolve(target, path);

@@ -62,6 +62,9 @@ export interface DocumentData {
   category?: string;
   /** Checked boxes and all boxes. Absent when there are none. */
   checklist?: [done: number, total: number];
+  /** Link targets, from the fields `supersedes` and `superseded_by`. Absent when empty. */
+  supersedes?: string[];
+  supersededBy?: string[];
 }
 
 export type DocumentItem = Item<DocumentData>;

@@ -9,23 +9,40 @@ function realText(value: unknown): string | undefined {
   return typeof value === 'string' && value.trim() !== '' && !/^<.*>$/.test(value) ? value : undefined;
 }
 
+function textsOf(value: unknown): string[] {
+  return [value].flat().flatMap(entry => realText(entry) ?? []);
+}
+
+/** Without quotes, YAML reads `[[id]]` as a list in a list. */
+function targetsOf(value: unknown): string[] {
+  return textsOf([value].flat(3))
+    .map(text => text.replace(/^\[\[|(\|.*)?\]\]$/g, ''))
+    .filter(text => !/^(null|~)$/.test(text));
+}
+
 function draftOf(
   file: DocumentFile,
   type: TypeShape | undefined,
   outline: Outline,
 ): ItemDraft<DocumentFacts> {
-  const { title, status, tags } = outline.frontmatter?.fields ?? {};
+  const fields = outline.frontmatter?.fields ?? {};
+  const { title, status, tags, files } = fields;
   const group = file.group.split('/')[0] || undefined;
   const data: DocumentFacts = { type: file.type };
   if (type?.layout === 'category' && !type.guessed) data.category = group;
   const boxes = outline.checklist;
   if (boxes.length > 0) data.checklist = [boxes.filter(({ done }) => done).length, boxes.length];
+  const supersedes = targetsOf(fields.supersedes);
+  const supersededBy = targetsOf(fields.superseded_by ?? fields['superseded-by']);
+  if (supersedes.length > 0) data.supersedes = supersedes;
+  if (supersededBy.length > 0) data.supersededBy = supersededBy;
   const isLayoutKnown = type && !type.guessed;
   return {
     id: file.package ? `${file.package}/${file.id}` : file.id,
     title: realText(title) ?? (file.slug || file.id),
     status: isLayoutKnown ? (type.layout === 'status' ? group : undefined) : realText(status),
-    tags: [tags].flat().flatMap(tag => realText(tag) ?? []),
+    tags: textsOf(tags),
+    files: textsOf(files),
     links: outline.links.map(({ target, line, tentative }) => ({ target, line, tentative })),
     data,
   };

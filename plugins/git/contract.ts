@@ -22,6 +22,13 @@ export interface ChangedFile {
   after?: { mode: string; blob?: string };
 }
 
+export interface RunOptions {
+  cwd?: string;
+  signal?: AbortSignal;
+  /** Standard input. */
+  input?: string;
+}
+
 /**
  * Paths are relative to the project, which may be a folder inside the repository. A tree row with `vector-branch` in its
  * `contextValue` and a `branch` property gets this plugin's commands in its menu.
@@ -29,7 +36,7 @@ export interface ChangedFile {
  */
 export interface GitService {
   /** Standard output. Resolve names with `commitOf` first, so that none can be taken for an option. */
-  run(args: readonly string[], options?: { cwd?: string; signal?: AbortSignal }): Promise<Buffer>;
+  run(args: readonly string[], options?: RunOptions): Promise<Buffer>;
   currentBranch(): Promise<string>;
   /** Local ones first, each group by latest commit. */
   branches(): Promise<Branch[]>;
@@ -41,6 +48,10 @@ export interface GitService {
   changes(from: string, to?: string): Promise<ChangedFile[]>;
   /** Undefined if the commit has no such file. */
   show(commit: string, path: string): Promise<Buffer | undefined>;
+  /** The contents of blobs by id, from one call of git. Those that the repository lacks are left out. */
+  blobs(ids: Iterable<string>): Promise<Map<string, Buffer>>;
+  /** The blob ids that these working files would get, from one call of git. */
+  hash(paths: readonly string[], options?: RunOptions): Promise<string[]>;
   userName(): Promise<string>;
   /** Asks for a branch, offering `first` at the top. */
   pickBranch(title: string, options?: { first?: string; localOnly?: boolean }): Promise<Branch | undefined>;

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
+import { join } from 'node:path';
 import { Subject } from 'rxjs';
 import { WorkbenchError, codeOf, didYouMean, token, type PluginContext } from '../../src/api';
-import type { Branch, ChangedFile, GitService } from './contract';
+import type { Branch, ChangedFile, GitService, RunOptions } from './contract';
 import { parseChanges } from './parse-changes';
 
 export const TheRepository = token<Repository>('git.repository');
@@ -30,7 +31,7 @@ export class Repository implements GitService {
 
   run(
     args: readonly string[],
-    { cwd = this.ctx.project.root, signal }: { cwd?: string; signal?: AbortSignal } = {},
+    { cwd = this.ctx.project.root, signal, input }: RunOptions = {},
   ): Promise<Buffer> {
     if (!this.ctx.project.isTrusted()) {
       return Promise.reject(
@@ -46,9 +47,11 @@ export class Repository implements GitService {
       windowsHide: true,
     } as const;
     return new Promise((resolve, reject) => {
-      execFile('git', [...READING, ...args], options, (error, stdout, stderr) =>
+      const { stdin } = execFile('git', [...READING, ...args], options, (error, stdout, stderr) =>
         error ? reject(failure(error, String(stderr))) : resolve(stdout),
       );
+      // If git ends without reading it, its exit code says why.
+      stdin?.on('error', () => {}).end(input);
     });
   }
 
@@ -151,6 +154,31 @@ export class Repository implements GitService {
     return this.run(['cat-file', 'blob', `${commit}:./${path}`]).catch(error =>
       codeOf(error) === 'git' ? undefined : Promise.reject(error),
     );
+  }
+
+  async blobs(ids: Iterable<string>): Promise<Map<string, Buffer>> {
+    const wanted = [...new Set(ids)].filter(id => /^[0-9a-f]{40,64}$/.test(id));
+    const found = new Map<string, Buffer>();
+    if (wanted.length === 0) return found;
+    const output = await this.run(['cat-file', '--batch', '--buffer'], { input: `${wanted.join('\n')}\n` });
+    for (let at = 0; at < output.length;) {
+      const start = output.indexOf('\n', at) + 1;
+      const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
+      if (size !== undefined) found.set(id, output.subarray(start, start + Number(size)));
+      at = size === undefined ? start : start + Number(size) + 1;
+    }
+    return found;
+  }
+
+  async hash(paths: readonly string[], options: RunOptions = {}): Promise<string[]> {
+    if (paths.length === 0) return [];
+    // git reads these from the top of the repository, wherever it runs.
+    const folder = options.cwd ?? this.ctx.project.root;
+    const quoted = paths.map(
+      path => `"${join(folder, path).replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`,
+    );
+    const output = await this.run(['hash-object', '--stdin-paths'], { ...options, input: quoted.join('') });
+    return String(output).trimEnd().split('\n');
   }
 
   async userName(): Promise<string> {

@@ -1,3 +1,5 @@
+import { token } from '../../src/api';
+
 export const THREAD_KIND = 'thread';
 export const STORE = '.vscode/lighthouse-reviews';
 
@@ -9,3 +11,6 @@ export interface ThreadData {
   /** Where it was written. Its code may have moved since. */
   startLine?: number;
 }
+
+/** In the editor: the key of the thread that a comment thread's menu, or a row of the Reviews view, hands to a command. */
+export const ThreadKeys = token<(menuArgument: unknown) => string | undefined>('review.thread-keys');

@@ -20,6 +20,7 @@ export async function startWithAgent(
   const launcher = ctx.useOptional(AgentLauncher);
   if (!launcher)
     throw new WorkbenchError('plugin-off', 'Starting an agent needs the plugin "agent-launcher".');
+  const hasContext = ctx.actions.list().some(({ id }) => id === 'context.get');
   const before = await service.relations();
   const task = await service.claim(request);
   try {
@@ -27,7 +28,7 @@ export async function startWithAgent(
       ...choice,
       title: `${task.id} ${task.title}`,
       subject: `task:${task.id}`,
-      prompt: { text: PROMPT },
+      prompt: { text: hasContext ? `${PROMPT}\n\n#{related}` : PROMPT },
       variables: {
         'task-id': task.id,
         'task-title': task.title,

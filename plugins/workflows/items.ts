@@ -7,6 +7,9 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
   const id = workflowIdOf(path);
   const lineOf = (value: string): number =>
     text.slice(0, Math.max(0, text.indexOf(JSON.stringify(value)))).split('\n').length;
+  const described = [...(workflow?.description ?? '').matchAll(/\[\[([^[\]|]+)/g)].flatMap(
+    match => match[1] ?? [],
+  );
   const named = new Set(
     tasks.flatMap(({ promptId, trackerTask }) => [promptId ?? [], trackerTask ?? []].flat()),
   );
@@ -16,7 +19,7 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
         id,
         title: workflow?.name ?? id,
         // Tentative, because a name that leads nowhere has a problem of its own.
-        links: [...named].map(target => ({ target, line: lineOf(target), tentative: true })),
+        links: [...described, ...named].map(target => ({ target, line: lineOf(target), tentative: true })),
         files: [...new Set(tasks.flatMap(({ files }) => files))],
         data: { tasks: tasks.length, valid: !problems.some(({ severity }) => severity === 'error') },
       },

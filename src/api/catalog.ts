@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import type { Problem } from './errors';
+import { WorkbenchError, type Problem } from './errors';
 import type { PageLocation } from './host';
 import type { Outline } from './markdown';
 import type { Disposable } from './plugin';
@@ -128,4 +128,21 @@ export interface Catalog {
   linksTo(target: Item | string): Promise<IncomingLink[]>;
   /** What the parsers reported, and the files that could not be read. */
   problems(kind?: string): Promise<Problem[]>;
+}
+
+/** Follows what a person or an agent typed: an id in any form, a key or a path. Throws `not-found` or `ambiguous`. */
+export async function requireTarget(catalog: Catalog, name: string): Promise<ResolvedLink> {
+  const found = await catalog.resolve(name);
+  if (found) return found;
+  const keys = (await catalog.find(name)).map(({ key }) => key);
+  if (keys.length > 0)
+    throw new WorkbenchError('ambiguous', `"${name}" could mean ${keys.join(' or ')}. Give one of those.`);
+  throw new WorkbenchError('not-found', `No item or file is called "${name}". Try the search command.`);
+}
+
+/** As {@link requireTarget}, where a plain file will not do. */
+export async function requireItem(catalog: Catalog, name: string): Promise<Item> {
+  const { item, path } = await requireTarget(catalog, name);
+  if (item) return item;
+  throw new WorkbenchError('not-found', `${path} is a plain file, and not a document, task or other item.`);
 }

@@ -69,4 +69,6 @@ export interface Files {
   withLock<T>(name: string, work: () => Promise<T>, options?: { folder?: string }): Promise<T>;
   /** Every guard sees every write first, and refuses by throwing. Declare `writes` in `activateOn`. */
   guard(check: (write: FileWrite) => void | Promise<void>): Disposable;
+  /** Asks the guards about a write that another program is about to make for us. */
+  vet(write: FileWrite): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
 import { TheAsking } from '../asking';
-import { THREAD_KIND, type ThreadData } from '../contract';
+import { THREAD_KIND, ThreadKeys, type ThreadData } from '../contract';
 import { threadAsMarkdown } from '../describe';
 import { numberOf } from '../format';
 import { TheReviews, threadIn } from '../reviews';
@@ -26,6 +26,10 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
     command(name, (target: ThreadRef | vscode.CommentThread) =>
       run(threads.refOf(target) ?? (target as ThreadRef)),
     );
+  ctx.provide(ThreadKeys, target => {
+    const { review, thread } = threads.refOf(target) ?? ((target ?? {}) as Partial<ThreadRef>);
+    return review && thread && `${THREAD_KIND}:${review}/${thread}`;
+  });
   const ask = ({ review, thread }: ThreadRef): void =>
     void editor.runAction('review.ask', { id: review, thread }).catch(editor.showError);
   const asksByItself = (): boolean => vscode.workspace.getConfiguration().get(ASK_SETTING, false);

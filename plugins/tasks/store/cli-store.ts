@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { WorkbenchError, isRecord, type Files } from '../../../src/api';
 import type { Task } from '../contract';
 import { etagOf } from '../format/etag';
-import type { TaskFields } from '../format/write';
+import { editTaskText, newTaskText, type TaskFields } from '../format/write';
 import { TaskGraph } from '../model/graph';
 import type { BeansCli } from './beans-cli';
 import type { TaskFolder } from './folder';
@@ -52,8 +52,15 @@ export class CliStore implements TaskStore {
 
   async create(fields: TaskFields, prefix: string | undefined): Promise<Task> {
     const flags = [...flagsFor(fields), ...(prefix === undefined ? [] : [`--prefix=${prefix}`])];
+    const { folder } = await this.folder.config();
+    // Only Beans knows the id that it will draw.
+    await this.files.vet({
+      path: `${folder}/new--task.md`,
+      before: undefined,
+      after: newTaskText('new', fields),
+    });
     const reply = await this.cli.run(['create', ...flags, '--', fields.title ?? ''], fields.body);
-    return this.taskFrom(isRecord(reply) && reply.bean, (await this.folder.config()).folder);
+    return this.taskFrom(isRecord(reply) && reply.bean, folder);
   }
 
   /** Beans takes no lock, so ours keeps at least our own writers apart. */
@@ -63,6 +70,8 @@ export class CliStore implements TaskStore {
       const fields = await change(task);
       const flags = [...flagsFor(fields, task), ...(fields.title ? [`--title=${fields.title}`] : [])];
       if (flags.length > 0) {
+        const before = await this.files.read(path);
+        await this.files.vet({ path, before, after: editTaskText(before, fields) });
         await this.cli.run(['update', ...flags, `--if-match=${task.etag}`, '--', task.id], fields.body);
         task = await this.read(path);
       }

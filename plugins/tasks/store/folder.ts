@@ -98,6 +98,16 @@ export class TaskFolder {
     return this.dated(readTaskFile(path, text, this.source?.config.prefix ?? '').task);
   }
 
+  async taskIn(path: string, text: string): Promise<Task | undefined> {
+    const { folder } = this.follow(await this.file.read()).config;
+    if (!path.endsWith('.md') || !path.startsWith(`${folder}/`)) return undefined;
+    try {
+      return this.parse(path, text);
+    } catch {
+      return undefined;
+    }
+  }
+
   /** The same object until a task changes. */
   async graph(): Promise<TaskGraph> {
     const handle = await this.handle();

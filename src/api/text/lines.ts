@@ -13,3 +13,17 @@ export function lineEndingOf(text: string): '\n' | '\r\n' {
 export function withoutBom(text: string): string {
   return text.startsWith('\uFEFF') ? text.slice(1) : text;
 }
+
+/** Where source code of any language most likely declares `name`, else where it first names it. */
+export function lineOfSymbol(text: string, name: string): number | undefined {
+  const numbered = /^L(\d+)/.exec(name)?.[1];
+  if (numbered) return Number(numbered);
+  const last = (name.split(/\.|::/).at(-1) ?? '').replace(/\(\)$/, '').replace(/\W/g, '\\$&');
+  const word = `(?<![\\w$])${last}(?![\\w$])`;
+  const keyword =
+    'function\\*?|def|fn|func|fun|class|interface|type|enum|struct|trait|module|const|let|var|val';
+  const at = [`\\b(?:${keyword}) ${word}`, `${word} ?\\(.*[{:]\\r?$`, word]
+    .map(pattern => text.search(new RegExp(pattern, 'm')))
+    .find(offset => offset !== -1);
+  return last === '' || at === undefined ? undefined : lineAt(text, at);
+}

@@ -8,67 +8,81 @@ import { Links, splitAnchor } from './links';
 
 const SLICE_MS = 10;
 
-/** Where links lead: `/path`, an item's key when the link named the item itself, or null. */
-type Destinations = Map<string, string | null>;
+/** The links that lead to each `/path`, or to each item's key where a link named the item itself. */
+type Index = Map<string, IncomingLink[]>;
 
-function nameOf(found: ResolvedLink | undefined): string | null {
-  return found ? (found.item?.key ?? `/${found.path}`) : null;
+function nameOf(found: ResolvedLink | undefined): string {
+  return found ? (found.item?.key ?? `/${found.path}`) : '';
 }
 
-/** Finds the links to something by looking at all links. Each distinct one is resolved once until the next change. */
+function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
+
+/** Turns all links around, on first need after each change. */
 @injectable()
 export class Backlinks {
-  private known = new Map<string, Destinations>();
+  private index: Promise<Index> | undefined;
 
   constructor(
     @inject(ItemCatalog) private readonly catalog: ItemCatalog,
     @inject(Links) private readonly links: Links,
     @inject(EventBus) events: EventBus,
   ) {
-    merge(events.files$, events.items$, links.resolvers.changed$).subscribe(() => (this.known = new Map()));
+    merge(events.files$, events.items$, links.resolvers.changed$).subscribe(() => (this.index = undefined));
   }
 
   async to(target: Item | string): Promise<IncomingLink[]> {
     const path = typeof target === 'string' ? target : target.path;
-    const all = await this.catalog.list();
     const inFile = path === '' ? [] : await this.catalog.at(path);
     const keys = (typeof target === 'string' ? inFile : [target]).map(({ key }) => key);
     // A link to a file means its first item.
     const isWholeFile = typeof target === 'string' || inFile[0]?.key === target.key;
-    return this.scan(all, new Set(isWholeFile ? [`/${path}`, ...keys] : keys));
+    const index = await (this.index ??= this.build()).catch(error => {
+      this.index = undefined;
+      throw error;
+    });
+    return (isWholeFile ? [`/${path}`, ...keys] : keys)
+      .flatMap(name => index.get(name) ?? [])
+      .filter(({ from }) => !keys.includes(from.key))
+      .sort(({ from: a, line: first }, { from: b, line: second }) =>
+        a.kind !== b.kind || a.path !== b.path
+          ? a.kind + a.path < b.kind + b.path
+            ? -1
+            : 1
+          : first - second,
+      );
   }
 
-  private async scan(items: readonly Item[], wanted: ReadonlySet<string | null>): Promise<IncomingLink[]> {
+  /** Each distinct link is resolved once. */
+  private async build(): Promise<Index> {
     const locate = await this.links.locator();
-    const { known } = this;
-    const destinationsIn = (scope: string): Destinations =>
-      known.get(scope) ?? known.set(scope, new Map()).get(scope) ?? new Map();
-    const incoming: IncomingLink[] = [];
+    const index: Index = new Map();
+    const destinations = new Map<string, Index>();
     let sliceEnd = performance.now() + SLICE_MS;
     let folder: string | undefined;
-    let [shared, local]: [Destinations, Destinations] = [new Map(), new Map()];
-    for (const from of items) {
-      if (wanted.has(from.key)) continue;
+    let [shared, local]: [Index, Index] = [new Map(), new Map()];
+    for (const from of await this.catalog.list()) {
       if (folder !== (folder = from.path.slice(0, from.path.lastIndexOf('/') + 1))) {
-        [shared, local] = [
-          destinationsIn(`scope ${this.links.scopeOf(from.path)}`),
-          destinationsIn(`folder ${folder}`),
-        ];
+        shared = entryOf(destinations, `scope ${this.links.scopeOf(from.path)}`, () => new Map());
+        local = entryOf(destinations, `folder ${folder}`, () => new Map());
       }
       for (const { target: link, line } of from.links) {
-        let name = shared.get(link) ?? local.get(link);
-        if (name === undefined) {
+        let incoming = shared.get(link) ?? local.get(link);
+        if (!incoming) {
           const { target } = splitAnchor(link);
           const found = target === '' ? undefined : await locate(target, from.path);
+          incoming = entryOf(index, nameOf(found), () => []);
           // What is a file, or nothing, from this folder may be another file from the next.
-          (found && !found.isFile ? shared : local).set(link, (name = nameOf(found)));
+          (found && !found.isFile ? shared : local).set(link, incoming);
         }
-        if (wanted.has(name)) incoming.push({ from, line });
+        incoming.push({ from, line });
       }
       if (performance.now() < sliceEnd) continue;
       await nextTurn();
       sliceEnd = performance.now() + SLICE_MS;
     }
-    return incoming;
+    return index;
   }
 }

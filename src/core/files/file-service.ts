@@ -100,6 +100,10 @@ export class FileService implements Files {
     return this.writer.guards.add(check);
   }
 
+  vet(write: FileWrite): Promise<void> {
+    return this.writer.vet(write);
+  }
+
   /** A link that dangles or leaves the project is no child. */
   private linkedKind(path: string): Promise<'file' | 'folder' | undefined> {
     return this.kind(path).catch(error => {

@@ -61,6 +61,11 @@ export class FileWriter {
     return writes;
   }
 
+  async vet(write: FileWrite): Promise<void> {
+    await this.plugins.demand('writes');
+    for (const guard of this.guards.all()) await guard(write);
+  }
+
   private makeFolders(files: readonly string[], made: string[], label: string): void {
     for (const file of files) {
       for (let folder = dirname(file); !existsSync(folder); folder = dirname(folder)) made.push(folder);
@@ -95,7 +100,7 @@ export class FileWriter {
       for (const target of targets) planned.push(await this.plan(target));
       const changed = planned.filter(({ before, after, movedTo }) => before !== after || movedTo);
       const writes = changed.map(({ path, movedTo, before, after }) => ({ path, movedTo, before, after }));
-      for (const write of writes) for (const guard of this.guards.all()) await guard(write);
+      for (const write of writes) await this.vet(write);
       const throughEditor = undoable || writes.some(({ path }) => this.unsavedText(path) !== undefined);
       if (await (throughEditor && this.host.buffers ? this.applyInEditor(changed) : commit(changed)))
         return writes;

@@ -55,6 +55,7 @@ function scopedFiles(files: FileService, scope: Scope): Files {
     edit: files.edit.bind(files),
     withLock: files.withLock.bind(files),
     guard: check => scope.lend(files.guard(check)),
+    vet: files.vet.bind(files),
   };
 }
 

@@ -13,7 +13,16 @@ import {
   type Observable,
 } from 'rxjs';
 import * as vscode from 'vscode';
-import { WorkbenchError, anchorOf, codeOf, html, messageOf, touches, type PageLocation } from '../../../api';
+import {
+  WorkbenchError,
+  anchorOf,
+  codeOf,
+  html,
+  lineOfSymbol,
+  messageOf,
+  touches,
+  type PageLocation,
+} from '../../../api';
 import { ItemCatalog } from '../../../core/catalog/item-catalog';
 import { Links } from '../../../core/catalog/links';
 import { FileService } from '../../../core/files/file-service';
@@ -242,8 +251,13 @@ export class PreviewPanel {
     if (path.endsWith('.md')) return workbench.host.ui.openPage(path, { anchor });
     if ((await workbench.get(FileService).kind(path)) === 'folder')
       return vscode.commands.executeCommand('revealInExplorer', window.uriOf(path));
-    const line = /^L(\d+)/.exec(link.anchor ?? '')?.[1];
-    await workbench.host.ui.openSource(path, line === undefined ? undefined : Number(line));
+    const text =
+      link.anchor &&
+      (await workbench
+        .get(FileService)
+        .read(path, { unsaved: true })
+        .catch(() => ''));
+    await workbench.host.ui.openSource(path, link.anchor ? lineOfSymbol(text ?? '', link.anchor) : undefined);
   }
 
   private async answer(id: number, request: PageRequestMessage): Promise<void> {
