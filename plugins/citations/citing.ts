@@ -1,0 +1,46 @@
+import { posix } from 'node:path';
+import type { Catalog, Item, ResolvedLink } from '../../src/api';
+import type { Citation } from './contract';
+
+/** Ids have neither a slash nor a dot, so nearly all links are ruled out without being resolved. */
+const MAY_BE_PATH = /^[^#]*[./]/;
+/** What a broken link must look like to be taken for a file that has gone. */
+const NAMES_A_FILE = /^[^:]*\.[a-z]\w*$/i;
+
+function projectPath(path: string): string | undefined {
+  const normal = posix.join('.', path.replaceAll('\\', '/')).replace(/\/$/, '');
+  return normal === '.' || normal === '..' || normal.startsWith('../') ? undefined : normal;
+}
+
+/** Finds items' citations. One finder resolves each distinct link once, so it must not outlive a change. */
+export class CitationFinder {
+  private readonly resolved = new Map<string, Promise<ResolvedLink | undefined>>();
+
+  constructor(private readonly catalog: Catalog) {}
+
+  mayCite({ files, links }: Item): boolean {
+    return files.length > 0 || links.some(({ target, tentative }) => !tentative && MAY_BE_PATH.test(target));
+  }
+
+  async of(item: Item): Promise<Citation[]> {
+    const citations = item.files.flatMap((written): Citation[] => {
+      const [path = '', symbol] = written.split('#');
+      const pattern = projectPath(path);
+      return pattern ? [{ item, pattern, written, symbol }] : [];
+    });
+    const folder = posix.dirname(item.path);
+    for (const { target, tentative } of item.links) {
+      if (tentative || !MAY_BE_PATH.test(target)) continue;
+      const [written = '', symbol] = target.split('#').map(part => part.trim());
+      const key = written.startsWith('/') ? written : `${folder}\n${written}`;
+      if (!this.resolved.has(key)) this.resolved.set(key, this.catalog.resolve(written, item.path));
+      const link = await this.resolved.get(key);
+      if (link ? link.item : !NAMES_A_FILE.test(written)) continue;
+      const pattern = projectPath(
+        link?.path ?? (/^\.\.?\//.test(written) ? `${folder}/${written}` : written),
+      );
+      if (pattern) citations.push({ item, pattern, written, symbol });
+    }
+    return citations;
+  }
+}

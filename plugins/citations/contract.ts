@@ -1,0 +1,126 @@
+import { token, type Item } from '../../src/api';
+import { documentAt } from '../documents/contract';
+
+export const EVIDENCE_FOLDER = '.vector/evidence';
+
+/** An item's claim on a source file, by a link or by an entry of its `files`. */
+export interface Citation {
+  item: Item;
+  /** A project path, which may be a folder or may be gone; or a glob. */
+  pattern: string;
+  /** As the item spells it. */
+  written: string;
+  symbol?: string;
+}
+
+export interface Commit {
+  id: string;
+  /** A commit's is higher than those of its parents. */
+  index: number;
+  /** Epoch milliseconds. */
+  time: number;
+  message: string;
+  isMerge: boolean;
+  /** What came before it is not known, as in a shallow clone. */
+  isBoundary: boolean;
+  versions: Version[];
+}
+
+/** What one commit did to one path. A blob is undefined where there is no file. */
+export interface Version {
+  commit: Commit;
+  path: string;
+  before: string | undefined;
+  blob: string | undefined;
+  movedTo?: string;
+}
+
+/** The commits that lead to HEAD, as far as they concern the project's folder. Lists are oldest first. */
+export interface History {
+  /** The blob of each path at HEAD. */
+  readonly files: ReadonlyMap<string, string>;
+  readonly isPartial: boolean;
+  /** Every path, present or gone, that a {@link Citation.pattern} covers. */
+  matching(pattern: string): readonly string[];
+  changesAt(path: string): readonly Version[];
+  /** A file's contents under all the names that it had. It also takes a {@link nameOf}. */
+  lineageOf(path: string): readonly Version[];
+  /** A commit counts as its own ancestor. */
+  isAncestor(ancestor: Commit, commit: Commit): boolean;
+  commitsNaming(item: Item): readonly Commit[];
+}
+
+/** Lists need no git. `history` and `uncommitted` throw as git's contract does. */
+export interface CitationService {
+  of(item: Item): Promise<readonly Citation[]>;
+  all(): Promise<readonly Citation[]>;
+  /** Those that cover a file. */
+  citing(path: string): Promise<Citation[]>;
+  /** The documents, tasks and memories that a text names, such as a commit's message. */
+  namedIn(text: string): Promise<Item[]>;
+  /** The unresolved threads on an item's file, linking to it, or in a review whose branch names it. */
+  openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]>;
+  /** One call of git while HEAD stays, and three when it has moved. Empty before the first commit. */
+  history(): Promise<History>;
+  /** Whether a path differs from HEAD, or is not in it. */
+  uncommitted(history: History): Promise<(path: string) => boolean>;
+}
+
+export const Citations = token<CitationService>('citations');
+
+const LONGEST_NAME = 6;
+
+/** A document's type and number, which no rename changes; else the id. In lower case. */
+export function nameOf({ id, path }: Pick<Item, 'id' | 'path'>): string {
+  const file = documentAt(path);
+  return (file && !file.package ? `${file.type}-${Number(file.code)}` : id).toLowerCase();
+}
+
+/** Every {@link nameOf} that a message or a branch's name may hold: `fix/RFC-007-cache` gives `rfc-7` among others. */
+export function namesIn(text: string): Set<string> {
+  const names = new Set<string>();
+  for (const word of text.toLowerCase().match(/[\p{L}\p{N}_]+(?:-[\p{L}\p{N}_]+)*/gu) ?? []) {
+    const parts = word.split('-');
+    for (let start = 0; start < parts.length; start++) {
+      for (let end = start + 1; end <= Math.min(parts.length, start + LONGEST_NAME); end++) {
+        const name = parts.slice(start, end).join('-');
+        names.add(name);
+        if (end > start + 1) names.add(name.replace(/-0+(?=\d+$)/, '-'));
+      }
+    }
+  }
+  return names;
+}
+
+/** The file under {@link EVIDENCE_FOLDER} that holds one kind of record about an item. */
+export function recordPath(folder: string, item: Pick<Item, 'kind' | 'id' | 'path'>): string {
+  const name = `${item.kind}-${nameOf(item)}`
+    .replace(/[^\p{L}\p{N}._-]/gu, encodeURIComponent)
+    .replaceAll('*', '%2A');
+  return `${EVIDENCE_FOLDER}/${folder}/${name}.json`;
+}
+
+const RETIRED = [
+  'superseded',
+  'deprecated',
+  'rejected',
+  'withdrawn',
+  'obsolete',
+  'archived',
+  'scrapped',
+  'cancelled',
+];
+
+/** A tracker task, or a governed document of the type `task`. */
+export function isTask({ kind, path }: Item): boolean {
+  return kind === 'task' || (kind === 'document' && documentAt(path)?.type === 'task');
+}
+
+/** Given up or replaced. */
+export function isRetired({ status = '' }: Item): boolean {
+  return RETIRED.includes(status);
+}
+
+export function isOpenTask(item: Item): boolean {
+  return isTask(item) && !isRetired(item) && !['completed', 'done', 'closed'].includes(item.status ?? '');
+}

@@ -1,0 +1,109 @@
+import type { Item } from '../../src/api';
+import { nameOf, namesIn, type Commit, type History, type Version } from './contract';
+import type { LoggedCommit } from './git-log';
+import { coverOf, prefixOf } from './patterns';
+
+function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
+  if (!map.get(key)?.push(value)) map.set(key, [value]);
+}
+
+/** Documents and tasks carry their identity in their names, which holds where git sees no rename, or has none yet. */
+function identityOf(path: string): string {
+  if (!path.endsWith('.md')) return path;
+  const task = /(?:^|\/)([^/]+?)--[^/]*$/.exec(path)?.[1];
+  return nameOf({ path, id: '' }) || (task ? `${task}--` : path);
+}
+
+export class CommitHistory implements History {
+  readonly isPartial: boolean;
+  private readonly commits: Commit[];
+  private readonly parents: Commit[][] = [];
+  /** For each commit, the index up to which all commits are its ancestors. */
+  private readonly floors: number[] = [];
+  private readonly changes = new Map<string, Version[]>();
+  private readonly lineages = new Map<string, Version[]>();
+  private readonly matches = new Map<string, string[]>();
+  private sortedPaths: string[] | undefined;
+  private naming: Map<string, Commit[]> | undefined;
+
+  constructor(
+    log: readonly LoggedCommit[],
+    readonly files: ReadonlyMap<string, string>,
+    isShallow: boolean,
+  ) {
+    this.commits = log.map(({ commit }) => commit);
+    const byId = new Map(this.commits.map(commit => [commit.id, commit]));
+    const childless = new Set<Commit>();
+    for (const [index, { commit, parents: ids }] of log.entries()) {
+      const parents = ids.flatMap(id => byId.get(id) ?? []);
+      commit.index = index;
+      commit.isBoundary = ids.length === 0 ? isShallow : parents.length < ids.length;
+      for (const parent of parents) childless.delete(parent);
+      childless.add(commit);
+      this.parents.push(parents);
+      this.floors.push(
+        childless.size === 1 ? index : Math.max(-1, ...parents.map(parent => this.floorOf(parent))),
+      );
+      for (const version of commit.versions) this.add(version);
+    }
+    this.isPartial = this.commits.some(({ isBoundary }) => isBoundary);
+  }
+
+  matching(pattern: string): readonly string[] {
+    const known = this.matches.get(pattern);
+    if (known) return known;
+    const paths = (this.sortedPaths ??= [...new Set([...this.changes.keys(), ...this.files.keys()])].sort());
+    const [prefix, covers] = [prefixOf(pattern), coverOf(pattern)];
+    let [at, end] = [0, paths.length];
+    while (at < end) {
+      const middle = (at + end) >> 1;
+      if ((paths[middle] ?? '') < prefix) at = middle + 1;
+      else end = middle;
+    }
+    const found: string[] = [];
+    for (let path; (path = paths[at])?.startsWith(prefix); at++) if (covers(path)) found.push(path);
+    this.matches.set(pattern, found);
+    return found;
+  }
+
+  changesAt(path: string): readonly Version[] {
+    return this.changes.get(path) ?? [];
+  }
+
+  lineageOf(path: string): readonly Version[] {
+    return this.lineages.get(identityOf(path)) ?? [];
+  }
+
+  isAncestor(ancestor: Commit, commit: Commit): boolean {
+    if (ancestor.index > commit.index) return false;
+    if (ancestor.index <= this.floorOf(commit)) return true;
+    const reached = new Set([commit]);
+    for (const next of reached) {
+      if (next === ancestor) return true;
+      for (const parent of this.parents[next.index] ?? [])
+        if (parent.index >= ancestor.index) reached.add(parent);
+    }
+    return false;
+  }
+
+  commitsNaming(item: Item): readonly Commit[] {
+    if (!this.naming) {
+      this.naming = new Map();
+      for (const commit of this.commits)
+        for (const name of namesIn(commit.message)) append(this.naming, name, commit);
+    }
+    return this.naming.get(nameOf(item)) ?? [];
+  }
+
+  private floorOf({ index }: Commit): number {
+    return this.floors[index] ?? -1;
+  }
+
+  private add(version: Version): void {
+    const { path, blob, movedTo } = version;
+    append(this.changes, path, version);
+    if (blob) append(this.lineages, identityOf(path), version);
+    else if (movedTo && identityOf(movedTo) !== identityOf(path))
+      this.lineages.set(identityOf(movedTo), [...this.lineageOf(path)]);
+  }
+}

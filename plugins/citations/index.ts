@@ -1,0 +1,106 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { merge } from 'rxjs';
+import { definePlugin, type Item, type PluginContext } from '../../src/api';
+import { Git, type GitService } from '../git/contract';
+import { CitationFinder } from './citing';
+import { Citations, nameOf, namesIn, type Citation, type CitationService, type History } from './contract';
+import { LOG_ARGUMENTS, parseLog, parseTree } from './git-log';
+import { CommitHistory } from './history';
+import { coverOf } from './patterns';
+import { openThreadsAbout } from './threads';
+
+/** The ids of other kinds, such as a workflow's, are ordinary words. */
+const NAMEABLE = ['document', 'task', 'memory'];
+const ITEMS_A_TURN = 200;
+
+/** What follows from the items as they are now. */
+interface Known {
+  finder: CitationFinder;
+  all?: Promise<Citation[]>;
+  byPattern?: Promise<{ covers(path: string): boolean; citations: Citation[] }[]>;
+  byName?: Promise<Map<string, Item>>;
+}
+
+class CitationIndex implements CitationService {
+  private known: Known;
+  private last: { state: string; history: Promise<History> } | undefined;
+
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly git: GitService,
+  ) {
+    const nothing = (): Known => ({ finder: new CitationFinder(ctx.catalog) });
+    this.known = nothing();
+    ctx.own(merge(ctx.events.items$, ctx.events.plugins$).subscribe(() => (this.known = nothing())));
+  }
+
+  of(item: Item): Promise<Citation[]> {
+    return this.known.finder.of(item);
+  }
+
+  all(): Promise<Citation[]> {
+    return (this.known.all ??= this.findAll(this.known.finder));
+  }
+
+  async citing(path: string): Promise<Citation[]> {
+    const patterns = await (this.known.byPattern ??= this.all().then(all => {
+      const groups = new Map<string, Citation[]>();
+      for (const citation of all)
+        if (!groups.get(citation.pattern)?.push(citation)) groups.set(citation.pattern, [citation]);
+      return [...groups].map(([pattern, citations]) => ({ covers: coverOf(pattern), citations }));
+    }));
+    return patterns.flatMap(({ covers, citations }) => (covers(path) ? citations : []));
+  }
+
+  async namedIn(text: string): Promise<Item[]> {
+    const byName = await (this.known.byName ??= this.ctx.catalog
+      .list()
+      .then(
+        items =>
+          new Map(items.filter(({ kind }) => NAMEABLE.includes(kind)).map(item => [nameOf(item), item])),
+      ));
+    return [...namesIn(text)].flatMap(name => byName.get(name) ?? []);
+  }
+
+  openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]> {
+    return openThreadsAbout(this.ctx.catalog, item);
+  }
+
+  async history(): Promise<History> {
+    const state = String(await this.git.run(['rev-parse', '--is-shallow-repository', '--revs-only', 'HEAD']));
+    const [isShallow, head] = state.trim().split('\n');
+    if (!head) return new CommitHistory([], new Map(), false);
+    // A shallow clone may have been deepened.
+    if (this.last?.state === state && isShallow !== 'true') return this.last.history;
+    const history = Promise.all([
+      this.git.run([...LOG_ARGUMENTS, head, '--']),
+      this.git.run(['ls-tree', '-r', '-z', head]),
+    ]).then(
+      ([log, tree]) =>
+        new CommitHistory(parseLog(String(log)), parseTree(String(tree)), isShallow === 'true'),
+    );
+    this.last = { state, history };
+    history.catch(() => (this.last = undefined));
+    return history;
+  }
+
+  async uncommitted({ files }: History): Promise<(path: string) => boolean> {
+    if (files.size === 0) return () => true;
+    const flags = ['-z', '--name-only', '--no-renames', '--relative', '--no-ext-diff', '--ignore-submodules'];
+    const changed = new Set(String(await this.git.run(['diff', ...flags, 'HEAD', '--'])).split('\0'));
+    return path => changed.has(path) || !files.has(path);
+  }
+
+  private async findAll(finder: CitationFinder): Promise<Citation[]> {
+    const citations: Citation[] = [];
+    for (const [index, item] of (await this.ctx.catalog.list()).entries()) {
+      if (finder.mayCite(item)) citations.push(...(await finder.of(item)));
+      if (index % ITEMS_A_TURN === 0) await nextTurn();
+    }
+    return citations;
+  }
+}
+
+export default definePlugin({
+  activate: ctx => ctx.provide(Citations, new CitationIndex(ctx, ctx.use(Git))),
+});

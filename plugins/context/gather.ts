@@ -1,0 +1,194 @@
+import { messageOf, type Item, type PluginContext } from '../../src/api';
+import { Citations, isOpenTask, isRetired, isTask } from '../citations/contract';
+import { MEMORY_KIND, Memories, type Hit, type MemoryService } from '../memory/contract';
+import { THREAD_KIND } from '../review/contract';
+import { Graph, isDecision } from './graph';
+import { Ranking, WEIGHT, type Entry } from './ranking';
+
+const MAX_ENTRIES = 60;
+/** How many of an item's files, and of the items near it, are looked at in their turn. */
+const MAX_FOLLOWED = 8;
+const MAX_MEMORIES = 5;
+
+export interface Target {
+  path: string;
+  item?: Item;
+}
+
+export interface Gathered {
+  entries: Entry[];
+  /** The source files of an item. */
+  files: string[];
+}
+
+/** Walks out from an item or a file. Each step goes a fixed distance, so a cycle of links costs nothing. */
+class Gatherer {
+  private readonly ranking = new Ranking();
+  private readonly graph: Graph;
+
+  constructor(private readonly ctx: PluginContext<unknown>) {
+    this.graph = new Graph(ctx);
+  }
+
+  async around({ item, path }: Target, withMemories: boolean): Promise<Gathered> {
+    const files = item ? await this.aroundItem(item) : await this.aroundFile(path);
+    if (withMemories) await this.addMemories(item, item ? files.slice(0, 3) : [path]);
+    await this.replaceSuperseded(item);
+    return { entries: this.ranking.best(MAX_ENTRIES), files };
+  }
+
+  private async aroundItem(item: Item): Promise<string[]> {
+    const { ranking, graph } = this;
+    ranking.add(item, WEIGHT.target, 'the item itself');
+    const { ancestors, blockers, blocked, children } = await graph.family(item);
+    for (const blocker of blockers) {
+      if (isOpenTask(blocker)) ranking.add(blocker, WEIGHT.openBlocker, 'blocks it');
+      else ranking.add(blocker, WEIGHT.linked, 'blocked it, and is closed');
+    }
+    for (const [depth, ancestor] of ancestors.entries()) {
+      ranking.add(
+        ancestor,
+        WEIGHT.parent - 8 * depth,
+        depth === 0 ? 'its parent' : `the parent of ${ancestors[depth - 1]?.id}`,
+      );
+      for (const blocker of (await graph.family(ancestor)).blockers.filter(isOpenTask))
+        ranking.add(blocker, WEIGHT.openWork, `blocks ${ancestor.id}, which it is part of`);
+      await this.addDecisionsOf(ancestor, WEIGHT.inheritedDecision);
+    }
+    for (const child of children)
+      ranking.add(child, isOpenTask(child) ? WEIGHT.closedWork : WEIGHT.mention, 'is part of it');
+    for (const waiting of blocked) ranking.add(waiting, WEIGHT.closedWork, 'waits for it');
+    const family = new Set([...ancestors, ...blockers, ...blocked, ...children].map(({ key }) => key));
+    const linked = (await graph.outgoing(item)).filter(
+      link => !family.has(link.item.key) && !isRetiredMemory(link.item),
+    );
+    for (const { item: other, anchor } of linked)
+      ranking.add(
+        other,
+        isDecision(other) ? WEIGHT.decision : WEIGHT.linked,
+        isDecision(other) ? 'it rests on this' : 'it links to this',
+        { anchor },
+      );
+    for (const { item: other } of linked.filter(link => isDecision(link.item)).slice(0, MAX_FOLLOWED))
+      await this.addDecisionsOf(other, WEIGHT.farDecision);
+    for (const { thread, why } of await this.ctx.use(Citations).openThreadsAbout(item))
+      ranking.add(thread, WEIGHT.openThread, `an open thread ${why}`);
+    for (const other of await graph.incoming(item)) {
+      if (other.kind === THREAD_KIND || other.kind === 'run' || isRetired(other)) continue;
+      ranking.add(other, other.kind === MEMORY_KIND ? WEIGHT.memory : WEIGHT.mention, 'links to it');
+    }
+    const files = (await graph.filesOf(item)).map(({ path }) => path);
+    for (const path of files.slice(0, MAX_FOLLOWED)) await this.addCiting(path, path, 0.7);
+    return files;
+  }
+
+  private async aroundFile(path: string): Promise<string[]> {
+    await this.addCiting(path, 'this file', 1);
+    for (const former of await this.graph.formerNames(path))
+      await this.addCiting(former, `this file as ${former}`, 0.9);
+    for (const { item, commit } of await this.graph.namedByCommitsTo(path)) {
+      const weight = isDecision(item)
+        ? WEIGHT.decision
+        : isOpenTask(item)
+          ? WEIGHT.openWork
+          : WEIGHT.closedWork;
+      this.ranking.add(item, weight, `commit ${commit.id.slice(0, 7)} to this file names it`);
+    }
+    for (const { item } of this.ranking
+      .best()
+      .filter(entry => isTask(entry.item))
+      .slice(0, MAX_FOLLOWED))
+      await this.addDecisionsOf(item, WEIGHT.inheritedDecision);
+    return [];
+  }
+
+  private async addDecisionsOf(from: Item, weight: number): Promise<void> {
+    for (const { item, anchor } of await this.graph.outgoing(from))
+      if (isDecision(item)) this.ranking.add(item, weight, `${from.id} rests on this`, { anchor });
+  }
+
+  /** `share` is less than 1 for a file that is only near the target. */
+  private async addCiting(path: string, label: string, share: number): Promise<void> {
+    for (const { item, pattern, symbol } of await this.ctx.use(Citations).citing(path)) {
+      const isThread = item.kind === THREAD_KIND;
+      if ((isThread && item.status === 'resolved') || isRetiredMemory(item) || item.kind === 'run') continue;
+      const other =
+        item.kind === MEMORY_KIND ? WEIGHT.memory : isOpenTask(item) ? WEIGHT.openWork : WEIGHT.closedWork;
+      const weight = isThread ? WEIGHT.openThread : isDecision(item) ? WEIGHT.citesFile : other;
+      const isExact = pattern === path;
+      const why = isThread
+        ? `an open thread on ${label}`
+        : `cites ${symbol ? `${symbol} in ` : ''}${label}${isExact ? '' : `, as part of ${pattern}`}`;
+      this.ranking.add(item, weight * share - (isExact ? 0 : 5), why, { symbol });
+    }
+  }
+
+  private async addMemories(item: Item | undefined, files: readonly string[]): Promise<void> {
+    const add = async (
+      weight: number,
+      why: string,
+      ask: (memories: MemoryService) => Promise<Hit[]>,
+    ): Promise<void> => {
+      const memories = this.ctx.useOptional(Memories);
+      const hits = memories
+        ? await ask(memories).catch(
+            error => void this.ctx.log.warn(`Memories are left out: ${messageOf(error)}`),
+          )
+        : [];
+      for (const [rank, { id }] of (hits ?? []).entries())
+        for (const memory of await this.ctx.catalog.find(`${MEMORY_KIND}:${id}`))
+          this.ranking.add(memory, weight - rank, why);
+    };
+    const options = { limit: MAX_MEMORIES };
+    for (const path of files)
+      await add(WEIGHT.linked, `mentions ${item ? path : 'this file'}`, memories =>
+        memories.forFile(path, options),
+      );
+    if (item)
+      await add(WEIGHT.similar, 'shares words with its title', memories =>
+        memories.recall(item.title, { limit: 3 }),
+      );
+  }
+
+  private async replaceSuperseded(target: Item | undefined): Promise<void> {
+    for (const { item, weight, why, symbol } of this.ranking
+      .best(2 * MAX_ENTRIES)
+      .filter(entry => isDecision(entry.item))) {
+      const current = await this.inForce(item);
+      if (item.key === target?.key) {
+        for (const successor of current) this.ranking.add(successor, WEIGHT.target - 1, 'supersedes it');
+      } else if (current.length > 0 || isRetired(item)) {
+        this.ranking.remove(item);
+        for (const successor of current)
+          this.ranking.add(successor, weight, `supersedes ${item.id} (${why})`, { symbol });
+        if (current.length === 0) this.ranking.add(item, WEIGHT.retired, `${why}, but it is ${item.status}`);
+      }
+    }
+  }
+
+  /** The ends of a document's chains of successors. Documents that supersede each other in a ring have none. */
+  private async inForce(item: Item): Promise<Item[]> {
+    const reached = new Map([[item.key, item]]);
+    const ends: Item[] = [];
+    for (const next of reached.values()) {
+      const successors = await this.graph.successorsOf(next);
+      if (successors.length === 0 && next !== item) ends.push(next);
+      for (const successor of successors)
+        if (!reached.has(successor.key)) reached.set(successor.key, successor);
+    }
+    return ends;
+  }
+}
+
+function isRetiredMemory(item: Item): boolean {
+  return item.kind === MEMORY_KIND && isRetired(item);
+}
+
+/** With `recall` off, only the memories that cite or link count, and no store is searched. */
+export function gather(
+  ctx: PluginContext<unknown>,
+  target: Target,
+  { recall = true } = {},
+): Promise<Gathered> {
+  return new Gatherer(ctx).around(target, recall);
+}

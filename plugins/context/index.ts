@@ -1,0 +1,43 @@
+import { definePlugin, requireTarget } from '../../src/api';
+import { AgentLauncher } from '../agent-launcher/contract';
+import { assemble, type Context } from './assemble';
+import { gather } from './gather';
+import { neighbourhoodSection } from './neighbourhood';
+import { TheContext, type ContextService } from './service';
+
+const NOTHING = 'No decision, task, open thread or memory is tied to this.';
+
+export default definePlugin<{ budget: number }>({
+  activate(ctx) {
+    const service: ContextService = {
+      gather: (target, options) => gather(ctx, target, options),
+      async contextOf(name, { budget = ctx.settings.budget, withoutTarget = false } = {}) {
+        const target = await requireTarget(ctx.catalog, name);
+        const { entries, files } = await gather(ctx, target);
+        const wanted = entries.filter(({ item }) => !withoutTarget || item.key !== target.item?.key);
+        return assemble(ctx, { entries: wanted, files }, budget);
+      },
+    };
+    ctx.provide(TheContext, service);
+    ctx.pages.addSection(neighbourhoodSection(ctx));
+    ctx.actions.handle<{ target: string; budget?: number }, Context>('context.get', {
+      run: ({ target, budget }) => service.contextOf(target, { budget }),
+      format: ({ text, omitted }, style) =>
+        omitted > 0
+          ? `${text}\n\n${style.dim(`${omitted} more did not fit. Raise --budget to see them.`)}`
+          : text || NOTHING,
+    });
+
+    const launcher = ctx.useOptional(AgentLauncher);
+    if (!launcher) return;
+    for (const name of ['context', 'related']) {
+      ctx.own(
+        launcher.addVariable({
+          name,
+          resolve: async ({ subject }) =>
+            subject && (await service.contextOf(subject, { withoutTarget: name === 'related' })).text,
+        }),
+      );
+    }
+  },
+});

@@ -1,0 +1,31 @@
+import type { Item } from '../../../src/api';
+import { isTask } from '../../citations/contract';
+import { isDecision } from '../graph';
+import type { Entry } from '../ranking';
+
+export interface Group {
+  one: string;
+  many: string;
+  icon: string;
+  entries: Entry[];
+}
+
+const GROUPS: (Omit<Group, 'entries'> & { holds(item: Item): boolean })[] = [
+  { one: 'decision', many: 'decisions', icon: 'book', holds: isDecision },
+  { one: 'task', many: 'tasks', icon: 'checklist', holds: isTask },
+  {
+    one: 'open thread',
+    many: 'open threads',
+    icon: 'comment-discussion',
+    holds: ({ kind }) => kind === 'thread',
+  },
+  { one: 'memory', many: 'memories', icon: 'lightbulb', holds: ({ kind }) => kind === 'memory' },
+  { one: 'other item', many: 'other items', icon: 'link', holds: () => true },
+];
+
+export function groupsOf(entries: readonly Entry[]): Group[] {
+  return GROUPS.map(group => ({
+    ...group,
+    entries: entries.filter(({ item }) => GROUPS.find(({ holds }) => holds(item)) === group),
+  })).filter(group => group.entries.length > 0);
+}

@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import { readFrontmatter, type Catalog, type Item } from '../../src/api';
+import {
+  isOpenTask,
+  isRetired,
+  isTask,
+  nameOf,
+  namesIn,
+  type Citation,
+  type History,
+} from '../citations/contract';
+import type { Basis } from './model';
+
+/** Threads follow their code by themselves, and a finished task stays true of its time. */
+export function canDrift(item: Item): boolean {
+  if (!['document', 'task', 'memory'].includes(item.kind) || item.path === '') return false;
+  return isTask(item) ? isOpenTask(item) : !isRetired(item);
+}
+
+function cites(text: string, { written }: Citation): boolean {
+  const after = (start: string, rest: RegExp): boolean =>
+    text.split(start).some((piece, index) => index > 0 && rest.test(piece));
+  return (
+    after(`[[${written}`, /^\s*[\]#|\\]/) ||
+    text.slice(0, readFrontmatter(text)?.bodyOffset ?? 0).includes(written) ||
+    // A Markdown link, which the catalog spells from the root.
+    (written.startsWith('/') && after(posix.basename(written), /^\/?[)#>]/))
+  );
+}
+
+export function citedFiles(citations: readonly Citation[], history: History): Basis[] {
+  return citations.flatMap(citation => {
+    const isIn = (text: string): boolean => cites(text, citation);
+    const paths = history.matching(citation.pattern);
+    return (paths.length === 0 && history.isPartial ? [citation.pattern] : paths)
+      .filter(path => path !== citation.item.path)
+      .map(path => ({ path, name: path, isDocument: false, isIn }));
+  });
+}
+
+/** Finds the documents that open tasks link to, resolving each distinct link once. */
+export class RestedOn {
+  private readonly byTarget = new Map<string, Basis | undefined>();
+  private readonly byId: Map<string, Item>;
+
+  constructor(
+    private readonly catalog: Catalog,
+    items: readonly Item[],
+  ) {
+    this.byId = new Map(items.filter(({ kind }) => kind === 'document').map(item => [item.id, item]));
+  }
+
+  mayRest(item: Item): boolean {
+    return isOpenTask(item) && item.links.some(({ target }) => !target.startsWith('task:'));
+  }
+
+  async of(item: Item, history: History): Promise<Basis[]> {
+    const bases = new Set<Basis>();
+    for (const link of this.mayRest(item) ? item.links : []) {
+      const [target = ''] = link.target.split('#');
+      if (target === '' || target.startsWith('task:')) continue;
+      const key = target.startsWith('.') ? `${item.path}\n${target}` : target;
+      if (!this.byTarget.has(key)) this.byTarget.set(key, await this.basisOf(target, item.path, history));
+      const basis = this.byTarget.get(key);
+      if (basis) bases.add(basis);
+    }
+    return [...bases];
+  }
+
+  private async basisOf(target: string, from: string, history: History): Promise<Basis | undefined> {
+    const item = this.byId.get(target) ?? (await this.catalog.resolve(target, from))?.item;
+    if (item && (item.kind !== 'document' || isTask(item))) return undefined;
+    // A link that is broken may name a document that was deleted.
+    const numbered = /^([a-z][a-z-]*?)-0*(\d+)/.exec(target);
+    const path = item?.path ?? (numbered && history.lineageOf(`${numbered[1]}-${numbered[2]}`).at(-1)?.path);
+    if (!path) return undefined;
+    const name = nameOf({ id: path, path });
+    const isIn = (text: string): boolean =>
+      namesIn((text.match(/\[\[[^\]\n]*|\]\([^)\n]*|^\uFEFF?---[^]*?\n---/g) ?? []).join(' ')).has(name);
+    return { path, name, isDocument: true, isIn };
+  }
+}

@@ -1,0 +1,158 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Item, PluginContext } from '../../src/api';
+import { Citations, type Citation, type History, type Version } from '../citations/contract';
+import { Git } from '../git/contract';
+import { RestedOn, canDrift, citedFiles } from './bases';
+import { confirm, readConfirmations, type Confirmed } from './confirmations';
+import { blobAtHead, changeFrom, changeSince, unseenSince } from './judge';
+import type { Basis, Drifted, Reason } from './model';
+
+const ITEMS_A_TURN = 100;
+
+interface Claims {
+  item: Item;
+  bases: Basis[];
+}
+
+/** An item whose files have changed since it was first committed. What matters is when each was cited. */
+interface Suspect extends Claims {
+  versions: readonly Version[];
+  reasons: Reason[];
+}
+
+/** Compares items with git's history, in a number of git calls that does not depend on how many there are. */
+export class Detector {
+  constructor(private readonly ctx: PluginContext) {}
+
+  /** Throws as git does, unless `only` has nothing that could drift, or with `ifCited` no item has. */
+  async find(only?: Item, { ifCited = false } = {}): Promise<Drifted[]> {
+    const { history, claims } = await this.claims(only, ifCited);
+    if (!history) return [];
+    const [confirmationsOf, isUncommitted] = await Promise.all([
+      readConfirmations(this.ctx.files),
+      this.ctx.use(Citations).uncommitted(history),
+    ]);
+    const suspects: Suspect[] = [];
+    for (const [index, { item, bases }] of claims.entries()) {
+      if (index % ITEMS_A_TURN === 0) await nextTurn();
+      const confirmed = await confirmationsOf(item);
+      const versions = history.lineageOf(item.path);
+      const isOlderThanHistory =
+        history.isPartial && (versions[0] ? versions[0].before : history.files.get(item.path));
+      const suspect: Suspect = { item, versions, bases: [], reasons: [] };
+      const first = versions[0]?.commit;
+      for (const basis of bases) {
+        const blobs = Object.hasOwn(confirmed, basis.name) ? confirmed[basis.name] : undefined;
+        let reason: Reason | undefined;
+        if (blobs) {
+          if (!blobs.includes(blobAtHead(basis, history) ?? null))
+            reason = changeFrom(blobs.at(-1) ?? undefined, basis, history);
+        } else if (isOlderThanHistory) reason = changeSince(undefined, basis, history);
+        else if (!first) continue;
+        else if (versions.length === 1 && !isUncommitted(item.path))
+          reason = changeSince(first, basis, history);
+        else if (changeSince(first, basis, history) ?? unseenSince(basis, first, history)[0])
+          suspect.bases.push(basis);
+        if (reason) suspect.reasons.push(reason);
+      }
+      if (suspect.bases.length + suspect.reasons.length > 0) suspects.push(suspect);
+    }
+    await this.date(suspects, history, isUncommitted);
+    return suspects
+      .filter(({ reasons }) => reasons.length > 0)
+      .map(({ item, reasons }) => ({
+        item,
+        reasons: [...new Map(reasons.map(reason => [reason.basis.path, reason])).values()],
+      }));
+  }
+
+  /** What is not yet committed is confirmed too, so that committing it raises no new flag. */
+  async confirm(item: Item): Promise<{ files: string[]; record?: string }> {
+    const { files } = this.ctx;
+    const { history, claims } = await this.claims(item, true);
+    if (!history) return { files: [] };
+    const isUncommitted = await this.ctx.use(Citations).uncommitted(history);
+    const flagged = new Set((await this.find(item))[0]?.reasons.map(({ basis }) => basis.path));
+    const bases = (claims[0]?.bases ?? []).filter(
+      basis => flagged.has(basis.path) || (isUncommitted(basis.path) && blobAtHead(basis, history)),
+    );
+    const present: string[] = [];
+    for (const { path } of bases)
+      if ((await files.kind(path).catch(() => undefined)) === 'file') present.push(path);
+    const git = this.ctx.use(Git);
+    const working = await git.hash(present);
+    const seen: Confirmed = Object.fromEntries(
+      bases.map(basis => {
+        const blobs = [blobAtHead(basis, history) ?? null, working[present.indexOf(basis.path)] ?? null];
+        return [basis.name, [...new Set(blobs)]];
+      }),
+    );
+    if (bases.length === 0) return { files: [] };
+    return {
+      files: [...new Set(bases.map(({ path }) => path))],
+      record: await confirm(files, item, await git.userName(), seen),
+    };
+  }
+
+  private async claims(
+    only: Item | undefined,
+    ifCited: boolean,
+  ): Promise<{ history?: History; claims: Claims[] }> {
+    const { catalog } = this.ctx;
+    const citations = this.ctx.use(Citations);
+    const early = ifCited || only ? undefined : citations.history();
+    early?.catch(() => {});
+    const items = only ? [only] : await catalog.list();
+    const cited = new Map<Item, Citation[]>();
+    for (const citation of await (only ? citations.of(only) : citations.all()))
+      if (!cited.get(citation.item)?.push(citation)) cited.set(citation.item, [citation]);
+    const restedOn = new RestedOn(catalog, items);
+    const candidates = [
+      ...new Set([...cited.keys(), ...items.filter(item => restedOn.mayRest(item))]),
+    ].filter(canDrift);
+    if (candidates.length === 0 && !early) return { claims: [] };
+    const history = await (early ?? citations.history());
+    const claims = new Map<string, Claims>();
+    for (const [index, item] of candidates.entries()) {
+      if (index % ITEMS_A_TURN === 0) await nextTurn();
+      const bases = [...citedFiles(cited.get(item) ?? [], history), ...(await restedOn.of(item, history))];
+      claims.set(item.path, { item, bases: [...(claims.get(item.path)?.bases ?? []), ...bases] });
+    }
+    return { history, claims: [...claims.values()].sort((a, b) => (a.item.key < b.item.key ? -1 : 1)) };
+  }
+
+  /** Dates each citation by the oldest version of its item that holds it. Most are in the first, so that is read first. */
+  private async date(
+    suspects: readonly Suspect[],
+    history: History,
+    isUncommitted: (path: string) => boolean,
+  ): Promise<void> {
+    for (const [from, to] of [
+      [0, 1],
+      [1, Infinity],
+    ]) {
+      const open = suspects.filter(({ bases }) => bases.length > 0);
+      const wanted = open.flatMap(({ versions }) =>
+        versions.slice(from, to).flatMap(({ blob }) => blob ?? []),
+      );
+      const blobs = await this.ctx.use(Git).blobs(wanted);
+      for (const suspect of open) {
+        for (const { commit, blob } of suspect.versions.slice(from, to)) {
+          const text = blobs.get(blob ?? '')?.toString();
+          const made = suspect.bases.filter(basis => text === undefined || basis.isIn(text));
+          suspect.reasons.push(...made.flatMap(basis => changeSince(commit, basis, history) ?? []));
+          suspect.bases = suspect.bases.filter(basis => !made.includes(basis));
+        }
+      }
+    }
+    for (const { item, bases, versions, reasons } of suspects) {
+      // What is left was cited just now, or is spelt in a way that cannot be found and so is taken to be old.
+      const text =
+        bases.length > 0 && isUncommitted(item.path)
+          ? await this.ctx.files.read(item.path).catch(() => '')
+          : '';
+      for (const basis of bases.filter(({ isIn }) => !isIn(text)))
+        reasons.push(...[changeSince(versions[0]?.commit, basis, history) ?? []].flat());
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import type { GitService } from '../git/contract';
+import type { Reason } from './model';
+
+const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_EDITS = 1000;
+const MAX_LINES = 200;
+
+const pairOf = ({ before, after }: Reason): string => `${before} ${after}`;
+
+/** The hunks of the first `limit` distinct changes, from one call of git. */
+export async function diffsOf(
+  git: GitService,
+  reasons: readonly Reason[],
+  limit: number,
+): Promise<(reason: Reason) => string | undefined> {
+  const distinct = new Map(
+    reasons.filter(({ before, after }) => before !== after).map(reason => [pairOf(reason), reason]),
+  );
+  const wanted = [...distinct.values()].slice(0, limit);
+  if (wanted.length === 0) return () => undefined;
+  const [{ structuredPatch }, blobs] = await Promise.all([
+    import('diff'),
+    git.blobs(wanted.flatMap(({ before, after }) => [before ?? '', after ?? ''])),
+  ]);
+
+  function diffOf({ before, after }: Reason): string {
+    const [old, fresh] = [before, after].map(id => (id ? blobs.get(id) : Buffer.alloc(0)));
+    if (!old || !fresh) return '(The earlier content is not in this clone.)';
+    if ([old, fresh].some(bytes => bytes.length > MAX_FILE_BYTES || bytes.includes(0)))
+      return '(The file is binary or too large to compare.)';
+    const patch = structuredPatch('', '', String(old), String(fresh), '', '', {
+      context: 3,
+      maxEditLength: MAX_EDITS,
+    });
+    if (!patch) return `(Over ${MAX_EDITS} lines differ.)`;
+    const lines = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: body }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...body.map(line => line.replace(/\r$/, '').slice(0, 400)),
+    ]);
+    const rest = lines.length > MAX_LINES ? [`(${lines.length - MAX_LINES} more lines)`] : [];
+    return [...lines.slice(0, MAX_LINES), ...rest].join('\n');
+  }
+
+  const diffs = new Map(wanted.map(reason => [pairOf(reason), diffOf(reason)]));
+  return reason => diffs.get(pairOf(reason));
+}

@@ -1,0 +1,29 @@
+import { definePlugin, type Item } from '../../src/api';
+import { handleActions } from './actions';
+import { Detector } from './detector';
+import type { Drifted } from './model';
+import { Reports, followDrift } from './monitor';
+import { driftSection } from './section';
+
+export default definePlugin({
+  activate(ctx) {
+    const detector = new Detector(ctx);
+    handleActions(ctx, detector);
+    if (ctx.project.host !== 'editor') {
+      ctx.pages.addSection(driftSection(ctx, async item => (await detector.find(item).catch(() => []))[0]));
+      return;
+    }
+    // In the editor a page shows the last report, so that opening one starts no git.
+    const reports$ = followDrift(ctx, detector);
+    let byKey = new Map<Item['key'], Drifted>();
+    ctx.provide(Reports, reports$);
+    ctx.pages.addSection(driftSection(ctx, async ({ key }) => byKey.get(key)));
+    ctx.own(
+      reports$.subscribe(({ drifted }) => {
+        const hadAny = byKey.size > 0;
+        byKey = new Map(drifted.map(entry => [entry.item.key, entry]));
+        if (hadAny || byKey.size > 0) ctx.pages.refresh();
+      }),
+    );
+  },
+});

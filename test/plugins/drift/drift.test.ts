@@ -1,0 +1,200 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { agentsYaml, standInRuns } from '../../support/agents';
+import { LOOP_FILES, openLoop, rfc, rfcPath, task } from '../../support/loop';
+import { vwb } from '../../support/programs';
+import { openProject } from '../../support/project';
+
+const pay = value => ({ 'src/pay.ts': LOOP_FILES['src/pay.ts'].replace('return 1', `return ${value}`) });
+const brief = entries =>
+  entries.flatMap(({ id, because }) => because.map(({ path, change }) => `${id} ${path} ${change}`));
+
+async function open(files) {
+  const loop = await openLoop(files);
+  return { ...loop, drift: async (id?) => brief(await loop.run('drift.list', { id })) };
+}
+
+describe('drift', () => {
+  it('flags each way of citing a file, with the commit and the diff', async () => {
+    const { run, commit, drift } = await open({
+      ...rfc(1, 'See [[src/pay.ts]].'),
+      ...rfc(2, 'See [[src/pay.ts#charge|it]].'),
+      ...rfc(3, '', { more: 'files: ["src/**/*.ts"]\n' }),
+      ...rfc(4, 'See [it](../../../src/pay.ts), and [[src]].'),
+      ...rfc(5, 'Only `[[src/pay.ts]]` in code, and src/pay.ts in prose.'),
+      ...rfc(6, '[[src/pay.ts]]', { status: 'superseded' }),
+      ...task('done', '[[src/pay.ts]]', { status: 'completed' }),
+    });
+    expect(await drift()).toEqual([]);
+    const id = await commit(pay(2), 'Charge twice');
+    expect(await drift()).toEqual([1, 2, 3, 4].map(code => `rfc-00${code}-topic src/pay.ts modified`));
+    const [{ because }] = await run('drift.list', { id: 'rfc-1' });
+    expect(because).toMatchObject([
+      { commit: id, diff: expect.stringContaining('-  return 1;\n+  return 2;') },
+    ]);
+    await commit(pay(1), 'Revert');
+    expect(await drift()).toEqual([]);
+  });
+
+  it('counts from when the citation was made, whatever else happens to the item', async () => {
+    const { run, commit, drift } = await open(rfc(1, 'About src/pay.ts.'));
+    await commit(pay(2));
+    await commit(rfc(1, 'About [[src/pay.ts]].'));
+    expect(await drift()).toEqual([]);
+    await commit({ ...pay(3), ...rfc(1, 'Reworded, about [[src/pay.ts]].') });
+    const flagged = ['rfc-001-topic src/pay.ts modified'];
+    expect(await drift()).toEqual(flagged);
+    expect((await run('drift.list'))[0].because[0].diff).toContain('-  return 2;');
+    await run('doc.status', { id: 'rfc-1', status: 'draft' });
+    expect(await drift()).toEqual(flagged);
+    await run('doc.rename', { id: 'rfc-1', slug: 'other' });
+    await commit();
+    expect(await drift()).toEqual(['rfc-001-other src/pay.ts modified']);
+  });
+
+  it('does not flag a citation that is not committed yet', async () => {
+    const { project, commit, drift } = await open(rfc(1, 'Nothing.'));
+    await commit(pay(2));
+    await project.write({ ...rfc(1, '[[src/pay.ts]]'), ...rfc(2, '[[src/pay.ts]]') });
+    expect(await drift()).toEqual([]);
+  });
+
+  it('is cleared by a confirmation, which covers uncommitted work and outlives a rewritten history', async () => {
+    const { project, run, git, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
+    await commit(pay(2));
+    const before = project.read(rfcPath(1));
+    await project.write(pay(3));
+    expect(await run('drift.confirm', { id: 'rfc-1' })).toMatchObject({ files: ['src/pay.ts'] });
+    expect([await drift(), project.read(rfcPath(1))]).toEqual([[], before]);
+    git('reset', '--soft', 'HEAD~');
+    await commit();
+    expect(await drift()).toEqual([]);
+    await commit(pay(4));
+    expect((await run('drift.list'))[0].because[0].diff).toContain('-  return 3;\n+  return 4;');
+  });
+
+  it('sees a change that was made earlier on a branch and merged after the citation', async () => {
+    const { git, commit, drift } = await open({});
+    git('checkout', '-qb', 'side');
+    await commit(pay(2));
+    git('checkout', '-q', 'main');
+    await commit(rfc(1, '[[src/pay.ts]]'));
+    git('merge', '-q', 'side', '-m', 'Merge');
+    await commit(rfc(2, '[[src/pay.ts]]'));
+    expect(await drift()).toEqual(['rfc-001-topic src/pay.ts modified']);
+  });
+
+  it('takes a merge of two edits, cited afterwards, for what was cited', async () => {
+    const { git, commit, drift } = await open({});
+    git('checkout', '-qb', 'side');
+    await commit(pay(2));
+    git('checkout', '-q', 'main');
+    await commit({ 'src/pay.ts': LOOP_FILES['src/pay.ts'].replace('rate = 1', 'rate = 5') });
+    git('merge', '-q', 'side', '-m', 'Merge');
+    await commit(rfc(1, '[[src/pay.ts]]'));
+    const cited = git('show', 'HEAD:src/pay.ts');
+    await commit(pay(9));
+    expect(await drift()).toHaveLength(1);
+    await commit({ 'src/pay.ts': `${cited}\n` });
+    expect(await drift()).toEqual([]);
+  });
+
+  it('tells a rename, a deletion and a new file apart', async () => {
+    const { run, git, commit, drift } = await open({
+      'src/Zoë [id].ts': 'a\n',
+      ...rfc(1, '[[src/pay.ts]]'),
+      ...rfc(2, '', { more: 'files: ["src/Zoë [id].ts", "lib/*.ts"]\n' }),
+    });
+    git('mv', 'src/pay.ts', 'src/bill.ts');
+    await commit({ 'src/Zoë [id].ts': null, 'lib/new.ts': 'other\n' });
+    expect(await drift()).toEqual([
+      'rfc-001-topic src/pay.ts renamed',
+      'rfc-002-topic src/Zoë [id].ts deleted',
+      'rfc-002-topic lib/new.ts added',
+    ]);
+    expect((await run('drift.list'))[0].because[0].movedTo).toBe('src/bill.ts');
+    await run('drift.confirm', { id: 'rfc-2' });
+    expect(await drift('rfc-2')).toEqual([]);
+  });
+
+  it('flags an open task when a document that it rests on changes or goes', async () => {
+    const { commit, drift } = await open({
+      ...rfc(1, 'One week.'),
+      ...rfc(2, 'Other.'),
+      ...task('open', 'By [[rfc-1#topic-1]].'),
+      ...task('gone', 'By [[rfc-002-topic]].'),
+      ...task('done', 'By [[rfc-1]].', { status: 'completed' }),
+    });
+    await commit({ ...rfc(1, 'Two weeks.'), [rfcPath(2)]: null });
+    await commit({ ...task('late', 'By [[rfc-1]].'), ...task('open', 'Still by [[rfc-1#topic-1]].') });
+    expect(await drift()).toEqual([`shop-gone ${rfcPath(2)} deleted`, `shop-open ${rfcPath(1)} modified`]);
+  });
+
+  it('says that it does not know in a shallow clone, and why it cannot without git', async () => {
+    const { project, commit } = await open(rfc(1, '[[src/pay.ts]]'));
+    await commit(pay(2));
+    const clone = await openProject();
+    execFileSync('git', ['clone', '-q', '--depth=1', `file://${project.root}`, clone.root]);
+    await clone.reopen();
+    expect(await clone.run('drift.list')).toMatchObject([{ state: 'unknown', because: [{ commit: null }] }]);
+    execFileSync('git', ['fetch', '-q', '--unshallow'], { cwd: clone.root });
+    expect(await clone.run('drift.list')).toMatchObject([{ state: 'drifted' }]);
+
+    const plain = await openProject({ files: { ...LOOP_FILES, ...rfc(1, '[[src/pay.ts]]') } });
+    await expect(plain.run('drift.list')).rejects.toMatchObject({ code: 'no-repository' });
+    execFileSync('git', ['init', '-q'], { cwd: plain.root });
+    expect(await plain.run('drift.list')).toEqual([]);
+  });
+
+  it('works in a project that is one folder of a repository', async () => {
+    const inApp = files =>
+      Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text]));
+    const { project, commit } = await open(
+      inApp({ ...LOOP_FILES, ...rfc(1, '[[src/pay.ts]]'), ...rfc(2, '[[b.ts]]'), 'b.ts': '' }),
+    );
+    await commit({ 'b.ts': 'of the outer project' });
+    const id = await commit(inApp(pay(2)));
+    const { stdout } = await vwb(project, ['drift', '--json', '--root', 'app']);
+    expect(JSON.parse(stdout)).toMatchObject([
+      { id: 'rfc-001-topic', because: [{ path: 'src/pay.ts', commit: id }] },
+    ]);
+  });
+
+  it('calls git as often for nine items as for one', async () => {
+    async function callsFor(count) {
+      const all = body =>
+        Object.assign({}, ...Array.from({ length: count }, (_, index) => rfc(index + 1, body)));
+      const { project, commit, drift } = await open(all('Nothing.'));
+      await commit(all('[[src/pay.ts]]'));
+      await commit(pay(2));
+      const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
+      const folder = `${project.root}/.git`;
+      writeFileSync(`${folder}/git`, `#!/bin/sh\necho >> "${folder}/calls"\nexec "${real}" "$@"\n`);
+      chmodSync(`${folder}/git`, 0o755);
+      vi.stubEnv('PATH', folder + delimiter + process.env.PATH);
+      onTestFinished(() => void vi.unstubAllEnvs());
+      expect(await drift()).toHaveLength(count);
+      vi.unstubAllEnvs();
+      return readFileSync(`${folder}/calls`, 'utf8').length;
+    }
+    expect(await callsFor(9)).toBe(await callsFor(1));
+  });
+
+  it('shows in the page, whose buttons confirm or ask an agent', async () => {
+    const { project, commit, drift } = await open({
+      '.vector/agents.yaml': agentsYaml(),
+      ...rfc(1, '[[src/pay.ts]]'),
+    });
+    await commit(pay('"<b>"'), 'Charge <i>');
+    const { html } = await project.render(rfcPath(1));
+    expect(html).toMatch(/may be out of date[^]*Charge &lt;i&gt;[^]*\+ {2}return &quot;&lt;b&gt;/);
+    expect((await vwb(project, ['agent', 'update', 'rfc-1'])).code).toBe(0);
+    expect(standInRuns(project.root)[0].instruction).toMatch(
+      /vwb confirm rfc-001-topic[^]*\+ {2}return "<b>"/,
+    );
+    await project.send(rfcPath(1), 'drift', 'confirm');
+    expect(await drift()).toEqual([]);
+  });
+});
