@@ -1,0 +1,50 @@
+import { html, token, type ActionCall, type Html } from '../../src/api';
+
+export const CHECKS_PATH = '.vector/checks.yaml';
+
+/** One run of a check. `changed`: the code was not the same at its end as at its start. */
+export interface Evidence {
+  check: string;
+  status: 'passed' | 'failed' | 'timed-out' | 'changed';
+  exitCode: number | null;
+  command: string;
+  /** A hash of the code's content. */
+  code: string;
+  /** ISO 8601. */
+  at: string;
+  seconds: number;
+  by: string;
+  for?: string;
+}
+
+/** `passed` holds only of the code and the command as they are now. `stale`: it ran only on others. */
+export interface CheckState {
+  name: string;
+  state: Evidence['status'] | 'stale' | 'never' | 'running' | 'unknown';
+  /** The state as a phrase, such as "passed on this code". */
+  summary: string;
+  command: string;
+}
+
+/** Error codes: `not-found`, `checks-config`, `busy`, `cancelled`, `untrusted`. */
+export interface CheckService {
+  /** For display: in the editor it may lag a change on disk by a moment. */
+  stateOf(name: string): Promise<CheckState>;
+  /** A click on a button of {@link renderCheck}. */
+  handle(event: string, name: string, item: string | undefined, call: ActionCall): Promise<void>;
+}
+
+export const Checks = token<CheckService>('gates.checks');
+
+export function renderMark(tone: 'met' | 'failed' | 'open'): Html {
+  const label = { met: 'Met', failed: 'Failed', open: 'Not met' }[tone];
+  return html`<span class="gate-mark ${tone}" role="img" aria-label="${label}"></span>`;
+}
+
+export function renderCheck({ name, state, summary, command }: CheckState, label = name): Html {
+  const hasRun = ['passed', 'failed', 'timed-out', 'changed'].includes(state);
+  const tone = state === 'passed' ? 'met' : hasRun ? 'failed' : 'open';
+  const button = (event: string, text: string, hint: string): Html =>
+    html`<button type="button" class="secondary" data-event="${event}" data-value="${name}" data-hover="${hint}" ${state === 'running' && 'disabled'}>${text}</button>`;
+  return html`<div class="gate-row" role="status">${renderMark(tone)}<span><strong>${label}</strong> ${summary}</span>${hasRun && button('output', 'Output', 'The end of its last output on this machine')}${button('run', 'Run', command)}</div>`;
+}

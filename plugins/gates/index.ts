@@ -1,0 +1,49 @@
+import { auditTime, merge, tap } from 'rxjs';
+import { definePlugin } from '../../src/api';
+import { Validation } from '../validation/contract';
+import { handleActions } from './actions';
+import { gateRule } from './audit';
+import { ChecksFile } from './config';
+import { Checks, type CheckService } from './contract';
+import { fingerprint, type Code } from './fingerprint';
+import { Gatekeeper } from './keeper';
+import { Records } from './records';
+import { CheckRunner } from './runner';
+import { gateSection } from './section';
+
+const REFRESH_MS = 300;
+
+export default definePlugin({
+  activate(ctx) {
+    const config = new ChecksFile(ctx);
+    const records = new Records(ctx.files);
+    const runner = new CheckRunner(ctx, records);
+    const keeper = new Gatekeeper(ctx, config, runner, records);
+    const parts = { config, records, runner, keeper };
+    ctx.files.guard(write => keeper.guard(write));
+    handleActions(ctx, parts);
+    const validation = ctx.useOptional(Validation);
+    if (validation) ctx.own(validation.addRule(gateRule(ctx, parts)));
+
+    // Pages share one fingerprint until a file changes. The guard always takes its own.
+    let shown: Promise<Code> | undefined;
+    const code = (): Promise<Code> => (shown ??= fingerprint(ctx));
+    const changed$ = merge(ctx.events.files$, config.file.changed$).pipe(
+      tap(() => (shown = undefined)),
+      auditTime(REFRESH_MS),
+    );
+    ctx.own(
+      changed$.subscribe(() => void config.file.read().then(({ exists }) => exists && ctx.pages.refresh())),
+    );
+    const checks: CheckService = {
+      stateOf: async name => runner.stateOf(await config.check(name), code),
+      async handle(event, name, item, call) {
+        const check = await config.check(name);
+        if (event === 'output') await ctx.ui.showText(`${check.name}.log`, await runner.output(check.name));
+        else await ctx.actions.run('check.run', { name, for: item }, call);
+      },
+    };
+    ctx.provide(Checks, checks);
+    ctx.pages.addSection(gateSection(ctx, parts, checks, code));
+  },
+});

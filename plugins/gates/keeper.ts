@@ -1,0 +1,172 @@
+import { WorkbenchError, messageOf, type FileWrite, type Item, type PluginContext } from '../../src/api';
+import { Citations, nameOf } from '../citations/contract';
+import { Git } from '../git/contract';
+import { CHECK_PREFIX, type ChecksFile, type Gate } from './config';
+import { CHECKS_PATH, type CheckState } from './contract';
+import { fingerprint, type Code } from './fingerprint';
+import type { Passage, Records } from './records';
+import type { CheckRunner } from './runner';
+import { covers, enters, has, subjectIn, type Subject } from './subject';
+
+const MAX_NAMED = 5;
+
+export interface Need {
+  /** As the gate spells it. */
+  name: string;
+  met: boolean;
+  detail: string;
+  check?: CheckState;
+}
+
+function someOf(names: readonly string[]): string {
+  return (
+    names.slice(0, MAX_NAMED).join(', ') +
+    (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '')
+  );
+}
+
+export function missingOf(needs: readonly Need[]): string[] {
+  return needs.filter(({ met }) => !met).map(({ detail }) => detail);
+}
+
+/** Judges tasks and documents by the gates, and stands guard over every write. */
+export class Gatekeeper {
+  /** Reasons, by the item and status that a person is overriding at this moment. */
+  private readonly overrides = new Map<string, string>();
+
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly config: ChecksFile,
+    private readonly runner: CheckRunner,
+    private readonly records: Records,
+  ) {}
+
+  async gatesOf(subject: Subject): Promise<Gate[]> {
+    return (await this.config.rules()).gates.filter(
+      gate => covers(gate, subject) && subject.statuses.includes(gate.status),
+    );
+  }
+
+  /** Takes the code's fingerprint at most once. */
+  codeNow(): () => Promise<Code> {
+    let code: Promise<Code> | undefined;
+    return () => (code ??= fingerprint(this.ctx));
+  }
+
+  async needsOf(subject: Subject, status: string, code = this.codeNow()): Promise<Need[]> {
+    const gates = (await this.gatesOf(subject)).filter(gate => gate.status === status);
+    const needs: Need[] = [];
+    for (const name of new Set(gates.flatMap(gate => gate.require)))
+      needs.push({
+        name,
+        ...(await this.judge(name, subject, code).catch(error => ({
+          met: false,
+          detail: `"${name}" cannot be judged: ${messageOf(error)}`,
+        }))),
+      });
+    return needs;
+  }
+
+  async guard({ path, movedTo, before, after }: FileWrite): Promise<void> {
+    if (!(movedTo ?? path).endsWith('.md') || !(await this.config.file.read()).exists) return;
+    const [was, is] = await Promise.all([
+      subjectIn(this.ctx, path, before),
+      subjectIn(this.ctx, movedTo ?? path, after),
+    ]);
+    if (!is || (was?.status === is.status && was.claimed === is.claimed)) return;
+    // While the file is broken nobody can tell which statuses are gated, so only a new item may be written.
+    const gates = await this.gatesOf(is).catch(error => (was ? Promise.reject(error) : []));
+    const statuses = [...new Set(gates.map(({ status }) => status))];
+    for (const status of statuses.filter(gated => enters(was, is, gated)))
+      await this.admit({ ...is, path: was?.path ?? is.path }, status);
+    for (const status of statuses.filter(gated => has(was, gated) && !has(is, gated)))
+      await this.records.setPassage(is, status, undefined);
+  }
+
+  /** Records that the subject passes, or throws what is missing. */
+  async admit(subject: Subject, status: string, code = this.codeNow()): Promise<string> {
+    const needs = await this.needsOf(subject, status, code);
+    const missing = missingOf(needs);
+    const reason = this.overrides.get(`${nameOf(subject)} ${status}`);
+    if (missing.length > 0 && reason === undefined) throw this.refusal(subject, status, needs);
+    const passage: Passage = {
+      at: new Date().toISOString(),
+      by: await this.ctx.use(Git).userName(),
+      met: needs.filter(({ met }) => met).map(({ name }) => name),
+      code: needs.some(({ check, met }) => check && met) ? (await code()).hash : undefined,
+      override: reason !== undefined && missing.length > 0 ? { reason, missing } : undefined,
+    };
+    return this.records.setPassage(subject, status, passage);
+  }
+
+  async overriding<T>(subject: Subject, status: string, reason: string, work: () => Promise<T>): Promise<T> {
+    const key = `${nameOf(subject)} ${status}`;
+    this.overrides.set(key, reason);
+    return work().finally(() => this.overrides.delete(key));
+  }
+
+  private refusal({ id }: Subject, status: string, needs: readonly Need[]): WorkbenchError {
+    const unmet = needs.filter(({ met }) => !met);
+    const check = unmet.find(need => need.check)?.check?.name;
+    const remedy = check
+      ? { label: `Run "${check}"`, action: 'check.run', input: { name: check, for: id } }
+      : undefined;
+    const hint = check && this.ctx.project.host === 'mcp' ? ` Run it with "vwb check run ${check}".` : '';
+    return new WorkbenchError(
+      'gate-refused',
+      `${id} cannot become ${status} yet: ${missingOf(needs).join('; ')}.${hint}`,
+      { remedy },
+    );
+  }
+
+  private async judge(
+    name: string,
+    subject: Subject,
+    code: () => Promise<Code>,
+  ): Promise<Omit<Need, 'name'>> {
+    if (name === 'checklist') {
+      const { checklist } = await this.ctx.markdown.outline(subject.text);
+      const open = checklist.filter(({ done }) => !done).map(({ line }) => String(line));
+      if (open.length === 0)
+        return {
+          met: true,
+          detail: checklist.length > 0 ? 'its checklist is ticked' : 'it has no checklist to tick',
+        };
+      return {
+        met: false,
+        detail: `its checklist has ${open.length} of ${checklist.length} unticked (line${open.length > 1 ? 's' : ''} ${someOf(open)})`,
+      };
+    }
+    if (name === 'threads-resolved') return this.judgeThreads(subject);
+    if (!name.startsWith(CHECK_PREFIX))
+      throw new Error(`${CHECKS_PATH} requires it, and there is no such requirement`);
+    const check = await this.runner.stateOf(await this.config.check(name.slice(CHECK_PREFIX.length)), code);
+    return { met: check.state === 'passed', detail: `the check "${check.name}" ${check.summary}`, check };
+  }
+
+  private async judgeThreads({ kind, id, path }: Subject): Promise<Omit<Need, 'name'>> {
+    const { catalog } = this.ctx;
+    if (!catalog.kinds().includes('thread')) throw new Error('the plugin "review" is off');
+    const broken = (await catalog.problems('thread')).find(({ severity }) => severity === 'error');
+    if (broken) throw new Error(`${broken.path} cannot be read`);
+    const unwritten: Item = {
+      key: `${kind}:${id}`,
+      kind,
+      id,
+      path,
+      title: id,
+      tags: [],
+      links: [],
+      files: [],
+      line: 1,
+      data: null,
+    };
+    const open = await this.ctx.use(Citations).openThreadsAbout((await catalog.at(path))[0] ?? unwritten);
+    if (open.length === 0) return { met: true, detail: 'no review thread about it is open' };
+    const named = someOf(open.map(({ thread }) => `${thread.id} "${thread.title.slice(0, 50)}"`));
+    return {
+      met: false,
+      detail: `${open.length === 1 ? 'a review thread is' : `${open.length} review threads are`} unresolved (${named})`,
+    };
+  }
+}

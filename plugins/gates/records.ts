@@ -1,0 +1,79 @@
+import { isRecord, type Files, type Item } from '../../src/api';
+import { EVIDENCE_FOLDER, recordPath } from '../citations/contract';
+import type { Evidence } from './contract';
+
+/** How an item came by a gated status. */
+export interface Passage {
+  at: string;
+  by: string;
+  met: string[];
+  /** The code on which its checks had passed. */
+  code?: string;
+  override?: { reason: string; missing: string[] };
+}
+
+type Named = Pick<Item, 'kind' | 'id' | 'path'>;
+
+const textOf = (record: object): string => `${JSON.stringify({ version: 1, ...record }, undefined, 2)}\n`;
+
+/** A damaged record proves nothing. */
+function parse(text: string | undefined): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(text ?? '');
+    return isRecord(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+function passagesIn(text: string | undefined): Record<string, Passage> {
+  const { statuses } = parse(text);
+  return Object.fromEntries(
+    Object.entries(isRecord(statuses) ? statuses : {}).filter(([, passage]) => isRecord(passage)),
+  ) as Record<string, Passage>;
+}
+
+/** The files under `.vector/evidence/`. A result's name holds its code's hash, so two branches never write the same one differently. */
+export class Records {
+  constructor(private readonly files: Files) {}
+
+  folderOf(check: string): string {
+    return `${EVIDENCE_FOLDER}/checks/${check}`;
+  }
+
+  async result(check: string, code: string): Promise<Evidence | undefined> {
+    const record = parse(
+      await this.files.read(`${this.folderOf(check)}/${code}.json`).catch(() => undefined),
+    );
+    return record.check === check && record.code === code ? (record as unknown as Evidence) : undefined;
+  }
+
+  async hasResults(check: string): Promise<boolean> {
+    return (await this.files.children(this.folderOf(check))).length > 0;
+  }
+
+  async addResult(evidence: Evidence): Promise<string> {
+    const path = `${this.folderOf(evidence.check)}/${evidence.code}.json`;
+    await this.files.edit([{ path, change: () => textOf(evidence) }]);
+    return path;
+  }
+
+  async passages(item: Named): Promise<Record<string, Passage>> {
+    return passagesIn(await this.files.read(recordPath('gates', item)).catch(() => undefined));
+  }
+
+  /** Undefined forgets the passage, as when a task is reopened. */
+  async setPassage(item: Named, status: string, passage: Passage | undefined): Promise<string> {
+    const path = recordPath('gates', item);
+    const change = (text: string | undefined): string | undefined => {
+      const { [status]: old, ...others } = passagesIn(text);
+      if (!old && !passage) return text;
+      const statuses = passage ? { ...others, [status]: passage } : others;
+      return Object.keys(statuses).length > 0
+        ? textOf({ item: `${item.kind}:${item.id}`, statuses })
+        : undefined;
+    };
+    await this.files.edit([{ path, change }]);
+    return path;
+  }
+}

@@ -1,0 +1,107 @@
+import {
+  WorkbenchError,
+  definePlugin,
+  html,
+  requireItem,
+  requireTarget,
+  type PluginContext,
+  type Token,
+} from '../../src/api';
+import type { DocumentData } from '../documents/contract';
+import { Memories, type Remembered } from '../memory/contract';
+import { THREAD_KIND } from '../review/contract';
+import { Tasks, type Task } from '../tasks/contract';
+import { Workflows, readWorkflow } from '../workflows/contract';
+import { taskFrom } from './to-task';
+import { planFor } from './to-workflow';
+
+/** Documents of these types are tools for writing, or are tasks already. */
+const NOT_PLANS = ['template', 'prompts', 'form', 'ai-rule', 'task', 'guide'];
+const ICON = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M13.5 8.5v4a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1v-9a1 1 0 0 1 1-1h7M5.5 7.5l2.5 2.5 6-7" /></svg>`;
+
+function need<Service>(ctx: PluginContext, service: Token<Service>, plugin: string): Service {
+  const found = ctx.useOptional(service);
+  if (found) return found;
+  throw new WorkbenchError('plugin-off', `This needs the plugin "${plugin}", which is off.`);
+}
+
+function addHeadingButton(ctx: PluginContext): void {
+  ctx.pages.addSection({
+    id: 'heading-a-task',
+    place: 'heading',
+    appliesTo: ({ item }) =>
+      item?.kind === 'document' && !NOT_PLANS.includes((item.data as DocumentData).type),
+    render: ({ heading }) =>
+      heading?.level === 1
+        ? html``
+        : html`<button type="button" class="heading-task" data-event="task" aria-label="Make a task" title="Make a task from this section">${ICON}</button>`,
+    async handle({ block: { page, heading }, call }) {
+      const title = await ctx.ui.input(
+        'The new task',
+        (await taskFrom(ctx, await requireItem(ctx.catalog, `/${page.path}`), heading?.anchor)).title,
+      );
+      if (title === undefined) return;
+      const task = await ctx.actions.run<Task>(
+        'task.from',
+        { source: `/${page.path}#${heading?.anchor}`, title },
+        call,
+      );
+      await ctx.ui.openPage(task.path);
+    },
+  });
+}
+
+export default definePlugin({
+  activate(ctx) {
+    const { actions, catalog } = ctx;
+    if (ctx.useOptional(Tasks)) addHeadingButton(ctx);
+
+    actions.handle<{ source: string; title?: string; parent?: string }, Task>('task.from', {
+      async run({ source, title, parent }) {
+        const { anchor } = await requireTarget(catalog, source);
+        const task = await taskFrom(ctx, await requireItem(catalog, source), anchor);
+        return need(ctx, Tasks, 'tasks').create({
+          ...task,
+          title: title ?? task.title,
+          status: 'todo',
+          parent,
+        });
+      },
+      format: ({ id, title }) => `Created ${id}: ${title}`,
+    });
+
+    actions.handle<{ thread: string; lesson?: string }, Remembered>('memory.from', {
+      async run({ thread, lesson }) {
+        const { kind, id, key, text = '', files } = await requireItem(catalog, thread);
+        if (kind !== THREAD_KIND)
+          throw new WorkbenchError('invalid-input', `${id} is a ${kind}, and not a review thread.`);
+        return need(ctx, Memories, 'memory').remember({
+          content: lesson ?? text,
+          type: 'learning',
+          files,
+          links: [key],
+        });
+      },
+      format: ({ id }) => `Remembered as ${id}.`,
+    });
+
+    actions.handle<{ epic: string }, { path: string; outside: string[] }>('workflow.from', {
+      async run({ epic }) {
+        const tasks = need(ctx, Tasks, 'tasks');
+        const [{ id }, relations] = [await tasks.get(epic), await tasks.relations()];
+        const { workflow, outside } = planFor(relations.get(id) as Task, relations);
+        const fault = readWorkflow(JSON.stringify(workflow)).problems.find(
+          ({ severity }) => severity === 'error',
+        );
+        if (fault)
+          throw new WorkbenchError(
+            'invalid-workflow',
+            `The tasks of ${id} make no workflow. ${fault.message}`,
+          );
+        return { path: await need(ctx, Workflows, 'workflows').create(workflow), outside };
+      },
+      format: ({ path, outside }) =>
+        `Created ${path}.${outside.length > 0 ? ` Steps that ${outside.join(', ')} blocks from outside wait for approval.` : ''}`,
+    });
+  },
+});

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import { WorkbenchError, anchorOf, didYouMean, type Item, type PluginContext } from '../../src/api';
+import { THREAD_KIND } from '../review/contract';
+import type { NewTask } from '../tasks/contract';
+
+const LONGEST_TITLE = 100;
+
+/** A relative link would break in another folder, so it is spelt from the project's root. */
+function rooted(line: string, from: string): string {
+  return line.replace(
+    /(`+).*?\1|(\]\()(?![a-z][\w+.-]*:|[/<])([^)\s]+)|(\[\[)((?:\.\.?\/|#)[^\]|]*)/gi,
+    (whole, _code, mark = '', href = '', wiki = '', target = '') => {
+      const link = String(href || target);
+      if (link === '') return whole;
+      return `${mark}${wiki}/${link.startsWith('#') ? from + link : posix.join(posix.dirname(from), link)}`;
+    },
+  );
+}
+
+async function fromSection(
+  { files, markdown }: PluginContext,
+  item: Item,
+  anchor: string | undefined,
+): Promise<NewTask> {
+  if (anchor === undefined) return { title: item.title, body: `Carries out [[${item.id}]].\n` };
+  const text = await files.read(item.path, { unsaved: true });
+  const { headings, fences } = await markdown.outline(text);
+  const heading = headings.find(candidate => [anchor, anchorOf(anchor)].includes(candidate.anchor));
+  if (!heading) {
+    const anchors = headings.map(other => other.anchor);
+    throw new WorkbenchError(
+      'not-found',
+      `${item.id} has no section "${anchor}".${didYouMean(anchor, anchors) || ` It has: ${anchors.join(', ')}.`}`,
+    );
+  }
+  const end =
+    headings.find(({ level, line }) => line > heading.line && level <= heading.level)?.line ?? Infinity;
+  const lines = text.split(/\r?\n/).flatMap((line, index) => {
+    const number = index + 1;
+    const fence = fences.find(({ line: first, endLine }) => first <= number && number <= endLine);
+    const isUnderline = number === heading.line + 1 && /^\s*(=+|-+)\s*$/.test(line);
+    if (number <= heading.line || number >= end || isUnderline || fence?.language.startsWith('vector-agent'))
+      return [];
+    return [fence ? line : rooted(line, item.path)];
+  });
+  const title = heading.text.replace(/^\d+(\.\d+)*\.?\s+/, '');
+  return {
+    title,
+    body: `From [[${item.id}#${heading.anchor}]].\n\n${lines.join('\n').trim()}`.trimEnd() + '\n',
+  };
+}
+
+function fromThread({ key, title, text = '', files }: Item): NewTask {
+  const place = files.map(file => ` on [[/${file}]]`).join('');
+  return {
+    title: title.slice(0, LONGEST_TITLE),
+    body: `From [[${key}|a review thread]]${place}.\n\n${text.trim().replace(/^/gm, '> ')}\n`,
+  };
+}
+
+export async function taskFrom(ctx: PluginContext, item: Item, anchor: string | undefined): Promise<NewTask> {
+  if (item.kind === THREAD_KIND) return fromThread(item);
+  if (item.kind.endsWith('document')) return fromSection(ctx, item, anchor);
+  throw new WorkbenchError(
+    'invalid-input',
+    `${item.id} is a ${item.kind}. Name a document's section or a review thread.`,
+  );
+}

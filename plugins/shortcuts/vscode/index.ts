@@ -1,0 +1,81 @@
+import { Editor, WorkbenchError, definePlugin, requireItem, type Item } from '../../../src/api';
+import { DOCUMENT_KIND } from '../../documents/contract';
+import { THREAD_KIND, ThreadKeys } from '../../review/contract';
+import { Tasks, isClosed, type Task } from '../../tasks/contract';
+
+export default definePlugin({
+  activate(ctx) {
+    const { catalog, ui } = ctx;
+    const editor = ctx.use(Editor);
+    const command = (name: string, run: (clicked: unknown) => Promise<void>): void =>
+      void ctx.own(editor.command(`shortcuts.${name}`, run));
+
+    async function choose<Value>(
+      title: string,
+      none: string,
+      choices: { label: string; description?: string; value: Value }[],
+    ): Promise<Value> {
+      if (choices.length === 0) throw new WorkbenchError('not-found', none);
+      const value = await ui.pick(title, choices);
+      if (value === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
+      return value;
+    }
+    const chooseItem = (title: string, none: string, items: readonly Item[]): Promise<Item> =>
+      choose(
+        title,
+        none,
+        items.map(value => ({ label: value.title, description: value.id, value })),
+      );
+
+    async function threadOf(clicked: unknown): Promise<Item> {
+      const key = ctx.useOptional(ThreadKeys)?.(clicked);
+      return key
+        ? requireItem(catalog, key)
+        : chooseItem('Which thread?', 'There are no review threads yet.', await catalog.list(THREAD_KIND));
+    }
+
+    async function makeTask(source: string): Promise<void> {
+      await ui.openPage((await editor.runAction<Task>('task.from', { source })).path);
+    }
+
+    command('sectionToTask', async () => {
+      const documents = await catalog.list(DOCUMENT_KIND);
+      const item =
+        documents.find(({ path }) => path === editor.activePage()) ??
+        (await chooseItem('Which document?', 'There are no documents yet.', documents));
+      const { headings } = await ctx.markdown.outline(await ctx.files.read(item.path, { unsaved: true }));
+      const sections = headings
+        .filter(({ level }) => level > 1)
+        .map(({ text, anchor }) => ({ label: text, value: `#${anchor}` }));
+      await makeTask(
+        item.key +
+          (await choose('Which section?', '', [...sections, { label: 'The whole document', value: '' }])),
+      );
+    });
+    command('threadToTask', async clicked => makeTask((await threadOf(clicked)).key));
+    command('threadToMemory', async clicked => {
+      const thread = await threadOf(clicked);
+      const lesson = await ui.input(
+        'What should be remembered? Leave it empty to keep the whole thread.',
+        thread.title,
+      );
+      if (lesson === undefined) return;
+      await editor.runAction('memory.from', { thread: thread.key, lesson: lesson.trim() || undefined });
+      ui.notify('info', 'Remembered, with a link to the thread.');
+    });
+    command('epicToWorkflow', async clicked => {
+      const relations = await ctx.useOptional(Tasks)?.relations();
+      const parents =
+        relations?.tasks.filter(task => relations.childrenOf(task).some(child => !isClosed(child))) ?? [];
+      const epic =
+        relations?.tasks.find(({ path }) => path === clicked)?.id ??
+        (await choose(
+          'Which epic?',
+          'No task has open tasks below it.',
+          parents.map(({ id, title }) => ({ label: title, description: id, value: id })),
+        ));
+      const { path } = await editor.runAction<{ path: string }>('workflow.from', { epic });
+      await catalog.open(await requireItem(catalog, `/${path}`));
+    });
+  },
+});

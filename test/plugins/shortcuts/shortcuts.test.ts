@@ -1,0 +1,60 @@
+import { describe, expect, it } from 'vitest';
+import { LOOP_FILES, review, rfc, task } from '../../support/loop';
+import { openProject } from '../../support/project';
+
+async function open(files) {
+  const project = await openProject({ files: { ...LOOP_FILES, ...files } });
+  const run = (action, input?) => project.run(action, input);
+  const linksOf = async id => (await run('links', { id })).outgoing.map(link => link.id);
+  return { project, run, linksOf };
+}
+
+describe('short cuts', () => {
+  it('make a task of a section, whose links still lead where they did', async () => {
+    const section =
+      '- [ ] Change [pay](../../../src/pay.ts), as in [[#rest]]\n\n### Detail\n\n`[a](b)` costs $& more';
+    const { run, linksOf } = await open(rfc(1, `## 2. Roll out\n\n${section}\n\n## Rest\n\nOther.`));
+    const made = await run('task.from', { source: 'rfc-1#2-roll-out' });
+    expect(made).toMatchObject({ title: 'Roll out', status: 'todo' });
+    expect(made.body).toMatch(/^\s*From \[\[rfc-001-topic#2-roll-out\]\][^]*`\[a\]\(b\)` costs \$& more\s*$/);
+    expect(await linksOf(made.id)).toEqual(['rfc-001-topic', 'src/pay.ts', 'rfc-001-topic']);
+    await expect(run('task.from', { source: 'rfc-1#rests' })).rejects.toThrow('Did you mean "rest"');
+  });
+
+  it('make a task or a memory of a thread', async () => {
+    const { run, linksOf } = await open(review('work', { body: 'Round half up.', filePath: 'src/pay.ts' }));
+    const made = await run('task.from', { source: 'work_main/t1' });
+    expect([made.title, await linksOf(made.id)]).toEqual(['Round half up.', ['work_main/t1', 'src/pay.ts']]);
+    const memory = await run('memory.from', { thread: 'work_main/t1' });
+    expect(memory).toMatchObject({ content: 'Round half up.', files: ['src/pay.ts'] });
+    expect(await linksOf(memory.id)).toContain('work_main/t1');
+  });
+
+  it('make a workflow of an epic, ordered by blockers at every level', async () => {
+    const child = (id, parent, more = '', options = {}) =>
+      task(id, '', { more: `parent: shop-${parent}\n${more}`, ...options });
+    const { project, run, linksOf } = await open({
+      ...task('epic', '', { type: 'epic' }),
+      ...task('else'),
+      ...child('a', 'epic', 'blocking: [shop-part]\n'),
+      ...child('part', 'epic', '', { type: 'feature' }),
+      ...child('b', 'part', 'blocked_by: [shop-done]\n'),
+      ...child('c', 'epic', 'blocked_by: [shop-part, shop-else]\n'),
+      ...child('done', 'epic', '', { status: 'completed' }),
+    });
+    const { path, outside } = await run('workflow.from', { epic: 'epic' });
+    const steps = JSON.parse(project.read(path)).tasks.map(({ trackerTask, dependencies, approval }) => [
+      trackerTask,
+      dependencies,
+      approval,
+    ]);
+    expect(steps.sort()).toEqual([
+      ['shop-a', [], undefined],
+      ['shop-b', ['shop-a'], undefined],
+      ['shop-c', ['shop-b'], true],
+    ]);
+    expect(outside).toEqual(['shop-else']);
+    expect(await linksOf(path)).toEqual(expect.arrayContaining(['shop-epic', 'shop-a']));
+    await expect(run('workflow.from', { epic: 'shop-a' })).rejects.toMatchObject({ code: 'no-tasks' });
+  });
+});
