@@ -1,4 +1,5 @@
 // Reads JSON Lines into the embedded store.
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
@@ -33,7 +34,9 @@ async function readSource({ files }: Context, file: string, { surface }: ActionC
   if (!stats || stats.isDirectory()) return files.read(files.relative(file) ?? file);
   if (stats.size > LIMITS.dataFile)
     throw new WorkbenchError('too-large', `${file} is over 16 MiB. Import it in parts.`);
-  return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(outside));
+  const bytes = await readFile(outside);
+  if (!isUtf8(bytes)) throw new WorkbenchError('bad-encoding', `${file} is not UTF-8 text.`);
+  return bytes.toString();
 }
 
 function parseLine(line: string, fallbackTime: number): Line {

@@ -5,7 +5,7 @@ import { messageOf } from '../../../src/api';
 import { Git, type GitService } from '../../git/contract';
 import type { Context } from '../store';
 
-const MAX_COMMITS = 1000;
+const MAX_COMMITS = 2000;
 const RENAMES_ONLY = ['-M', '--diff-filter=R', '--name-status', '--relative', '-z'];
 
 type Rename = [from: string, to: string];
@@ -13,6 +13,12 @@ type Rename = [from: string, to: string];
 async function renamesIn(git: GitService, args: readonly string[]): Promise<Rename[]> {
   const output = (await git.run([...args, ...RENAMES_ONLY])).toString();
   return [...output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = '', to = '']) => [from, to]);
+}
+
+/** A count given to `log` would bound only what it prints, and it would still compare every commit of a long history. */
+async function committedRenames(git: GitService, head: string): Promise<Rename[]> {
+  const horizon = (await git.run(['rev-list', '-1', `--skip=${MAX_COMMITS}`, head])).toString().trim();
+  return renamesIn(git, ['log', '--format=', horizon ? `${horizon}..${head}` : head]);
 }
 
 export class Renames {
@@ -41,8 +47,7 @@ export class Renames {
     if (!git) return [];
     try {
       const head = await git.commitOf('HEAD');
-      if (this.history?.head !== head)
-        this.history = { head, renames: await renamesIn(git, ['log', '--format=', `-${MAX_COMMITS}`, head]) };
+      if (this.history?.head !== head) this.history = { head, renames: await committedRenames(git, head) };
       return [...(await renamesIn(git, ['diff', '--cached'])), ...this.history.renames];
     } catch (error) {
       this.ctx.log.debug(`Renames are not followed: ${messageOf(error)}`);
