@@ -31,7 +31,7 @@ async function timeOpening({ page }, name, count) {
     await new Promise(resolve => window.addEventListener('mouseup', resolve, { once: true, capture: true }));
     const start = performance.now();
     while (cards() < wanted) {
-      if (performance.now() - start > 60_000) throw new Error(`Only ${cards()} cards were drawn.`);
+      if (performance.now() - start > 30_000) throw new Error(`Only ${cards()} cards were drawn.`);
       await new Promise(resolve => setTimeout(resolve, 5));
     }
     await new Promise(requestAnimationFrame);
@@ -48,7 +48,7 @@ async function closeAll(window) {
   await sleep(SETTLE_MS);
 }
 
-/** Moves a card once a frame, from inside the page so that the driver's round trips do not set the pace. */
+/** Moves a card out and back, a step each frame, from inside the page so that the driver's round trips do not set the pace. */
 async function measureDrag(bench, window, name) {
   const frames = await window.webview.locator('#card-t250').evaluate(async (card, count) => {
     const { x, y, width, height } = card.getBoundingClientRect();
@@ -60,12 +60,14 @@ async function measureDrag(bench, window, name) {
     };
     const times = [];
     send('down', 0);
+    let farthest = 0;
     for (let step = 1; step <= count; step++) {
-      send('move', step);
+      send('move', Math.min(step, count - step));
       times.push(await new Promise(requestAnimationFrame));
+      if (step === count / 2) farthest = card.getBoundingClientRect().x - x;
     }
-    send('up', count);
-    if (card.getBoundingClientRect().x - x < count / 2) throw new Error('The card did not move.');
+    send('up', 0);
+    if (farthest < count / 4) throw new Error('The card did not move.');
     return times.slice(1).map((time, at) => time - times[at]);
   }, DRAG_FRAMES);
   const slow = frames.toSorted((a, b) => a - b)[Math.floor(frames.length * 0.95)];
@@ -86,7 +88,7 @@ async function measureDrag(bench, window, name) {
 async function measureSave(bench, window, file, count, atMost) {
   const times = [];
   await window.webview.locator('.react-flow').press('ArrowDown');
-  for (let run = 0; run < 11; run++) {
+  for (let run = 0; run < 9; run++) {
     await sleep(SETTLE_MS / 2);
     const before = readFileSync(file, 'utf8');
     const watcher = watch(file);
@@ -122,7 +124,7 @@ export default async function studio(bench) {
     });
     await sleep(8 * SETTLE_MS);
     const times = [];
-    for (let run = 0; run < 6; run++) {
+    for (let run = 0; run < 5; run++) {
       if (run > 0) await closeAll(window);
       times.push(await timeOpening(window, small, 50));
     }
@@ -137,7 +139,7 @@ export default async function studio(bench) {
     await sleep(2 * SETTLE_MS);
     await measureDrag(bench, window, 'all in view');
     await window.screenshot('studio-500');
-    for (let step = 0; step < 9; step++) await window.webview.locator('.react-flow').press('+');
+    for (let step = 0; step < 8; step++) await window.webview.locator('.react-flow').press('+');
     await sleep(SETTLE_MS);
     await measureDrag(bench, window, 'zoomed in');
     await measureSave(bench, window, `${root}/${large}`, 500);

@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { readFileSync, rmSync } from 'node:fs';
+import { expect, it, onTestFinished } from 'vitest';
+import { standInMimir } from '../support/mimir';
 import { repository } from '../support/project';
 import { accessibilityFaults } from './support/accessibility';
 import { textOf, useEditor } from './support/editor';
@@ -108,7 +109,7 @@ it('edits by keyboard alone, attaches a file, and names a cycle', async () => {
   await keys('Escape', 'ArrowDown', 'c', 'ArrowUp', 'ArrowUp', 'Enter');
   await textOf(view('.problems')).toContain('cycle: pm-1 → task-2 → task-1 → pm-1');
   await window.screenshot('studio-cycle');
-  await keys('Control+z');
+  await button('Undo').press('Enter');
   await view('.problems').waitFor({ state: 'detached' });
 
   await button('Attach Files…').press('Enter');
@@ -178,6 +179,18 @@ it('passes axe-core in each theme', async () => {
   }
 });
 
+it('exports and imports', async () => {
+  const { window } = editor;
+  await button('Export…').click();
+  await chooseFile('shared.json');
+  await expect.poll(() => editor.read('shared.json')).toBe(editor.read(EXAMPLE));
+  await window.command('Vector: Import Workflow…');
+  await chooseFile('shared.json');
+  await textOf(window.tabs).toContain('ship-loan-renewals.json');
+  const imported = editor.read('.mimir/workflows/ship-loan-renewals.json');
+  expect(JSON.parse(imported)).toEqual(JSON.parse(editor.read(EXAMPLE)));
+});
+
 it('drafts a workflow from a goal, and offers its text while the plugin is off', async () => {
   const { window } = editor;
   await window.command('Vector: Draft Workflow from a Goal…');
@@ -186,6 +199,27 @@ it('drafts a workflow from a goal, and offers its text while the plugin is off',
 
   editor.write({ '.vector/workbench.yaml': 'plugins: { workflow-studio: false }' });
   await view('a:text("Open as text")').waitFor();
-  editor.write({ '.vector/workbench.yaml': '' });
+  editor.write({ '.vector/workbench.yaml': 'plugins: { workflows: { runner: mimir } }' });
   await card('design').waitFor();
+});
+
+it('shows a failure on a server that needs a token, in a narrow window', async () => {
+  const { window } = editor;
+  const mimir = await standInMimir({ token: 'made-up' });
+  mimir.setFor(editor.env);
+  onTestFinished(() => rmSync(`${editor.env.XDG_CONFIG_HOME}/vector-workbench/config.yaml`));
+  mimir.fates.build = 'fail';
+  await window.command('Vector: Set Mimir Server Token…');
+  await window.answer('Mimir server token', 'made-up');
+  await textOf(window.toasts).toContain('The token is stored.');
+  await window.page.setViewportSize({ width: 900, height: 900 });
+  await button('Run').click();
+  await textOf(view('.run-bar')).toMatch(/Failed · 1 of 3 done · 1 failed.*Resume/);
+  await window.command('Notifications: Clear All Notifications');
+  await button('Go to Build it').click();
+  await textOf(view('.result')).toContain('Failed');
+  await window.screenshot('studio-narrow');
+  await window.row('Demo plan').last().locator('.monaco-tl-twistie').click();
+  await window.row('Build it').click();
+  await textOf(window.tabs).toContain('build-FAILURE-REPORT.md');
 });

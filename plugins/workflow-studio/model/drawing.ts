@@ -69,7 +69,7 @@ export const isJson = (value: unknown): value is Json =>
 export function byKey(tasks: readonly WorkflowTask[]): Map<string, WorkflowTask> {
   const keyed = new Map<string, WorkflowTask>();
   for (const task of tasks)
-    keyed.set(task.id && !keyed.has(task.id) ? task.id : `${task.id}\n${task.index}`, task);
+    keyed.set(task.id && !keyed.has(task.id) ? task.id : `${task.id}\t${task.index}`, task);
   return keyed;
 }
 

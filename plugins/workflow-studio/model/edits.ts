@@ -154,7 +154,7 @@ class Draft {
   /** Copies depend on one another as their originals do. */
   private duplicate(places: [string, Point][]): string[] {
     const ids = new Map(
-      places.map(([key]) => [key, this.freeId(key.replace(/(-\d+)?(\n\d+)?$/, '') || 'task')]),
+      places.map(([key]) => [key, this.freeId(key.replace(/(-\d+)?(\t\d+)?$/, '') || 'task')]),
     );
     for (const [key, position] of places) {
       const copy = { ...structuredClone(this.task(key)), id: ids.get(key) };

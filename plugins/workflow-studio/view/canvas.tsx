@@ -1,4 +1,12 @@
-import { Background, MiniMap, Panel, ReactFlow, useReactFlow, type ReactFlowProps } from '@xyflow/react';
+import {
+  Background,
+  MiniMap,
+  Panel,
+  ReactFlow,
+  useReactFlow,
+  useViewportStore,
+  type ReactFlowProps,
+} from '@xyflow/react';
 import { memo, useEffect, useMemo, useRef, useState, type ReactElement } from 'react';
 import { STATUSES } from '../model/statuses';
 import { CardView, elementIdOf } from './card';
@@ -11,6 +19,8 @@ import { edit, post, setNodes, useStudio, type CardNode } from './store';
 
 const MAP_FROM = 16;
 const CULL_FROM = 100;
+/** Below this zoom no text can be read, and cards are drawn as plain shapes. */
+const FAR_ZOOM = 0.3;
 
 /** The canvas is one tab stop with keys of its own, so the library's focus and key handling are off. */
 const OPTIONS: ReactFlowProps<CardNode> = {
@@ -82,6 +92,7 @@ export function Canvas(): ReactElement {
   const edges = useStudio(state => state.edges);
   const cursor = useStudio(state => state.cursor);
   const run = useStudio(state => state.run);
+  const isFar = useViewportStore(({ transform }) => transform[2] < FAR_ZOOM);
   const [opening] = useState(() => {
     const { viewport } = useStudio.getState();
     return viewport ? { defaultViewport: viewport } : { fitView: nodes.length > 0 };
@@ -105,12 +116,13 @@ export function Canvas(): ReactElement {
       {...OPTIONS}
       {...opening}
       {...handlers}
+      className={isFar ? 'far' : undefined}
       nodes={nodes}
       edges={liveEdges}
       onlyRenderVisibleElements={nodes.length >= CULL_FROM}
       aria-activedescendant={cursor === undefined ? undefined : elementIdOf(cursor)}
     >
-      <Overlays hasMap={nodes.length >= MAP_FROM} />
+      <Overlays hasMap={nodes.length >= MAP_FROM && !isFar} />
     </ReactFlow>
   );
 }

@@ -6,7 +6,7 @@ import { announce, edit, select, setNodes, useStudio, type CardNode } from './st
 
 export type Flow = ReactFlowInstance<CardNode>;
 
-export const FIT = { padding: 0.12, maxZoom: 1 };
+export const FIT = { padding: 40, maxZoom: 1 };
 
 export const canvasElement = (): HTMLElement | null => document.querySelector('.react-flow');
 export const focusCanvas = (): void => canvasElement()?.focus();

@@ -84,11 +84,12 @@ function placeNewCards(cards: readonly Card[]): void {
   }
 }
 
-/** Stated up front, so that edges can be drawn without measuring a card. */
+/** Stated up front, since a card that is out of view is never measured. */
 const HANDLES: CardNode['handles'] = [
   { type: 'target', position: Position.Top, x: CARD.width / 2, y: -6, width: 1, height: 1 },
   { type: 'source', position: Position.Bottom, x: CARD.width / 2, y: CARD.height, width: 1, height: 1 },
 ];
+const SHAPE = { type: 'card' as const, ...CARD, measured: CARD, handles: HANDLES };
 
 /** Unchanged nodes and edges stay the same objects, so that an edit redraws only what it touched. */
 function draw(drawing: Drawing): void {
@@ -102,7 +103,7 @@ function draw(drawing: Drawing): void {
     const isMoving = old && (old.dragging || pending > 0);
     const position = isMoving ? old.position : (card.position ?? automatic.get(card.key) ?? { x: 0, y: 0 });
     if (old && JSON.stringify([old.data.card, old.position]) === JSON.stringify([card, position])) return old;
-    return { ...old, ...CARD, id: card.key, type: 'card', handles: HANDLES, position, data: { card } };
+    return { ...old, ...SHAPE, id: card.key, position, data: { card } };
   };
   const edgeOf = (source: string, { key: target, cycle }: Card): Edge => {
     const id = JSON.stringify([source, target]);

@@ -50,7 +50,7 @@ export class Runs {
 
   canResume(run: RunSummary): boolean {
     const hasStopped = run.status !== 'running' && run.status !== 'completed';
-    return hasStopped && run.runner === 'local' && !(isLive(run) && this.service.isRunningHere(run.id));
+    return hasStopped && run.workflow !== '' && !(isLive(run) && this.service.isRunningHere(run.id));
   }
 
   shownOn(path: string): ShownRun | undefined {
@@ -125,7 +125,7 @@ export class Runs {
     const note = approved ? '' : picked(await this.ctx.ui.input('Why is the step rejected? (optional)'));
     const isHere = this.service.isRunningHere(runId);
     await this.service.decide(runId, taskId, { approved, note: note || undefined });
-    if (isHere || !approved) return;
+    if (isHere) return;
     // Unless another process holds the run, nobody else would carry on with it.
     await this.resume(runId).catch(error => (codeOf(error) === 'busy' ? undefined : Promise.reject(error)));
   }
