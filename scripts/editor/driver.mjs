@@ -21,6 +21,7 @@ const SETTINGS = {
   'terminal.integrated.gpuAcceleration': 'off',
   'terminal.integrated.enablePersistentSessions': false,
   'window.commandCenter': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
 };
 
 /** Starts a server with the packaged extension installed. Its caches and approvals are its own. */
