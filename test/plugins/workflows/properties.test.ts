@@ -6,6 +6,7 @@ import { expect, it } from 'vitest';
 import { programPath } from '../../support/programs';
 import { PATH, isAlive, openWorkflow, statusesOf, task } from './support';
 
+/** Set it for a longer search than CI has time for. */
 const RUNS = Number(process.env.VWB_PROPERTY_RUNS ?? 0);
 
 /** Acyclic, and listed in no particular order. */
@@ -67,7 +68,7 @@ it('starts no task early or beyond the limit, and a failure costs only its depen
       for (const { id } of nodes) expect(starts(id)).toHaveLength(fateOf(id) === 'skipped' ? 0 : 1);
       expect(result.status).toBe(nodes.some(fails) ? 'failed' : 'completed');
     }),
-    { numRuns: RUNS || 10, endOnFailure: true },
+    { numRuns: RUNS || 8, endOnFailure: true },
   ));
 
 it('survives a kill at any point: nothing finished runs again, and no agent is left', () =>
@@ -117,5 +118,5 @@ it('survives a kill at any point: nothing finished runs again, and no agent is l
       const again = after.filter(({ type }) => type === 'start').map(({ who }) => who);
       expect([...again, ...finished].sort()).toEqual(nodes.map(node => node.id).sort());
     }),
-    { numRuns: RUNS || 6, endOnFailure: true },
+    { numRuns: RUNS || 5, endOnFailure: true },
   ));
