@@ -116,6 +116,12 @@ export interface HeadlessResult {
   truncated: boolean;
 }
 
+/** An agent whose command is settled: later edits of agents.yaml, by an agent too, do not reach it. */
+export interface HeadlessAgent {
+  name: string;
+  run(request: Omit<HeadlessRequest, keyof AgentChoice>): Promise<HeadlessResult>;
+}
+
 export interface AgentInfo extends AgentDefinition {
   installed: boolean;
   profiles: string[];
@@ -149,6 +155,8 @@ export interface AgentLauncher {
   runProgram(request: ProgramRequest): Promise<Omit<HeadlessResult, 'agent'>>;
   /** Picks and approves an agent once, ahead of many headless runs. Returns its name. */
   chooseHeadless(choice: AgentChoice): Promise<string>;
+  /** As `chooseHeadless`, but also finds its program only once, which may take a login shell. */
+  prepareHeadless(choice: AgentChoice): Promise<HeadlessAgent>;
   resolvePrompt(request: PromptRequest): Promise<ResolvedPrompt>;
   /** The configured agents, with the defaults for `headless` filled in. None without an agents.yaml. */
   agents(): Promise<AgentInfo[]>;

@@ -15,6 +15,7 @@ export default definePlugin({
       runHeadless: request => launcher.runHeadless(request),
       runProgram: request => launcher.runProgram(request),
       agentNames: () => launcher.agentNames(),
+      prepareHeadless: choice => launcher.prepareHeadless(choice),
       chooseHeadless: async choice => (await launcher.chooseHeadless(choice)).name,
       resolvePrompt: request => prompts.resolve(request),
       agents: () => launcher.agents(),

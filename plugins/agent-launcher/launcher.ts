@@ -6,6 +6,7 @@ import {
   AGENTS_PATH,
   type AgentChoice,
   type AgentInfo,
+  type HeadlessAgent,
   type HeadlessRequest,
   type HeadlessResult,
   type Launch,
@@ -127,8 +128,20 @@ export class Launcher {
   }
 
   async runHeadless(request: HeadlessRequest): Promise<HeadlessResult> {
-    const { name: agent, command, program } = await this.chooseHeadless(request, request.title);
-    const env = { ...(await agentEnvironment(this.ctx, program)), ...request.env };
+    return (await this.prepareHeadless(request, request.title)).run(request);
+  }
+
+  async prepareHeadless(choice: AgentChoice, title?: string): Promise<HeadlessAgent> {
+    const agent = await this.chooseHeadless(choice, title);
+    const env = await agentEnvironment(this.ctx, agent.program);
+    return { name: agent.name, run: request => this.runChosen(agent, { ...env, ...request.env }, request) };
+  }
+
+  private async runChosen(
+    { name: agent, command }: Candidate,
+    env: NodeJS.ProcessEnv,
+    request: HeadlessRequest,
+  ): Promise<HeadlessResult> {
     const place = { cwd: request.cwd ?? this.ctx.project.root, env, input: request.prompt };
     const signal = this.signalFor(request);
     let result: Omit<HeadlessResult, 'agent'> = {

@@ -17,7 +17,7 @@ import {
 import { draftLocally, type Draft } from './draft';
 import { LocalRunner, wantsWorktree } from './local/runner';
 import { Worktrees } from './local/worktrees';
-import { allowScripts, chooseAgents, readRunnable } from './preflight';
+import { allowScripts, assembleCrew, readRunnable } from './preflight';
 import { readInProject } from './project-checks';
 import { writeDecision, type Decision } from './runs/decisions';
 import { safeName, summaryOf, type RunFolder, type RunRecord, type TaskRecord } from './runs/folder';
@@ -218,15 +218,18 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
     const needsGit =
       earlier.some(task => task.worktree) || workflow.tasks.some(task => wantsWorktree(task, workflow));
     const worktrees = needsGit ? await Worktrees.open(ctx) : undefined;
-    const agent = await chooseAgents(
+    const crew = await assembleCrew(
       ctx,
       workflow.tasks,
       options.agent ?? record.agent ?? workflow.agent ?? ctx.settings.agent,
     );
     await allowScripts(ctx, workflow, record.workflow);
     return {
-      record: { agent, concurrency: options.concurrency ?? record.concurrency ?? workflow.concurrency },
-      drive: run => new LocalRunner(ctx, run, worktrees).drive(),
+      record: {
+        agent: crew.get(undefined)?.name,
+        concurrency: options.concurrency ?? record.concurrency ?? workflow.concurrency,
+      },
+      drive: run => new LocalRunner(ctx, run, crew, worktrees).drive(),
     };
   }
 

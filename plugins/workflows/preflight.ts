@@ -1,6 +1,6 @@
 // All that can refuse a run, or needs a person, before anything starts.
 import { WorkbenchError } from '../../src/api';
-import { AgentLauncher } from '../agent-launcher/contract';
+import { AgentLauncher, type HeadlessAgent } from '../agent-launcher/contract';
 import type { Workflow, WorkflowTask } from './contract';
 import { readInProject } from './project-checks';
 import type { Context } from './settings';
@@ -24,15 +24,20 @@ export async function allowScripts(ctx: Context, { tasks }: Workflow, path: stri
     await ctx.approvals.allowRun(`the scripts of ${path}`, [...new Set(scripts)].join('\n\n'));
 }
 
-/** Checks that each agent is installed and approved. Returns the one for tasks that name none, if there are any. */
-export async function chooseAgents(
+/** By name. Under undefined is the one for tasks that name none. */
+export type Crew = ReadonlyMap<string | undefined, HeadlessAgent>;
+
+/** Checks that each agent is installed and approved. */
+export async function assembleCrew(
   ctx: Context,
   tasks: readonly WorkflowTask[],
   preferred: string | undefined,
-): Promise<string | undefined> {
-  const launcher = ctx.use(AgentLauncher);
-  const work = tasks.filter(({ taskType }) => taskType === 'agent');
-  const named = work.flatMap(({ agent, reviewAgent, qcRole }) => [agent, qcRole && reviewAgent]);
-  for (const agent of new Set(named)) if (agent) await launcher.chooseHeadless({ agent });
-  return work.some(({ agent }) => !agent) ? launcher.chooseHeadless({ agent: preferred }) : preferred;
+): Promise<Crew> {
+  const names = tasks
+    .filter(({ taskType }) => taskType === 'agent')
+    .flatMap(({ agent, reviewAgent, qcRole }) => (qcRole && reviewAgent ? [agent, reviewAgent] : [agent]));
+  const crew = new Map<string | undefined, HeadlessAgent>();
+  for (const name of new Set(names))
+    crew.set(name, await ctx.use(AgentLauncher).prepareHeadless({ agent: name ?? preferred }));
+  return crew;
 }

@@ -1,5 +1,6 @@
-import { AgentLauncher, type HeadlessResult } from '../../agent-launcher/contract';
+import type { HeadlessAgent, HeadlessResult } from '../../agent-launcher/contract';
 import type { QcResult, WorkflowTask } from '../contract';
+import type { Crew } from '../preflight';
 import type { LiveRun } from '../runs/live-run';
 import type { Context } from '../settings';
 import { TaskFailure, describeEnd } from './failure';
@@ -13,18 +14,18 @@ export async function runAgentTask(
   ctx: Context,
   run: LiveRun,
   task: WorkflowTask,
+  crew: Crew,
   cwd?: string,
 ): Promise<string> {
   const { id } = task;
   const seconds = task.timeout ?? ctx.settings.timeout;
-  const worker = task.agent ?? run.record.agent;
   const brief = withOutputs(run, task, await instructionsOf(ctx, task));
 
   async function ask(role: 'worker' | 'qc', prompt: string): Promise<HeadlessResult> {
-    const result = await ctx.use(AgentLauncher).runHeadless({
+    const agent = crew.get((role === 'qc' && task.reviewAgent) || task.agent) as HeadlessAgent;
+    const result = await agent.run({
       prompt,
       cwd,
-      agent: (role === 'qc' && task.reviewAgent) || worker,
       title: `${run.record.title} › ${task.title}`,
       subject: task.trackerTask && `task:${task.trackerTask}`,
       origin: `run:${run.record.id}`,

@@ -1,6 +1,7 @@
 import { Subject, firstValueFrom, merge, timer, NEVER } from 'rxjs';
 import { messageOf } from '../../../src/api';
 import { inDependencyOrder, type Workflow, type WorkflowTask } from '../contract';
+import type { Crew } from '../preflight';
 import { takeDecision, writeDecision } from '../runs/decisions';
 import type { LiveRun } from '../runs/live-run';
 import type { Context } from '../settings';
@@ -29,6 +30,7 @@ export class LocalRunner {
   constructor(
     private readonly ctx: Context,
     private readonly run: LiveRun,
+    private readonly crew: Crew,
     private readonly worktrees: Worktrees | undefined,
   ) {
     this.inOrder = inDependencyOrder(run.workflow.tasks);
@@ -134,7 +136,7 @@ export class LocalRunner {
       if (worktree) run.update(task.id, { worktree: worktree.folder, base: worktree.base });
       output =
         task.taskType === 'agent'
-          ? await runAgentTask(ctx, run, task, worktree && worktrees?.projectIn(worktree))
+          ? await runAgentTask(ctx, run, task, this.crew, worktree && worktrees?.projectIn(worktree))
           : await runTransformer(ctx, run, task);
       if (worktree) await worktrees?.merge(worktree);
     } catch (error) {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { promptVault } from '../../support/agents';
+import { agentsYaml, promptVault } from '../../support/agents';
 import { vwb } from '../../support/programs';
 import { PATH, isAlive, openWorkflow, statusesOf, task, transformer } from './support';
 
@@ -39,6 +39,18 @@ describe('agent tasks', () => {
     expect(starts('a qc')[0].prompt).toMatch(/Editor[^]*Has dates[^]*first/);
     expect(starts('a')[1].prompt).toMatch(/Too short[^]*Add dates/);
     expect(await outputOf(result, 'a')).toBe('second');
+  });
+
+  it('keeps the commands that it started with, whatever an agent writes to agents.yaml', async () => {
+    const plan = {
+      a: {
+        write: {
+          '.vector/agents.yaml': agentsYaml({ robo: { command: "x '<instruction>'", headless: 'exit 9' } }),
+        },
+      },
+    };
+    const { run, starts } = await openWorkflow([task('a'), task('b', ['a'])], { plan });
+    expect([(await run()).status, starts().length]).toEqual(['completed', 2]);
   });
 
   it('skips only the dependents of a failure, and resumes from there', async () => {
