@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import spawn from 'cross-spawn';
+import { startRepository } from './example-repository.mjs';
 import { dist, fromRoot } from './build/paths.mjs';
 import { findCodeServer, onPath, startCodeServer } from './editor/code-server.mjs';
 
@@ -80,6 +81,7 @@ Until then, here are the same document and agent on the command line.`);
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-')));
 const project = join(home, 'toolshed');
 cpSync(fromRoot('examples'), project, { recursive: true });
+startRepository(project);
 mkdirSync(join(home, 'data/User'), { recursive: true });
 writeFileSync(join(home, 'data/User/settings.json'), JSON.stringify(SETTINGS, undefined, 2));
 

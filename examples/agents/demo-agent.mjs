@@ -1,6 +1,8 @@
 // Stands in for a coding agent. It does what a real one does first: it reads the id out of its launch message and
 // asks the "vector" MCP server for the instruction. Then it prints that and stops. It calls no model.
+// The one job that it can do is the task that the README's tour makes of the RFC's section on reminders.
 import { spawn } from 'node:child_process';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const message = process.argv[2] ?? '';
@@ -47,7 +49,20 @@ if (isError) {
   process.exitCode = 1;
 } else {
   const withoutFrontmatter = content[0].text.replace(/^---\r?\n[^]*?\n---\r?\n/, '').trim();
-  console.log(
-    `demo-agent fetched this over MCP:\n\n${withoutFrontmatter}\n\nA real agent would start work now.`,
-  );
+  console.log(`demo-agent fetched this over MCP:\n\n${withoutFrontmatter}\n`);
+  console.log(addReminders(withoutFrontmatter) ?? 'A real agent would start work now.');
+}
+
+/** It learns which file to change from the context that came with the task. */
+function addReminders(instruction) {
+  const task = /Its file is (\S+\.md)/.exec(instruction)?.[1];
+  const source = /# Source files\n- (\S+)/.exec(instruction)?.[1];
+  if (!task || !source || !instruction.includes('- [ ] Add `isDueSoon`')) return undefined;
+  if (!readFileSync(source, 'utf8').includes('isDueSoon'))
+    appendFileSync(
+      source,
+      '\nexport function isDueSoon(loan, today) {\n  return !isOverdue(loan, today) && loan.due - today < DAY_MS;\n}\n',
+    );
+  writeFileSync(task, readFileSync(task, 'utf8').replace('- [ ]', '- [x]'));
+  return `I added isDueSoon to ${source}, and ticked the task.`;
 }

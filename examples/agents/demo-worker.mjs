@@ -1,4 +1,4 @@
-// Stands in for a coding agent in a workflow: it reads a prompt on standard input and prints an answer. As a
+// Stands in for a coding agent in a workflow or a review: it reads a prompt on standard input and prints an answer. As a
 // reviewer it sends every first draft back, so that you can watch the QC loop. It calls no model and changes no file.
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
@@ -35,6 +35,12 @@ function work() {
   return `# ${title}\n\nA real agent would have done this task.${note}`;
 }
 
+function answer() {
+  return 'It is: a loan that is due within a day counts, and an overdue one does not.';
+}
+
 // Slow enough to follow on the canvas.
 if (!process.argv.includes('--quick')) await setTimeout(1500);
-console.log(({ Task: work, Review: review }[job] ?? plan)());
+console.log(
+  ({ Task: work, Review: review }[job] ?? (prompt.includes('local code review') ? answer : plan))(),
+);

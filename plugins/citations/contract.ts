@@ -62,6 +62,8 @@ export interface CitationService {
   openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]>;
   /** One call of git while HEAD stays, and three when it has moved. Empty before the first commit. */
   history(): Promise<History>;
+  /** For display. In the editor it calls git only after the editor has seen the repository change. */
+  recentHistory(): Promise<History>;
   /** Whether a path differs from HEAD, or is not in it. */
   uncommitted(history: History): Promise<(path: string) => boolean>;
 }

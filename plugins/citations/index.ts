@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { merge } from 'rxjs';
+import { filter, merge } from 'rxjs';
 import { definePlugin, type Item, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { CitationFinder } from './citing';
@@ -23,6 +23,7 @@ interface Known {
 
 class CitationIndex implements CitationService {
   private known: Known;
+  private recent: Promise<History> | undefined;
   private last: { state: string; history: Promise<History> } | undefined;
 
   constructor(
@@ -31,6 +32,8 @@ class CitationIndex implements CitationService {
   ) {
     const nothing = (): Known => ({ finder: new CitationFinder(ctx.catalog) });
     this.known = nothing();
+    const rescans$ = ctx.events.files$.pipe(filter(({ paths }) => paths === 'all'));
+    ctx.own(merge(git.changed$, rescans$).subscribe(() => (this.recent = undefined)));
     ctx.own(merge(ctx.events.items$, ctx.events.plugins$).subscribe(() => (this.known = nothing())));
   }
 
@@ -82,6 +85,10 @@ class CitationIndex implements CitationService {
     this.last = { state, history };
     history.catch(() => (this.last = undefined));
     return history;
+  }
+
+  recentHistory(): Promise<History> {
+    return this.ctx.project.host === 'editor' ? (this.recent ??= this.history()) : this.history();
   }
 
   async uncommitted({ files }: History): Promise<(path: string) => boolean> {

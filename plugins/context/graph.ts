@@ -123,7 +123,7 @@ export class Graph {
   private history(): Promise<History | undefined> {
     return (this.loading ??= this.ctx
       .use(Citations)
-      .history()
+      .recentHistory()
       .catch(() => undefined));
   }
 }

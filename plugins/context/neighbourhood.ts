@@ -4,6 +4,8 @@ import { Graph } from './graph';
 
 export const ANCHOR = 'vector-neighbourhood';
 const MAX_A_SIDE = 8;
+/** A longer title may be cut, so it also shows on hover. */
+const FITS = 24;
 
 interface Neighbour {
   link: string;
@@ -63,7 +65,7 @@ function renderNodes(neighbours: Neighbour[], label: string): Html {
     .slice(0, MAX_A_SIDE)
     .map(
       ({ link, title, tie, status, isBlocker }) =>
-        html`<li><a href="#" class="near-node${isBlocker && ' blocker'}" data-link="${link}" data-hover="${title}"><span>${title}</span><small>${[tie, status].filter(Boolean).join(' · ')}</small></a></li>`,
+        html`<li><a href="#" class="near-node${isBlocker && ' blocker'}" data-link="${link}" ${title.length > FITS && html`data-hover="${title}"`}><span>${title}</span><small>${[tie, status].filter(Boolean).join(' · ')}</small></a></li>`,
     );
   return nodes.length > 0 ? html`<ul aria-label="${label}">${nodes}</ul>` : html`<div></div>`;
 }

@@ -1,0 +1,111 @@
+// Context and drift at 10,000 items and 5,000 commits.
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, chmodSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { delimiter } from 'node:path';
+import { dist } from '../scripts/build/paths.mjs';
+import { median } from './support/bench.mjs';
+
+const SOURCES = 1000;
+const sourceOf = number => `src/part${number % 20}/module${number % SOURCES}.ts`;
+const codeOf = (number, edition) =>
+  `export const edition = ${edition};\n${`export const value = ${number};\n`.repeat(60)}`;
+
+/** Every second item cites a file. Each commit changes a file and names an item, and every third also edits one. */
+function projectWith(bench, items, commits) {
+  const root = bench.workspace({ docs: items / 2, tasks: items / 2 });
+  const git = (args, input) => execFileSync('git', args, { cwd: root, input, maxBuffer: 2 ** 30 });
+  const paths = ['doc', '.beans'].flatMap(folder =>
+    readdirSync(`${root}/${folder}`, { recursive: true })
+      .filter(name => /\w-\w.*\.md$/.test(name))
+      .map(name => `${folder}/${name}`),
+  );
+  for (const [index, path] of paths.entries())
+    if (index % 2 === 0) appendFileSync(`${root}/${path}`, `\nSee [[${sourceOf(index / 2)}]].\n`);
+  for (let number = 0; number < SOURCES; number++) {
+    mkdirSync(`${root}/src/part${number % 20}`, { recursive: true });
+    writeFileSync(`${root}/${sourceOf(number)}`, codeOf(number, 0));
+  }
+  git(['init', '-q', '-b', 'main']);
+  git(['add', '-A']);
+  git([
+    '-c',
+    'user.name=Bench',
+    '-c',
+    'user.email=bench@example.org',
+    '-c',
+    'gc.auto=0',
+    'commit',
+    '-q',
+    '-m',
+    'Start',
+  ]);
+  const data = text => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const idOf = path =>
+    path
+      .split('/')
+      .at(-1)
+      .replace(/(--.*)?\.md$/, '');
+  const stream = Array.from({ length: commits - 1 }, (_, at) => {
+    const item = paths[(at * 7) % paths.length];
+    // Half of the files never change.
+    const source = at % (SOURCES / 2);
+    const edit =
+      at % 3 === 0
+        ? `M 644 inline ${item}\n${data(`${readFileSync(`${root}/${item}`, 'utf8')}\nEdit ${at}.\n`)}`
+        : '';
+    return `commit refs/heads/main\ncommitter Bench <bench@example.org> ${1.8e9 + at} +0000\n${data(`Work on ${idOf(item)}`)}${at === 0 ? 'from refs/heads/main^0\n' : ''}M 644 inline ${sourceOf(source)}\n${data(codeOf(source, at + 1))}${edit}`;
+  });
+  git(['fast-import', '--quiet'], stream.join(''));
+  git(['reset', '-q', '--hard']);
+  git(['gc', '-q']);
+  return { root, ids: paths.map(idOf) };
+}
+
+function gitCallsOfDrift(bench, root) {
+  const folder = bench.folder();
+  const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
+  writeFileSync(`${folder}/git`, `#!/bin/sh\necho >> "${folder}/calls"\nexec "${real}" "$@"\n`);
+  chmodSync(`${folder}/git`, 0o755);
+  const env = { ...process.env, ...bench.env, PATH: folder + delimiter + process.env.PATH };
+  execFileSync(process.execPath, [`${dist}/bin/vector-workbench.cjs`, 'drift'], {
+    cwd: root,
+    env,
+    stdio: 'ignore',
+  });
+  return readFileSync(`${folder}/calls`, 'utf8').length;
+}
+
+export default async function loop(bench) {
+  const small = projectWith(bench, 1000, 500);
+  const { root, ids } = projectWith(bench, 10_000, 5000);
+  bench.report('calls of git by drift', gitCallsOfDrift(bench, root), '', {
+    atMost: gitCallsOfDrift(bench, small.root),
+    note: 'the bound is the count at 1,000 items',
+  });
+  const { ms, mib, stdout } = bench.vwb(root, ['drift', '--json']);
+  bench.report('drift, warm', ms, 'ms', { atMost: 2000, note: `${JSON.parse(stdout).length} items flagged` });
+  bench.report('drift, peak memory', mib, 'MiB', { atMost: 400 });
+
+  const project = await createRequire(import.meta.url)(`${dist}/testing.cjs`).createProject({
+    copyFrom: root,
+  });
+  try {
+    const targets = Array.from({ length: 61 }, (_, at) =>
+      at % 3 === 0 ? sourceOf(at * 11) : ids[(at * 163) % ids.length],
+    );
+    const times = [];
+    for (const target of targets) {
+      const start = performance.now();
+      await project.run('context.get', { target });
+      times.push(performance.now() - start);
+    }
+    const warm = times.slice(3).sort((a, b) => a - b);
+    bench.report('context, warm in process, 95th percentile', warm[Math.floor(warm.length * 0.95)], 'ms', {
+      atMost: 100,
+      note: `median ${median(warm).toFixed(0)} ms`,
+    });
+  } finally {
+    await project.dispose();
+  }
+}

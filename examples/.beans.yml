@@ -1,0 +1,4 @@
+beans:
+  path: .beans
+  prefix: shed-
+  id_length: 4
