@@ -1,6 +1,14 @@
 // Context and drift at 10,000 items and 5,000 commits.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, chmodSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter } from 'node:path';
 import { dist } from '../scripts/build/paths.mjs';
@@ -85,7 +93,13 @@ export default async function loop(bench) {
   });
   const { ms, mib, stdout } = bench.vwb(root, ['drift', '--json']);
   bench.report('drift, warm', ms, 'ms', { atMost: 2000, note: `${JSON.parse(stdout).length} items flagged` });
-  bench.report('drift, peak memory', mib, 'MiB', { atMost: 400 });
+  const forgetHistory = () => {
+    for (const name of readdirSync(bench.env.XDG_CACHE_HOME, { recursive: true }))
+      if (name.endsWith('history.log')) rmSync(`${bench.env.XDG_CACHE_HOME}/${name}`);
+  };
+  const first = bench.vwb(root, ['drift', '--json'], { before: forgetHistory });
+  bench.report('drift, reading all history afresh', first.ms, 'ms', { atMost: 2000 });
+  bench.report('drift, peak memory', Math.max(mib, first.mib), 'MiB', { atMost: 400 });
 
   const project = await createRequire(import.meta.url)(`${dist}/testing.cjs`).createProject({
     copyFrom: root,

@@ -60,7 +60,7 @@ export interface CitationService {
   namedIn(text: string): Promise<Item[]>;
   /** The unresolved threads on an item's file, linking to it, or in a review whose branch names it. */
   openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]>;
-  /** One call of git while HEAD stays, and three when it has moved. Empty before the first commit. */
+  /** One call of git while HEAD stays, and at most four when it has moved. Empty before the first commit. */
   history(): Promise<History>;
   /** For display. In the editor it calls git only after the editor has seen the repository change. */
   recentHistory(): Promise<History>;

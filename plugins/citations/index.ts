@@ -1,11 +1,13 @@
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { filter, merge } from 'rxjs';
 import { definePlugin, type Item, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { CitationFinder } from './citing';
 import { Citations, nameOf, namesIn, type Citation, type CitationService, type History } from './contract';
-import { LOG_ARGUMENTS, parseLog, parseTree } from './git-log';
+import { parseLog, parseTree } from './git-log';
 import { CommitHistory } from './history';
+import { LogCache } from './log-cache';
 import { coverOf } from './patterns';
 import { openThreadsAbout } from './threads';
 
@@ -75,13 +77,11 @@ class CitationIndex implements CitationService {
     if (!head) return new CommitHistory([], new Map(), false);
     // A shallow clone may have been deepened.
     if (this.last?.state === state && isShallow !== 'true') return this.last.history;
+    const cache = new LogCache(this.git, join(this.ctx.project.cacheFolder, 'history.log'));
     const history = Promise.all([
-      this.git.run([...LOG_ARGUMENTS, head, '--']),
+      isShallow === 'true' ? cache.ask(head).then(parseLog) : cache.logOf(head),
       this.git.run(['ls-tree', '-r', '-z', head]),
-    ]).then(
-      ([log, tree]) =>
-        new CommitHistory(parseLog(String(log)), parseTree(String(tree)), isShallow === 'true'),
-    );
+    ]).then(([log, tree]) => new CommitHistory(log, parseTree(String(tree)), isShallow === 'true'));
     this.last = { state, history };
     history.catch(() => (this.last = undefined));
     return history;

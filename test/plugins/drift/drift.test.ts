@@ -148,6 +148,21 @@ describe('drift', () => {
     expect(await plain.run('drift.list')).toEqual([]);
   });
 
+  it('is right after a rewritten history, and with a damaged cache', async () => {
+    const { project, git, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
+    await commit(pay(2));
+    expect(await drift()).toHaveLength(1);
+    git('reset', '-q', '--hard', 'HEAD~');
+    await commit({ 'other.ts': '' });
+    expect(await drift()).toEqual([]);
+    await commit(pay(3));
+    expect(await drift()).toHaveLength(1);
+    const cache = `${project.workbench.host.project.cacheFolder}/history.log`;
+    writeFileSync(cache, readFileSync(cache, 'utf8').replaceAll('pay.ts', 'pie.ts'));
+    await project.reopen();
+    expect(await drift()).toHaveLength(1);
+  });
+
   it('works in a project that is one folder of a repository', async () => {
     const inApp = files =>
       Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text]));
