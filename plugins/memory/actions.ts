@@ -13,7 +13,7 @@ import type {
 } from './contract';
 import type { ImportResult } from './import';
 import type { Service } from './service';
-import type { Context } from './store';
+import { passes, type Context } from './store';
 
 type ById = { id: string };
 
@@ -61,7 +61,7 @@ export function handleActions(ctx: Context, service: Service): void {
   });
   actions.handle<RecallOptions, Memory[]>('memory.list', {
     run: async ({ type, limit, archived }) =>
-      (await service.list({ archived })).filter(memory => !type || memory.type === type).slice(0, limit),
+      (await service.list({ archived })).filter(memory => passes(memory, { type, archived })).slice(0, limit),
     format: (memories, style) =>
       style.table(memories.map(({ id, type, state, summary }) => [style.dim(id), type, state, summary])) ||
       'No memories found.',

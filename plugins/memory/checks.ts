@@ -1,7 +1,7 @@
 // What every memory must satisfy, whichever store takes it.
 import { isAbsolute, posix } from 'node:path';
 import { WorkbenchError, type Files } from '../../src/api';
-import { MAX_CONTENT_BYTES, type MemoryChanges, type WriteOptions } from './contract';
+import { MAX_CONTENT_BYTES, type MemoryChanges, type NewMemory, type WriteOptions } from './contract';
 import { tidy } from './format';
 import { secretsIn } from './secrets';
 
@@ -21,8 +21,9 @@ export function projectPath(files: Files, given: string): string {
 }
 
 function checkContent(content: string): string {
-  const text = tidy(content);
-  if (text === '')
+  // One NUL, as in pasted output, would make git show the file as binary.
+  const text = tidy(content.replaceAll('\0', ''));
+  if (!/[^\s\p{C}]/u.test(text))
     throw new WorkbenchError('empty-memory', 'The memory is empty. Say what should be remembered.');
   const bytes = Buffer.byteLength(text);
   if (bytes > MAX_CONTENT_BYTES) {
@@ -45,12 +46,12 @@ function checkList(name: string, list: readonly string[] | undefined): string[] 
 }
 
 /** Returns the input in its stored form, or throws. */
-export function checked<Input extends MemoryChanges & { command?: string }>(
+export function checked<Input extends MemoryChanges & Pick<NewMemory, 'command' | 'episode'>>(
   files: Files,
   input: Input,
   { allowSecret }: WriteOptions = {},
 ): Input {
-  const { type, salience, command } = input;
+  const { type, salience, command, episode } = input;
   if (type !== undefined && !/^[\p{L}\p{N}_-]{1,40}$/u.test(type))
     throw new WorkbenchError(
       'invalid-input',
@@ -58,8 +59,10 @@ export function checked<Input extends MemoryChanges & { command?: string }>(
     );
   if (salience !== undefined && !(salience >= 0 && salience <= 1))
     throw new WorkbenchError('invalid-input', 'Salience must be from 0 to 1.');
-  if (command !== undefined && command.length > MAX_FIELD)
-    throw new WorkbenchError('too-large', `A memory's command can have at most ${MAX_FIELD} characters.`);
+  for (const [name, text = ''] of Object.entries({ command, episode })) {
+    if (text.length > MAX_FIELD)
+      throw new WorkbenchError('too-large', `A memory's ${name} can have at most ${MAX_FIELD} characters.`);
+  }
   const memory = {
     ...input,
     content: input.content === undefined ? undefined : checkContent(input.content),
@@ -71,7 +74,9 @@ export function checked<Input extends MemoryChanges & { command?: string }>(
   };
   const secrets = allowSecret
     ? []
-    : secretsIn([memory.content, command, memory.concepts, memory.symbols].flat().join('\n'));
+    : secretsIn(
+        [memory.content, command, episode, memory.concepts, memory.symbols, memory.links].flat().join('\n'),
+      );
   if (secrets.length > 0) {
     const advice =
       'Memories are shared, so take it out. If it is no secret, a person can pass --allow-secret.';

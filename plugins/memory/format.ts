@@ -97,11 +97,11 @@ export function readMemory(
 const unlessEmpty = (value: YamlValue | undefined): YamlValue | undefined =>
   Array.isArray(value) && value.length === 0 ? undefined : value;
 
-export function writeMemory(memory: NewMemory & { created: string }): string {
+export function writeMemory(memory: NewMemory & { created: string; state?: 'archived' }): string {
   const { type = 'general', salience = defaultSalience(type), created, episode, command, exitCode } = memory;
-  const { concepts, files, symbols, links } = memory;
+  const { concepts, files, symbols, links, state } = memory;
   const fields = { type, salience, created, episode, concepts, files, symbols, links, command };
-  const yaml = Object.entries({ ...fields, 'exit-code': exitCode })
+  const yaml = Object.entries({ ...fields, 'exit-code': exitCode, state })
     .map(([key, value]) => (unlessEmpty(value) === undefined ? '' : setYamlValue('', [key], value)))
     .join('');
   return `---\n${yaml}---\n\n${memory.content}\n`;

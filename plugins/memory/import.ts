@@ -22,7 +22,7 @@ export interface ImportResult {
   problems: Problem[];
 }
 
-type Line = NewMemory & { id: string; created: string };
+type Line = NewMemory & { id: string; created: string; state?: 'archived' };
 
 /** The command line may name any file. Agents and the editor stay inside the project. */
 async function readSource({ files }: Context, file: string, { surface }: ActionCall): Promise<string> {
@@ -74,6 +74,7 @@ function parseLine(line: string, fallbackTime: number): Line {
     links: list('links'),
     command: text('command'),
     exitCode: number('exitCode'),
+    state: record.state === 'archived' ? 'archived' : undefined,
     created:
       field('created', 'a date', value => (typeof value === 'string' ? isoTime(value) : undefined)) ??
       new Date(fallbackTime).toISOString(),

@@ -22,7 +22,7 @@ export interface Store extends Pick<
 export function passes(memory: Memory, { type, minSalience = 0, archived }: RecallOptions): boolean {
   return (
     (archived === true || memory.state !== 'archived') &&
-    (type === undefined || memory.type === type) &&
+    (type === undefined || memory.type.toLowerCase() === type.toLowerCase()) &&
     memory.salience >= minSalience
   );
 }

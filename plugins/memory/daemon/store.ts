@@ -100,7 +100,7 @@ export class DaemonStore implements Store {
 
   async recall(query: string, options: RecallOptions & { limit: number }): Promise<Hit[]> {
     const hits = await this.link.cache.get(`query ${options.type} ${query}`, () =>
-      this.query(query, options.type),
+      this.query(query, options.type?.toLowerCase()),
     );
     return hits.filter(hit => passes(hit, options)).slice(0, options.limit);
   }
@@ -113,7 +113,7 @@ export class DaemonStore implements Store {
         .get(`file ${path}`, () => this.guessFor(path))
         .catch(error => (isOutage(error) ? [] : Promise.reject(error))),
     ]);
-    const citing = relatedToFile(index, [path], options, new Map());
+    const citing = relatedToFile(index, path, options, new Map());
     const ids = new Set(citing.map(({ id }) => id));
     const others = guessed.filter(hit => !ids.has(hit.id) && hit.files.length === 0 && passes(hit, options));
     return [...citing, ...others].slice(0, options.limit);

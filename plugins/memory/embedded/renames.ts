@@ -21,6 +21,20 @@ async function committedRenames(git: GitService, head: string): Promise<Rename[]
   return renamesIn(git, ['log', '--format=', horizon ? `${horizon}..${head}` : head]);
 }
 
+/** Git knows no folders: one has gone where most of its renamed files went, with their names kept. */
+function fateOfFolder(folder: string, fates: ReadonlyMap<string, string>): string | undefined {
+  const members = [...fates].filter(([from]) => from.startsWith(`${folder}/`));
+  const votes = new Map<string, number>();
+  for (const [from, to] of members) {
+    const rest = from.slice(folder.length);
+    const destination = to.slice(0, -rest.length);
+    // Files that only moved up into a parent do not make that parent the same folder.
+    if (to.endsWith(rest) && !folder.startsWith(`${destination}/`))
+      votes.set(destination, (votes.get(destination) ?? 0) + 1);
+  }
+  return [...votes].find(([, count]) => count > members.length / 2)?.[0];
+}
+
 export class Renames {
   private history: { head: string; renames: Rename[] } | undefined;
 
@@ -36,7 +50,7 @@ export class Renames {
       if (!fates.has(from)) fates.set(from, fates.get(to) ?? to);
     return new Map(
       missing.flatMap((path): Rename[] => {
-        const now = fates.get(path);
+        const now = fates.get(path) ?? fateOfFolder(path, fates);
         return now !== undefined && exists(now) ? [[path, now]] : [];
       }),
     );

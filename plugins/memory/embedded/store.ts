@@ -85,9 +85,9 @@ export class EmbeddedStore implements Store {
   }
 
   async forFile(path: string, options: RecallOptions): Promise<Hit[]> {
-    const formerPaths = [...(await this.moved())].filter(([, now]) => now === path).map(([former]) => former);
+    const moves = await this.moved();
     const feedback = await this.ratings.read();
-    return this.withIndex(index => relatedToFile(index, [path, ...formerPaths], options, feedback));
+    return this.withIndex(index => relatedToFile(index, path, options, feedback, moves));
   }
 
   async details(id: string): Promise<MemoryDetails> {
@@ -119,7 +119,7 @@ export class EmbeddedStore implements Store {
     return (snapshot.patterns ??= findPatterns(snapshot.active));
   }
 
-  /** The present paths of cited files that git has seen renamed. */
+  /** The present paths of cited files and folders that git has seen renamed. */
   async moved(): Promise<Map<string, string>> {
     // Wrapped, so that recall does not queue behind git.
     const [moves] = await this.withIndex(

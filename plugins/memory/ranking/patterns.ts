@@ -1,9 +1,14 @@
+import { constants } from 'node:os';
 import type { Memory, Pattern } from '../contract';
 import { errorLinesOf } from '../known-errors';
 import { keyTermsOf } from './terms';
 
 const MIN_EPISODES = 3;
-const ERROR_CODE = /\b(?:E(?!RROR|XCEPTION)[A-Z]{4,}|ERR_[A-Z_]+|[A-Z]{1,4}\d{4,5})\b/;
+/** A word in capitals, such as EXPECTED, is a code only if the system knows it or the text calls it one. */
+const SYSTEM_CODES = [...Object.keys(constants.errno), 'ENOTFOUND', 'EAI_AGAIN'].join('|');
+const ERROR_CODE = new RegExp(
+  String.raw`\b(?:${SYSTEM_CODES}|(?<=\bcode:? ['"]?)E[A-Z]{3,}|ERR_[A-Z_]+|(?!ISO|RFC|ES\d)[A-Z]{1,4}\d{4,5})\b`,
+);
 
 /** The same for one error on different days: its code if it has one, else its words without the numbers. */
 function errorKeyOf({ content, summary }: Memory): string {

@@ -25,14 +25,18 @@ function rank(ties: readonly Tie[], weigh: (entry: Entry) => number, limit = Inf
     .map(([entry, { score, why }]) => toHit(entry, score, why));
 }
 
+/** `moves` gives the present path of each cited path that was renamed. */
 export function relatedToFile(
   index: MemoryIndex,
-  [path = '', ...formerPaths]: readonly string[],
+  path: string,
   options: RecallOptions,
   feedback: Feedback,
+  moves: ReadonlyMap<string, string> = new Map(),
 ): Hit[] {
   const steps = path.split('/');
   const folders = steps.slice(1).map((_, i) => steps.slice(0, i + 1).join('/'));
+  const formerNamesOf = (present: readonly string[]): string[] =>
+    [...moves].filter(([, now]) => present.includes(now)).map(([former]) => former);
   const endings = steps
     .map((_, i) => steps.slice(i).join('/'))
     .filter((end, i) => !i || !COMMON_NAME.test(end));
@@ -40,13 +44,13 @@ export function relatedToFile(
     memory.files.some(file => file.endsWith(`/${steps.at(-1)}`));
   const ties: Tie[] = [
     [index.byFile.of(path), 1, 'cites this file'],
-    ...formerPaths.map((former): Tie => [index.byFile.of(former), 1, `cites it as ${former}`]),
+    ...formerNamesOf([path]).map((former): Tie => [index.byFile.of(former), 1, `cites it as ${former}`]),
     ...endings.map((end, i): Tie => [
       index.byMention.of(end).filter(entry => !i || !citesNamesake(entry)),
       0.6,
       'mentions this file',
     ]),
-    ...[...folders, ...index.globsMatching(path)].map((wider): Tie => [
+    ...[...folders, ...formerNamesOf(folders), ...index.globsMatching(path)].map((wider): Tie => [
       index.byFile.of(wider),
       0.4,
       `cites ${wider}`,

@@ -89,9 +89,65 @@ describe('files', () => {
     expect((await project.run('validate', { fix: true })).problems).toEqual([]);
     expect(await ctx.catalog.list('memory')).toMatchObject([{ files: ['src/new é.ts'] }]);
   });
+
+  it('follows a folder that git saw renamed, but not one that was scattered or merged into its parent', async () => {
+    const cite = folder => [folder, { files: [folder] }];
+    const { project, memory } = await withMemories({
+      moved: cite('src/billing'),
+      split: cite('src/misc'),
+      merged: cite('src/inner'),
+    });
+    const { git, commit } = repositoryIn(project.root);
+    const paths = ['billing/a', 'billing/deep/b', 'misc/c', 'misc/d', 'inner/e'];
+    commit(Object.fromEntries(paths.map(path => [`src/${path}.ts`, `// ${path}\n`])));
+    git('mv', 'src/billing', 'src/invoicing');
+    git('mv', 'src/misc', 'src/other');
+    git('mv', 'src/other/d.ts', 'src/invoicing/d.ts');
+    git('mv', 'src/inner/e.ts', 'src/e.ts');
+    git('clean', '-fdq', 'src');
+    expect(await ids(memory.forFile('src/invoicing/a.ts'))).toEqual(['moved']);
+    expect(await memory.forFile('src/other/c.ts')).toEqual([]);
+    await project.run('validate', { fix: true });
+    expect((await memory.list()).flatMap(({ files }) => files).sort()).toEqual([
+      'src/inner',
+      'src/invoicing',
+      'src/misc',
+    ]);
+  });
+
+  it('keeps an archived memory archived when it is imported', async () => {
+    const { project, memory } = await withMemories(
+      {},
+      { 'in.jsonl': '{"id":"a","content":"No longer true","state":"archived"}\n' },
+    );
+    await project.run('memory.import', { file: 'in.jsonl' });
+    expect(await memory.list({ archived: true })).toMatchObject([{ id: 'a', state: 'archived' }]);
+  });
+
+  it('takes invisible text for empty, and keeps its files readable in a diff', async () => {
+    const { memory } = await openMemory();
+    await expect(memory.remember({ content: '\u200B \0' })).rejects.toMatchObject({ code: 'empty-memory' });
+    expect((await memory.remember({ content: 'Pasted\0 output' })).content).toBe('Pasted output');
+  });
+
+  it('checks the episode and the links too', async () => {
+    const { memory } = await openMemory();
+    await expect(memory.remember({ content: 'Note', episode: 'x'.repeat(1001) })).rejects.toMatchObject({
+      code: 'too-large',
+    });
+    await expect(
+      memory.remember({ content: 'Note', links: ['https://me:s3cret@wiki'] }),
+    ).rejects.toMatchObject({ code: 'looks-secret' });
+  });
 });
 
 describe('recall', () => {
+  it('filters by type in any case', async () => {
+    const { project } = await withMemories({ a: ['Cache', { type: 'Decision' }], b: ['Cache'] });
+    expect(await ids(project.run('memory.recall', { query: 'cache', type: 'decision' }))).toEqual(['a']);
+    expect(await ids(project.run('memory.list', { type: 'GENERAL' }))).toEqual(['b']);
+  });
+
   it('understands stems, identifiers, paths, accents, half-typed words and Chinese', async () => {
     const { memory } = await withMemories({
       camel: ['parseHTTPResponse drops headers'],
@@ -178,6 +234,20 @@ describe('recall', () => {
       { id: 'error:EADDRINUSE', evidence: ['a', 'b', 'c', 'd'] },
       { id: 'concept:ports' },
     ]);
+  });
+
+  it.each([
+    ['EXPECTED', []],
+    ['ISO8601', []],
+    ['code ERESOLVE', ['error:ERESOLVE']],
+    ['TS2345', ['error:TS2345']],
+  ])('tells whether %s is an error code, which alone makes errors one', async (word, expected) => {
+    const errors = ['header', 'semicolon', 'rows'].map(id => [
+      id,
+      [`Error: ${word} ${id}`, { type: 'error', episode: id }],
+    ]);
+    const { memory } = await withMemories(Object.fromEntries(errors));
+    expect(await ids(memory.patterns())).toEqual(expected);
   });
 
   it('beats plain BM25 on model-labelled questions about code', async () => {
