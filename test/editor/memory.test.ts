@@ -18,8 +18,14 @@ export function formatTax(cents) {
 `;
 const earlier = (day, fields) => ({ created: `2026-01-0${day}T12:00:00Z`, episode: `e${day}`, ...fields });
 
+const own = settings =>
+  Object.fromEntries(
+    Object.entries(settings).map(([name, value]) => [`vectorWorkbench.memory.${name}`, value]),
+  );
+
 const editor = useEditor({
   files: {
+    '.vscode/settings.json': JSON.stringify(own({ terminalErrorMonitoring: true })),
     'src/billing/tax.js': TAX,
     'seed.sh': 'sleep 0.3; echo "fatal: relation orders does not exist" >&2; exit 4\n',
     ...memoryFiles({
@@ -107,7 +113,11 @@ it('welcomes back, and shows a remembered selection in the sidebar, as a lens an
 
 it('edits, rates, archives and restores in the detail view', async () => {
   const { window } = editor;
+  await recall('fonts');
+  await window.quickInput.press('Enter');
+  await textOf(window.tabs).toContain('Loading fonts');
   await lenses().click();
+  await window.webview.getByText('as the ledger does').first().waitFor();
   await button('Edit').press('Enter');
   const text = window.webview.getByLabel('Content');
   await text.fill(
@@ -162,6 +172,11 @@ it('brings up the memory of a failing command once, and flags a secret before ke
   await fail('DB_PASSWORD=hunter22 sh seed.sh');
   await window.command('Vector: Remember Last Failed Command…');
   await window.answer('Remember Last Failed Command', 'Migrate before seeding');
+  await window.press('Cancel');
+  await expect
+    .poll(() => locate('.quick-input-box input:visible').inputValue())
+    .toBe('Migrate before seeding');
+  await window.quickInput.press('Enter');
   await window.press('Redact and Remember');
   await expect
     .poll(() => stored('migrate'))
@@ -171,6 +186,28 @@ it('brings up the memory of a failing command once, and flags a secret before ke
   await fail('sh ./seed.sh');
   await textOf(window.toasts).toBe('This failed before. Last time: Migrate before seeding');
   await window.screenshot('memory-terminal');
+  await window.press('Turn Off');
+  await expect
+    .poll(() => JSON.parse(editor.read('.vscode/settings.json')))
+    .toEqual(own({ terminalErrorMonitoring: false }));
+});
+
+it('waits before it follows the active file, and obeys changed settings', async () => {
+  const { window } = editor;
+  const related = locate('[aria-label="Related Memories"] .monaco-list-row');
+  await textOf(related).toBe('');
+  await window.page.keyboard.press('Control+P');
+  await window.quickInput.fill('tax.js');
+  await window.picks.filter({ hasText: 'tax.js' }).first().waitFor();
+  const opened = Date.now();
+  await window.quickInput.press('Enter');
+  await related.first().waitFor();
+  expect(Date.now() - opened).toBeGreaterThanOrEqual(400);
+  await expect.poll(() => Promise.all([related.count(), lenses().count()])).toEqual([2, 2]);
+  editor.write({
+    '.vscode/settings.json': JSON.stringify(own({ maxRelatedMemories: 1, 'inlineHints.minSalience': 0.82 })),
+  });
+  await expect.poll(() => Promise.all([related.count(), lenses().count()])).toEqual([1, 1]);
 });
 
 it('follows a file that is renamed in the editor', async () => {
@@ -209,5 +246,8 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
   daemon.fault = undefined;
   await window.press('Retry');
   await status().toContain('2 memories');
-  expect(daemon.memories[0]).toMatchObject({ content: 'Typed while offline', type: 'insight' });
+  expect(daemon.memories[0]).toMatchObject({
+    content: expect.stringMatching(/^Typed while offline\n[^]*\nFile: src\/invoicing\/tax.js\n/),
+    type: 'insight',
+  });
 });

@@ -128,8 +128,9 @@ export class DetailView {
       !(await this.ctx.ui.confirm({ ...question, detail: `It now says:\n\n${content.slice(0, 1000)}` }))
     )
       return;
-    const { clean, allowSecret } = await screenSecrets(text);
-    await this.service.amend(id, { content: clean(text) }, { allowSecret });
+    const screened = await screenSecrets(text);
+    if (!screened) return;
+    await this.service.amend(id, { content: screened.clean(text) }, screened);
     this.post({ type: 'saved', id });
   }
 }

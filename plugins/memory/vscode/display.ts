@@ -34,6 +34,13 @@ export function dayOf(time: string): string {
   return time ? new Date(time).toLocaleDateString(vscode.env.language, { dateStyle: 'medium' }) : '';
 }
 
+/** For this person everywhere, unless the workspace's own value would override that. */
+async function turnOff(kind: Switch): Promise<void> {
+  const settings = vscode.workspace.getConfiguration(PREFIX);
+  const { Global, Workspace } = vscode.ConfigurationTarget;
+  await settings.update(kind, false, settings.inspect(kind)?.workspaceValue ? Workspace : Global);
+}
+
 /** A notice that nobody asked for, so it carries the button that ends its kind. */
 export async function offer(
   kind: Switch,
@@ -45,6 +52,6 @@ export async function offer(
     ...Object.keys(buttons),
     TURN_OFF,
   );
-  if (choice === TURN_OFF) await vscode.workspace.getConfiguration(PREFIX).update(kind, false, true);
+  if (choice === TURN_OFF) await turnOff(kind);
   else if (choice) await buttons[choice]?.();
 }

@@ -94,25 +94,33 @@ export async function quickRecall(ctx: Context, detail: DetailView, query?: stri
     await service.rate(memory.id, 'helpful').catch(error => ctx.log.debug(messageOf(error)));
   }
 
+  /** The query that the rows belong to. */
+  let answered: string | undefined;
+  async function accept(): Promise<void> {
+    // Enter can come before the rows have caught up with the typing.
+    const [row] = picker.value === answered ? picker.selectedItems : await search(picker.value);
+    if (!row?.memory) return;
+    picker.hide();
+    await detail.open(row.memory.id);
+  }
+
   const hidden$ = streamOf(picker.onDidHide);
   streamOf(picker.onDidChangeValue)
     .pipe(
       debounceTime(TYPING_MS),
       startWith(picker.value),
       tap(() => (picker.busy = true)),
-      switchMap(search),
+      switchMap(async text => ({ text, items: await search(text) })),
       takeUntil(hidden$),
     )
-    .subscribe(items => Object.assign(picker, { items, busy: false }));
+    .subscribe(({ text, items }) => {
+      answered = text;
+      Object.assign(picker, { items, busy: false });
+    });
   picker.onDidTriggerItemButton(
     ({ button: chosen, item }) => item.memory && act(chosen, item.memory).catch(showError),
   );
-  picker.onDidAccept(() => {
-    const memory = picker.selectedItems[0]?.memory;
-    if (!memory) return;
-    picker.hide();
-    detail.open(memory.id).catch(showError);
-  });
+  picker.onDidAccept(() => accept().catch(showError));
   picker.show();
   await firstValueFrom(hidden$);
   picker.dispose();

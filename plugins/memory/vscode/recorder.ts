@@ -11,7 +11,7 @@ import type { Context } from '../store';
 import type { DetailView } from './detail';
 import { inert } from './display';
 import { screenSecrets } from './screening';
-import { setContext } from './settings';
+import { PREFIX, setContext, setting } from './settings';
 import { symbolsOf } from './symbols';
 
 const UNSAVED_KEY = 'memory.unsaved';
@@ -33,12 +33,15 @@ function fenced(text: string, language: string): string {
   return text.trim() === '' ? '' : `${fence}${language}\n${text.replace(/^\s*\n/, '').trimEnd()}\n${fence}`;
 }
 
-async function askForNote(
-  title: string,
-  prompt: string,
-  quote: string,
-  isOptional: boolean,
-): Promise<string> {
+interface Question {
+  title: string;
+  prompt: string;
+  /** Code or output that goes below the note. */
+  quote: string;
+  isOptional: boolean;
+}
+
+async function askForNote({ title, prompt, quote, isOptional }: Question, value: string): Promise<string> {
   const room = MAX_CONTENT_BYTES - Buffer.byteLength(quote) - 2;
   if (room < 0)
     throw new WorkbenchError(
@@ -47,6 +50,7 @@ async function askForNote(
     );
   const note = await vscode.window.showInputBox({
     title,
+    value,
     prompt: inert(prompt),
     ignoreFocusOut: true,
     validateInput: text =>
@@ -57,7 +61,7 @@ async function askForNote(
           : undefined,
   });
   if (note === undefined) throw new WorkbenchError('cancelled', 'Nothing was remembered.');
-  return `${note.trim()}\n\n${quote}`.trim();
+  return note.trim();
 }
 
 export class Recorder {
@@ -80,26 +84,28 @@ export class Recorder {
         : undefined;
     const quote = editor ? fenced(editor.document.getText(editor.selection), editor.document.languageId) : '';
     const symbols = editor && path && quote ? symbolsOf(editor) : [];
-    const [title, question] = QUESTIONS[type];
-    const content = await askForNote(path ? `${title}: ${path}` : title, question, quote, quote !== '');
-    await this.screenAndSave({ content, type, files: path ? [path] : [], symbols: await symbols });
+    const [title, prompt] = QUESTIONS[type];
+    await this.record(
+      { title: path ? `${title}: ${path}` : title, prompt, quote, isOptional: quote !== '' },
+      async () => ({ type, files: path ? [path] : [], symbols: await symbols }),
+    );
   }
 
   async rememberFailure(failure: Failure | undefined): Promise<void> {
     if (!failure)
       throw new WorkbenchError(
         'not-found',
-        'No failed command has been seen. That needs a terminal with shell integration.',
+        setting('terminalErrorMonitoring')
+          ? 'No failed command has been seen. That needs a terminal with shell integration.'
+          : `Failed commands are not watched. Turn on ${PREFIX}.terminalErrorMonitoring, and run it again.`,
       );
     const { command, exitCode, output } = failure;
     const quote = fenced(tellingLinesOf(output).join('\n'), 'text');
-    const content = await askForNote(
-      'Remember Last Failed Command',
-      `What fixed "${summaryOf(command)}"?`,
-      quote,
-      false,
+    const prompt = `What fixed "${summaryOf(command)}"?`;
+    await this.record(
+      { title: 'Remember Last Failed Command', prompt, quote, isOptional: false },
+      async () => ({ type: 'error', command: command.slice(0, 1000), exitCode }),
     );
-    await this.screenAndSave({ content, type: 'error', command: command.slice(0, 1000), exitCode });
   }
 
   async retry(key: string | undefined): Promise<void> {
@@ -121,13 +127,19 @@ export class Recorder {
     else if (choice === 'Discard') await this.setUnsaved(unsaved.key, undefined);
   }
 
-  private async screenAndSave(given: NewMemory): Promise<void> {
-    const { clean, allowSecret } = await screenSecrets(`${given.content}\n${given.command ?? ''}`);
-    const memory = {
-      ...given,
-      content: clean(given.content),
-      command: given.command && clean(given.command),
-    };
+  /** Declining the warning about a secret goes back to the note, so that it can be mended. */
+  private async record(
+    question: Question,
+    fields: () => Promise<Omit<NewMemory, 'content'>>,
+    typed = '',
+  ): Promise<void> {
+    const note = await askForNote(question, typed);
+    const content = `${note}\n\n${question.quote}`.trim();
+    const { command, ...rest } = await fields();
+    const screened = await screenSecrets(`${content}\n${command ?? ''}`);
+    if (!screened) return this.record(question, fields, note);
+    const { clean, allowSecret } = screened;
+    const memory = { ...rest, content: clean(content), command: command && clean(command) };
     await this.save({ key: randomUUID(), memory, allowSecret });
   }
 
