@@ -160,6 +160,8 @@ export interface AgentLauncher {
   resolvePrompt(request: PromptRequest): Promise<ResolvedPrompt>;
   /** The configured agents, with the defaults for `headless` filled in. None without an agents.yaml. */
   agents(): Promise<AgentInfo[]>;
+  /** Whether a well-known CLI's settings name our MCP server. Undefined for any other agent. */
+  registrationOf(agent: AgentDefinition): Promise<{ cli: string; isRegistered: boolean } | undefined>;
   /** Unlike `agents`, this starts no shell, so it is safe while validating. */
   agentNames(): Promise<string[]>;
   /**

@@ -19,6 +19,7 @@ export default definePlugin({
       chooseHeadless: async choice => (await launcher.chooseHeadless(choice)).name,
       resolvePrompt: request => prompts.resolve(request),
       agents: () => launcher.agents(),
+      registrationOf: agent => launcher.registrations.stateOf(agent),
       configuredAction: (id, context) => actionsFile.request(id, context),
       addVariable: variable => prompts.addVariable(variable),
       running: () => runs.list(),

@@ -27,13 +27,23 @@ export class Registrations {
     return { cli: cli.name, path, added: true };
   }
 
-  /** Offers a registration that is missing. Nothing can be said about a CLI that we do not know. */
+  /** Nothing can be said about a CLI that we do not know, or a command that brings its own servers. */
+  async stateOf({ command }: AgentDefinition): Promise<{ cli: string; isRegistered: boolean } | undefined> {
+    const cli = cliOf(command);
+    if (!cli || OWN_SERVERS.test(command)) return undefined;
+    return {
+      cli: cli.name,
+      isRegistered: Boolean(await this.projectFileWithServer(cli)) || (await this.userHasServer(cli)),
+    };
+  }
+
+  /** Offers a registration that is missing. */
   async offer(agent: AgentDefinition): Promise<void> {
     const { ui, approvals } = this.ctx;
     const cli = cliOf(agent.command);
-    if (!cli || OWN_SERVERS.test(agent.command)) return;
+    if (!cli || (await this.stateOf(agent))?.isRegistered !== false) return;
     const subject = `launch ${cli.name} without an MCP registration`;
-    if ((await this.projectFileWithServer(cli)) || (await this.userHasServer(cli))) return;
+
     if (await approvals.has(subject, '')) return;
     const notice = `${cli.name} cannot fetch its instruction: the Vector MCP server is not registered with it.`;
     if (!ui.canAsk) return ui.notify('warning', `${notice} Run: vwb agent register ${cli.name}`);

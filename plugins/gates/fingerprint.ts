@@ -9,7 +9,7 @@ import { Git, type GitService } from '../git/contract';
 
 /** The workbench's own records, beside the files of items. Team plugins and scripts in `.vector/` count as code. */
 const RECORDS =
-  /^(\.vector\/(evidence|memory|dashboards)\/|\.vector\/[^/]+\.yaml$|\.vector-database\/|\.beans(\/|\.yml$)|\.vscode\/(lighthouse|local)-reviews\/)|(^|\/)\.vwb-[^/]*$/;
+  /^(\.vector\/(evidence|memory|dashboards|runs)\/|\.vector\/[^/]+\.yaml$|\.vector-database\/|\.beans(\/|\.yml$)|\.vscode\/(lighthouse|local)-reviews\/)|(^|\/)\.vwb-[^/]*$/;
 const MAX_FILES_WITHOUT_GIT = 20_000;
 const [LINK, SUBMODULE] = ['120000', '160000'];
 

@@ -1,0 +1,151 @@
+import {
+  codeOf,
+  messageOf,
+  type ActionCall,
+  type PluginContext,
+  type PluginStatus,
+  type Problem,
+} from '../../src/api';
+import { AGENTS_PATH, AgentLauncher } from '../agent-launcher/contract';
+import { Git } from '../git/contract';
+import type { Report } from '../validation/contract';
+
+export interface Finding {
+  area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp';
+  severity: 'ok' | Problem['severity'];
+  message: string;
+  /** How to mend it. */
+  fix?: string;
+  path?: string;
+  line?: number;
+}
+
+const CONFIG_FILE = /^(\.beans\.yml|\.vector\/([^/]+|dashboards\/.*)\.ya?ml)$/;
+
+async function examineConfig(
+  { actions, files, problems }: PluginContext,
+  call: ActionCall,
+): Promise<Finding[]> {
+  const area = 'config';
+  if (!(await files.kind('.vector')) && !(await files.kind('.beans.yml')) && !(await files.kind('.beans'))) {
+    const fix = 'Run "vwb init" for documents and agents, or "vwb task init" for tasks.';
+    return [{ area, severity: 'warning', message: 'This project has neither .vector/ nor .beans/.', fix }];
+  }
+  const canValidate = actions.list().some(({ id }) => id === 'validate');
+  const all = canValidate
+    ? (await actions.run<Report>('validate', {}, call)).problems
+    : await problems.current();
+  const faults = all
+    .filter(({ path }) => CONFIG_FILE.test(path))
+    .map(({ path, line, severity, message }): Finding => {
+      const fix = message.includes('vwb agent migrate')
+        ? 'Run "vwb agent migrate".'
+        : `Correct line ${line} of ${path}.`;
+      return { area, severity, message, fix, path, line };
+    });
+  return faults.length > 0 ? faults : [{ area, severity: 'ok', message: 'The config files are valid.' }];
+}
+
+async function examinePlugins({ actions }: PluginContext): Promise<Finding[]> {
+  const area = 'plugins';
+  const statuses = await actions.run<PluginStatus[]>('plugin.list');
+  const faults = statuses.flatMap(({ id, state, reason }): Finding[] => {
+    const message = `The plugin "${id}" is not running. ${reason}`;
+    if (state === 'unapproved')
+      return [{ area, severity: 'warning', message, fix: `Read it, then run "vwb plugin approve ${id}".` }];
+    const fix = `Mend it, or set "${id}: false" under "plugins" in .vector/workbench.yaml.`;
+    return state === 'failed' ? [{ area, severity: 'error', message, fix }] : [];
+  });
+  const on = statuses.filter(({ state }) => state === 'on').length;
+  return faults.length > 0
+    ? faults
+    : [{ area, severity: 'ok', message: `${on} of ${statuses.length} plugins are on.` }];
+}
+
+async function examineGit(ctx: PluginContext): Promise<Finding[]> {
+  const area = 'git';
+  const git = ctx.useOptional(Git);
+  if (!git) return [];
+  try {
+    if (String(await git.run(['rev-parse', '--is-shallow-repository'])).trim() !== 'true')
+      return [{ area, severity: 'ok', message: 'The project is in a git repository.' }];
+    return [
+      {
+        area,
+        severity: 'warning',
+        message: 'This is a shallow clone, so drift cannot be judged.',
+        fix: 'Run "git fetch --unshallow".',
+      },
+    ];
+  } catch (error) {
+    const fixes: Record<string, string> = {
+      'no-git': 'Install git.',
+      'no-repository': 'Run "git init", and commit.',
+      untrusted: 'Trust this workspace.',
+    };
+    const fix = fixes[codeOf(error) ?? ''] ?? 'Make "git status" work in this folder.';
+    return [{ area, severity: 'warning', message: `Reviews and drift need git. ${messageOf(error)}`, fix }];
+  }
+}
+
+async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
+  const launcher = ctx.useOptional(AgentLauncher);
+  if (!launcher) return [];
+  const where = { area: 'agents', path: AGENTS_PATH } as const;
+  const agents = await launcher.agents().catch(messageOf);
+  if (typeof agents === 'string')
+    return [
+      {
+        ...where,
+        severity: 'error',
+        message: `The agents cannot be checked. ${agents}`,
+        fix: 'Mend that, and run this again.',
+      },
+    ];
+  if (agents.length === 0) {
+    const fix = `Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }`;
+    return [{ ...where, severity: 'warning', message: 'No agent is configured.', fix }];
+  }
+  const findings: Finding[] = [];
+  for (const agent of agents) {
+    const { name, command } = agent;
+    if (!agent.installed) {
+      // A team may list several agents, of which each person has one.
+      const severity = agents.some(({ installed }) => installed) ? 'warning' : 'error';
+      findings.push({
+        ...where,
+        severity,
+        message: `Your shell does not find the agent "${name}" (${command}).`,
+        fix: `Install it, or change its command in ${AGENTS_PATH}.`,
+      });
+      continue;
+    }
+    findings.push({ ...where, severity: 'ok', message: `The agent "${name}" is installed.` });
+    const registration = await launcher.registrationOf(agent);
+    if (registration?.isRegistered)
+      findings.push({
+        area: 'mcp',
+        severity: 'ok',
+        message: `The MCP server is registered with ${registration.cli}.`,
+      });
+    else if (registration) {
+      const message = `The MCP server is not registered with ${registration.cli}, so "${name}" cannot fetch its instruction.`;
+      findings.push({
+        area: 'mcp',
+        severity: 'error',
+        message,
+        fix: `Run "vwb agent register ${registration.cli}".`,
+      });
+    }
+  }
+  return findings;
+}
+
+export async function examine(ctx: PluginContext, call: ActionCall): Promise<Finding[]> {
+  // Validation starts the plugins, which is when a faulty one fails.
+  const config = await examineConfig(ctx, call);
+  return [
+    ...config,
+    ...(await Promise.all([examinePlugins(ctx), examineGit(ctx), examineAgents(ctx)])).flat(),
+  ];
+}

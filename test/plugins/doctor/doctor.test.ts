@@ -1,0 +1,61 @@
+import { chmodSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { agentsYaml } from '../../support/agents';
+import { repositoryIn } from '../../support/git';
+import { vwb } from '../../support/programs';
+import { openProject } from '../../support/project';
+
+/** The user's home is the project, so no settings of a real agent are read. */
+const doctor = project =>
+  vwb(project, ['doctor', '--json'], {
+    env: { HOME: project.root, CLAUDE_CONFIG_DIR: project.root, SHELL: '/bin/sh' },
+  });
+
+it('names each fault with its mend, and passes once they are made', async () => {
+  const agents = {
+    claude: { command: "./bin/claude '<instruction>'" },
+    ghost: { command: "no-such-agent '<instruction>'" },
+  };
+  const project = await openProject({
+    files: {
+      '.vector/agents.yaml': agentsYaml(agents),
+      '.vector/checks.yaml': 'checks:\n  unit: { runn: x }\n',
+      'bin/claude': '#!/bin/sh\ntouch ran\n',
+    },
+  });
+  chmodSync(`${project.root}/bin/claude`, 0o755);
+  const first = await doctor(project);
+  expect(first.code).toBe(1);
+  expect(first.json.problems).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({
+        area: 'config',
+        severity: 'error',
+        fix: 'Correct line 2 of .vector/checks.yaml.',
+      }),
+      expect.objectContaining({ area: 'git', fix: expect.stringContaining('git init') }),
+      expect.objectContaining({
+        area: 'agents',
+        severity: 'warning',
+        message: expect.stringContaining('"ghost"'),
+      }),
+      expect.objectContaining({ area: 'mcp', severity: 'error', fix: 'Run "vwb agent register claude".' }),
+    ]),
+  );
+  await project.write({
+    '.vector/checks.yaml': null,
+    '.vector/agents.yaml': agentsYaml({ claude: agents.claude }),
+  });
+  repositoryIn(project.root);
+  await vwb(project, ['agent', 'register', 'claude']);
+  const second = await doctor(project);
+  expect([second.code, second.json.problems]).toEqual([0, []]);
+  expect(() => project.read('ran')).toThrow('ENOENT');
+});
+
+it('says how to begin in an empty folder, and how to migrate old agent commands', async () => {
+  const project = await openProject();
+  expect((await doctor(project)).json.problems[0].fix).toContain('vwb init');
+  await project.write({ '.vector/agents.yaml': 'agents:\n  old:\n    command: old <file>\n' });
+  expect((await doctor(project)).json.problems.map(({ fix }) => fix)).toContain('Run "vwb agent migrate".');
+});
