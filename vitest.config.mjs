@@ -11,10 +11,11 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/editor/**', 'test/corpus/**'],
+          exclude: ['test/editor/**', 'test/corpus/**', 'test/install/**'],
           ...slow,
         },
       },
+      { test: { name: 'install', include: ['test/install/**/*.test.ts'], ...slow } },
       { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...slow } },
       {
         test: {

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { bundleBrowser, bundleNode } from './build/bundles.mjs';
 import { extensionManifest } from './build/extension-manifest.mjs';
+import { writeNotices } from './build/notices.mjs';
 import { dist, fromRoot, readJson, writeDist } from './build/paths.mjs';
 import { readPlugins } from './build/plugins.mjs';
 import { writeTypings } from './build/typings.mjs';
@@ -27,7 +28,13 @@ function contentHash() {
 const packageJson = readJson('package.json');
 rmSync(dist, { recursive: true, force: true });
 const plugins = await readPlugins();
-await Promise.all([bundleNode(plugins), bundleBrowser(plugins), precompileSchemas(plugins), writeTypings()]);
+const [inNode, inBrowser] = await Promise.all([
+  bundleNode(plugins),
+  bundleBrowser(plugins),
+  precompileSchemas(plugins),
+  writeTypings(),
+]);
+writeNotices([...inNode, ...inBrowser]);
 writePrograms();
 const index = plugins.map(({ manifest: { vscode: _contributions, ...manifest } }) => {
   const folder = `${dist}/plugins/${manifest.id}`;

@@ -45,7 +45,14 @@ const plainVscode = {
 
 const isPackage = specifier => !specifier.startsWith('.');
 const slashed = path => path.split(sep).join('/');
-const common = { absWorkingDir: root, bundle: true, logLevel: 'warning', legalComments: 'none' };
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  logLevel: 'warning',
+  legalComments: 'none',
+  metafile: true,
+};
+const inputsOf = results => results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 
 /**
  * CommonJS, since it loads fastest and works in every editor. esbuild splits only ES modules, so this does it instead:
@@ -115,7 +122,9 @@ export async function bundleNode(plugins) {
     }
   }
   // The map grows while it is walked, as builds find what to split off.
-  for (const building of started.values()) await building;
+  const results = [];
+  for (const building of started.values()) results.push(await building);
+  return inputsOf(results);
 }
 
 /**
@@ -138,7 +147,7 @@ export async function bundleBrowser(plugins) {
     );
   const panels = (...names) =>
     parts(...names).map(entry => ({ ...entry, out: entry.out.replace(/view$/, 'panel') }));
-  await Promise.all([
+  const results = await Promise.all([
     build({
       ...browser,
       entryPoints: [
@@ -163,4 +172,5 @@ export async function bundleBrowser(plugins) {
       chunkNames: 'webview/chunks/[hash]',
     }),
   ]);
+  return inputsOf(results);
 }
