@@ -6,6 +6,7 @@ import {
   type BlockEvent,
   type BlockRenderer,
   type Html,
+  type Page,
   type PluginContext,
 } from '../../src/api';
 import { candidatesFor } from './choosing';
@@ -39,6 +40,9 @@ function titleOf({ page, heading }: BlockContext, label: string): string {
 }
 
 export class Buttons implements AgentButtons {
+  /** Most buttons of a page name the same profile and prompt, which are then looked up once for each rendering. */
+  private readonly obstacles = new WeakMap<Page, Map<string, Promise<ButtonState['obstacle']>>>();
+
   constructor(
     private readonly ctx: PluginContext,
     private readonly launcher: Launcher,
@@ -63,9 +67,19 @@ export class Buttons implements AgentButtons {
   }
 
   private async load(data: AgentBlock, block: BlockContext, options: ButtonOptions): Promise<ButtonState> {
-    const running = this.runsOf(block);
-    if (!this.ctx.project.isTrusted())
-      return { running, obstacle: { message: 'Agents do not run in Restricted Mode.' } };
+    const known = this.obstacles.get(block.page) ?? new Map<string, Promise<ButtonState['obstacle']>>();
+    const name = JSON.stringify([data.profile, data.prompt, options.action]);
+    this.obstacles.set(block.page, known);
+    if (!known.has(name)) known.set(name, this.obstacleOf(data, block, options));
+    return { running: this.runsOf(block), obstacle: await known.get(name) };
+  }
+
+  private async obstacleOf(
+    data: AgentBlock,
+    block: BlockContext,
+    options: ButtonOptions,
+  ): Promise<ButtonState['obstacle']> {
+    if (!this.ctx.project.isTrusted()) return { message: 'Agents do not run in Restricted Mode.' };
     let key: string | undefined;
     try {
       const request = await this.request(data, { block, form: {}, values: {} }, options);
@@ -77,13 +91,10 @@ export class Buttons implements AgentButtons {
         if (request.prompt.id === data.prompt) key = 'prompt';
         await this.launcher.prompts.requirePath(request.prompt.id);
       }
-      return { running };
+      return undefined;
     } catch (error) {
       if (!(error instanceof WorkbenchError)) throw error;
-      return {
-        running,
-        obstacle: { message: error.reason, path: error.details.path, line: error.details.line, key },
-      };
+      return { message: error.reason, path: error.details.path, line: error.details.line, key };
     }
   }
 

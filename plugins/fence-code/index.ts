@@ -1,8 +1,10 @@
 import type { HLJSApi } from 'highlight.js';
+import { LRUCache } from 'lru-cache';
 import { definePlugin, html, trustedHtml } from '../../src/api';
 
 /** Highlighting is synchronous, so longer code stays plain. */
 const MAX_LENGTH = 100_000;
+const REMEMBERED_CHARACTERS = 4_000_000;
 const PLAIN = new Set(['text', 'txt', 'plain', 'plaintext']);
 
 export default definePlugin({
@@ -10,6 +12,18 @@ export default definePlugin({
     const loaded: HLJSApi[] = [];
     const highlighterOf = (language: string): HLJSApi | undefined =>
       loaded.find(hljs => hljs.getLanguage(language));
+
+    // A live page is drawn again on every change, and most of its code is as it was.
+    const highlighted = new LRUCache<string, string>({
+      maxSize: REMEMBERED_CHARACTERS,
+      sizeCalculation: (markup, key) => markup.length + key.length,
+    });
+    function highlight(hljs: HLJSApi, language: string, code: string): string {
+      const key = `${language}\n${code}`;
+      const markup = highlighted.get(key) ?? hljs.highlight(code, { language, ignoreIllegals: true }).value;
+      highlighted.set(key, markup);
+      return markup;
+    }
 
     blocks.register<string, void>({
       language: '*',
@@ -22,9 +36,7 @@ export default definePlugin({
       },
       render(code, { language }) {
         const hljs = code.length <= MAX_LENGTH ? highlighterOf(language) : undefined;
-        const content = hljs
-          ? trustedHtml(hljs.highlight(code, { language, ignoreIllegals: true }).value)
-          : code;
+        const content = hljs ? trustedHtml(highlight(hljs, language, code)) : code;
         return html`<pre tabindex="0"><code class="hljs language-${language}">${content}</code></pre>`;
       },
     });

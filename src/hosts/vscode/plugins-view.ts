@@ -60,7 +60,8 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
         .pipe(startWith(undefined), auditTime(50))
         .subscribe(() => {
           const waiting = this.plugins().filter(({ status }) => status.state === 'unapproved');
-          view.badge = { value: waiting.length, tooltip: 'Plugins that wait for approval' };
+          const tooltip = waiting.length > 0 ? 'Plugins that wait for approval' : '';
+          view.badge = { value: waiting.length, tooltip };
           this.changed.fire();
           for (const plugin of waiting)
             this.offerApproval(plugin.status).catch(error => commands.showError(error));
