@@ -1,9 +1,11 @@
-// Whole processes on 10,000 documents, as multiples of plain Node reading the same files.
+// Whole processes on documents, as multiples of plain Node reading the same files.
 import { readFileSync, readdirSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 
+export const scales = true;
+
 export default function documents(bench) {
-  const root = bench.workspace({ docs: 10_000 });
+  const root = bench.workspace({ docs: bench.size });
   const compare = (name, atMost, args, options) =>
     bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
   const [hub] = readdirSync(`${root}/doc/project`).sort();

@@ -108,8 +108,8 @@ async function measurePreview(bench, window) {
 }
 
 /** The documents plugin is switched on once the window is quiet, so that other extensions' start-up does not count. */
-async function measureIndexing(bench, server, open) {
-  const root = bench.workspace({ docs: 10_000 });
+async function measureIndexing(bench, server, open, docs) {
+  const root = bench.workspace({ docs });
   writeFileSync(`${root}/.vector/workbench.yaml`, 'plugins: { documents: false }');
   const window = await open(root);
   await sleep(10 * SETTLE_MS);
@@ -126,7 +126,9 @@ async function measureIndexing(bench, server, open) {
     .split('\n')
     .map(line => line.split(' ').map(Number));
   const longest = Math.max(0, ...stalls.filter(([at]) => at > start).map(([, ms]) => ms));
-  bench.report('longest stall while indexing 10,000 documents', longest, 'ms', { atMost: 50 });
+  bench.report(`longest stall while indexing ${docs.toLocaleString('en')} documents`, longest, 'ms', {
+    atMost: 50,
+  });
   await window.close();
 }
 
@@ -159,7 +161,7 @@ export default async function editor(bench) {
     await measureActivation(bench, window);
     await measurePreview(bench, window);
     await window.close();
-    await measureIndexing(bench, server, open);
+    for (const docs of [1000, 10_000]) await measureIndexing(bench, server, open, docs);
   } finally {
     await browser.close();
     await server.stop();

@@ -1,4 +1,4 @@
-// Context and drift at 10,000 items and 5,000 commits.
+// Context and drift with one commit for every two items.
 import { execFileSync } from 'node:child_process';
 import {
   appendFileSync,
@@ -14,7 +14,10 @@ import { delimiter } from 'node:path';
 import { dist } from '../scripts/build/paths.mjs';
 import { median } from './support/bench.mjs';
 
+export const scales = true;
+
 const SOURCES = 1000;
+let callsAtFirst;
 const sourceOf = number => `src/part${number % 20}/module${number % SOURCES}.ts`;
 const codeOf = (number, edition) =>
   `export const edition = ${edition};\n${`export const value = ${number};\n`.repeat(60)}`;
@@ -85,12 +88,9 @@ function gitCallsOfDrift(bench, root) {
 }
 
 export default async function loop(bench) {
-  const small = projectWith(bench, 1000, 500);
-  const { root, ids } = projectWith(bench, 10_000, 5000);
-  bench.report('calls of git by drift', gitCallsOfDrift(bench, root), '', {
-    atMost: gitCallsOfDrift(bench, small.root),
-    note: 'the bound is the count at 1,000 items',
-  });
+  const { root, ids } = projectWith(bench, bench.size, bench.size / 2);
+  const calls = gitCallsOfDrift(bench, root);
+  bench.report('calls of git by drift', calls, '', { atMost: (callsAtFirst ??= calls) });
   const { ms, mib, stdout } = bench.vwb(root, ['drift', '--json']);
   bench.report('drift, warm', ms, 'ms', { atMost: 2000, note: `${JSON.parse(stdout).length} items flagged` });
   const forgetHistory = () => {

@@ -1,9 +1,10 @@
-// Recall and lenses on 10,000 memories, inside one long-lived process as in the editor, and one whole command.
+// Recall and lenses on memories, inside one long-lived process as in the editor, and one whole command.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromRoot } from '../scripts/build/paths.mjs';
 
-const MEMORIES = 10_000;
+export const scales = true;
+
 const FILES = 1000;
 const WORDS = 8000;
 const TRIES = 300;
@@ -18,14 +19,14 @@ const words = count => Array.from({ length: count }, () => wordOf(skewed(WORDS))
 const fileOf = n => `src/${wordOf(n % 40)}/${wordOf(n)}.ts`;
 const symbolOf = n => `load${wordOf(n).replace(/^./, letter => letter.toUpperCase())}`;
 
-function generate(root) {
+function generate(root, memories) {
   const write = (path, text) => {
     mkdirSync(join(root, path, '..'), { recursive: true });
     writeFileSync(join(root, path), text);
   };
   for (let n = 0; n < FILES; n++) write(fileOf(n), '');
-  const cited = Array.from({ length: MEMORIES }, () => fileOf(skewed(FILES)));
-  for (let n = 0; n < MEMORIES; n++) {
+  const cited = Array.from({ length: memories }, () => fileOf(skewed(FILES)));
+  for (let n = 0; n < memories; n++) {
     const fields = [
       `type: ${['decision', 'error', 'insight'][n % 3]}`,
       `created: ${new Date(Date.UTC(2025, 0, 1, n)).toISOString()}`,
@@ -51,7 +52,7 @@ const p95 = values => values.toSorted((a, b) => a - b)[Math.floor(values.length 
 export default function measure(bench) {
   const root = bench.folder();
   const plan = join(bench.folder(), 'plan.json');
-  const { queries, ...rest } = generate(root);
+  const { queries, ...rest } = generate(root, bench.size);
   writeFileSync(plan, JSON.stringify({ queries, ...rest }));
   const { stdout } = bench.node([fromRoot('bench/support/memory-probe.cjs'), root, plan], { runs: 1 });
   const probe = JSON.parse(stdout);

@@ -1,26 +1,35 @@
-// Runs bench/*.bench.mjs, or those named: `npm run bench -- editor tasks`. Exits 1 if a figure misses its target.
+// Runs bench/<name>.bench.mjs for each name given, or all but `rivals`. Exits with 1 if a figure misses its target.
 import { readdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
-import { Bench } from './support/bench.mjs';
+import { Bench, FULL_SIZE } from './support/bench.mjs';
 
 const all = readdirSync(new URL('.', import.meta.url)).flatMap(
   file => /^(.*)\.bench\.mjs$/.exec(file)?.[1] ?? [],
 );
-const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+// It downloads other tools, so it runs only on request.
+const names = process.argv.length > 2 ? process.argv.slice(2) : all.filter(name => name !== 'rivals');
 const unknown = names.find(name => !all.includes(name));
 if (unknown) {
   console.error(`There is no benchmark "${unknown}". There are: ${all.join(', ')}.`);
   process.exit(2);
 }
 
-console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
-for (const name of names) {
-  console.log(`\n${name}`);
-  const bench = new Bench();
+async function run(measure, heading, size) {
+  console.log(`\n${heading}`);
+  const bench = new Bench(size);
   try {
-    await (await import(`./${name}.bench.mjs`)).default(bench);
+    await measure(bench);
   } finally {
     bench.cleanUp();
   }
-  if (bench.misses > 0) process.exitCode = 1;
+  return bench;
+}
+
+console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
+for (const name of names) {
+  const { default: measure, scales } = await import(`./${name}.bench.mjs`);
+  const small = scales && (await run(measure, `${name}, 1,000 items`, FULL_SIZE / 10));
+  const full = await run(measure, scales ? `${name}, 10,000 items` : name, FULL_SIZE);
+  if (small && name !== 'rivals') full.reportGrowth(small);
+  if (full.misses > 0) process.exitCode = 1;
 }

@@ -1,9 +1,9 @@
-// Whole processes on 10,000 tasks, as multiples of plain Node reading the same files.
+// Whole processes on tasks, as multiples of plain Node reading the same files.
 
-const TASKS = 10_000;
+export const scales = true;
 
 export default function measure(bench) {
-  const root = bench.workspace({ tasks: TASKS });
+  const root = bench.workspace({ tasks: bench.size });
   const task = args => bench.vwb(root, ['task', ...args, '--json'], { runs: 1 });
   const compare = (name, atMost, args, options) =>
     bench.againstReading(name, atMost, {
@@ -15,7 +15,7 @@ export default function measure(bench) {
 
   compare('list, cold', undefined, ['list'], { runs: 3, before: () => bench.clearCache() });
   const tasks = compare('list, warm', 3, ['list']);
-  if (tasks.length !== TASKS) throw new Error(`Listed ${tasks.length} tasks.`);
+  if (tasks.length !== bench.size) throw new Error(`Listed ${tasks.length} tasks.`);
   compare('list --ready, warm', 3, ['list', '--ready']);
   const word = tasks[0].title.split(' ').at(-1);
   if (compare('search, warm', 3, ['list', '--search', word]).length === 0)

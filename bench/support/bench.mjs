@@ -7,6 +7,9 @@ import { dist, fromRoot } from '../../scripts/build/paths.mjs';
 /** The generator of the standard synthetic workspace is not part of this repository. See docs/performance.md. */
 const GENERATOR = process.env.VWB_WORKSPACE_GENERATOR ?? fromRoot('../shared/make-workspace.mjs');
 
+/** Targets hold at this many items. A tenth of it is measured too, to see how cost grows. */
+export const FULL_SIZE = 10_000;
+
 export const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** What each benchmark's default export is handed. */
@@ -16,6 +19,13 @@ export class Bench {
   peakMib = 0;
   #base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-bench-')));
   env = { XDG_CACHE_HOME: join(this.#base, 'cache'), XDG_CONFIG_HOME: join(this.#base, 'config') };
+
+  /** Times and memory, by the figure's name. */
+  #costs = new Map();
+
+  constructor(size = FULL_SIZE) {
+    this.size = size;
+  }
 
   folder() {
     return mkdtempSync(join(this.#base, 'project-'));
@@ -90,6 +100,8 @@ export class Bench {
 
   /** Prints a figure beside its target, which is an upper bound unless `atLeast` is given. */
   report(name, value, unit, { atMost, atLeast, note = '' } = {}) {
+    if (['ms', 'MiB'].includes(unit)) this.#costs.set(name, value);
+    if (this.size < FULL_SIZE) atMost = atLeast = undefined;
     const isMiss = value > (atMost ?? Infinity) || value < (atLeast ?? -Infinity) || Number.isNaN(value);
     if (isMiss) this.misses++;
     const bound = atMost === undefined ? atLeast !== undefined && `at least ${atLeast}` : `at most ${atMost}`;
@@ -101,10 +113,18 @@ export class Bench {
 
   /** Reports one time as a multiple of another from the same run. */
   ratio(name, ms, baselineMs, atMost) {
+    this.#costs.set(name, ms);
     this.report(name, ms / baselineMs, 'x', {
       atMost,
       note: `${ms.toFixed(0)} ms against ${baselineMs.toFixed(0)} ms`,
     });
+  }
+
+  /** Reports the figure that grew most from a run at a tenth of the size. */
+  reportGrowth(small) {
+    const growths = [...this.#costs].map(([name, cost]) => [name, cost / small.#costs.get(name)]);
+    const [name, growth] = growths.sort(([, a], [, b]) => b - a)[0];
+    this.report('ten times the size costs', growth, 'x', { atMost: 12, note: `at worst, for: ${name}` });
   }
 
   cleanUp() {

@@ -1,0 +1,65 @@
+// A bare start, and one very large document.
+import { readFileSync, readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import MarkdownIt from 'markdown-it';
+import { dist } from '../scripts/build/paths.mjs';
+import { median } from './support/bench.mjs';
+
+const timed = async work => {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+};
+
+async function measureRendering(bench) {
+  const root = bench.workspace({ docs: 600 });
+  const paths = readdirSync(`${root}/doc`, { recursive: true }).filter(path =>
+    /^(task|rfc|adr)\/.*\.md$/.test(path),
+  );
+  const bodies = paths.map(path =>
+    readFileSync(`${root}/doc/${path}`, 'utf8').replace(/^---[^]*?\n---\n/, ''),
+  );
+
+  const text = bodies.reduce((all, body) => (all.length < 1e6 ? all + body : all));
+  if (text.length < 1e6) throw new Error('The document is too short.');
+  const { createProject } = createRequire(import.meta.url)(`${dist}/testing.cjs`);
+  const project = await createProject({ copyFrom: root });
+  const plain = new MarkdownIt({ html: true });
+  async function compare(name, sourceOf) {
+    const pairs = [];
+    for (let run = 0; run < 12; run++) {
+      const source = sourceOf(run);
+      await project.write({ 'large.md': source });
+      await project.run('doc.list');
+      pairs.push([
+        await timed(() => project.run('render', { file: 'large.md' })),
+        await timed(() => plain.render(source)),
+      ]);
+    }
+    const warm = pairs.slice(3);
+    bench.ratio(name, median(warm.map(([ours]) => ours)), median(warm.map(([, theirs]) => theirs)), 1.5);
+  }
+  try {
+    await compare('a new 1 MB document, against plain markdown-it', run =>
+      text.replaceAll('```ts\n', `$&// ${run}\n`),
+    );
+    await compare('the same after an edit', run => `Try ${run}.\n\n${text}`);
+  } finally {
+    await project.dispose();
+  }
+}
+
+export default async function core(bench) {
+  const cwd = bench.folder();
+  const pairs = Array.from({ length: 21 }, () => [
+    bench.vwb(cwd, ['--version'], { runs: 1 }).ms,
+    bench.node(['-e', '0'], { runs: 1 }).ms,
+  ]);
+  bench.ratio(
+    '--version, against a bare Node start',
+    median(pairs.map(([ours]) => ours)),
+    median(pairs.map(([, bare]) => bare)),
+    2,
+  );
+  await measureRendering(bench);
+}
