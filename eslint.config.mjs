@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 import { importDirection } from './scripts/import-direction.mjs';
 
 export default typescript.config(
-  { ignores: ['dist', 'coverage', 'test-results'] },
+  { ignores: ['test/compatibility/sample-*', 'dist', 'coverage', 'test-results'] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

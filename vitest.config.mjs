@@ -6,6 +6,13 @@ const slow = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { tim
 
 export default defineConfig({
   test: {
+    coverage: {
+      include: ['src/**/*.ts', 'plugins/**/*.ts'],
+      // What needs an editor or a browser is driven by the editor tests.
+      exclude: ['**/vscode/**', '**/view/**', 'src/webview/**', '**/*.d.ts'],
+      reporter: ['text-summary', 'json-summary'],
+      thresholds: { lines: 85 },
+    },
     projects: [
       {
         test: {

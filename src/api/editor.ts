@@ -32,8 +32,6 @@ export interface EditorServices {
     store(key: string, value: string): PromiseLike<void>;
     delete(key: string): PromiseLike<void>;
   };
-  /** Holds launchers for our programs, at a path that survives updates. */
-  launcherFolder: string;
 }
 
 export const Editor = token<EditorServices>('host.editor');

@@ -57,7 +57,6 @@ export async function activate(
     activePage$: previews.activePage$.asObservable(),
     state: context.workspaceState,
     secrets: context.secrets,
-    launcherFolder,
     textEditor,
   } satisfies EditorServices;
 

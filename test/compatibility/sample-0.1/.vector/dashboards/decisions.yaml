@@ -1,0 +1,6 @@
+label: Decisions
+sections:
+  accepted:
+    title: Accepted
+    doc-type: rfc
+    statuses: [accepted]

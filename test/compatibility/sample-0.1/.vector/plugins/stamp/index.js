@@ -1,0 +1,3 @@
+export function activate(ctx, { html }) {
+  ctx.blocks.register({ language: "stamp", render: ({ word }) => html`<b>${word}</b>` });
+}

@@ -1,0 +1,3 @@
+plugins:
+  fence-mermaid: false
+  tags: { extra: [security] }
