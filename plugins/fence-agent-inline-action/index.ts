@@ -30,7 +30,7 @@ function addHeadingAction(ctx: PluginContext<Settings>, buttons: AgentButtons): 
     load: async block => ((await ctx.catalog.resolve(prompt))?.item ? buttons.runsOf(block) : undefined),
     render: (_block, runs) =>
       runs
-        ? html`<button type="button" class="heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${PENCIL}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`
+        ? html`<button type="button" class="heading-button heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${PENCIL}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`
         : html``,
     handle: event =>
       buttons.handle(blockFor(event.block), event, { look: 'link', messageVariable: 'prompt-message' }),

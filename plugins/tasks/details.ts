@@ -31,6 +31,15 @@ function stateOf(task: Task, graph: TaskGraph): Html | undefined {
   return graph.isReady(task) ? note('ready', 'Ready') : undefined;
 }
 
+function datesOf({ createdAt, updatedAt }: Task): Html | false {
+  const spelt = (time: string): string =>
+    new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+  return (
+    !Number.isNaN(Date.parse(updatedAt)) &&
+    html`<time class="muted" datetime="${updatedAt}" data-hover="Created ${spelt(createdAt)}">Updated ${spelt(updatedAt)}</time>`
+  );
+}
+
 function relationsOf(task: Task, { graph, config }: Live): Html {
   const row = (name: string, tasks: readonly Task[], written: string[] = []): Html | false => {
     const missing = written.filter(id => id !== '' && !graph.get(id));
@@ -104,7 +113,7 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
       return html`<div class="task-details">
         <div class="task-facts">
           <button class="task-value task-id" data-copy="${task.id}" title="Copy the id">${task.id}</button>
-          ${values} ${live && stateOf(task, live.graph)}
+          ${values} ${live && stateOf(task, live.graph)} ${datesOf(task)}
         </div>
         <div class="task-buttons">${buttonsFor(task)}</div>
         ${live && relationsOf(task, live)}

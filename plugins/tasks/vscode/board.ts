@@ -61,8 +61,11 @@ export class Board {
   private attach(view: vscode.WebviewPanel): void {
     this.view?.dispose();
     this.view = view;
-    const panel = openPanel(this.ctx, view.webview, html`<main id="board"></main>`, message =>
-      this.receive(message),
+    const panel = openPanel(
+      this.ctx,
+      view.webview,
+      html`<header class="unseen"><h1>Task Board</h1></header><main id="board"></main>`,
+      message => this.receive(message),
     );
     const drawing = merge(this.state.changed$, this.redraw$)
       .pipe(switchMap(async () => view.visible && this.state.snapshot()))

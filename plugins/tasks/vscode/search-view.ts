@@ -12,11 +12,11 @@ type Fields = Record<string, string>;
 
 const MAX_RESULTS = 100;
 const TYPING_MS = 80;
-const FORM = html`<form role="search">
+const FORM = html`<header class="unseen"><h1>Task Search</h1></header><form role="search">
     <input name="text" placeholder="Search tasks" aria-label="Search tasks" autocomplete="off" />
     <div id="choices"></div>
   </form>
-  <div id="results"></div>`;
+  <main id="results"></main>`;
 
 function filterOf({ text, status, type, priority, tag }: Fields): TaskFilter {
   const one = (value: string | undefined): string[] | undefined => (value ? [value] : undefined);

@@ -1,0 +1,90 @@
+// Every webview but the studio's and the memory's, which have their own tests, in each theme.
+import { execFileSync } from 'node:child_process';
+import { expect, it } from 'vitest';
+import { startRepository } from '../../scripts/example-repository.mjs';
+import { writeFiles } from '../../src/testing/fixtures';
+import { repository } from '../support/project';
+import { accessibilityFaults } from './support/accessibility';
+import { useEditor } from './support/editor';
+
+const THEMES = ['Light Modern', 'Dark High Contrast', 'Dark Modern'];
+const fence = (language, body) => `\n\`\`\`${language}\n${body}\n\`\`\`\n`;
+const EVERYTHING = [
+  '---\ntitle: Everything\nstatus: todo\ntype: task\ntags: [loans]\nblocked_by: [shed-k3x9]\n---\n',
+  'See [[rfc-1]], [[nothing]] and [[src/loans.js]].[^a]\n\n[^a]: A note.\n\n## Parts\n\n- [ ] Open\n- [x] Done\n',
+  '> [!WARNING] Mind\n> the gap.\n\n| A | B |\n| - | - |\n| 1 | 2 |\n',
+  fence('ts', '// Why\nconst days: number = lend("ladder", 7);'),
+  fence('vector-form', 'name = input("Name")\nrequest = chat-input("Request")'),
+  fence('vector-agent-button', 'label: Go\nprofile: code\nprompt: prompts-2'),
+  fence('vector-agent-action', 'label: [broken'),
+  fence('vector-query', 'kind: document'),
+  fence('mermaid', 'graph LR; a --> b'),
+].join('\n');
+
+const editor = useEditor({
+  copyFrom: `${repository}examples`,
+  files: {
+    '.beans/shed-a1b2--everything.md': EVERYTHING,
+    '.vector/dashboards/desk.yaml':
+      'label: Desk\nsections:\n  work: { doc-type: task, statuses: [todo, done] }\n',
+  },
+  prepare(root) {
+    startRepository(root);
+    writeFiles(root, { 'src/loans.js': 'export const changed = true;\n' });
+    execFileSync('git', ['commit', '-qam', 'Change the loans'], { cwd: root });
+  },
+});
+
+async function inspect(name, view = () => editor.window.webview) {
+  const { window } = editor;
+  const faults = [];
+  for (const theme of THEMES) {
+    await window.theme(theme);
+    const kind = { 'Light Modern': 'light', 'Dark Modern': 'dark' }[theme] ?? 'high-contrast';
+    await view().locator(`body.vscode-${kind}`).waitFor({ state: 'attached' });
+    faults.push(...(await accessibilityFaults(view())).map(fault => `${theme}: ${fault}`));
+    await window.screenshot(`looks-${name}-${kind}`);
+  }
+  expect(faults).toEqual([]);
+}
+
+it('a page with every kind of block passes axe-core, and fits a narrow window', async () => {
+  const { window } = editor;
+  await window.command('Vector: Open Task…');
+  await window.pick('Everything');
+  for (const part of ['.drift', '.gate', '.cm-content', '.diagram img', '.near-node.blocker'])
+    await window.webview.locator(part).first().waitFor();
+  await inspect('page');
+  await window.page.setViewportSize({ width: 700, height: 900 });
+  await expect
+    .poll(() =>
+      window.webview
+        .locator('html')
+        .evaluate(root => innerWidth < 500 && root.scrollWidth <= root.clientWidth),
+    )
+    .toBe(true);
+  await window.screenshot('looks-page-narrow');
+  await window.page.setViewportSize({ width: 1400, height: 900 });
+});
+
+it('a dashboard passes axe-core', async () => {
+  await editor.window.showSidebar();
+  await editor.window.row('Desk').click();
+  await editor.window.webview.locator('progress').first().waitFor();
+  await inspect('dashboard');
+});
+
+it('the task board passes axe-core', async () => {
+  await editor.window.command('View: Close All Editors');
+  await editor.window.command('Vector: Open Task Board');
+  await editor.window.webview.getByText('Queue for a tool').waitFor();
+  await inspect('board');
+});
+
+it('the task search passes axe-core', async () => {
+  await editor.window.command('View: Close All Editors');
+  await editor.window.page.locator('.pane-header', { hasText: 'Task Search' }).click();
+  await editor.window.webview.getByLabel('Search tasks').fill('queue');
+  await editor.window.webview.getByText('for a tool').first().waitFor();
+  await inspect('search');
+});
