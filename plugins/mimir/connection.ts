@@ -1,13 +1,9 @@
-import { mkdir, readFile, realpath, rename, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import {
   WorkbenchError,
-  codeOf,
-  isRecord,
-  messageOf,
-  parseYaml,
-  setYamlValue,
+  readUserConfig,
+  setUserConfig,
   token,
+  userConfigFile,
   type EditorServices,
   type PluginContext,
 } from '../../src/api';
@@ -23,7 +19,7 @@ export class Connection {
   constructor(private readonly ctx: PluginContext) {}
 
   private get file(): string {
-    return join(this.ctx.project.userFolder, 'config.yaml');
+    return userConfigFile(this.ctx.project);
   }
 
   async address(): Promise<string | undefined> {
@@ -48,15 +44,8 @@ export class Connection {
     throw new WorkbenchError('no-server', reason);
   }
 
-  async store(url: string | undefined): Promise<void> {
-    const folder = this.ctx.project.userFolder;
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    const write = async (): Promise<void> => {
-      const real = await realpath(this.file).catch(() => this.file);
-      await writeFile(`${real}.new`, setYamlValue(await this.read(), ['mimir', 'url'], url), { mode: 0o600 });
-      await rename(`${real}.new`, real);
-    };
-    await this.ctx.files.withLock('config.yaml', write, { folder });
+  store(url: string | undefined): Promise<void> {
+    return setUserConfig(this.ctx, ['mimir', 'url'], url);
   }
 
   async token(address: string): Promise<string | undefined> {
@@ -70,19 +59,7 @@ export class Connection {
     await (value?.trim() ? this.editor.secrets.store(key, value.trim()) : this.editor.secrets.delete(key));
   }
 
-  private async stored(): Promise<string | undefined> {
-    try {
-      const { value } = parseYaml(await this.read());
-      const url = isRecord(value) && isRecord(value.mimir) ? value.mimir.url : undefined;
-      return url ? String(url) : undefined;
-    } catch (error) {
-      throw new WorkbenchError('no-server', `${this.file} cannot be read: ${messageOf(error)}`);
-    }
-  }
-
-  private read(): Promise<string> {
-    return readFile(this.file, 'utf8').catch(error =>
-      codeOf(error) === 'ENOENT' ? '' : Promise.reject(error),
-    );
+  private stored(): Promise<string | undefined> {
+    return readUserConfig(this.ctx.project, 'mimir', ({ url }) => (url ? String(url) : undefined));
   }
 }

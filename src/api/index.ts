@@ -14,3 +14,4 @@ export * from './pages';
 export * from './plugin';
 export * from './text';
 export * from './token';
+export * from './user-config';
