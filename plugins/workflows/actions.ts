@@ -162,9 +162,14 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
       ) || 'Nothing has run yet.',
   });
 
-  actions.handle<{ run: string }, { id: string }>('workflow.cancel', {
-    run: ({ run }) => workflows.cancel(run).then(() => ({ id: run })),
-    format: ({ id }) => `Asked ${id} to stop.`,
+  actions.handle<{ run: string }, { id: string; wasOver: boolean }>('workflow.cancel', {
+    async run({ run }) {
+      const { status } = await workflows.state(run);
+      const wasOver = ['completed', 'failed', 'cancelled'].includes(status);
+      if (!wasOver) await workflows.cancel(run);
+      return { id: run, wasOver };
+    },
+    format: ({ id, wasOver }) => (wasOver ? `${id} had already ended.` : `Asked ${id} to stop.`),
   });
 
   actions.handle<{ run: string; task: string; reject?: boolean; note?: string }, { approved: boolean }>(

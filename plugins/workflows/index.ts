@@ -1,5 +1,5 @@
-import { Subject, distinctUntilChanged, filter, map, merge } from 'rxjs';
-import { definePlugin, type FileChange, type ItemDraft } from '../../src/api';
+import { Subject } from 'rxjs';
+import { definePlugin } from '../../src/api';
 import { handleActions } from './actions';
 import {
   WORKFLOW_FOLDERS,
@@ -10,8 +10,7 @@ import {
 } from './contract';
 import type { Engine } from './engine';
 import { reportProblems } from './problems';
-import { summaryOf } from './runs/folder';
-import { RUNS_FOLDER, RunStore } from './runs/store';
+import { addRunSource } from './runs/source';
 import type { Context, Settings } from './settings';
 
 function lazyService(ctx: Context): WorkflowService {
@@ -40,25 +39,6 @@ function lazyService(ctx: Context): WorkflowService {
   };
 }
 
-/** A log that grows changes no item. */
-function concernsRuns({ paths }: FileChange): boolean {
-  return (
-    paths === 'all' || paths.some(path => /^\.vector(\/runs(\/[^/]+(\/(run|owner)\.json)?)?)?$/.test(path))
-  );
-}
-
-async function runItems(ctx: Context): Promise<(ItemDraft & { path: string })[]> {
-  return (await new RunStore(ctx.files).records()).map(record => ({
-    id: record.id,
-    title: record.title,
-    status: record.status,
-    path: `${RUNS_FOLDER}/${record.id}/run.json`,
-    text: record.title,
-    links: [{ target: `/${record.workflow}`, line: 1, tentative: true }],
-    data: summaryOf(record),
-  }));
-}
-
 export default definePlugin<Settings>({
   activate(ctx) {
     const { catalog } = ctx;
@@ -71,13 +51,7 @@ export default definePlugin<Settings>({
       catalog.addSource({ ...source, folder, pattern: '**/*.{json,mimir-workflow}' });
     for (const folder of new Set(['', ...ctx.settings.folders]))
       catalog.addSource({ ...source, folder, pattern: '*.mimir-workflow' });
-    const ownRuns$ = workflows.events$.pipe(
-      filter(event => event.type === 'state'),
-      map(({ run }) => `${run.id} ${run.status} ${run.completed} ${run.failed}`),
-      distinctUntilChanged(),
-    );
-    const changed$ = merge(ownRuns$, ctx.events.files$.pipe(filter(concernsRuns)));
-    catalog.addSource({ kind: 'run', list: () => runItems(ctx), changed$ });
+    addRunSource(ctx, workflows);
 
     reportProblems(ctx, workflows);
   },

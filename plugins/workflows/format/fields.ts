@@ -51,7 +51,7 @@ function fieldsOf(object: Json, at: JsonPath, faults: Fault[]) {
   };
 }
 
-/** For keys that no run depends on, where other tools write what they like. */
+/** For keys that a run can do without, where other tools write what they like. */
 const textOr = (value: unknown): string | undefined => (isText(value) && value.trim() ? value : undefined);
 const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
 
@@ -75,6 +75,8 @@ function readTask(json: Json, index: number, lambdas: Workflow['lambdas'], fault
       textOr(json.role) ??
       textOr(isObject(workerAgent) && workerAgent.role),
     prompt: field('prompt', TEXT),
+    context: textOr(json.context),
+    successCriteria: [json.successCriteria].flat().flatMap(line => textOr(line)?.split(/\r?\n/) ?? []),
     qcRole: textOr(field('qcRole', TEXT)),
     verificationCriteria: (isText(criteria) ? criteria.split(/\r?\n/) : criteria).filter(textOr),
     maxRetries: field('maxRetries', wholeFrom(0)) || DEFAULT_ATTEMPTS,

@@ -15,6 +15,9 @@ export interface TaskJson {
   agentRoleDescription?: string;
   /** May hold `{Previous task output: <id>}`. */
   prompt?: string;
+  /** Background and aims, which follow the prompt. */
+  context?: string;
+  successCriteria?: string[];
   /** The reviewer's role, in prose. Without one there is no QC. */
   qcRole?: string;
   /** One to a line, if it is a string. */

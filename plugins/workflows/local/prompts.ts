@@ -24,6 +24,8 @@ export async function instructionsOf(ctx: Context, task: WorkflowTask): Promise<
   return joined(
     task.promptId && (await resolve({ id: task.promptId })),
     task.prompt?.trim() ? await resolve({ text: task.prompt }) : task.description,
+    section('Context', task.context),
+    section('Success criteria', bullets(task.successCriteria ?? [])),
     tracked && section(`Tracker task ${tracked.id} (${tracked.path})`, await ctx.files.read(tracked.path)),
     section('Attached files', bullets(task.files)),
   );

@@ -97,6 +97,18 @@ describe('agent tasks', () => {
     expect((await ctx.catalog.linksTo(tracked)).map(({ from }) => from.key)).toEqual(['workflow:flow']);
   });
 
+  it("gives the agent a task's context and success criteria, and ignores other shapes of them", async () => {
+    const { run, starts } = await openWorkflow([
+      task('a', [], { context: 'We use Node.', successCriteria: ['It builds', 7] }),
+      task('b', [], { context: { any: 'thing' }, successCriteria: null }),
+    ]);
+    await run();
+    expect(starts('a')[0].prompt).toContain(
+      'Do a.\n\n## Context\n\nWe use Node.\n\n## Success criteria\n\n- It builds\n\n',
+    );
+    expect(starts('b')[0].prompt).not.toMatch(/Context|Success/);
+  });
+
   it('bounds endless output, and never takes an id for a path', async () => {
     const { run, workflows, project } = await openWorkflow([task('../../A'), task('a')], {
       plan: { A: { flood: 30 } },
@@ -146,6 +158,19 @@ describe('stopping', () => {
       { a: 'cancelled', b: 'cancelled' },
     ]);
     await expect.poll(() => starts()[0].pids.filter(isAlive)).toEqual([]);
+    expect((await vwb(project, ['workflow', 'cancel', id])).stdout).toBe(`${id} had already ended.\n`);
+  });
+
+  it('lists a run as interrupted once its process is killed, though no file changes', async () => {
+    const { project, ctx, starts } = await openWorkflow([task('a')], { plan: hanging, host: 'editor' });
+    const running = vwb(project, ['workflow', 'run', PATH]);
+    await expect.poll(() => starts().length).toBe(1);
+    const runs = () => ctx.catalog.list('run');
+    await expect.poll(runs).toMatchObject([{ status: 'running' }]);
+    const [{ id }] = await runs();
+    process.kill(JSON.parse(project.read(`.vector/runs/${id}/owner.json`)).pid, 'SIGKILL');
+    await running;
+    await expect.poll(runs).toMatchObject([{ status: 'interrupted' }]);
   });
 
   it('leaves a run resumable when its host closes, and runs a task again whose output was lost', async () => {
