@@ -86,7 +86,7 @@ const Overlays = memo(function Overlays({ hasMap }: { hasMap: boolean }): ReactE
   );
 });
 
-export function Canvas(): ReactElement {
+export const Canvas = memo(function Canvas(): ReactElement {
   const flow = useReactFlow<CardNode>();
   const nodes = useStudio(state => state.nodes);
   const edges = useStudio(state => state.edges);
@@ -125,4 +125,4 @@ export function Canvas(): ReactElement {
       <Overlays hasMap={nodes.length >= MAP_FROM && !isFar} />
     </ReactFlow>
   );
-}
+});

@@ -37,7 +37,8 @@ export function Field(props: FieldProps): ReactElement {
   } = props;
   const id = useId();
   const [draft, setDraft] = useState<string>();
-  const isSettled = useStudio(({ pending }) => pending === 0);
+  // Only a field that is being typed in is drawn again for each edit.
+  const isSettled = useStudio(({ pending }) => draft !== undefined && pending === 0);
   const unsent = useRef<() => void>(undefined);
   const typed$ = useMemo(() => new Subject<void>(), []);
   const fault = draft === undefined || draft === value ? undefined : check?.(draft);

@@ -51,7 +51,7 @@ export const announce = (announcement: string): void => useStudio.setState({ ann
 export function setNodes(nodes: CardNode[]): void {
   const { selection: old, cursor } = useStudio.getState();
   const keys = nodes.filter(({ selected }) => selected).map(({ id }) => id);
-  const isSame = keys.length === old.length && keys.every((key, index) => key === old[index]);
+  const isSame = keptIfSame(old, keys) === old;
   useStudio.setState(
     isSame ? { nodes } : { nodes, selection: keys, cursor: keys.length === 1 ? keys[0] : cursor },
   );
@@ -91,6 +91,13 @@ const HANDLES: CardNode['handles'] = [
 ];
 const SHAPE = { type: 'card' as const, ...CARD, measured: CARD, handles: HANDLES };
 
+const keptIfSame = <Entry>(old: Entry[], list: Entry[]): Entry[] =>
+  old.length === list.length && old.every((entry, index) => entry === list[index]) ? old : list;
+
+/** A node is already where it was moved to when the file comes to say so, and need not be drawn again. */
+const looksOf = (card: Card, position: Point): string =>
+  JSON.stringify({ ...card, position, fields: { ...card.fields, position: undefined } });
+
 /** Unchanged nodes and edges stay the same objects, so that an edit redraws only what it touched. */
 function draw(drawing: Drawing): void {
   const { nodes, edges, pending, cursor } = useStudio.getState();
@@ -102,7 +109,7 @@ function draw(drawing: Drawing): void {
     const old = oldNodes.get(card.key);
     const isMoving = old && (old.dragging || pending > 0);
     const position = isMoving ? old.position : (card.position ?? automatic.get(card.key) ?? { x: 0, y: 0 });
-    if (old && JSON.stringify([old.data.card, old.position]) === JSON.stringify([card, position])) return old;
+    if (old && looksOf(old.data.card, old.position) === looksOf(card, position)) return old;
     return { ...old, ...SHAPE, id: card.key, position, data: { card } };
   };
   const edgeOf = (source: string, { key: target, cycle }: Card): Edge => {
@@ -114,10 +121,13 @@ function draw(drawing: Drawing): void {
   };
   useStudio.setState({
     drawing,
-    edges: cards.flatMap(card => card.after.map(source => edgeOf(source, card))),
+    edges: keptIfSame(
+      edges,
+      cards.flatMap(card => card.after.map(source => edgeOf(source, card))),
+    ),
     cursor: cards.some(({ key }) => key === cursor) ? cursor : undefined,
   });
-  setNodes(cards.map(nodeOf));
+  setNodes(keptIfSame(nodes, cards.map(nodeOf)));
 }
 
 export function receive(message: ToCanvas): void {

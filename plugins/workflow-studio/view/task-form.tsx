@@ -164,7 +164,7 @@ function MoreFields({ card, drawing }: Props): ReactElement {
               [false, 'None'],
             ]}
           />
-          <Text name="recommendedModel" label="Recommended model" />
+          <Text name="recommendedModel" label="Recommended model" hint="Only a Mimir server reads this." />
           <div className="pair">
             <Text name="estimatedDuration" label="Estimated time" />
             <Count name="estimatedToolCalls" label="Estimated tool calls" least={0} />
@@ -185,8 +185,12 @@ function MoreFields({ card, drawing }: Props): ReactElement {
         <Count name="parallelGroup" label="Parallel group" least={0} />
       </div>
       <Text name="description" label="Description" look="prose" />
-      <Text name="context" label="Context" look="prose" />
-      <Lines name="successCriteria" label="Success criteria" />
+      {card.isAgent && (
+        <>
+          <Text name="context" label="Context" look="prose" />
+          <Lines name="successCriteria" label="Success criteria" />
+        </>
+      )}
       <Choice
         name="taskType"
         label="Done by"
