@@ -1,4 +1,16 @@
-import { EMPTY, Subject, catchError, filter, from, merge, startWith, switchMap, type Observable } from 'rxjs';
+import {
+  EMPTY,
+  Subject,
+  catchError,
+  filter,
+  finalize,
+  from,
+  interval,
+  merge,
+  startWith,
+  switchMap,
+  type Observable,
+} from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, codeOf, inertMessage, type PluginContext } from '../../../src/api';
 import {
@@ -14,6 +26,8 @@ import { STATUSES, describeRun, isLive } from '../model/statuses';
 import type { CommandName, Target } from './ids';
 import { picked } from './picked';
 import { RunLog } from './run-log';
+
+const OTHERS_POLL_MS = 500;
 
 const execute = (command: CommandName, target: Target): unknown =>
   vscode.commands.executeCommand(`vectorWorkbench.studio.${command}`, target);
@@ -34,6 +48,8 @@ export class Runs {
   private readonly shown = new Map<string, RunState | undefined>();
   /** The latest state of each run that this process has under way. */
   private readonly live = new Map<string, RunState>();
+  /** The id of each workflow's newest run, when it was last looked up. */
+  private readonly newest = new Map<string, string | undefined>();
   private readonly starting = new Set<string>();
   private readonly others$: Observable<unknown>;
   private channel: RunLog | undefined;
@@ -65,26 +81,32 @@ export class Runs {
 
   /** Emits when what a canvas shows may have changed. Meanwhile it looks for runs that other processes hold. */
   follow(path: string): Observable<unknown> {
-    const lookUps$ = this.others$.pipe(
+    // The catalog does not tell when a task of another process merely starts, or goes to its reviewer.
+    const ticks$ = interval(OTHERS_POLL_MS).pipe(filter(() => this.shown.get(path)?.status === 'running'));
+    const lookUps$ = merge(this.others$, ticks$).pipe(
       startWith(undefined),
       switchMap(() => from(this.lookUp(path)).pipe(catchError(() => EMPTY))),
     );
-    return merge(this.shown$, lookUps$);
+    return merge(this.shown$, lookUps$).pipe(finalize(() => this.newest.delete(path)));
   }
 
   private async lookUp(path: string): Promise<void> {
     const before = this.shown.get(path);
     if (before && this.live.has(before.id)) return;
     const [latest] = await this.service.history({ workflow: path, limit: 1 });
-    const isNews = latest && (latest.status === 'running' || !this.shown.has(path));
-    const id = isNews && (isLive(latest) || latest.status === 'interrupted') ? latest.id : before?.id;
+    const hasBegunSince = this.newest.has(path) && this.newest.get(path) !== latest?.id;
+    const isUnfinished = latest && (isLive(latest) || latest.status === 'interrupted');
+    const isNews = hasBegunSince || latest?.status === 'running' || (isUnfinished && !this.shown.has(path));
+    const id = isNews ? latest?.id : before?.id;
     const run = id === undefined ? undefined : await this.service.state(id);
+    this.newest.set(path, latest?.id);
     if (run && this.shown.get(path) === before) this.shown.set(path, run);
   }
 
   notice(event: WorkflowEvent): void {
     if (event.type === 'log') return this.log.write(event);
     const { run, task } = event;
+    this.newest.delete(run.workflow);
     if (isLive(run)) this.live.set(run.id, run);
     else this.live.delete(run.id);
     this.show(run.workflow, run);

@@ -89,6 +89,8 @@ export class Studio {
   }
 
   private async openOrCreate({ path }: Target): Promise<void> {
+    const active = vscode.window.activeTextEditor?.document.uri;
+    if (!path && active && isWorkflowPath(this.pathOf(active) ?? '')) return this.files.open(active);
     const choices = path ? [] : await this.workflowChoices();
     const another = { label: 'Create a workflow…', value: '' };
     const chosen =

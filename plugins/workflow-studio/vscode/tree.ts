@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { messageOf, type Item, type PluginContext } from '../../../src/api';
 import { Workflows, type RunSummary, type WorkflowFacts } from '../../workflows/contract';
@@ -45,11 +46,21 @@ function rowOf(target: Target, item: vscode.TreeItem, onClick?: CommandName): Ro
 const orFailure = (rows: () => Promise<Row[]>) => (): Promise<Row[]> =>
   rows().catch(error => [{ item: { label: messageOf(error), iconPath: iconOf('failed') } }]);
 
-function workflowRow({ path, title, data: { tasks, valid } }: Item<WorkflowFacts>): Row {
+function workflowRow(
+  { path, title, data: { tasks, valid } }: Item<WorkflowFacts>,
+  all: readonly Item[],
+): Row {
+  const hasNamesake = all.some(other => other.title === title && other.path !== path);
   const item = {
     id: `workflow ${path}`,
     label: title,
-    description: `${tasks} ${tasks === 1 ? 'task' : 'tasks'}${valid ? '' : ' · has errors'}`,
+    description: [
+      hasNamesake && basename(path),
+      `${tasks} ${tasks === 1 ? 'task' : 'tasks'}`,
+      !valid && 'has errors',
+    ]
+      .filter(Boolean)
+      .join(' · '),
     tooltip: path,
     iconPath: valid ? new vscode.ThemeIcon('type-hierarchy-sub') : iconOf('failed'),
     contextValue: 'workflow',
@@ -79,7 +90,10 @@ export class WorkflowTree {
       collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
     };
     const workflows = await this.ctx.catalog.list<WorkflowFacts>('workflow');
-    return [...workflows.map(workflowRow), { item, children: orFailure(() => this.history()) }];
+    return [
+      ...workflows.map(workflow => workflowRow(workflow, workflows)),
+      { item, children: orFailure(() => this.history()) },
+    ];
   }
 
   private async history(): Promise<Row[]> {
