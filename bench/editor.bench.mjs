@@ -1,9 +1,9 @@
 // The extension in real VS Code, beside the built-in Git extension and Markdown preview in the same window.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driver.mjs';
-import { fromRoot } from '../scripts/build/paths.mjs';
+import { dist, fromRoot } from '../scripts/build/paths.mjs';
 import { median } from './support/bench.mjs';
 
 const SETTLE_MS = 1000;
@@ -132,6 +132,49 @@ async function measureIndexing(bench, server, open, docs) {
   await window.close();
 }
 
+/** A team's plugin counts the batches of changes that the core announces. */
+async function measureCheckout(bench, server, open) {
+  const root = bench.workspace({ docs: 5000 });
+  const git = (...args) =>
+    execFileSync(
+      'git',
+      ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.org', '-c', 'gc.auto=0', ...args],
+      { cwd: root },
+    );
+  const [folder, log] = [`${root}/.vector/plugins/counter`, `${bench.folder()}/batches`];
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(
+    `${folder}/plugin.json`,
+    JSON.stringify({ id: 'counter', apiVersion: 1, description: 'Counts.', activateOn: ['startup'] }),
+  );
+  writeFileSync(
+    `${folder}/index.js`,
+    `import { appendFileSync } from 'node:fs';
+export const activate = ctx => void ctx.own(ctx.events.files$.subscribe(() => appendFileSync(${JSON.stringify(log)}, '.')));`,
+  );
+  execFileSync(
+    process.execPath,
+    [`${dist}/bin/vector-workbench.cjs`, 'plugin', 'approve', 'counter', '--yes'],
+    { cwd: root, env: { ...process.env, ...server.env } },
+  );
+  git('init', '-q', '-b', 'main');
+  git('add', '-A');
+  git('commit', '-qm', 'Start');
+  git('checkout', '-qb', 'other');
+  for (const path of readdirSync(`${root}/doc`, { recursive: true }))
+    if (path.endsWith('.md')) appendFileSync(`${root}/doc/${path}`, '\nMore.\n');
+  git('commit', '-qam', 'Change every document');
+  const window = await open(root);
+  await sleep(15 * SETTLE_MS);
+  writeFileSync(log, '');
+  git('checkout', '-q', 'main');
+  await sleep(15 * SETTLE_MS);
+  const batches = readFileSync(log, 'utf8').length;
+  if (batches === 0) throw new Error('The checkout was not noticed.');
+  bench.report('batches for a checkout of 5,000 files', batches, '', { atMost: 1 });
+  await window.close();
+}
+
 export default async function editor(bench) {
   const probe = `${bench.folder()}/probe.vsix`;
   const vsce = [
@@ -162,6 +205,7 @@ export default async function editor(bench) {
     await measurePreview(bench, window);
     await window.close();
     for (const docs of [1000, 10_000]) await measureIndexing(bench, server, open, docs);
+    await measureCheckout(bench, server, open);
   } finally {
     await browser.close();
     await server.stop();

@@ -1,5 +1,16 @@
 import { posix } from 'node:path';
-import { Subject, buffer, debounceTime, filter, merge, auditTime, type Subscription } from 'rxjs';
+import {
+  Subject,
+  buffer,
+  debounce,
+  filter,
+  merge,
+  auditTime,
+  share,
+  tap,
+  timer,
+  type Subscription,
+} from 'rxjs';
 import { inject, injectable } from '../di';
 import type { Disposable, FileChange } from '../../api';
 import { EventBus } from '../events';
@@ -8,6 +19,10 @@ import { pathWithin } from './project-paths';
 
 const QUIET_MS = 15;
 const LONGEST_WAIT_MS = 500;
+/** The editor reports a checkout in parts, some tenths of a second apart. So after this many events the wait is longer. */
+const BURST = 50;
+const BURST_QUIET_MS = 600;
+const LONGEST_BURST_MS = 10_000;
 /** Beyond this many paths, one rescan is cheaper than looking at each. */
 const MAX_PATHS = 500;
 const NOISE = /(^|\/)(\.git|node_modules)\/|(^|\/)\.vwb-[^/]*$/;
@@ -22,11 +37,25 @@ export class FileWatcher {
     @inject(HOST) private readonly host: Host,
     @inject(EventBus) events: EventBus,
   ) {
-    const flush$ = merge(this.raw$.pipe(debounceTime(QUIET_MS)), this.raw$.pipe(auditTime(LONGEST_WAIT_MS)));
-    this.batching = this.raw$
+    let waiting = 0;
+    const counted$ = this.raw$.pipe(
+      tap(({ paths }) => (waiting += paths === 'all' ? 1 : paths.length)),
+      share(),
+    );
+    const isBurst = (): boolean => waiting > BURST;
+    const flush$ = merge(
+      counted$.pipe(debounce(() => timer(isBurst() ? BURST_QUIET_MS : QUIET_MS))),
+      counted$.pipe(
+        auditTime(LONGEST_WAIT_MS),
+        filter(() => !isBurst()),
+      ),
+      counted$.pipe(auditTime(LONGEST_BURST_MS), filter(isBurst)),
+    );
+    this.batching = counted$
       .pipe(
         buffer(flush$),
         filter(changes => changes.length > 0),
+        tap(() => (waiting = 0)),
       )
       .subscribe(changes => {
         const paths = [...new Set(changes.flatMap(change => change.paths))];
