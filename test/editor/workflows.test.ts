@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { standInMimir } from '../support/mimir';
@@ -7,6 +8,7 @@ import { textOf, useEditor } from './support/editor';
 
 const BUILT = '.mimir/workflows/launch.json';
 const EXAMPLE = '.mimir/workflows/ship-renewals.json';
+const ELSEWHERE = 'notes/plans/old.mimir-workflow';
 const HAND_WRITTEN = '\uFEFF{"x-team":1.50,\r\n "tasks":[{"id":"one","role":"Writer","pr":12}]}';
 
 const exampleAgents = readFileSync(`${repository}examples/.vector/agents.yaml`, 'utf8');
@@ -14,7 +16,7 @@ const editor = useEditor({
   copyFrom: `${repository}examples`,
   files: {
     '.vector/agents.yaml': exampleAgents.replace('demo-worker.mjs', '$& --quick'),
-    'old.mimir-workflow': HAND_WRITTEN,
+    [ELSEWHERE]: HAND_WRITTEN,
   },
   settings: { 'vectorWorkbench.studio.autoSaveDelay': 50 },
 });
@@ -117,29 +119,79 @@ it('edits by keyboard alone, attaches a file, and names a cycle', async () => {
   await tasks().toMatchObject([{ files: ['src/loans.js'] }, {}, {}, {}]);
 });
 
+it('renames, duplicates, deletes and lays out tasks', async () => {
+  await view('summary:text("More")').click();
+  await field('Id').fill('plan');
+  await keys('Enter');
+  await view('.selected #card-plan').waitFor();
+  await tasks().toMatchObject([{ id: 'plan' }, { dependencies: ['plan'] }, {}, { dependencies: ['plan'] }]);
+  await button('Duplicate (D)').click();
+  await tasks().toMatchObject([{}, {}, {}, {}, { id: 'plan-1', files: ['src/loans.js'] }]);
+  await button('Delete').click();
+  await tasks().toHaveLength(4);
+  const saved = editor.read(BUILT);
+  await button('Lay out (L)').click();
+  await expect.poll(() => editor.read(BUILT)).not.toBe(saved);
+  const [plan, first, second, beside] = JSON.parse(editor.read(BUILT)).tasks.map(
+    ({ position }) => position.y,
+  );
+  expect([plan < first, first < second, beside]).toEqual([true, true, first]);
+});
+
 it('opens a file without rewriting it, follows outside changes, and keeps the zoom', async () => {
   const { window } = editor;
-  await window.openFile('old.mimir-workflow');
+  await window.openFile(ELSEWHERE);
   await card('one').click();
-  expect(editor.read('old.mimir-workflow')).toBe(HAND_WRITTEN);
+  expect(editor.read(ELSEWHERE)).toBe(HAND_WRITTEN);
   await field('Title').fill('First');
   const edited = HAND_WRITTEN.replace('12', '12,"title": "First"');
-  await expect.poll(() => editor.read('old.mimir-workflow')).toBe(edited);
+  await expect.poll(() => editor.read(ELSEWHERE)).toBe(edited);
   await button('Zoom in (+)').click();
   await expect.poll(() => view('.react-flow__viewport').getAttribute('style')).toContain('scale(1.2)');
 
-  editor.write({ 'old.mimir-workflow': edited.slice(0, -3) });
+  editor.write({ [ELSEWHERE]: edited.slice(0, -3) });
   await textOf(view('.problems')).toContain('not valid JSON');
   await textOf(card('one')).toContain('First');
-  editor.write({ 'old.mimir-workflow': edited.replace('"pr":12', '"dependencies":["<b>nil</b>"]') });
+  editor.write({ [ELSEWHERE]: edited.replace('"pr":12', '"dependencies":["<b>nil</b>"]') });
   await textOf(card('one')).toContain('"<b>nil</b>", which is not a task');
 
   await window.command('View: Close All Editors');
-  await window.openFile('old.mimir-workflow');
+  await window.openFile(ELSEWHERE);
   await card('one').waitFor();
   expect(await view('.react-flow__viewport').getAttribute('style')).toContain('scale(1.2)');
   await textOf(await window.problems()).toContain('which is not a task');
   await window.command('View: Toggle Panel Visibility');
+});
+
+it('runs a workflow that the catalog does not list, and rejects a step', async () => {
+  const { window } = editor;
+  editor.write({ [ELSEWHERE]: '{"tasks":[{"id":"gate","taskType":"transformer","approval":true}]}' });
+  await window.command('Vector: Open Workflow as Text');
+  await textOf(window.page.locator('.editor-instance .view-lines')).toContain('"gate"');
+  await window.command('Vector: Open Workflow Studio');
+  await card('gate').click();
+  await button('Run').click();
+  await button('Reject…').click();
+  await window.answer('Why is the step rejected?', 'Too soon');
+  await textOf(view('.result')).toContain('Rejected: Too soon');
+  await textOf(view('.run-bar')).toContain('Failed');
+  await window.command('Notifications: Clear All Notifications');
+});
+
+it("follows another process's run, until that process is killed", async () => {
+  const script = 'module.exports = () => new Promise(() => setInterval(() => {}, 1000));';
+  const slow = { id: 'slow', taskType: 'transformer', lambdaScript: script };
+  editor.write({ [ELSEWHERE]: JSON.stringify({ tasks: [slow] }) });
+  const args = [`${repository}dist/bin/vector-workbench.cjs`, 'workflow', 'run', ELSEWHERE];
+  const other = spawn(process.execPath, args, {
+    cwd: editor.root,
+    env: { ...process.env, ...editor.env },
+    stdio: 'ignore',
+  });
+  onTestFinished(() => void other.kill());
+  await textOf(card('slow')).toContain('Running');
+  other.kill('SIGKILL');
+  await textOf(view('.run-bar')).toMatch(/Interrupted.*Resume/);
 });
 
 it('asks before the scripts of the example run, then cancels, resumes and approves it', async () => {
@@ -193,8 +245,16 @@ it('exports and imports', async () => {
 
 it('drafts a workflow from a goal, and offers its text while the plugin is off', async () => {
   const { window } = editor;
+  await window.command('Vector: Open Workflow Studio');
+  await window.pick('Create a workflow…');
+  await window.answer('New workflow: name', 'Demo plan');
+  await button('Let the PM Draft It from a Goal…').click();
+  await window.answer('What should the workflow achieve?', 'Add a waiting list');
+  await textOf(view('.card strong')).toBe('Design it\nBuild it\nExplain it');
   await window.command('Vector: Draft Workflow from a Goal…');
   await window.answer('What should the workflow achieve?', 'Add a waiting list');
+  await textOf(window.tabs).toContain('demo-plan-2.json');
+  await textOf(window.row('Demo plan')).toContain('demo-plan-2.json · 3 tasks');
   await textOf(view('.card strong')).toBe('Design it\nBuild it\nExplain it');
 
   editor.write({ '.vector/workbench.yaml': 'plugins: { workflow-studio: false }' });
@@ -219,7 +279,11 @@ it('shows a failure on a server that needs a token, in a narrow window', async (
   await button('Go to Build it').click();
   await textOf(view('.result')).toContain('Failed');
   await window.screenshot('studio-narrow');
-  await window.row('Demo plan').last().locator('.monaco-tl-twistie').click();
+  await window.page.locator('.pane-header[aria-label^="Active Tasks"]').click();
+  await window
+    .row(/Demo plan.*Failed/)
+    .locator('.monaco-tl-twistie')
+    .click();
   await window.row('Build it').click();
   await textOf(window.tabs).toContain('build-FAILURE-REPORT.md');
 });
