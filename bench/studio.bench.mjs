@@ -84,31 +84,52 @@ async function measureDrag(bench, window, name) {
   await sleep(SETTLE_MS);
 }
 
-/** From a key that moves a task to the new text on disk, with no auto-save delay. */
+/** From a key to the new text on disk. Its modifier is down beforehand, as the driver sends that separately. */
+async function timeWriting({ page: { keyboard } }, file, modifier, key) {
+  await keyboard.down(modifier);
+  await sleep(SETTLE_MS / 2);
+  const before = readFileSync(file, 'utf8');
+  const watcher = watch(file);
+  const saved = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error('Nothing was saved.')), 20_000).unref();
+    watcher.on('change', () => {
+      const text = readFileSync(file, 'utf8');
+      if (text.endsWith('\n}') && text !== before) resolve(performance.now());
+    });
+  });
+  const start = performance.now();
+  await keyboard.press(key);
+  const end = await saved.finally(() => watcher.close());
+  await keyboard.up(modifier);
+  return end - start;
+}
+
+/** Moves a task, with no auto-save delay: the edit's way from the canvas to the document, and the save. */
 async function measureSave(bench, window, file, count, atMost) {
   const times = [];
   await window.webview.locator('.react-flow').press('ArrowDown');
-  for (let run = 0; run < 9; run++) {
-    await sleep(SETTLE_MS / 2);
-    const before = readFileSync(file, 'utf8');
-    const watcher = watch(file);
-    const saved = new Promise((resolve, reject) => {
-      setTimeout(() => reject(new Error('Nothing was saved.')), 20_000).unref();
-      watcher.on('change', () => {
-        const text = readFileSync(file, 'utf8');
-        if (text.endsWith('\n}') && text !== before) resolve(performance.now());
-      });
-    });
-    const start = performance.now();
-    await window.page.keyboard.press('Shift+ArrowRight');
-    times.push((await saved.finally(() => watcher.close())) - start);
-  }
+  for (let run = 0; run < 9; run++) times.push(await timeWriting(window, file, 'Shift', 'ArrowRight'));
   bench.report(`an edit of ${count} tasks is on disk after`, median(times), 'ms', { atMost });
+}
+
+/** Save, with an edit already in the document. */
+async function measureSaveAlone(bench, window, file) {
+  const settings = `${window.root}/.vscode/settings.json`;
+  writeFileSync(settings, '{ "vectorWorkbench.studio.autoSave": false }');
+  await sleep(2 * SETTLE_MS);
+  const times = [];
+  for (let run = 0; run < 9; run++) {
+    await window.page.keyboard.press('Shift+ArrowRight');
+    times.push(await timeWriting(window, file, 'Control', 's'));
+  }
+  bench.report('a save of 50 tasks alone takes', median(times), 'ms', { atMost: 100 });
+  writeFileSync(settings, '{}');
 }
 
 export default async function studio(bench) {
   const root = bench.folder();
   mkdirSync(`${root}/.vector`);
+  mkdirSync(`${root}/.vscode`);
   writeFileSync(
     `${root}/.vector/agents.yaml`,
     `instructions-dir: '\${system-temp}/vector/instructions'\nagents: { robo: { command: "node '<instruction>'", headless: node } }\nprofiles: { code: [robo] }`,
@@ -133,6 +154,7 @@ export default async function studio(bench) {
       note: `the window's first webview: ${times[0].toFixed(0)} ms`,
     });
     await measureSave(bench, window, `${root}/${small}`, 50, 100);
+    await measureSaveAlone(bench, window, `${root}/${small}`);
     await closeAll(window);
 
     bench.report('500 tasks are laid out and drawn after', await timeOpening(window, large, 500), 'ms');
