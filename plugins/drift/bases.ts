@@ -28,10 +28,17 @@ function cites(text: string, { written }: Citation): boolean {
   );
 }
 
+/** Git records a submodule as one entry, which stands for all the files in it. */
+function submoduleOf(pattern: string, { files }: History): string[] {
+  const parts = pattern.split('/');
+  return parts.map((_, end) => parts.slice(0, end).join('/')).filter(folder => files.has(folder));
+}
+
 export function citedFiles(citations: readonly Citation[], history: History): Basis[] {
   return citations.flatMap(citation => {
     const isIn = (text: string): boolean => cites(text, citation);
-    const paths = history.matching(citation.pattern);
+    const matched = history.matching(citation.pattern);
+    const paths = matched.length > 0 ? matched : submoduleOf(citation.pattern, history);
     return (paths.length === 0 && history.isPartial ? [citation.pattern] : paths)
       .filter(path => path !== citation.item.path)
       .map(path => ({ path, name: path, isDocument: false, isIn }));

@@ -1,10 +1,19 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Item, PluginContext } from '../../src/api';
 import { Citations, type Citation, type History, type Version } from '../citations/contract';
 import { Git } from '../git/contract';
 import { RestedOn, canDrift, citedFiles } from './bases';
 import { confirm, readConfirmations, type Confirmed } from './confirmations';
-import { blobAtHead, changeFrom, changeSince, unseenSince } from './judge';
+import {
+  blobAtHead,
+  changeAfter,
+  changeSince,
+  changeSinceConfirmed,
+  presentBlob,
+  unseenSince,
+} from './judge';
 import type { Basis, Drifted, Reason } from './model';
 
 const ITEMS_A_TURN = 100;
@@ -44,11 +53,9 @@ export class Detector {
       for (const basis of bases) {
         const blobs = Object.hasOwn(confirmed, basis.name) ? confirmed[basis.name] : undefined;
         let reason: Reason | undefined;
-        if (blobs) {
-          if (!blobs.includes(blobAtHead(basis, history) ?? null))
-            reason = changeFrom(blobs.at(-1) ?? undefined, basis, history);
-        } else if (isOlderThanHistory) reason = changeSince(undefined, basis, history);
-        else if (!first) continue;
+        if (blobs) reason = changeSinceConfirmed(blobs, basis, history);
+        else if (isOlderThanHistory) reason = changeSince(undefined, basis, history);
+        else if (!first) reason = changeAfter(this.lastWritten(item), basis, history);
         else if (versions.length === 1 && !isUncommitted(item.path))
           reason = changeSince(first, basis, history);
         else if (changeSince(first, basis, history) ?? unseenSince(basis, first, history)[0])
@@ -83,7 +90,9 @@ export class Detector {
     const working = await git.hash(present);
     const seen: Confirmed = Object.fromEntries(
       bases.map(basis => {
-        const blobs = [blobAtHead(basis, history) ?? null, working[present.indexOf(basis.path)] ?? null];
+        const atHead = presentBlob(basis, history) ?? null;
+        const ifAbsent = blobAtHead(basis, history) && isUncommitted(basis.path) ? null : atHead;
+        const blobs = [atHead, working[present.indexOf(basis.path)] ?? ifAbsent];
         return [basis.name, [...new Set(blobs)]];
       }),
     );
@@ -92,6 +101,10 @@ export class Detector {
       files: [...new Set(bases.map(({ path }) => path))],
       record: await confirm(files, item, await git.userName(), seen),
     };
+  }
+
+  private lastWritten({ path }: Item): number {
+    return statSync(join(this.ctx.project.root, path), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
   }
 
   private async claims(

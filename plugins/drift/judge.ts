@@ -30,8 +30,32 @@ function finalPath(path: string, history: History): string | undefined {
   return undefined;
 }
 
+/** What a confirmation is compared with. A file that was renamed is followed, so that its later changes count. */
+export function presentBlob(basis: Basis, history: History): string | undefined {
+  return blobAtHead(basis, history) ?? history.files.get(finalPath(basis.path, history) ?? '');
+}
+
+/** `blobs` are the file at HEAD when it was confirmed, then any uncommitted work. Once that is committed, only it holds. */
+export function changeSinceConfirmed(
+  blobs: readonly (string | null)[],
+  basis: Basis,
+  history: History,
+): Reason | undefined {
+  const [now, wanted] = [presentBlob(basis, history) ?? null, blobs.at(-1) ?? null];
+  if (now === wanted) return undefined;
+  const past = versionsOf(basis, history).map(({ blob }) => blob ?? null);
+  const isAwaited = blobs.includes(now) && past.lastIndexOf(wanted) <= past.indexOf(now);
+  return isAwaited ? undefined : changeFrom(wanted ?? undefined, basis, history);
+}
+
+/** For an item that git has never seen, whose citations are at least as old as its file. */
+export function changeAfter(time: number, basis: Basis, history: History): Reason | undefined {
+  const seen = versionsOf(basis, history).findLast(({ commit }) => commit.time <= time);
+  return seen && changeFrom(seen.blob, basis, history);
+}
+
 /** How a file differs from the blob `before`, if it does. */
-export function changeFrom(before: string | undefined, basis: Basis, history: History): Reason | undefined {
+function changeFrom(before: string | undefined, basis: Basis, history: History): Reason | undefined {
   const after = blobAtHead(basis, history);
   if (after === before) return undefined;
   const versions = after ? versionsOf(basis, history) : history.changesAt(committedPath(basis, history));

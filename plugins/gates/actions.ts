@@ -1,5 +1,6 @@
 import { WorkbenchError, requireItem, type PluginContext, type TextStyle } from '../../src/api';
 import { Tasks } from '../tasks/contract';
+import { Audit } from './audit';
 import type { ChecksFile } from './config';
 import { CHECKS_PATH, type CheckState } from './contract';
 import type { Gatekeeper, Need } from './keeper';
@@ -22,15 +23,16 @@ export interface Standing {
 }
 
 export async function standingsOf(
+  ctx: PluginContext,
   { keeper, records }: Parts,
   subject: Subject,
   code = keeper.codeNow(),
 ): Promise<Standing[]> {
   const statuses = new Set((await keeper.gatesOf(subject)).map(({ status }) => status));
-  const passages = statuses.has(subject.status) ? await records.passages(subject) : {};
   const standings: Standing[] = [];
   for (const status of statuses) {
-    const passage = status === subject.status ? passages[status] : undefined;
+    const passage =
+      status === subject.status ? await new Audit(ctx, records).passageOf(subject, status) : undefined;
     standings.push({ status, passage, needs: passage ? [] : await keeper.needsOf(subject, status, code) });
   }
   return standings;
@@ -91,7 +93,7 @@ export function handleActions(ctx: PluginContext, parts: Parts): void {
   });
 
   actions.handle<{ id: string }, Standing[]>('gate.show', {
-    run: async ({ id }) => standingsOf(parts, await subjectNamed(id)),
+    run: async ({ id }) => standingsOf(ctx, parts, await subjectNamed(id)),
     format: (standings, style, { id }) =>
       standings
         .flatMap(({ status, passage, needs }) =>
@@ -125,7 +127,7 @@ export function handleActions(ctx: PluginContext, parts: Parts): void {
         );
       await keeper.overriding<unknown>(subject, status, reason.trim(), async () => {
         if (subject.status === status)
-          return (await records.passages(subject))[status] ?? keeper.admit(subject, status);
+          return (await new Audit(ctx, records).passageOf(subject, status)) ?? keeper.admit(subject, status);
         if (subject.kind === 'task') return ctx.useOptional(Tasks)?.update(subject.id, { status });
         return actions.run('doc.status', { id: subject.id, status }, call);
       });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { createReadStream, existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -11,40 +11,65 @@ import { Git, type GitService } from '../git/contract';
 const RECORDS =
   /^(\.vector\/(evidence|memory|dashboards|runs)\/|\.vector\/[^/]+\.yaml$|\.vector-database\/|\.beans(\/|\.yml$)|\.vscode\/(lighthouse|local)-reviews\/)|(^|\/)\.vwb-[^/]*$/;
 const MAX_FILES_WITHOUT_GIT = 20_000;
-const [LINK, SUBMODULE] = ['120000', '160000'];
+const [LINK, SUBMODULE, EXECUTABLE] = ['120000', '160000', '100755'];
 
 type Contents = Map<string, string>;
 
 const entriesOf = (output: Buffer): string[] => String(output).split('\0').filter(Boolean);
+
+const withMode = (blob: string, isExecutable: boolean): string =>
+  isExecutable ? `${blob} executable` : blob;
+
+function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}
 
 /** What each file holds, as git would commit it, so that committing changes nothing. Ignored files are left out. */
 async function byGit(git: GitService, cwd: string, isCode: (path: string) => boolean): Promise<Contents> {
   const list = (...flags: string[]): Promise<string[]> =>
     git.run(['ls-files', '-z', ...flags], { cwd }).then(entriesOf);
   const [staged, loose] = await Promise.all([
-    list('--stage'),
+    list('--stage', '-v'),
     list('--modified', '--others', '--exclude-standard'),
   ]);
   const contents: Contents = new Map();
+  const executables = new Set<string>();
   const toRead = new Set(loose.map(path => path.replace(/\/$/, '')).filter(isCode));
   for (const entry of staged) {
-    const [mode, blob = '', stage] = entry.split(/[ \t]/, 3);
+    const [tag = '', mode, blob = '', stage] = entry.split(/[ \t]/, 4);
     const path = entry.slice(entry.indexOf('\t') + 1);
     if (!isCode(path)) continue;
-    if (mode === LINK || mode === SUBMODULE || stage !== '0') toRead.add(path);
-    else if (!toRead.has(path)) contents.set(path, blob);
+    if (mode === EXECUTABLE) executables.add(path);
+    // Git does not look at a file that is marked as unchanged or as skipped. A sparse checkout lacks the latter.
+    const isUnwatched = tag.toUpperCase() === 'S' ? statsOf(join(cwd, path)) !== undefined : tag !== 'H';
+    if (mode === LINK || mode === SUBMODULE || stage !== '0' || isUnwatched) toRead.add(path);
+    else if (!toRead.has(path)) contents.set(path, withMode(blob, mode === EXECUTABLE));
   }
-  const files: string[] = [];
+  const files: { path: string; mode: number }[] = [];
   for (const path of toRead) {
     const file = join(cwd, path);
-    const stats = existsSync(join(file, '..')) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+    const stats = statsOf(file);
     if (stats?.isSymbolicLink()) contents.set(path, `link ${readlinkSync(file)}`);
-    else if (stats?.isFile()) files.push(path);
+    else if (stats?.isFile()) files.push({ path, mode: stats.mode });
     else if (stats && existsSync(join(file, '.git')))
       contents.set(path, hashOf(await byGit(git, file, () => true)));
   }
-  for (const [index, blob] of (await git.hash(files, { cwd })).entries())
-    contents.set(files[index] ?? '', blob);
+  if (files.length === 0) return contents;
+  const [blobs, fileMode] = await Promise.all([
+    git.hash(
+      files.map(({ path }) => path),
+      { cwd },
+    ),
+    git.run(['config', '--type=bool', '--default=true', 'core.fileMode'], { cwd }),
+  ]);
+  const hasModes = String(fileMode).trim() === 'true';
+  for (const [index, { path, mode }] of files.entries())
+    contents.set(path, withMode(blobs[index] ?? '', hasModes ? (mode & 0o100) !== 0 : executables.has(path)));
   return contents;
 }
 

@@ -2,12 +2,12 @@ import { auditTime, merge, tap } from 'rxjs';
 import { definePlugin } from '../../src/api';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
-import { gateRule } from './audit';
 import { ChecksFile } from './config';
 import { Checks, type CheckService } from './contract';
 import { fingerprint, type Code } from './fingerprint';
 import { Gatekeeper } from './keeper';
 import { Records } from './records';
+import { gateRule } from './rule';
 import { CheckRunner } from './runner';
 import { gateSection } from './section';
 

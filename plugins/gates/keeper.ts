@@ -73,13 +73,17 @@ export class Gatekeeper {
       subjectIn(this.ctx, path, before),
       subjectIn(this.ctx, movedTo ?? path, after),
     ]);
-    if (!is || (was?.status === is.status && was.claimed === is.claimed)) return;
+    if (was && after === undefined) await this.forget(was);
+    if (!is) return;
+    const isSame = was?.status === is.status && was.claimed === is.claimed && was.type === is.type;
     // While the file is broken nobody can tell which statuses are gated, so only a new item may be written.
-    const gates = await this.gatesOf(is).catch(error => (was ? Promise.reject(error) : []));
-    const statuses = [...new Set(gates.map(({ status }) => status))];
-    for (const status of statuses.filter(gated => enters(was, is, gated)))
+    const gates = isSame ? [] : await this.gatesOf(is).catch(error => (was ? Promise.reject(error) : []));
+    // A closed task that is given a gated type comes before that gate too.
+    const entered = gates.filter(gate => enters(was && covers(gate, was) ? was : undefined, is, gate.status));
+    for (const status of new Set(entered.map(gate => gate.status)))
       await this.admit({ ...is, path: was?.path ?? is.path }, status);
-    for (const status of statuses.filter(gated => has(was, gated) && !has(is, gated)))
+    if (was) await this.records.carry(was, is);
+    for (const { status } of gates.filter(gate => has(was, gate.status) && !has(is, gate.status)))
       await this.records.setPassage(is, status, undefined);
   }
 
@@ -103,6 +107,15 @@ export class Gatekeeper {
     const key = `${nameOf(subject)} ${status}`;
     this.overrides.set(key, reason);
     return work().finally(() => this.overrides.delete(key));
+  }
+
+  /** A deleted document's number is given out again, and its record must not go with it. A twin keeps the record. */
+  private async forget(subject: Subject): Promise<void> {
+    const statuses = Object.keys(await this.records.passages(subject));
+    if (statuses.length === 0) return;
+    const isTwin = (item: Item): boolean => item.path !== subject.path && nameOf(item) === nameOf(subject);
+    if ((await this.ctx.catalog.list(subject.kind)).some(isTwin)) return;
+    for (const status of statuses) await this.records.setPassage(subject, status, undefined);
   }
 
   private refusal({ id }: Subject, status: string, needs: readonly Need[]): WorkbenchError {

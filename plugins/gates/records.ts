@@ -12,7 +12,7 @@ export interface Passage {
   override?: { reason: string; missing: string[] };
 }
 
-type Named = Pick<Item, 'kind' | 'id' | 'path'>;
+export type Named = Pick<Item, 'kind' | 'id' | 'path'>;
 
 const textOf = (record: object): string => `${JSON.stringify({ version: 1, ...record }, undefined, 2)}\n`;
 
@@ -60,6 +60,22 @@ export class Records {
 
   async passages(item: Named): Promise<Record<string, Passage>> {
     return passagesIn(await this.files.read(recordPath('gates', item)).catch(() => undefined));
+  }
+
+  /** Those of the items that have a record. */
+  async recorded(items: readonly Item[]): Promise<Item[]> {
+    const folder = `${EVIDENCE_FOLDER}/gates`;
+    const paths = new Set((await this.files.children(folder)).map(({ name }) => `${folder}/${name}`));
+    return paths.size > 0 ? items.filter(item => paths.has(recordPath('gates', item))) : [];
+  }
+
+  /** Follows an item that gets another id or number. */
+  async carry(from: Named, to: Named): Promise<void> {
+    if (recordPath('gates', from) === recordPath('gates', to)) return;
+    for (const [status, passage] of Object.entries(await this.passages(from))) {
+      await this.setPassage(to, status, passage);
+      await this.setPassage(from, status, undefined);
+    }
   }
 
   /** Undefined forgets the passage, as when a task is reopened. */

@@ -32,7 +32,7 @@ export function gateSection(
       const subject = exists && value && (await subjectIn(ctx, path, text));
       if (!subject || subject.status === 'scrapped') return [];
       // An item that has the status and no record is the business of Problems, unless it is older than the gate.
-      return (await standingsOf(parts, subject, code)).filter(
+      return (await standingsOf(ctx, parts, subject, code)).filter(
         ({ status, passage }) => passage ?? status !== subject.status,
       );
     },

@@ -53,14 +53,16 @@ export class CliStore implements TaskStore {
   async create(fields: TaskFields, prefix: string | undefined): Promise<Task> {
     const flags = [...flagsFor(fields), ...(prefix === undefined ? [] : [`--prefix=${prefix}`])];
     const { folder } = await this.folder.config();
-    // Only Beans knows the id that it will draw.
-    await this.files.vet({
-      path: `${folder}/new--task.md`,
-      before: undefined,
-      after: newTaskText('new', fields),
-    });
-    const reply = await this.cli.run(['create', ...flags, '--', fields.title ?? ''], fields.body);
-    return this.taskFrom(isRecord(reply) && reply.bean, folder);
+    // Only Beans knows the id that it will draw, so the guards see a placeholder that is then moved or removed.
+    const [path, text] = [`${folder}/new--task.md`, newTaskText('new', fields)];
+    await this.files.vet({ path, before: undefined, after: text });
+    let task: Task | undefined;
+    try {
+      const reply = await this.cli.run(['create', ...flags, '--', fields.title ?? ''], fields.body);
+      return (task = await this.taskFrom(isRecord(reply) && reply.bean, folder));
+    } finally {
+      await this.files.vet({ path, movedTo: task?.path, before: text, after: task && text });
+    }
   }
 
   /** Beans takes no lock, so ours keeps at least our own writers apart. */
@@ -83,6 +85,8 @@ export class CliStore implements TaskStore {
   }
 
   async remove(tasks: readonly Task[]): Promise<void> {
+    for (const { path } of tasks)
+      await this.files.vet({ path, before: await this.files.read(path), after: undefined });
     await this.cli.run(['delete', '--force', '--', ...tasks.map(({ id }) => id)]);
   }
 

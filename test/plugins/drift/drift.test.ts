@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { agentsYaml, standInRuns } from '../../support/agents';
@@ -58,6 +58,59 @@ describe('drift', () => {
     const { project, commit, drift } = await open(rfc(1, 'Nothing.'));
     await commit(pay(2));
     await project.write({ ...rfc(1, '[[src/pay.ts]]'), ...rfc(2, '[[src/pay.ts]]') });
+    expect(await drift()).toEqual([]);
+  });
+
+  it('follows a file whose rename was confirmed', async () => {
+    const { run, git, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
+    git('mv', 'src/pay.ts', 'src/bill.ts');
+    await commit();
+    await run('drift.confirm', { id: 'rfc-1' });
+    expect(await drift()).toEqual([]);
+    await commit({ 'src/bill.ts': pay(2)['src/pay.ts'] });
+    expect((await run('drift.list'))[0].because).toMatchObject([
+      { movedTo: 'src/bill.ts', diff: expect.stringContaining('+  return 2;') },
+    ]);
+  });
+
+  it('flags the revert of work that was confirmed before it was committed', async () => {
+    const { project, run, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
+    await project.write(pay(2));
+    await run('drift.confirm', { id: 'rfc-1' });
+    await commit();
+    expect(await drift()).toEqual([]);
+    await commit(pay(1));
+    expect(await drift()).toEqual(['rfc-001-topic src/pay.ts modified']);
+  });
+
+  it('dates an item that git ignores by its file', async () => {
+    const { project, git, drift } = await open({ '.gitignore': 'doc/\n', ...rfc(1, '[[src/pay.ts]]') });
+    expect(await drift()).toEqual([]);
+    const later = Math.ceil(Date.now() / 1000) + 100;
+    utimesSync(`${project.root}/${rfcPath(1)}`, later, later);
+    await project.write(pay(2));
+    git('add', '-A');
+    execFileSync('git', ['commit', '-qm', 'Later'], {
+      cwd: project.root,
+      env: { ...process.env, GIT_COMMITTER_DATE: `${later + 1} +0000` },
+    });
+    expect(await drift()).toEqual(['rfc-001-topic src/pay.ts modified']);
+  });
+
+  it('flags a file in a submodule when the submodule moves', async () => {
+    const { project, run, git, commit, drift } = await open();
+    const inner = (...args) =>
+      git('-C', 'lib', '-c', 'user.name=A', '-c', 'user.email=a@example.org', ...args);
+    await project.write({ 'lib/tax.ts': '1', ...rfc(1, '[[lib/tax.ts]]') });
+    inner('init', '-q');
+    inner('add', '-A');
+    inner('commit', '-qm', 'One');
+    await commit();
+    await project.write({ 'lib/tax.ts': '2' });
+    inner('commit', '-qam', 'Two');
+    await commit();
+    expect(await drift()).toEqual(['rfc-001-topic lib modified']);
+    await run('drift.confirm', { id: 'rfc-1' });
     expect(await drift()).toEqual([]);
   });
 

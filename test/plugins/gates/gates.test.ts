@@ -1,4 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { LOOP_FILES, REVIEW, openLoop, review, rfc, rfcPath, task, taskPath } from '../../support/loop';
 import { connectMcp, vwb } from '../../support/programs';
@@ -160,6 +162,79 @@ describe('a gate', () => {
     expect(await problems()).toEqual([]);
   });
 
+  it('does not take an old record for a task that was reopened and closed by hand', async () => {
+    const { project, run, commit, close, problems, closeByHand } = await open({
+      ...checks('true', ['checklist']),
+      ...task('a'),
+      ...task('b'),
+    });
+    await close('shop-a');
+    await close('shop-b');
+    await commit();
+    await commit({ ...task('a', '- [ ] More'), ...task('b', 'A note.', { status: 'completed' }) });
+    expect(await problems()).toMatchObject([{ path: taskPath('a'), severity: 'warning' }]);
+    await closeByHand('a');
+    await commit(task('b', 'Another.', { status: 'completed' }));
+    expect(await problems()).toMatchObject([{ path: taskPath('a'), severity: 'error' }]);
+    expect(await run('gate.show', { id: 'shop-a' })).toMatchObject([{ needs: [{ met: false }] }]);
+    await run('gate.override', { id: 'shop-a', reason: 'Dropped' });
+    await project.write(task('b'));
+    await run('validate', { fix: true });
+    expect(await problems()).toEqual([]);
+    await run('task.delete', { ids: ['shop-a'], force: true });
+    expect(readdirSync(`${project.root}/.vector/evidence/gates`)).toEqual([]);
+  });
+
+  it('meets a closed task that is given its type', async () => {
+    const { run, close, problems } = await open({
+      ...checks('true', ['checklist'], { type: 'bug' }),
+      ...task('a', '- [ ] One'),
+      ...task('b'),
+    });
+    await close('shop-a');
+    await close('shop-b');
+    await expect(run('task.update', { id: 'shop-a', type: 'bug' })).rejects.toMatchObject({
+      code: 'gate-refused',
+    });
+    await run('task.update', { id: 'shop-b', type: 'bug' });
+    expect(await problems()).toEqual([]);
+  });
+
+  it('holds when the Beans program does the writing', async () => {
+    const cliPath = fileURLToPath(new URL('../tasks/stand-in-beans.cjs', import.meta.url));
+    const { project, run, close, problems } = await open({
+      ...checks('true', ['checklist']),
+      '.vector/workbench.yaml': JSON.stringify({ plugins: { tasks: { store: 'beans-cli', cliPath } } }),
+      '.beans/calls.jsonl': '',
+    });
+    await run('task.approve-cli');
+    await run('task.create', { title: 'Open', body: '- [ ] One' });
+    await run('task.create', { title: 'Done', status: 'completed' });
+    await project.write({});
+    await expect(close('shop-0')).rejects.toMatchObject({ code: 'gate-refused' });
+    await project.write({ '.beans/mode': 'crash' });
+    await expect(run('task.create', { title: 'Lost', status: 'completed' })).rejects.toMatchObject({
+      code: 'cli-failed',
+    });
+    expect(await problems()).toEqual([]);
+    expect(readdirSync(`${project.root}/.vector/evidence/gates`)).toEqual(['task-shop-1.json']);
+  });
+
+  it('says so where a shallow clone hides when a task was closed', async () => {
+    const { project, commit, closeByHand } = await open({
+      ...checks('true', ALL, { since: '2026-06-01' }),
+      ...task('a'),
+    });
+    await closeByHand('a');
+    await commit();
+    const shallow = await openProject({ files: {} });
+    execFileSync('git', ['clone', '-q', '--depth=1', `file://${project.root}`, shallow.root]);
+    const { problems } = JSON.parse((await vwb(shallow, ['validate', '--json'])).stdout);
+    expect(problems.filter(({ rule }) => rule === 'gate')).toMatchObject([
+      { message: expect.stringContaining('unshallow') },
+    ]);
+  });
+
   it('fails closed on a faulty config, and does nothing without one', async () => {
     const { project, git, close, problems } = await open({
       '.vector/checks.yaml': 'gates: [',
@@ -199,6 +274,23 @@ describe('a check', () => {
       git('stash', '-qu');
       await project.write({});
       expect(await state()).toBe('passed');
+    }
+  });
+
+  it('sees a change of mode, and one that git was told to overlook', async () => {
+    const { project, git, commit, check, state } = await open(checks('true'));
+    await check();
+    chmodSync(`${project.root}/src/pay.ts`, 0o755);
+    expect(await state()).toBe('stale');
+    await check();
+    await commit();
+    for (const flag of ['assume-unchanged', 'skip-worktree']) {
+      git('update-index', `--${flag}`, 'src/pay.ts');
+      expect(await state()).toBe('passed');
+      await project.write({ 'src/pay.ts': flag });
+      expect(await state()).toBe('stale');
+      git('update-index', `--no-${flag}`, 'src/pay.ts');
+      git('checkout', '--', 'src/pay.ts');
     }
   });
 
