@@ -1,11 +1,13 @@
-import { anchorOf, readFrontmatter, type PluginContext } from '../../src/api';
-import { cutTo, shareOut, tokensOf } from './budget';
+import { anchorOf, readFrontmatter, type Item, type PluginContext } from '../../src/api';
+import type { ThreadData } from '../review/contract';
+import { cutTo, shareOut, shorten, tokensOf, withoutTicked } from './budget';
 import type { Gathered } from './gather';
 import type { Entry } from './ranking';
 
 /** An item is listed only while it can get about this many tokens of its own text. */
 const LEAST_BODY = 60;
 const MAX_FILES = 20;
+const LONGEST_TITLE = 200;
 const GAP = '\n\n';
 
 export interface Context {
@@ -16,17 +18,20 @@ export interface Context {
   omitted: number;
 }
 
+function placeOf({ kind, path, files: [file], data }: Item): string | undefined {
+  if (kind !== 'thread') return path;
+  const { startLine } = data as ThreadData;
+  return file && startLine ? `${file}:${startLine}` : file;
+}
+
 function headerOf({ item, why }: Entry): string {
-  const facts = [
-    `${item.kind} ${item.id}`,
-    item.status,
-    item.kind === 'thread' ? item.files[0] : item.path,
-  ].filter(Boolean);
-  return `# ${item.title.slice(0, 200)}\n(${facts.join(', ')}; why: ${why})`;
+  const facts = [`${item.kind} ${item.id}`, item.status, placeOf(item)].filter(Boolean);
+  return `# ${item.title.slice(0, LONGEST_TITLE)}\n(${facts.join(', ')}; why: ${why})`;
 }
 
 /** Without frontmatter, title and buttons. A section that a link named comes first, so that a cut spares it. */
 async function bodyOf({ files, markdown }: PluginContext<unknown>, { item, anchor }: Entry): Promise<string> {
+  if (item.text?.trim() === item.title && item.title.length <= LONGEST_TITLE) return '';
   if (item.text !== undefined || !item.path.endsWith('.md')) return item.text?.trim() ?? '';
   const text = await files.read(item.path, { unsaved: true }).catch(() => '');
   let body = text
@@ -53,7 +58,12 @@ export async function assemble(
   { entries, files }: Gathered,
   budget: number,
 ): Promise<Context> {
-  const list = files.slice(0, MAX_FILES).map(path => `- ${path}`);
+  const list = await Promise.all(
+    files.slice(0, MAX_FILES).map(async path => {
+      const isThere = /[*?{]/.test(path) || (await ctx.files.kind(path).catch(() => undefined));
+      return `- ${path}${isThere ? '' : ' (not there)'}`;
+    }),
+  );
   const footer = list.length > 0 ? cutTo(['# Source files', ...list].join('\n'), budget / 10) : '';
   let room = budget - (footer ? tokensOf(GAP + footer) : 0);
   const chosen: { entry: Entry; header: string; body: string }[] = [];
@@ -72,15 +82,18 @@ export async function assemble(
     chosen.push({ entry, header, body });
     [room, reserved] = [room - cost, reserved + least];
   }
+  // Where not all fits, ticked boxes go first: the work that is left comes after them.
+  const isTight = chosen.reduce((sum, { body }) => sum + tokensOf(body), 0) > room;
+  const bodies = chosen.map(({ body }) => (isTight ? withoutTicked(body) : body));
   const shares = shareOut(
     Math.max(0, room),
-    chosen.map(({ entry, body }, index) => ({
-      size: tokensOf(body),
+    chosen.map(({ entry }, index) => ({
+      size: tokensOf(bodies[index] ?? ''),
       weight: entry.weight ** 2 * (index === 0 ? chosen.length : 1),
     })),
   );
   const parts = chosen.map(({ entry: { item, why }, header, body }, index) => {
-    const kept = cutTo(body, shares[index] ?? 0);
+    const kept = shorten(bodies[index] ?? '', shares[index] ?? 0);
     const { id, kind, title, path } = item;
     return {
       text: kept ? header + GAP + kept : header,

@@ -22,6 +22,31 @@ export function cutTo(text: string, tokens: number): string {
   return kept === '' ? '' : kept + CUT;
 }
 
+const TICKED = /(?:^[-*+] \[[xX]\] .*(?:\n|$)){2,}/gm;
+
+export function withoutTicked(text: string): string {
+  return text.replace(TICKED, run => `- [x] (${run.trimEnd().split('\n').length} ticked)\n`).trimEnd();
+}
+
+/** The marks that would close a code fence which is open at the end of `text`. */
+function openFence(text: string): string {
+  let open = '';
+  for (const [, marks = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}|~{3,})(.*)/gm)) {
+    if (open === '') open = rest.includes('`') ? '' : marks;
+    else if (marks.startsWith(open) && rest.trim() === '') open = '';
+  }
+  return open;
+}
+
+/** Cuts Markdown, and leaves no fence open to swallow what follows. */
+export function shorten(text: string, tokens: number): string {
+  const whole = cutTo(text, tokens);
+  if (openFence(whole) === '') return whole;
+  const kept = cutTo(text, tokens - tokensOf(`\n${openFence(whole)}`));
+  const closed = `${kept}\n${openFence(kept)}`.trimEnd();
+  return tokensOf(closed) <= tokens ? closed : kept;
+}
+
 /** Divides `room` by weight. What a short text does not need goes to the others. */
 export function shareOut(room: number, claims: readonly { size: number; weight: number }[]): number[] {
   const shares = claims.map(() => 0);

@@ -29,7 +29,7 @@ async function sidesOf(graph: Graph, item: Item): Promise<Sides> {
       .map(other => ({
         link: other.key,
         title: other.title,
-        status: other.status,
+        status: other.status ?? other.kind,
         tie,
         isBlocker: isBlocking && isOpenTask(other),
       }));

@@ -125,6 +125,26 @@ describe('context', () => {
     expect(tokens).toBeGreaterThan(850);
   });
 
+  it('spends a tight budget on the work that is left, and closes a fence that it cuts', async () => {
+    const project = await openProject({
+      files: {
+        ...LOOP_FILES,
+        ...WORK,
+        ...rfc(1, `\`\`\`ts\n${'const line = 1;\n'.repeat(500)}\`\`\``),
+        ...task(
+          'main',
+          `By [[rfc-1]], in [[src/pay.ts]] and [[src/gone.ts]].\n\n${'- [x] A step that is done\n'.repeat(300)}- [ ] The last step`,
+        ),
+      },
+    });
+    const { text } = await project.run('context.get', { target: 'shop-main', budget: 1000 });
+    expect(text).toContain('- [x] (300 ticked)\n- [ ] The last step');
+    expect(text).toContain('const line = 1;\n[…]\n```\n');
+    expect(text).toContain('unresolved, src/pay.ts:1;');
+    expect(text.match(/Rounding/g)).toHaveLength(1);
+    expect(text).toContain('- src/pay.ts\n- src/gone.ts (not there)');
+  });
+
   it('is the same on the command line, over MCP and as a prompt variable', async () => {
     const { project, ctx } = await openContext({
       files: { ...LOOP_FILES, ...WORK, '.vector/agents.yaml': agentsYaml() },
