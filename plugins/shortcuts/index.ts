@@ -89,7 +89,8 @@ export default definePlugin({
       async run({ epic }) {
         const tasks = need(ctx, Tasks, 'tasks');
         const [{ id }, relations] = [await tasks.get(epic), await tasks.relations()];
-        const { workflow, outside } = planFor(relations.get(id) as Task, relations);
+        const hasContext = actions.list().some(action => action.id === 'context.get');
+        const { workflow, outside } = planFor(relations.get(id) as Task, relations, hasContext);
         const fault = readWorkflow(JSON.stringify(workflow)).problems.find(
           ({ severity }) => severity === 'error',
         );

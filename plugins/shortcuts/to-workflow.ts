@@ -2,6 +2,9 @@ import { WorkbenchError } from '../../src/api';
 import { isClosed, type Task, type TaskRelations } from '../tasks/contract';
 import type { WorkflowJson } from '../workflows/contract';
 
+const PROMPT =
+  'Carry out the tracker task below. Tick what you finish, and complete the task once it is done.';
+
 export interface Plan {
   workflow: WorkflowJson & { name: string };
   /** Open blockers that are not below the epic. The tasks that they hold up wait for a person's approval. */
@@ -16,7 +19,7 @@ function workBelow(top: Task, relations: TaskRelations): Task[] {
   return [...reached].filter(task => openChildren(task).length === 0);
 }
 
-export function planFor(epic: Task, relations: TaskRelations): Plan {
+export function planFor(epic: Task, relations: TaskRelations, hasContext: boolean): Plan {
   const work = workBelow(epic, relations).filter(task => task !== epic);
   if (work.length === 0)
     throw new WorkbenchError('no-tasks', `${epic.id} has no open task below it, so there is nothing to run.`);
@@ -34,6 +37,7 @@ export function planFor(epic: Task, relations: TaskRelations): Plan {
       id: task.id,
       title: task.title,
       trackerTask: task.id,
+      prompt: hasContext ? `${PROMPT}\n\n#{related}` : PROMPT,
       dependencies: work.filter(other => awaited.has(other)).map(({ id }) => id),
       ...(foreign.length > 0 && {
         approval: true,

@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { agentsYaml, standInRuns } from '../../support/agents';
 import { LOOP_FILES, review, rfc, task } from '../../support/loop';
+import { vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
 
 async function open(files) {
@@ -28,6 +30,18 @@ describe('short cuts', () => {
     const memory = await run('memory.from', { thread: 'work_main/t1' });
     expect(memory).toMatchObject({ content: 'Round half up.', files: ['src/pay.ts'] });
     expect(await linksOf(memory.id)).toContain('work_main/t1');
+  });
+
+  it("give a step's agent the decisions behind its task", async () => {
+    const { project, run } = await open({
+      '.vector/agents.yaml': agentsYaml(),
+      ...rfc(1, 'All money is in cents.'),
+      ...task('epic', 'By [[rfc-1]].', { type: 'epic' }),
+      ...task('a', 'Round it.', { more: 'parent: shop-epic\n' }),
+    });
+    const { path } = await run('workflow.from', { epic: 'epic' });
+    expect((await vwb(project, ['workflow', 'run', path, '--agent', 'robo'])).code).toBe(0);
+    expect(standInRuns(project.root)[0].prompt).toMatch(/All money is in cents.*Round it/s);
   });
 
   it('make a workflow of an epic, ordered by blockers at every level', async () => {
