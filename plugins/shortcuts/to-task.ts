@@ -53,7 +53,7 @@ async function fromSection(
 function fromThread({ key, title, text = '', files }: Item): NewTask {
   const place = files.map(file => ` on [[/${file}]]`).join('');
   return {
-    title: title.slice(0, LONGEST_TITLE),
+    title: title.replace(/\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, '$1').slice(0, LONGEST_TITLE),
     body: `From [[${key}|a review thread]]${place}.\n\n${text.trim().replace(/^/gm, '> ')}\n`,
   };
 }

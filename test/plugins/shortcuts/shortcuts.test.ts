@@ -32,6 +32,13 @@ describe('short cuts', () => {
     expect(await linksOf(memory.id)).toContain('work_main/t1');
   });
 
+  it("keep a thread's link marks out of the task's title", async () => {
+    const { run } = await open(review('work', { body: 'Does [[rfc-1]] allow [[src/pay.ts|this]]?' }));
+    expect(await run('task.from', { source: 'work_main/t1' })).toMatchObject({
+      title: 'Does rfc-1 allow this?',
+    });
+  });
+
   it("give a step's agent the decisions behind its task", async () => {
     const { project, run } = await open({
       '.vector/agents.yaml': agentsYaml(),
