@@ -1,9 +1,10 @@
 // The README's tour of examples/, step by step.
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { startRepository } from '../../scripts/example-repository.mjs';
 import { repository } from '../support/project';
+import { accessibilityFaults } from './support/accessibility';
 import { textOf, useEditor } from './support/editor';
 
 const RFC = 'doc/rfc/accepted/rfc-001-one-week-loans.md';
@@ -118,4 +119,86 @@ it('goes from a decision to verified code, and notices when the two part', { tim
     )
     .toBe(true);
   await window.screenshot('tour-neighbourhood');
+});
+
+// What the tour passes by, in the window as it leaves it.
+
+it('confirms an item from the Drift view', async () => {
+  const rows = editor.window.page
+    .locator('.pane')
+    .filter({ has: editor.window.page.locator('[aria-label^="Drift"]') })
+    .locator('.monaco-list-row');
+  const row = rows.filter({ hasText: 'Renew a loan' });
+  await row.hover();
+  await row.locator('[aria-label^="Confirm"]').click();
+  await textOf(rows).toMatch(/^One-week loans.*$/);
+});
+
+it('lands on a cited symbol, and shows the context in a prompt', async () => {
+  const { window } = editor;
+  await page('main p a').filter({ hasText: 'src/loans.js#lend' }).click();
+  await textOf(window.page.locator('[id="status.editor.selection"]')).toContain('Ln 4,');
+  editor.write({
+    'doc/prompts/actions/prompts-001-run-phase.md': editor
+      .read('doc/prompts/actions/prompts-001-run-phase.md')
+      .replace(/Carry out phase[^]*/, '#{context}\n'),
+  });
+  await window.openPreview('doc/task/todo/task-002-renew-a-loan.md');
+  await button('Show prompt').click();
+  await textOf(window.page.locator('.view-lines:visible')).toContain('why: the item itself');
+});
+
+it('makes a workflow of an epic, pictures blockers, and overrides a gate', async () => {
+  const { window } = editor;
+  const bean = (id, title, more) => ({
+    [`.beans/shed-${id}--work.md`]: `---\ntitle: ${title}\nstatus: todo\n${more}\n---\n\n- [ ] As [[rfc-002-waiting-list]] says\n`,
+  });
+  editor.write({
+    ...bean('epic', 'Deposits', 'type: epic'),
+    ...bean('bank', 'Open a bank account', 'type: task'),
+    ...bean('take', 'Take a deposit', 'type: task\nparent: shed-epic\nblocked_by: [shed-bank]'),
+    ...bean(
+      'back',
+      'Pay it back',
+      'type: task\nparent: shed-epic\nblocked_by: [shed-take]\nblocking: [shed-k3x9]',
+    ),
+  });
+  await window.command('View: Close All Editors');
+  await window.command('Vector Workbench: Focus on Active Tasks View');
+  await window.row('Deposits').first().click({ button: 'right' });
+  await window.page.getByRole('menuitem', { name: 'Make a Workflow from an Epic' }).click({ delay: 200 });
+  await textOf(page('.react-flow__node')).toContain('Pay it back');
+
+  await window.command('Vector: Open Task…');
+  await window.pick('Pay it back');
+  await textOf(page('.near-node.blocker')).toMatch(/Take a deposit.*Open a bank account/s);
+  await page('.neighbourhood').scrollIntoViewIfNeeded();
+  await window.screenshot('tour-blockers');
+  expect(await accessibilityFaults(window.webview)).toEqual([]);
+  await window.page.setViewportSize({ width: 760, height: 900 });
+  await expect.poll(() => page('.near-edges').first().isVisible()).toBe(false);
+  await page('.neighbourhood').scrollIntoViewIfNeeded();
+  await window.screenshot('tour-blockers-narrow');
+  await window.page.setViewportSize({ width: 1400, height: 900 });
+
+  await button('Override…').click();
+  await window.answer('without its evidence', 'Paid in cash');
+  await textOf(page('.gate')).toMatch(/overridden by You.*Paid in cash/);
+});
+
+it('takes back a move in the Explorer that a gate refuses', async () => {
+  const { window } = editor;
+  const draft = 'doc/rfc/draft/rfc-002-waiting-list.md';
+  editor.write({
+    '.vector/checks.yaml': `${editor.read('.vector/checks.yaml')}  - { kind: rfc, status: accepted, require: [checklist] }\n`,
+    [draft]: `${editor.read(draft)}\n- [ ] Ask the members\n`,
+  });
+  await window.openPreview(draft);
+  await textOf(page('.gate')).toContain('To become accepted');
+  await window.command('File: Reveal Active File in Explorer View');
+  await window.row('rfc-002-waiting-list.md').dragTo(window.row('accepted').first());
+  await window.press('Move');
+  await textOf(window.toasts).toContain('cannot become accepted yet');
+  await expect.poll(() => existsSync(`${editor.root}/${draft}`)).toBe(true);
+  expect(editor.read(draft)).toContain('status: draft');
 });

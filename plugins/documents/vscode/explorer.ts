@@ -27,6 +27,11 @@ function addChanges(edit: vscode.WorkspaceEdit, document: vscode.TextDocument, t
 export function followExplorer(ctx: PluginContext, vault: Vault): void {
   const editor = ctx.use(Editor);
   let toSave: vscode.Uri[] = [];
+  const refused: { oldUri: vscode.Uri; newUri: vscode.Uri; error: unknown }[] = [];
+  // Our own edits rename files through the editor too, and have done all this already.
+  const ours = new Set<string>();
+  const keyOf = (from: vscode.Uri, to: vscode.Uri): string =>
+    `${ctx.files.relative(from.fsPath)}\n${ctx.files.relative(to.fsPath)}`;
 
   async function editFor(moves: vscode.FileWillRenameEvent['files']): Promise<vscode.WorkspaceEdit> {
     const texts = new Map<vscode.TextDocument, string>();
@@ -35,6 +40,16 @@ export function followExplorer(ctx: PluginContext, vault: Vault): void {
       const [from, to] = [fileAt(oldUri), fileAt(newUri)];
       const type = (await vault.config()).types.find(({ name, guessed }) => name === from?.type && !guessed);
       if (!from || !to || !type || to.type !== from.type || from.package || to.package) continue;
+      try {
+        const before = await ctx.files.read(from.path, { unsaved: true });
+        const after = from.group === to.group ? before : withGroup(before, type, to.group);
+        await ctx.files.vet({ path: from.path, movedTo: to.path, before, after });
+      } catch (error) {
+        refused.push({ oldUri, newUri, error });
+        continue;
+      } finally {
+        ours.delete(keyOf(oldUri, newUri));
+      }
       const renaming = await Renaming.of(ctx, vault, from, to);
       for (const path of await renaming.affected()) {
         const document = await vscode.workspace.openTextDocument(editor.fsPathOf(path));
@@ -60,16 +75,30 @@ export function followExplorer(ctx: PluginContext, vault: Vault): void {
     }
   }
 
-  // Our own edits rename files through the editor too, and have done all this already.
-  const ours = new Set<string>();
-  ctx.files.guard(({ path, movedTo }) => void (movedTo && ours.add(`${path}\n${movedTo}`)));
-  const isOurs = ({ oldUri, newUri }: { oldUri: vscode.Uri; newUri: vscode.Uri }): boolean =>
-    ours.delete(`${ctx.files.relative(oldUri.fsPath)}\n${ctx.files.relative(newUri.fsPath)}`);
+  /** An extension cannot stop a rename, so one that a guard refuses is taken back. */
+  async function takeBack(moves: vscode.FileRenameEvent['files']): Promise<void> {
+    const made = new Set(moves.map(({ oldUri, newUri }) => keyOf(oldUri, newUri)));
+    for (const { oldUri, newUri, error } of refused.splice(0)) {
+      if (!made.has(keyOf(oldUri, newUri))) continue;
+      const edit = new vscode.WorkspaceEdit();
+      edit.renameFile(newUri, oldUri);
+      ours.add(keyOf(newUri, oldUri));
+      editor.showError(error);
+      await vscode.workspace.applyEdit(edit);
+    }
+  }
 
+  ctx.files.guard(({ path, movedTo }) => void (movedTo && ours.add(`${path}\n${movedTo}`)));
   ctx.own(
     vscode.workspace.onWillRenameFiles(event =>
-      event.waitUntil(editFor(event.files.filter(move => !isOurs(move)))),
+      event.waitUntil(
+        editFor(event.files.filter(({ oldUri, newUri }) => !ours.delete(keyOf(oldUri, newUri)))),
+      ),
     ),
   );
-  ctx.own(vscode.workspace.onDidRenameFiles(() => save().catch(editor.showError)));
+  ctx.own(
+    vscode.workspace.onDidRenameFiles(({ files }) =>
+      Promise.all([save(), takeBack(files)]).catch(editor.showError),
+    ),
+  );
 }

@@ -105,6 +105,15 @@ describe('a gate', () => {
     const { client } = await connectMcp(project);
     for (const [name, input] of [
       ['beans_update', { beanId: 'shop-a', status: 'completed' }],
+      ['beans_bulk_update', { beans: [{ beanId: 'shop-a', status: 'completed' }] }],
+      [
+        'beans_bean_file',
+        {
+          operation: 'edit',
+          path: taskPath('a'),
+          content: task('a', '- [ ] One', { status: 'completed' })[taskPath('a')],
+        },
+      ],
       ['replace_doc', { doc_type: 'rfc', code: 1, content: accepted }],
       [
         'patch_doc',
