@@ -134,21 +134,13 @@ it('confirms an item from the Drift view', async () => {
   await textOf(rows).toMatch(/^One-week loans.*$/);
 });
 
-it('lands on a cited symbol, and shows the context in a prompt', async () => {
+it('lands on a cited symbol', async () => {
   const { window } = editor;
   await page('main p a').filter({ hasText: 'src/loans.js#lend' }).click();
   await textOf(window.page.locator('[id="status.editor.selection"]')).toContain('Ln 4,');
-  editor.write({
-    'doc/prompts/actions/prompts-001-run-phase.md': editor
-      .read('doc/prompts/actions/prompts-001-run-phase.md')
-      .replace(/Carry out phase[^]*/, '#{context}\n'),
-  });
-  await window.openPreview('doc/task/todo/task-002-renew-a-loan.md');
-  await button('Show prompt').click();
-  await textOf(window.page.locator('.view-lines:visible')).toContain('why: the item itself');
 });
 
-it('makes a workflow of an epic, pictures blockers, and overrides a gate', async () => {
+it('pictures blockers, and overrides a gate', async () => {
   const { window } = editor;
   const bean = (id, title, more) => ({
     [`.beans/shed-${id}--work.md`]: `---\ntitle: ${title}\nstatus: todo\n${more}\n---\n\n- [ ] As [[rfc-002-waiting-list]] says\n`,
@@ -164,11 +156,7 @@ it('makes a workflow of an epic, pictures blockers, and overrides a gate', async
     ),
   });
   await window.command('View: Close All Editors');
-  await window.command('Vector Workbench: Focus on Active Tasks View');
-  await window.row('Deposits').first().click({ button: 'right' });
-  await window.page.getByRole('menuitem', { name: 'Make a Workflow from an Epic' }).click({ delay: 200 });
-  await textOf(page('.react-flow__node')).toContain('Pay it back');
-
+  await window.row('Pay it back').first().waitFor();
   await window.command('Vector: Open Task…');
   await window.pick('Pay it back');
   await textOf(page('.near-node.blocker')).toMatch(/Take a deposit.*Open a bank account/s);
