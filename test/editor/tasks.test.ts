@@ -186,6 +186,8 @@ it('drags between trees, and sorts them', async () => {
   await window.row('Unlisted status').waitFor();
   await drag(window.row('Wish list'), window.row('Spring release'));
   await fileOf('wish').toMatch(/status: draft[^]*parent: shop-rel/);
+  // Rows move when the trees catch up, and a drag goes by their positions.
+  await textOf(window.row('Wish list')).toContain('in Spring release');
   await drag(window.row('Gift cards'), window.row('Wish list'), 40);
   await fileOf('idea').toContain('status: draft');
   await header('Draft Tasks').click();

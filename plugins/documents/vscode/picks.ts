@@ -58,7 +58,12 @@ export function pickDocument(
   });
   pick.onDidChangeValue(value => (pick.items = matching(value.trim()).slice(0, MOST_PICKS)));
   return new Promise<DocumentFile | undefined>(resolve => {
-    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0].file));
+    pick.onDidAccept(() => {
+      // Enter may come before the list has caught up with the typing.
+      const matches = matching(pick.value.trim());
+      const chosen = matches.find(item => item === pick.selectedItems[0]) ?? matches[0];
+      if (chosen) resolve(chosen.file);
+    });
     pick.onDidHide(() => resolve(undefined));
     pick.show();
   })
