@@ -32,11 +32,13 @@ async function apiFacts() {
     const print = node => printer.printNode(ts.EmitHint.Unspecified, node, file).replace(/\s+/g, ' ');
     return file.statements
       .filter(statement => statement.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword))
-      .flatMap(statement =>
-        ts.isInterfaceDeclaration(statement)
-          ? statement.members.map(member => `${name} ${statement.name.text}: ${print(member)}`)
-          : [`${name} ${print(statement)}`],
-      );
+      .flatMap(statement => {
+        // Member by member, so that a new one breaks no promise.
+        const holder = ts.isTypeAliasDeclaration(statement) ? statement.type : statement;
+        return ts.isInterfaceDeclaration(holder) || ts.isTypeLiteralNode(holder)
+          ? holder.members.map(member => `${name} ${statement.name.text}: ${print(member)}`)
+          : [`${name} ${print(statement)}`];
+      });
   });
 }
 

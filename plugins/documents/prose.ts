@@ -11,7 +11,9 @@ export interface Replacement extends Span {
   by: string;
 }
 
-const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)|<!--[^]*?-->/g;
+const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)/g;
+/** An unclosed comment takes the rest, so that a run of `<!--` does not cost a search each. */
+const CODE_OR_COMMENT = new RegExp(`${CODE_OR_ESCAPE.source}|<!--[^]*?(?:-->|$)`, 'g');
 const WIKILINK = /(?<=\[\[)[^[\]\n|#]+?(?=(?:#[^[\]\n|]*)?(?:\\?\|[^[\]\n]*)?\]\](?!\())/g;
 const LINK_OR_TAG = /\[\[[^[\]]*\]\]|\[[^[\]]*\](?:\([^()]*\))?|\]\([^()]*\)|<[^<>]*>|:\/\/\S+/g;
 const WORD = /[\p{L}\p{N}_/-]+/gu;
@@ -19,13 +21,9 @@ const ID_SHAPE = /-\d+-./;
 
 const blank = (match: string): string => '\0'.repeat(match.length);
 
-/** For a text in which no frontmatter was found: what is wrong, if it looks as if some was meant. */
-export function frontmatterSlip(text: string): string | undefined {
-  const above = /^\uFEFF?(\s*)---[ \t]*\r?\n\s*[\w-]+:/.exec(text)?.[1];
-  if (above === undefined) return undefined;
-  return above
-    ? 'The frontmatter must start on the first line. Remove the blank space before its "---".'
-    : 'The frontmatter does not end. Add a "---" line below its last field.';
+function blankUnlessOpen(match: string): string {
+  const isOpen = match.startsWith('<!--') && !match.endsWith('-->');
+  return isOpen ? match.replace(CODE_OR_ESCAPE, blank) : blank(match);
 }
 
 export function matchesIn({ from, text }: Span, pattern: RegExp): Span[] {
@@ -47,7 +45,7 @@ export function proseOf(text: string, { prose }: Outline): Span[] {
   const lastLines = new Map(prose.map(({ line, source }) => [line, line + source.split('\n').length - 1]));
   return [...lastLines].map(([first, last]) => {
     const span = cut(first, last);
-    return { ...span, text: span.text.replace(CODE_OR_ESCAPE, blank) };
+    return { ...span, text: span.text.replace(CODE_OR_COMMENT, blankUnlessOpen) };
   });
 }
 

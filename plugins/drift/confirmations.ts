@@ -1,4 +1,4 @@
-import { isRecord, type Files, type Item } from '../../src/api';
+import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
 import { EVIDENCE_FOLDER, recordPath } from '../citations/contract';
 
 const FOLDER = 'confirmed';
@@ -9,7 +9,7 @@ export type Confirmed = Record<string, (string | null)[]>;
 /** A damaged record confirms nothing, so its item is flagged again. */
 function parse(text: string | undefined): Confirmed {
   try {
-    const { files } = JSON.parse(text ?? '') as { files: unknown };
+    const { files } = parseJsonObject(text ?? '', FOLDER);
     const entries = Object.entries(isRecord(files) ? files : {}).filter(([, blobs]) => Array.isArray(blobs));
     return Object.fromEntries(entries) as Confirmed;
   } catch {

@@ -4,6 +4,7 @@ import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { ChecksFile } from './config';
 import { Checks, type CheckService } from './contract';
+import { evidenceRule } from './evidence-rule';
 import { fingerprint, type Code } from './fingerprint';
 import { Gatekeeper } from './keeper';
 import { Records } from './records';
@@ -23,7 +24,8 @@ export default definePlugin({
     ctx.files.guard(write => keeper.guard(write));
     handleActions(ctx, parts);
     const validation = ctx.useOptional(Validation);
-    if (validation) ctx.own(validation.addRule(gateRule(ctx, parts)));
+    if (validation)
+      for (const rule of [gateRule(ctx, parts), evidenceRule(ctx.files)]) ctx.own(validation.addRule(rule));
 
     // Pages share one fingerprint until a file changes. The guard always takes its own.
     let shown: Promise<Code> | undefined;

@@ -1,4 +1,4 @@
-import { isRecord, type Files, type Item } from '../../src/api';
+import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
 import { EVIDENCE_FOLDER, recordPath } from '../citations/contract';
 import type { Evidence } from './contract';
 
@@ -16,18 +16,7 @@ export type Named = Pick<Item, 'kind' | 'id' | 'path'>;
 
 const textOf = (record: object): string => `${JSON.stringify({ version: 1, ...record }, undefined, 2)}\n`;
 
-/** A damaged record proves nothing. */
-function parse(text: string | undefined): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text ?? '');
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
-}
-
-function passagesIn(text: string | undefined): Record<string, Passage> {
-  const { statuses } = parse(text);
+function passagesIn({ statuses }: Record<string, unknown>): Record<string, Passage> {
   return Object.fromEntries(
     Object.entries(isRecord(statuses) ? statuses : {}).filter(([, passage]) => isRecord(passage)),
   ) as Record<string, Passage>;
@@ -42,9 +31,7 @@ export class Records {
   }
 
   async result(check: string, code: string): Promise<Evidence | undefined> {
-    const record = parse(
-      await this.files.read(`${this.folderOf(check)}/${code}.json`).catch(() => undefined),
-    );
+    const record = await this.read(`${this.folderOf(check)}/${code}.json`);
     return record.check === check && record.code === code ? (record as unknown as Evidence) : undefined;
   }
 
@@ -59,7 +46,7 @@ export class Records {
   }
 
   async passages(item: Named): Promise<Record<string, Passage>> {
-    return passagesIn(await this.files.read(recordPath('gates', item)).catch(() => undefined));
+    return passagesIn(await this.read(recordPath('gates', item)));
   }
 
   /** Those of the items that have a record. */
@@ -82,7 +69,8 @@ export class Records {
   async setPassage(item: Named, status: string, passage: Passage | undefined): Promise<string> {
     const path = recordPath('gates', item);
     const change = (text: string | undefined): string | undefined => {
-      const { [status]: old, ...others } = passagesIn(text);
+      // Writing over a damaged record would lose its overrides.
+      const { [status]: old, ...others } = passagesIn(text ? parseJsonObject(text, path) : {});
       if (!old && !passage) return text;
       const statuses = passage ? { ...others, [status]: passage } : others;
       return Object.keys(statuses).length > 0
@@ -91,5 +79,13 @@ export class Records {
     };
     await this.files.edit([{ path, change }]);
     return path;
+  }
+
+  /** A damaged record proves nothing. Validation reports it. */
+  private read(path: string): Promise<Record<string, unknown>> {
+    return this.files
+      .read(path)
+      .then(text => parseJsonObject(text, path))
+      .catch(() => ({}));
   }
 }

@@ -149,8 +149,13 @@ export class CheckRunner {
   }
 
   private async keepOutput(name: string, output: string): Promise<void> {
-    await mkdir(dirname(this.outputFile(name)), { recursive: true });
-    await writeFile(this.outputFile(name), output, { mode: 0o600 });
+    try {
+      await mkdir(dirname(this.outputFile(name)), { recursive: true });
+      await writeFile(this.outputFile(name), output, { mode: 0o600 });
+    } catch (error) {
+      // The result counts even if the cache cannot hold its output.
+      this.ctx.log.warn(`The output of "${name}" was not kept: ${messageOf(error)}`);
+    }
   }
 
   private outputFile(name: string): string {

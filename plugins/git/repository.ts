@@ -7,6 +7,8 @@ import { parseChanges } from './parse-changes';
 
 export const TheRepository = token<Repository>('git.repository');
 
+/** A clone can carry a folder that looks like a bare repository, with settings that name programs. */
+const NO_CARRIED_SETTINGS = ['-c', 'safe.bareRepository=explicit'];
 const MAX_OUTPUT = 128 * 2 ** 20;
 /** Reading must neither start a configured monitor nor take a lock that the user's own git would trip over. */
 const READING = ['-c', 'core.fsmonitor=false', '--no-optional-locks', '--literal-pathspecs'];
@@ -15,7 +17,7 @@ function failure(error: Error, stderr: string): Error {
   if (error.name === 'AbortError') return error;
   if (codeOf(error) === 'ENOENT')
     return new WorkbenchError('no-git', 'git is not installed, or not on the PATH.');
-  if (/not a git repository/i.test(stderr)) {
+  if (/not a git repository|cannot use bare repository/i.test(stderr)) {
     return new WorkbenchError(
       'no-repository',
       'This project is not in a git repository. Run "git init" and commit first.',
@@ -47,8 +49,11 @@ export class Repository implements GitService {
       windowsHide: true,
     } as const;
     return new Promise((resolve, reject) => {
-      const { stdin } = execFile('git', [...READING, ...args], options, (error, stdout, stderr) =>
-        error ? reject(failure(error, String(stderr))) : resolve(stdout),
+      const { stdin } = execFile(
+        'git',
+        [...NO_CARRIED_SETTINGS, ...READING, ...args],
+        options,
+        (error, stdout, stderr) => (error ? reject(failure(error, String(stderr))) : resolve(stdout)),
       );
       // If git ends without reading it, its exit code says why.
       stdin?.on('error', () => {}).end(input);

@@ -1,5 +1,12 @@
 // A memory as a Markdown file with frontmatter. The file's name is its id.
-import { lineEndingOf, readFrontmatter, setFrontmatterField, setYamlValue, withoutBom } from '../../src/api';
+import {
+  frontmatterSlip,
+  lineEndingOf,
+  readFrontmatter,
+  setFrontmatterField,
+  setYamlValue,
+  withoutBom,
+} from '../../src/api';
 import type { Problem, YamlValue } from '../../src/api';
 import { MEMORY_FOLDER, type Memory, type MemoryChanges, type NewMemory } from './contract';
 
@@ -61,6 +68,8 @@ export function readMemory(
   const frontmatter = readFrontmatter(text);
   const fields = frontmatter?.fields ?? {};
   const problems = frontmatter?.problem ? [frontmatter.problem] : [];
+  const slip = !frontmatter && frontmatterSlip(text);
+  if (slip) problems.push({ line: 1, rule: 'frontmatter', severity: 'error', message: slip });
   function field<T>(key: string, expected: string, parse: (written: string) => T | undefined): T | undefined {
     if (fields[key] === undefined || fields[key] === '') return undefined;
     const value = typeof fields[key] === 'string' ? parse(fields[key]) : undefined;

@@ -1,9 +1,8 @@
 // Reads JSON Lines into the embedded store.
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { LIMITS, WorkbenchError, isRecord, messageOf, withoutBom } from '../../src/api';
+import { LIMITS, WorkbenchError, decodeText, isRecord, messageOf, withoutBom } from '../../src/api';
 import type { ActionCall, FileEdit, Problem } from '../../src/api';
 import { checked } from './checks';
 import { conceptsOf } from './concepts';
@@ -34,9 +33,7 @@ async function readSource({ files }: Context, file: string, { surface }: ActionC
   if (!stats || stats.isDirectory()) return files.read(files.relative(file) ?? file);
   if (stats.size > LIMITS.dataFile)
     throw new WorkbenchError('too-large', `${file} is over 16 MiB. Import it in parts.`);
-  const bytes = await readFile(outside);
-  if (!isUtf8(bytes)) throw new WorkbenchError('bad-encoding', `${file} is not UTF-8 text.`);
-  return bytes.toString();
+  return decodeText(await readFile(outside), file);
 }
 
 function parseLine(line: string, fallbackTime: number): Line {

@@ -9,9 +9,10 @@ const parse: ItemParser<unknown, Memory> = async ({ path, text, outline }) => {
     const message = 'This memory is empty. Write the lesson below the frontmatter, or delete the file.';
     return { items: [], problems: [{ line: 1, rule: 'empty-memory', severity: 'warning', message }] };
   }
+  const frontmatter = memory.links.length > 0 ? readFrontmatter(text) : undefined;
   const links: ItemLink[] = memory.links.map((target, index) => ({
     target,
-    line: readFrontmatter(text)?.lineOf(['links', index]) ?? 1,
+    line: frontmatter?.lineOf(['links', index]) ?? 1,
   }));
   // Tentative, since a lesson often quotes text that only looks like a link, and outlives what it names.
   if (/\[\[|\][(:]/.test(memory.content)) {

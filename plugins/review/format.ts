@@ -1,5 +1,5 @@
 // comments.json, version 2. People and agents edit it by hand, so reading fills in what is missing and keeps the rest.
-import { WorkbenchError, isRecord, lineAt, messageOf, withoutBom } from '../../src/api';
+import { WorkbenchError, isRecord, parseJsonObject } from '../../src/api';
 import type { Anchor } from './anchors';
 
 export interface Author {
@@ -52,28 +52,6 @@ export interface ReviewFile {
   reviewedFileSnapshots?: Record<string, { version: 1; left: SideSnapshot; right: SideSnapshot }>;
 }
 
-export function parseJson(text: string, path: string): Record<string, unknown> {
-  const source = withoutBom(text);
-  const conflict = /^<{7} /m.exec(source);
-  if (conflict)
-    throw new WorkbenchError('merge-conflict', 'A merge conflict is unresolved here. Resolve it.', {
-      path,
-      line: lineAt(source, conflict.index),
-    });
-  try {
-    const value: unknown = JSON.parse(source);
-    if (isRecord(value)) return value;
-    throw new Error('it must hold an object');
-  } catch (error) {
-    const line = lineAt(source, Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? source.length));
-    throw new WorkbenchError(
-      'bad-json',
-      `Invalid JSON: ${messageOf(error)}. An agent may still be writing it; nothing was changed.`,
-      { path, line },
-    );
-  }
-}
-
 /** In the indentation, line ending and BOM of the text that it replaces. */
 export function formatJson(value: unknown, like = ''): string {
   const text = `${JSON.stringify(value, undefined, /\n([ \t]+)"/.exec(like)?.[1] ?? 2)}\n`;
@@ -101,7 +79,7 @@ function ensureIds(entries: Record<string, unknown>[], prefix: string): void {
 }
 
 export function parseReview(text: string, path: string): ReviewFile {
-  const file = parseJson(text, path);
+  const file = parseJsonObject(text, path);
   const threads = recordsIn(file, 'threads', path);
   for (const key of ['sourceBranch', 'targetBranch']) if (typeof file[key] !== 'string') file[key] = '';
   ensureIds(threads, 't');

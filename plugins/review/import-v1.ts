@@ -1,7 +1,7 @@
 // Copies reviews from version 1's store, in which lines count from 0 and the source is the base. It never writes there.
-import { isRecord, problemFrom, type PluginContext, type Problem } from '../../src/api';
+import { isRecord, parseJsonObject, problemFrom, type PluginContext, type Problem } from '../../src/api';
 import { Lines } from './anchors';
-import { fileOf, parseJson, parseReview, type ReviewFile, type Thread } from './format';
+import { fileOf, parseReview, type ReviewFile, type Thread } from './format';
 import type { Reviews } from './reviews';
 import type { Review } from './store';
 
@@ -55,7 +55,7 @@ export async function importOldReviews(
       return undefined;
     }
   }
-  const registry = await read(`${OLD_STORE}/registry.json`, parseJson);
+  const registry = await read(`${OLD_STORE}/registry.json`, parseJsonObject);
   const entries = Array.isArray(registry?.reviews) ? registry.reviews.filter(isRecord) : [];
   const found: ReviewFile[] = [];
   for (const { name, kind } of await files.children(OLD_STORE)) {

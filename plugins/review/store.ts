@@ -1,8 +1,16 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { rmdir } from 'node:fs/promises';
-import { WorkbenchError, didYouMean, isRecord, type PluginContext, type SourceHandle } from '../../src/api';
+import {
+  WorkbenchError,
+  didYouMean,
+  isRecord,
+  messageOf,
+  parseJsonObject,
+  type PluginContext,
+  type SourceHandle,
+} from '../../src/api';
 import { STORE, THREAD_KIND } from './contract';
-import { formatJson, parseJson, parseReview, type ReviewFile } from './format';
+import { formatJson, parseReview, type ReviewFile } from './format';
 
 const REGISTRY = `${STORE}/registry.json`;
 const MAX_NAME_LENGTH = 80;
@@ -32,7 +40,7 @@ export function idOf(path: string): string {
 }
 
 function parseRegistry(text = '{"version":1}'): Registry {
-  const registry = parseJson(text, REGISTRY);
+  const registry = parseJsonObject(text, REGISTRY);
   const reviews: unknown = Array.isArray(registry.reviews) ? registry.reviews.filter(isRecord) : [];
   return { ...registry, reviews: reviews as Registry['reviews'] };
 }
@@ -92,7 +100,7 @@ export class Store {
     const registry = await this.ctx.files
       .readIfExists(REGISTRY)
       .then(parseRegistry)
-      .catch(() => undefined);
+      .catch(error => void this.ctx.log.warn(messageOf(error)));
     const named =
       registry?.activeReviewId &&
       reviews.find(review => entryOf(registry, review)?.id === registry.activeReviewId);
@@ -106,7 +114,7 @@ export class Store {
     let result!: T;
     await this.ctx.files.update(path, async text => {
       const file = parseReview(text, path);
-      if (file.version !== 2) {
+      if (Number(file.version) !== 2) {
         const reason = `This is version ${file.version}, and only version 2 can be changed. Version 1 belongs in .vscode/local-reviews/, for "review import".`;
         throw new WorkbenchError('bad-review', reason, { path });
       }

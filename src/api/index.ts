@@ -1,6 +1,7 @@
 export * from './actions';
 export * from './catalog';
 export * from './config';
+export * from './decode';
 export * from './editor';
 export * from './errors';
 export * from './fields';

@@ -1,6 +1,7 @@
 // The user's own config.yaml, which all hosts share. It holds what must never come from a repository.
 import { mkdir, readFile, realpath, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { decodeText } from './decode';
 import { WorkbenchError, codeOf, messageOf } from './errors';
 import type { Files } from './files';
 import type { Project } from './host';
@@ -11,7 +12,10 @@ const NAME = 'config.yaml';
 export const userConfigFile = ({ userFolder }: Project): string => join(userFolder, NAME);
 
 function textOf(file: string): Promise<string> {
-  return readFile(file, 'utf8').catch(error => (codeOf(error) === 'ENOENT' ? '' : Promise.reject(error)));
+  return readFile(file).then(
+    bytes => decodeText(bytes),
+    error => (codeOf(error) === 'ENOENT' ? '' : Promise.reject(error)),
+  );
 }
 
 function faultIn(project: Project, error: unknown): WorkbenchError {

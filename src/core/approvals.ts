@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { inject, injectable } from './di';
 import { WorkbenchError, type Approvals } from '../api';
 import { digest } from './digest';
+import { ioError } from './files/text-io';
 import { HOST, type Host } from './host';
 
 /** One small file per subject, so that hosts can grant at the same time without a lock. */
@@ -27,8 +28,12 @@ export class ApprovalStore implements Approvals {
 
   async grant(subject: string, content: string): Promise<void> {
     const file = this.fileOf(subject);
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await writeFile(file, this.record(subject, content));
+    try {
+      await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+      await writeFile(file, this.record(subject, content));
+    } catch (error) {
+      throw ioError(error, file);
+    }
   }
 
   async allowRun(subject: string, command: string): Promise<void> {

@@ -38,7 +38,7 @@ describe('parseYaml', () => {
   it.each([
     ['a: 1\na: 2\n', 2, /duplicate/],
     ['a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n', 2, /merge conflict/],
-    [`${'['.repeat(200)}${']'.repeat(200)}`, 1, /depth/i],
+    [`${'['.repeat(200)}${']'.repeat(200)}`, 1, /100 levels/],
     [`a: &a x\nb: [${'*a,'.repeat(101)}]`, 2, /alias/i],
     [
       `a0: &a0 [x]\n${Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]`).join('\n')}`,

@@ -1,6 +1,14 @@
 // Reads and extends an agent CLI's own settings file: JSON with comments, or TOML.
 import type { ParseError } from 'jsonc-parser';
-import { WorkbenchError, isRecord, lineAt, lineEndingOf, messageOf, withoutBom } from '../../../src/api';
+import {
+  WorkbenchError,
+  isRecord,
+  lineAt,
+  lineEndingOf,
+  messageOf,
+  refuseMergeConflict,
+  withoutBom,
+} from '../../../src/api';
 import { SERVER_COMMAND, SERVER_NAME, type KnownCli } from '../known-clis';
 
 type Settings = Record<string, unknown>;
@@ -15,6 +23,7 @@ export async function parseSettings(path: string, text: string): Promise<Setting
     });
   };
   const source = withoutBom(text);
+  refuseMergeConflict(source, path);
   if (isToml(path)) {
     const { parse } = await import('smol-toml');
     try {

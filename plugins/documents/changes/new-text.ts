@@ -1,12 +1,5 @@
-import {
-  WorkbenchError,
-  YamlSource,
-  readFrontmatter,
-  setFrontmatterField,
-  type YamlValue,
-} from '../../../src/api';
+import { YamlSource, readFrontmatter, setFrontmatterField, type YamlValue } from '../../../src/api';
 import { today, type DocumentFile, type DocumentType } from '../contract';
-import { frontmatterSlip } from '../prose';
 
 export const quoted = (code: string): YamlSource => new YamlSource(`"${code}"`);
 
@@ -42,9 +35,6 @@ export function skeleton({
 /** Sets the fields that differ, so that the others keep their quoting. */
 export function withFields(text: string, fields: Record<string, YamlValue | undefined>): string {
   const present = readFrontmatter(text)?.fields;
-  // A second block above it would hide the fields that the author wrote.
-  const slip = !present && frontmatterSlip(text);
-  if (slip) throw new WorkbenchError('frontmatter', slip);
   return Object.entries(fields).reduce(
     (result, [key, value]) =>
       value === undefined || present?.[key] === value ? result : setFrontmatterField(result, key, value),

@@ -1,9 +1,8 @@
 // The checks that need only one file. They run in the item parser, so the catalog caches their findings.
-import { didYouMean, lineAt, type Frontmatter, type Outline } from '../../../src/api';
+import { didYouMean, frontmatterSlip, lineAt, type Frontmatter, type Outline } from '../../../src/api';
 import type { DocumentFile } from '../contract';
 import type { Finding, TypeShape } from '../facts';
 import { SLUG, TEMPLATE_TYPE } from '../names';
-import { frontmatterSlip } from '../prose';
 
 export interface Inspected {
   path: string;

@@ -21,7 +21,8 @@ export interface Patch {
 const refusal = (reason: string): WorkbenchError => new WorkbenchError('bad-patch', reason);
 
 function linesOf(patch: string): string[] {
-  const lines = patch.replace(/^\s*\n|(\r?\n)+$/g, '').split(/\r?\n/);
+  const lines = patch.replace(/^\s*\n/, '').split(/\r?\n/);
+  while (lines.at(-1) === '') lines.pop();
   const isFenced = /^(`{3,}|~{3,})/.test(lines[0] ?? '') && /^(`{3,}|~{3,})\s*$/.test(lines.at(-1) ?? '');
   return isFenced ? lines.slice(1, -1) : lines;
 }

@@ -71,8 +71,10 @@ export class EmbeddedStore implements Store {
 
   async get(id: string): Promise<Memory> {
     const [item] = await this.ctx.catalog.find<Memory>(`memory:${id}`);
-    if (!item) throw noSuchMemory(id);
-    return item.data;
+    if (item) return item.data;
+    // A file that cannot be read is no item, and reading it names the cause.
+    if (await this.ctx.files.kind(pathOf(id)).catch(() => undefined)) await this.ctx.files.read(pathOf(id));
+    throw noSuchMemory(id);
   }
 
   async list({ archived }: RecallOptions = {}): Promise<readonly Memory[]> {

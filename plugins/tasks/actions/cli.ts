@@ -1,7 +1,14 @@
 // The `task` commands, with the flags and the JSON of the Beans CLI.
 import { readFile } from 'node:fs/promises';
-import { text as readStream } from 'node:stream/consumers';
-import { WorkbenchError, messageOf, withoutBom, type ActionCall, type PluginContext } from '../../../src/api';
+import { buffer as readStream } from 'node:stream/consumers';
+import {
+  WorkbenchError,
+  decodeText,
+  messageOf,
+  withoutBom,
+  type ActionCall,
+  type PluginContext,
+} from '../../../src/api';
 import type { NewTask, Task, TaskChanges } from '../contract';
 import type { TaskFilter } from '../model/filter';
 import { roadmapOf, type Roadmap, type RoadmapOptions } from '../model/roadmap';
@@ -54,7 +61,9 @@ function unescaped(text: string | undefined, { surface }: ActionCall): string | 
 }
 
 async function typedText(text: string | undefined, call: ActionCall): Promise<string | undefined> {
-  return text === '-' && call.surface === 'cli' ? readStream(process.stdin) : unescaped(text, call);
+  return text === '-' && call.surface === 'cli'
+    ? withoutBom(decodeText(await readStream(process.stdin), 'standard input'))
+    : unescaped(text, call);
 }
 
 async function bodyFrom({ body, bodyFile }: BodyFlags, call: ActionCall): Promise<string | undefined> {
@@ -62,9 +71,12 @@ async function bodyFrom({ body, bodyFile }: BodyFlags, call: ActionCall): Promis
   if (bodyFile === undefined) return typedText(body, call);
   if (call.surface !== 'cli')
     throw new WorkbenchError('invalid-input', 'Only the command line reads a body file.');
-  return readFile(bodyFile, 'utf8').then(withoutBom, error => {
-    throw new WorkbenchError('io', `The body file cannot be read: ${messageOf(error)}`);
-  });
+  return readFile(bodyFile).then(
+    bytes => withoutBom(decodeText(bytes, bodyFile)),
+    error => {
+      throw new WorkbenchError('io', `The body file cannot be read: ${messageOf(error)}`);
+    },
+  );
 }
 
 async function changesFrom(flags: UpdateFlags, call: ActionCall): Promise<TaskChanges> {

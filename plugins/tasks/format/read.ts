@@ -1,4 +1,10 @@
-import { WorkbenchError, lineAt, readFrontmatter, type Frontmatter } from '../../../src/api';
+import {
+  WorkbenchError,
+  lineAt,
+  readFrontmatter,
+  refuseMergeConflict,
+  type Frontmatter,
+} from '../../../src/api';
 import type { Task } from '../contract';
 import { etagOf } from './etag';
 import { splitFileName } from './names';
@@ -55,6 +61,7 @@ export function readTaskFile(path: string, text: string, prefix: string): TaskFi
   const linesBefore = lineAt(lead, lead.length) - 1;
   const frontmatter = readFrontmatter(rest);
   if (!frontmatter) {
+    refuseMergeConflict(text, path);
     throw rest.startsWith('---')
       ? new WorkbenchError('task-format', 'The frontmatter is not closed. End it with a "---" line.', {
           path,

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { Editor, LIMITS, WorkbenchError, withoutBom, type PluginContext } from '../../../src/api';
+import { Editor, LIMITS, WorkbenchError, decodeText, withoutBom, type PluginContext } from '../../../src/api';
 import { Workflows, readWorkflow, workflowIdOf, type WorkflowJson } from '../../workflows/contract';
 import { VIEW_TYPE } from './ids';
 import { picked } from './picked';
@@ -46,7 +46,7 @@ export class WorkflowFiles {
     const refuse = (reason: string | undefined): WorkbenchError =>
       new WorkbenchError('invalid-workflow', `${name} was not imported. ${reason}`);
     if ((await vscode.workspace.fs.stat(source)).size > LIMITS.dataFile) throw refuse('It is over 16 MiB.');
-    const text = withoutBom(Buffer.from(await vscode.workspace.fs.readFile(source)).toString());
+    const text = withoutBom(decodeText(await vscode.workspace.fs.readFile(source), name));
     const { workflow, problems } = readWorkflow(text);
     if (!workflow) throw refuse(`Line ${problems[0]?.line}: ${problems[0]?.message}`);
     if (workflow.tasks.length + workflow.roles.length === 0) throw refuse('It holds no tasks.');

@@ -57,6 +57,11 @@ function locate(text: string, faults: Fault[], workflow?: Workflow): WorkflowPro
 }
 
 function syntaxProblems(text: string): WorkflowProblem[] {
+  const offset = text.search(/^\uFEFF?<{7}(?= |$)/m);
+  if (offset !== -1) {
+    const message = 'A merge conflict is unresolved here. Resolve it.';
+    return placed(text, [{ rule: 'syntax', message, at: [], offset, length: 7 }]);
+  }
   const errors: ParseError[] = [];
   treeOf(text, errors);
   const [first] = errors;

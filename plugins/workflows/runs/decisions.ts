@@ -15,7 +15,7 @@ export function writeDecision(folder: RunFolder, taskIndex: number, decision: De
 /** An approval holds for the whole run. A rejection is used up, so that a resumed run asks again. */
 export function takeDecision(folder: RunFolder, taskIndex: number): Decision | undefined {
   if (!folder.has(fileOf(taskIndex))) return undefined;
-  const decision = JSON.parse(folder.read(fileOf(taskIndex))) as Decision;
+  const decision = folder.readJson(fileOf(taskIndex)) as unknown as Decision;
   if (!decision.approved) folder.remove(fileOf(taskIndex));
   return decision;
 }

@@ -13,7 +13,16 @@ import {
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { WorkbenchError, isRecord, messageOf } from '../../../src/api';
+import {
+  LIMITS,
+  WorkbenchError,
+  decodeText,
+  isRecord,
+  messageOf,
+  parseJsonObject,
+  refuseMergeConflict,
+  withoutBom,
+} from '../../../src/api';
 import type { RunState, RunSummary, TaskState } from '../contract';
 import { isHeld } from './owner';
 
@@ -83,18 +92,36 @@ export class RunFolder {
   }
 
   read(name: string): string {
+    return this.bytesOf(name).toString();
+  }
+
+  private bytesOf(name: string): Buffer {
     try {
-      return readFileSync(join(this.real, name), 'utf8');
+      return readFileSync(join(this.real, name));
     } catch (error) {
       throw new WorkbenchError('broken-run', messageOf(error), { path: `${this.path}/${name}` });
     }
   }
 
+  readJson(name: string): Record<string, unknown> {
+    const path = `${this.path}/${name}`;
+    if ((this.sizeOf(name) ?? 0) > LIMITS.dataFile)
+      throw new WorkbenchError('too-large', 'A data file may hold 16 MiB at most. Delete this run.', {
+        path,
+      });
+    return parseJsonObject(decodeText(this.bytesOf(name), path), path);
+  }
+
   /** Whole or not at all, whenever this process is killed. */
   write(name: string, text: string): void {
     const draft = join(this.real, `.vwb-${randomUUID()}`);
-    writeFileSync(draft, text);
-    renameSync(draft, join(this.real, name));
+    try {
+      writeFileSync(draft, text);
+      renameSync(draft, join(this.real, name));
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw new WorkbenchError('io', messageOf(error), { path: `${this.path}/${name}`, cause: error });
+    }
   }
 
   append(name: string, text: string): void {
@@ -118,8 +145,8 @@ export class RunFolder {
   record(): RunRecord {
     // Asked first: a holder writes the final status before it lets go.
     const wasHeld = isHeld(this.ownerFile);
-    const record = parsed(this.read('run.json')) as RunRecord | undefined;
-    if (typeof record?.status !== 'string' || typeof record.title !== 'string')
+    const record = this.readJson('run.json') as unknown as RunRecord;
+    if (typeof record.status !== 'string' || typeof record.title !== 'string')
       throw new WorkbenchError('broken-run', 'This is not the record of a run.', {
         path: `${this.path}/run.json`,
       });
@@ -129,7 +156,14 @@ export class RunFolder {
 
   /** From the journal, where a task's last line counts and a torn one does not. */
   tasks(): TaskRecord[] {
-    const lines = this.read('tasks.jsonl').split('\n').map(parsed) as (TaskRecord | undefined)[];
+    const [path, journal] = [`${this.path}/tasks.jsonl`, this.bytesOf('tasks.jsonl')];
+    // A torn line may end inside a character, so only the first, which is written whole, must be sound.
+    decodeText(journal.subarray(0, journal.indexOf('\n') + 1 || undefined), path);
+    const text = withoutBom(journal.toString());
+    refuseMergeConflict(text, path);
+    const lines = text.split('\n').map(parsed) as (TaskRecord | undefined)[];
+    if (text.trim() !== '' && !lines.some(Boolean))
+      throw new WorkbenchError('broken-run', 'Each line must be one JSON object.', { path });
     const isSound = (task?: TaskRecord): task is TaskRecord =>
       typeof task?.id === 'string' && /^[\p{L}\p{N}_-]+\.md$/u.test(task.deliverable?.name ?? 'none.md');
     return [...new Map(lines.filter(isSound).map(task => [task.id, task])).values()];

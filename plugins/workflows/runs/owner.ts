@@ -1,5 +1,5 @@
 // Which process holds a run. A file names it, and stays behind if that process is killed.
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { interval } from 'rxjs';
 import { codeOf, type Disposable } from '../../../src/api';
@@ -28,8 +28,10 @@ function exists(pid: number): boolean {
 
 export function isHeld(file: string): boolean {
   try {
+    const stats = lstatSync(file);
+    if (!stats.isFile()) return false;
     const { pid, host, birth } = JSON.parse(readFileSync(file, 'utf8')) as Record<string, unknown>;
-    const isBeating = Date.now() - statSync(file).mtimeMs < SILENCE_MS;
+    const isBeating = Date.now() - stats.mtimeMs < SILENCE_MS;
     if (host !== hostname()) return isBeating;
     return birth ? birthOf(Number(pid)) === birth : isBeating && exists(Number(pid));
   } catch {

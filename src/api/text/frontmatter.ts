@@ -1,4 +1,5 @@
 import { WorkbenchError, problemFrom, type Problem } from '../errors';
+import { refuseMergeConflict } from './conflict';
 import { lineAt, lineEndingOf, withoutBom } from './lines';
 import { isRecord, parseYaml, type YamlPath } from './yaml';
 import { setYamlValue, type YamlEditOptions, type YamlValue } from './yaml-edit';
@@ -74,14 +75,24 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
     return { ...position, fields: value, problem: undefined, lineOf: path => lineOf(path) + 1 };
   } catch (error) {
     const entries = splitEntries(yaml);
+    const offsets = new Map(entries.map(({ name, offset }) => [name, offset] as const).reverse());
     const { line, rule, severity, message } = problemFrom(error, '', 1);
     return {
       ...position,
       fields: Object.fromEntries(entries.map(entry => [entry.name, parseEntry(entry) ?? restOfLine(entry)])),
       problem: { line, rule, severity, message },
-      lineOf: ([key]) => lineAt(yaml, entries.find(({ name }) => name === key)?.offset ?? 0) + 1,
+      lineOf: ([key]) => lineAt(yaml, offsets.get(String(key)) ?? 0) + 1,
     };
   }
+}
+
+/** For a text in which no frontmatter was found: what is wrong, if it looks as if some was meant. */
+export function frontmatterSlip(text: string): string | undefined {
+  const above = /^\uFEFF?(\s*)---[ \t]*\r?\n\s*[\w-]+:/.exec(text)?.[1];
+  if (above === undefined) return undefined;
+  return above
+    ? 'The frontmatter must start on the first line. Remove the blank space before its "---".'
+    : 'The frontmatter does not end. Add a "---" line below its last field.';
 }
 
 function setInInvalidYaml(
@@ -92,15 +103,23 @@ function setInInvalidYaml(
 ): string {
   const entry = splitEntries(yaml).findLast(({ name }) => name === key);
   const fresh = (): string => setYamlValue('', [key], value, options).replaceAll('\n', lineEndingOf(yaml));
-  if (!entry) return yaml + fresh();
-  const edited =
-    parseEntry(entry) === undefined
-      ? fresh() + entry.source.slice(entry.source.indexOf('\n') + 1)
-      : setYamlValue(entry.source, [key], value, options);
-  return yaml.slice(0, entry.offset) + edited + yaml.slice(entry.offset + entry.source.length);
+  const replaced = (old: Entry): string =>
+    yaml.slice(0, old.offset) +
+    (parseEntry(old) === undefined
+      ? fresh() + old.source.slice(old.source.indexOf('\n') + 1)
+      : setYamlValue(old.source, [key], value, options)) +
+    yaml.slice(old.offset + old.source.length);
+  const edited = entry ? replaced(entry) : yaml + fresh();
+  const valueIn = (source: string): string =>
+    JSON.stringify(readFrontmatter(`---\n${source}---`)?.fields[key]);
+  if (valueIn(edited) === valueIn(fresh())) return edited;
+  throw new WorkbenchError('yaml-edit', `Cannot set "${key}" in this invalid frontmatter. Mend it by hand.`);
 }
 
-/** Sets one field, or removes it for `undefined`, and leaves every other byte alone. Adds frontmatter if there is none. */
+/**
+ * Sets one field, or removes it for `undefined`, and leaves every other byte alone. Adds frontmatter if there is none.
+ * Throws if the frontmatter is in a merge conflict, misplaced or unclosed.
+ */
 export function setFrontmatterField(
   text: string,
   key: string,
@@ -109,8 +128,12 @@ export function setFrontmatterField(
 ): string {
   const span = locate(text);
   const eol = lineEndingOf(text);
+  refuseMergeConflict(text.slice(0, span?.end ?? text.indexOf('\n')));
   if (!span) {
     if (value === undefined) return text;
+    // A second block above it would hide the fields that the author wrote.
+    const slip = frontmatterSlip(text);
+    if (slip) throw new WorkbenchError('frontmatter', slip);
     const body = withoutBom(text);
     const bom = text.slice(0, text.length - body.length);
     return setFrontmatterField(`${bom}---${eol}---${eol}${body}`, key, value, options);

@@ -1,5 +1,7 @@
+export * from './conflict';
 export * from './frontmatter';
 export * from './html';
+export * from './json';
 export * from './lines';
 export * from './suggest';
 export * from './variables';

@@ -1,7 +1,11 @@
+/** Counting from the top for each of a text's many findings would be quadratic, so the last count is kept. */
+let last = { text: '', lineStart: 0, line: 1 };
+
 /** The line, from 1, that holds `offset`. */
 export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  let { lineStart, line } = last.text === text && last.lineStart <= offset ? last : { lineStart: 0, line: 1 };
+  for (let at; (at = text.indexOf('\n', lineStart)) !== -1 && at < offset; lineStart = at + 1) line++;
+  last = { text, lineStart, line };
   return line;
 }
 

@@ -12,8 +12,9 @@ import {
 } from 'js-yaml';
 import { WorkbenchError } from '../errors';
 import { LIMITS } from '../files';
+import { refuseMergeConflict } from './conflict';
 import { lineAt, withoutBom } from './lines';
-import { buildTree, type YamlNode } from './yaml-tree';
+import { buildTree, type YamlEntry, type YamlNode } from './yaml-tree';
 
 /** Keys and list indexes from the root down. */
 export type YamlPath = readonly (string | number)[];
@@ -70,11 +71,10 @@ function refuseAliasBlowUp(value: unknown): void {
 }
 
 function syntaxError(source: string, error: YAMLException): WorkbenchError {
-  const conflict = /^<{7}( |\r?$)/m.exec(source);
-  if (conflict) {
-    const line = lineAt(source, conflict.index);
-    return new WorkbenchError('merge-conflict', 'A merge conflict is unresolved here. Resolve it.', { line });
-  }
+  const limit = /maxDepth/.test(error.reason)
+    ? `YAML may nest ${LIMITS.yamlDepth} levels deep at most. Flatten it.`
+    : /maxAliases/.test(error.reason) && `YAML may use ${LIMITS.yamlAliases} aliases at most. Use fewer.`;
+  if (limit) return new WorkbenchError('too-large', limit, { line: (error.mark?.line ?? 0) + 1 });
   const lines = source.trimEnd().split('\n');
   const line = Math.min((error.mark?.line ?? 0) + 1, lines.length);
   const hint = /^[\s-]*[^\s:]+: +[^"'[{\s].*:(\s|$)/.test(lines[line - 1] ?? '')
@@ -88,6 +88,7 @@ export function parseYamlTree(
   source: string,
   options: YamlOptions = {},
 ): { value: unknown; tree(): YamlNode | undefined } {
+  refuseMergeConflict(source);
   let events: Event[];
   let documents: unknown[];
   try {
@@ -109,13 +110,18 @@ export function parseYamlTree(
 export function parseYaml(text: string, options: YamlOptions = {}): YamlDocument {
   const source = withoutBom(text);
   const { value, tree } = parseYamlTree(source, options);
+  const names = new Map<YamlNode, Map<string, YamlEntry>>();
+  function entryOf(node: YamlNode, step: string | number): YamlEntry | undefined {
+    if (!names.has(node)) names.set(node, new Map(node.entries.map(entry => [String(entry.name), entry])));
+    return names.get(node)?.get(String(step));
+  }
   return {
     value,
     lineOf(path) {
       let node = tree();
       let offset = node?.start ?? 0;
       for (const step of path) {
-        const entry = node?.entries.find(({ name }) => String(name) === String(step));
+        const entry = node && entryOf(node, step);
         if (!entry) break;
         offset = (entry.key ?? entry.value).start;
         node = entry.value;

@@ -1,7 +1,14 @@
 // Runs on the main thread and in workers.
 import { statSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
-import { problemFrom, type Item, type ItemDraft, type ItemParser, type Problem } from '../../api';
+import {
+  mergeConflictsIn,
+  problemFrom,
+  type Item,
+  type ItemDraft,
+  type ItemParser,
+  type Problem,
+} from '../../api';
 import { readText } from '../files/text-io';
 import { outlineOf } from '../markdown/lazy';
 
@@ -34,6 +41,23 @@ export function completeItem(draft: ItemDraft, kind: string, path: string): Item
   return { key: `${kind}:${id}`, id, kind, title, status, tags, links, files, path, line, text, data };
 }
 
+const MAX_CONFLICTS = 20;
+
+/** Inside a code block, a marker may be an example. */
+async function conflictProblems(text: string, path: string): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const conflict of mergeConflictsIn(text))
+    if (problems.push(problemFrom(conflict, path)) === MAX_CONFLICTS) break;
+  if (problems.length === 0 || !path.endsWith('.md')) return problems;
+  const { fences } = await outlineOf(text);
+  const message = 'This code block holds the marker of a merge conflict. If it is an example, indent it.';
+  return problems.map(problem =>
+    fences.some(({ line, endLine }) => line < problem.line && problem.line < endLine)
+      ? { ...problem, severity: 'warning', message }
+      : problem,
+  );
+}
+
 /**
  * A {@link FileEntry} as JSON, so that it equals what the cache will hold and no string in it is a slice that keeps the
  * whole file alive. Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone.
@@ -60,7 +84,11 @@ export async function parseFile(
       stamp,
       items: parsed.items.map(draft => completeItem(draft, job.kind, path)),
     };
-    if (parsed.problems?.length) entry.problems = parsed.problems.map(problem => ({ ...problem, path }));
+    const conflicts = await conflictProblems(text, path);
+    // Whatever else the parser found is likely to be a consequence.
+    const isConflicted = conflicts.some(({ severity }) => severity === 'error');
+    const problems = isConflicted ? conflicts : [...conflicts, ...(parsed.problems ?? [])];
+    if (problems.length > 0) entry.problems = problems.map(problem => ({ ...problem, path }));
     return JSON.stringify(entry);
   } catch (error) {
     return JSON.stringify({

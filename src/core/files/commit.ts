@@ -1,9 +1,17 @@
 // Puts planned writes on disk: all of them or none, and never half a file.
-import { randomUUID } from 'node:crypto';
-import { constants, copyFileSync, linkSync, lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  constants,
+  copyFileSync,
+  linkSync,
+  lstatSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { access, open, stat } from 'node:fs/promises';
 import { codeOf, type FileWrite } from '../../api';
-import { siblingOf } from './locks';
+import { draftOf, sweepDrafts } from './drafts';
 import { alreadyExists, ioError, readText } from './text-io';
 
 export interface PlannedWrite extends FileWrite {
@@ -47,15 +55,27 @@ function moveExclusively(from: string, to: string, path: string): void {
   rmSync(from);
 }
 
+/** Never in place: the disk may be full, and the file would be left cut short. */
+function restore(file: string, text: string, mode: number): void {
+  const draft = draftOf(file);
+  try {
+    writeFileSync(draft, text, { flag: 'wx', mode });
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 function apply(write: PlannedWrite, staged: string | undefined, undo: (() => void)[]): void {
   const { file, entry, destination, before, after } = write;
   if (staged && before === undefined) {
     moveExclusively(staged, file, write.path);
     undo.push(() => rmSync(file));
   } else if (staged || after === undefined) {
+    const mode = statSync(file).mode & 0o7777;
     if (staged) renameSync(staged, file);
     else rmSync(entry);
-    undo.push(() => writeFileSync(file, before ?? ''));
+    undo.push(() => restore(file, before ?? '', mode));
   }
   if (destination) {
     moveExclusively(entry, destination, write.movedTo ?? write.path);
@@ -72,7 +92,8 @@ export async function commit(writes: readonly PlannedWrite[]): Promise<boolean> 
     for (const write of writes) {
       if (write.after === undefined || write.after === write.before) continue;
       path = write.path;
-      const name = siblingOf(write.file, `${randomUUID()}.tmp`);
+      await sweepDrafts(write.file);
+      const name = draftOf(write.file);
       staged.set(write, name);
       await stage(write, name);
     }

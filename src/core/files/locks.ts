@@ -1,3 +1,4 @@
+import { lstatSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defer, firstValueFrom, retry, throwError, timer } from 'rxjs';
 import { WorkbenchError, codeOf } from '../../api';
@@ -13,24 +14,42 @@ export function siblingOf(file: string, suffix: string): string {
   return join(dirname(file), `.vwb-${digest(basename(file), 12)}.${suffix}`);
 }
 
+function ignore(): void {}
+
+function isStale(lock: string): boolean {
+  const stats = lstatSync(lock, { throwIfNoEntry: false });
+  return stats !== undefined && stats.mtimeMs < Date.now() - STALE_MS;
+}
+
 async function acquire(file: string, label: string): Promise<() => Promise<void>> {
   const { default: lockfile } = await import('proper-lockfile');
+  // The library's exit hook would end the process when a write meets a limit on file size. With a listener, the write fails.
+  if (!process.listeners('SIGXFSZ').includes(ignore)) process.on('SIGXFSZ', ignore);
   const deadline = Date.now() + GIVE_UP_MS;
+  const lockfilePath = siblingOf(file, 'lock');
   // A lock lost while this process was suspended is no reason to crash: each write checks the file again anyway.
-  const options = {
-    realpath: false,
-    stale: STALE_MS,
-    lockfilePath: siblingOf(file, 'lock'),
-    onCompromised() {},
-  };
-  const backOff = (error: unknown, attempt: number) => {
+  const options = { realpath: false, onCompromised: ignore };
+  async function attempt(): Promise<() => Promise<void>> {
+    // Waiters clear a stale lock one at a time. Left to the library, a second could clear the first one's new lock.
+    if (isStale(lockfilePath)) {
+      const clearing = siblingOf(file, 'clear');
+      const release = await lockfile.lock(clearing, { ...options, stale: STALE_MS, lockfilePath: clearing });
+      try {
+        if (isStale(lockfilePath)) rmSync(lockfilePath, { recursive: true, force: true });
+      } finally {
+        await release().catch(() => undefined);
+      }
+    }
+    return lockfile.lock(file, { ...options, stale: Infinity, update: STALE_MS / 2, lockfilePath });
+  }
+  const backOff = (error: unknown, tries: number) => {
     if (codeOf(error) !== 'ELOCKED') return throwError(() => ioError(error, label));
-    if (Date.now() < deadline) return timer(Math.min(4 * attempt, 60) * (0.5 + Math.random()));
+    if (Date.now() < deadline) return timer(Math.min(4 * tries, 60) * (0.5 + Math.random()));
     return throwError(
       () => new WorkbenchError('busy', 'Another process holds the lock. Try again.', { path: label }),
     );
   };
-  return firstValueFrom(defer(() => lockfile.lock(file, options)).pipe(retry({ delay: backOff })));
+  return firstValueFrom(defer(attempt).pipe(retry({ delay: backOff })));
 }
 
 /** Locks that hold across processes. Within one process, callers queue in order. */

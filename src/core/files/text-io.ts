@@ -1,12 +1,13 @@
-import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { LIMITS, WorkbenchError, codeOf, lineAt, messageOf } from '../../api';
+import { LIMITS, WorkbenchError, codeOf, decodeText, messageOf } from '../../api';
 
 const CAUSES: Record<string, string> = {
   EACCES: 'Permission is denied. Check the mode and owner of the file and its folder.',
   EPERM: 'The system does not permit this. Check that the file is not read-only or in use.',
   EROFS: 'The file system is read-only.',
   ENOSPC: 'The disk is full. Free some space and try again.',
+  EDQUOT: 'The disk quota is used up. Free some space and try again.',
+  EFBIG: 'The system allows no file this large. Check the disk and the limit on file size.',
   EISDIR: 'This is a folder, not a file.',
   ENOTDIR: 'A part of this path is a file, not a folder.',
   ELOOP: 'Its symbolic links form a loop.',
@@ -40,19 +41,6 @@ export function refuseOversized(path: string, bytes: number): void {
   }
 }
 
-function decode(bytes: Buffer, path: string): string {
-  const isUtf16 =
-    bytes.length > 1 && (bytes[0] === 0 || bytes[1] === 0 || [0xfffe, 0xfeff].includes(bytes.readUInt16BE()));
-  if (isUtf16) {
-    throw new WorkbenchError('bad-encoding', 'The file is UTF-16 or binary. Save it as UTF-8.', { path });
-  }
-  if (isAscii(bytes)) return bytes.toString('latin1');
-  const text = bytes.toString('utf8');
-  if (isUtf8(bytes)) return text;
-  const line = lineAt(text, text.indexOf('\uFFFD'));
-  throw new WorkbenchError('bad-encoding', 'The file is not valid UTF-8. Save it as UTF-8.', { path, line });
-}
-
 /** Undefined if the file is missing. Synchronous, which for files of these sizes is several times faster. */
 export function readText(absolutePath: string, path: string): string | undefined {
   let descriptor: number | undefined;
@@ -62,7 +50,7 @@ export function readText(absolutePath: string, path: string): string | undefined
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new WorkbenchError('io', 'This is not a regular file.', { path });
     refuseOversized(path, stats.size);
-    return decode(readFileSync(descriptor), path);
+    return decodeText(readFileSync(descriptor), path);
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw ioError(error, path);

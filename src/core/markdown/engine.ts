@@ -6,5 +6,9 @@ import { wikilinkSyntax } from './wikilink-syntax';
 
 /** The syntax that the catalog and the preview share, so that both see the same links, headings and fences. */
 export function createEngine(): MarkdownIt {
-  return markdownIt({ html: false }).use(footnotes).use(safeHtml).use(taskLists).use(wikilinkSyntax);
+  const md = markdownIt({ html: false }).use(footnotes).use(safeHtml).use(taskLists).use(wikilinkSyntax);
+  // To VS Code, a `command:` address is what `javascript:` is to a browser.
+  const isSafe = md.validateLink.bind(md);
+  md.validateLink = url => isSafe(url) && !/^\s*command:/i.test(url);
+  return md;
 }

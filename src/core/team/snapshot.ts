@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { WorkbenchError, withoutBom } from '../../api';
+import { WorkbenchError, codeOf, decodeText, messageOf, refuseMergeConflict, withoutBom } from '../../api';
 
 const LIMIT = { files: 2000, bytes: 32 * 2 ** 20 };
 /** Left by file managers, and never loaded. */
@@ -66,7 +66,13 @@ export class Snapshot {
   text(name: string): string {
     const bytes = this.files.get(name.replace(/^\.\//, ''));
     if (!bytes) throw new WorkbenchError('invalid-plugin', `Its folder has no "${name}".`);
-    return withoutBom(bytes.toString());
+    try {
+      const text = decodeText(bytes, name);
+      refuseMergeConflict(text, name);
+      return withoutBom(text);
+    } catch (error) {
+      throw new WorkbenchError(codeOf(error) ?? 'invalid-plugin', messageOf(error));
+    }
   }
 
   /**

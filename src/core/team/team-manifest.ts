@@ -1,8 +1,7 @@
 import manifestSchema from '../../../schemas/plugin.schema.json';
 import {
   WorkbenchError,
-  lineAt,
-  messageOf,
+  parseJsonObject,
   parseYaml,
   type Manifest,
   type Schemas,
@@ -18,16 +17,7 @@ export function hasCode(snapshot: Snapshot): boolean {
 }
 
 function readJson(snapshot: Snapshot, name: string, folder: string): unknown {
-  const text = snapshot.text(name);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const offset = Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
-    throw new WorkbenchError('invalid-plugin', `Invalid JSON: ${messageOf(error)}.`, {
-      path: `${folder}/${name}`,
-      line: lineAt(text, offset),
-    });
-  }
+  return parseJsonObject(snapshot.text(name), `${folder}/${name}`);
 }
 
 function lineOf(json: string, path: YamlPath): number {
