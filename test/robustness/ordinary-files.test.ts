@@ -1,0 +1,151 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { setUserConfig } from '../../src/api';
+import { FileService } from '../../src/core/files/file-service';
+import { writeFiles } from '../../src/testing/fixtures';
+import { REVIEW, openLoop, rfc, rfcPath } from '../support/loop';
+import { vwb } from '../support/programs';
+import { DOCUMENT, GATE_RECORD, MEMORY, RUN, SAMPLES, TASK, WORKFLOW, treeOf } from './support';
+
+const conflicted = (ours, theirs = ours) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> work\n`;
+
+const HARMLESS = {
+  'a BOM': text => `\uFEFF${text}`,
+  CRLF: text => text.replaceAll('\n', '\r\n'),
+  'no final line break': text => text.trimEnd(),
+};
+const REFUSED = {
+  'UTF-16': [text => Buffer.from(`\uFEFF${text}`, 'utf16le'), /UTF-16/],
+  'big-endian UTF-16 without a BOM': [text => Buffer.from(text, 'utf16le').swap16(), /UTF-16/],
+  'Windows-1252': [text => Buffer.from(text, 'latin1'), /not valid UTF-8/],
+  'CR alone': [text => text.replaceAll('\n', '\r'), /CR alone/],
+  'a conflict in its second line': [
+    text => text.replace(/(?<=\n).*\n/, line => conflicted(line)),
+    /merge conflict/,
+  ],
+  'a conflict as a whole': [text => conflicted(text), /merge conflict/],
+};
+
+const status = ['workflow.status', { run: 'run-1' }];
+/** By file: what shows its content, and what edits it. Validation is asked about all of them. */
+const USES = {
+  [DOCUMENT]: [['doc.list'], ['doc.status', { id: 'rfc-001-topic', status: 'accepted' }]],
+  [TASK]: [['task.list'], ['task.update', { id: 'shop-aaaa', title: 'Changed' }]],
+  [MEMORY]: [['memory.list'], ['memory.archive', { id: 'rounding' }]],
+  [REVIEW]: [
+    ['review.export', { id: 'work_main' }],
+    ['review.reply', { id: 'work_main', thread: 't1', body: 'Yes' }],
+  ],
+  [WORKFLOW]: [['workflow.list']],
+  [GATE_RECORD]: [['gate.show', { id: 'shop-bbbb' }]],
+  [`${RUN}/run.json`]: [status],
+  [`${RUN}/tasks.jsonl`]: [status],
+  '.beans.yml': [['task.list']],
+  '.vector/document-types.yaml': [['doc.list'], ['doc.create-type', { name: 'note', layout: 'directory' }]],
+  '.vector/workbench.yaml': [['doc.list'], ['plugin.disable', { id: 'tags' }]],
+  '.vector/checks.yaml': [['check.list']],
+  '.vector/packages.yaml': [
+    ['doc.list'],
+    ['package.add', { package: 'more', source: 'file', location: 'more' }],
+  ],
+};
+
+it.each(Object.keys(SAMPLES).filter(path => /[Cc]afé/.test(SAMPLES[path])))(
+  '%s reads the same however it was saved, or names the cause and keeps its bytes',
+  async path => {
+    const { project } = await openLoop(SAMPLES);
+    const [read, edit] = USES[path] ?? [];
+    const attempt = use => project.run(...use).catch(error => ({ refusal: error.message }));
+    async function outcome(content) {
+      writeFiles(project.root, { [path]: content });
+      await project.reopen();
+      const { problems } = await project.run('validate');
+      const shown = read && (await attempt(read));
+      return {
+        said: [
+          ...problems.filter(({ rule }) => rule !== 'encoding').map(p => `${p.path}: ${p.message}`),
+          ...(shown?.refusal ? [shown.refusal] : []),
+        ],
+        shown: JSON.stringify(shown, (key, value) => (key === 'etag' ? undefined : value)),
+      };
+    }
+    const clean = await outcome(SAMPLES[path]);
+    expect(clean.said).toEqual([]);
+    for (const [name, save] of Object.entries(HARMLESS))
+      expect.soft(await outcome(save(SAMPLES[path])), name).toEqual(clean);
+    for (const [name, [save, cause]] of Object.entries(REFUSED)) {
+      const { said } = await outcome(save(SAMPLES[path]));
+      expect.soft(said.filter(line => line.includes(path.split('/').at(-1))).join('\n'), name).toMatch(cause);
+      if (!edit) continue;
+      const before = treeOf(project.root);
+      expect.soft((await attempt(edit)).refusal, `editing ${name}`).toMatch(cause);
+      expect(treeOf(project.root), name).toEqual(before);
+    }
+  },
+);
+
+it('reports a conflict in a body at its line, and only warns of one in a code block', async () => {
+  const body = conflicted('Ours.\n', 'Theirs.\n');
+  const { run } = await openLoop({
+    ...SAMPLES,
+    [DOCUMENT]: null,
+    ...rfc(1, body),
+    ...rfc(2, `\`\`\`\n${body}\`\`\``),
+    ...rfc(3, `A heading\n=======\n\n${body.replace(/^/gm, '    ')}`),
+    [TASK]: SAMPLES[TASK] + body,
+    [MEMORY]: SAMPLES[MEMORY] + body,
+  });
+  const found = (await run('validate')).problems.map(({ path, line, rule, severity }) => [
+    path,
+    line,
+    rule,
+    severity,
+  ]);
+  expect(found).toEqual([
+    [TASK, 10, 'merge-conflict', 'error'],
+    [MEMORY, 7, 'merge-conflict', 'error'],
+    [rfcPath(1), 15, 'merge-conflict', 'error'],
+    [rfcPath(2), 16, 'merge-conflict', 'warning'],
+  ]);
+});
+
+it("names a memory's misplaced frontmatter, and puts no second one above it", async () => {
+  const { run } = await openLoop({ ...SAMPLES, [MEMORY]: `\n${SAMPLES[MEMORY]}` });
+  expect((await run('validate')).problems).toMatchObject([{ path: MEMORY, rule: 'frontmatter' }]);
+  await expect(run('memory.archive', { id: 'rounding' })).rejects.toThrow(/must start on the first line/);
+});
+
+it("keeps a gate's record that is in conflict, with the overrides in it", async () => {
+  const { project, run } = await openLoop({ ...SAMPLES, [GATE_RECORD]: conflicted(SAMPLES[GATE_RECORD]) });
+  await run('validate', { fix: true });
+  expect(project.read(GATE_RECORD)).toBe(conflicted(SAMPLES[GATE_RECORD]));
+});
+
+it("refuses a task's body that is not UTF-8, from a file or a pipe", async () => {
+  const { project } = await openLoop(SAMPLES);
+  const body = Buffer.from('A café', 'latin1');
+  writeFileSync(join(project.root, 'body.txt'), body);
+  for (const flags of [
+    ['--body-file', 'body.txt'],
+    ['--body', '-'],
+  ])
+    expect((await vwb(project, ['task', 'create', 'New', ...flags], { stdin: body })).stderr).toMatch(
+      /not valid UTF-8/,
+    );
+});
+
+it("names a conflict in an agent's MCP settings, and leaves them alone", async () => {
+  const { project, run } = await openLoop({ '.mcp.json': conflicted('{}\n') });
+  await expect(run('agent.register', { clis: ['claude'] })).rejects.toThrow('.mcp.json:1: A merge conflict');
+  expect(project.read('.mcp.json')).toBe(conflicted('{}\n'));
+});
+
+it("refuses the user's own settings in Windows-1252, and keeps their bytes", async () => {
+  const { project } = await openLoop();
+  const facts = project.workbench.host.project;
+  writeFiles(facts.userFolder, { 'config.yaml': Buffer.from('# Café\n', 'latin1') });
+  const files = project.workbench.get(FileService);
+  await expect(setUserConfig({ project: facts, files }, ['a', 'b'], 'c')).rejects.toThrow(/not valid UTF-8/);
+  expect(treeOf(facts.userFolder)).toEqual({ 'config.yaml': '# Café\n' });
+});
