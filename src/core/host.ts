@@ -29,6 +29,8 @@ export interface Host {
   watch?(folder: string, onChange: (change: FileChange) => void): Disposable;
   /** Runs the project's plugins without stored approval. */
   allowPlugins?: boolean;
+  /** The answer itself will name the plugins that failed, so no notice does. */
+  listsFailures?: boolean;
   /** One person's plugin toggles, which override the team's. */
   overrides?(): Readonly<Record<string, unknown>>;
 }

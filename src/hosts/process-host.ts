@@ -13,6 +13,7 @@ export interface ProcessOptions {
   installFolder: string;
   root: string | undefined;
   allowPlugins: boolean;
+  listsFailures: boolean;
   ui: Ui;
 }
 
@@ -43,6 +44,7 @@ export function openInProcess({
   root,
   ui,
   allowPlugins,
+  listsFailures,
 }: ProcessOptions): Promise<Workbench> {
   // Standard output carries results or the protocol, so whatever a plugin prints must go elsewhere.
   globalThis.console = new Console(process.stderr);
@@ -62,5 +64,5 @@ export function openInProcess({
   const markers = projectMarkers(builtIns.map(({ manifest }) => manifest));
   const folder = root === undefined ? findProjectRoot(process.cwd(), markers) : resolve(root);
   const project = describeProject(folder, { host, installFolder, isTrusted: () => true });
-  return Workbench.open({ project, ui, builtIns, allowPlugins, log: standardErrorLog() });
+  return Workbench.open({ project, ui, builtIns, allowPlugins, listsFailures, log: standardErrorLog() });
 }

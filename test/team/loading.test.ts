@@ -234,6 +234,13 @@ describe('an ordinary mistake in a plugin', () => {
     ]);
   });
 
+  it('is named once by plugin list, and in a warning by other commands', async () => {
+    const project = await open('throw new Error("boom");');
+    const { stdout, stderr } = await vwb(project, ['plugin', 'list', '--allow-plugins']);
+    expect([stdout.match(/boom/g), stderr]).toEqual([['boom'], '']);
+    expect((await vwb(project, ['render', 'a.md', '--allow-plugins'])).stderr).toMatch(/switched off.*boom/);
+  });
+
   it('fails validate, which also says when it leaves an unapproved plugin out', async () => {
     const project = await open('throw new Error("boom");');
     expect(await vwb(project, ['validate', '--json', '--allow-plugins'])).toMatchObject({

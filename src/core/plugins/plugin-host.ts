@@ -127,7 +127,7 @@ export class PluginHost {
     const wasFailed = new Set(this.plan.map(({ status }) => `${status.id} ${status.reason}`));
     this.plan = plan;
     for (const { id, state, reason } of this.statuses()) {
-      if (state === 'failed' && !wasFailed.has(`${id} ${reason}`)) {
+      if (state === 'failed' && !this.host.listsFailures && !wasFailed.has(`${id} ${reason}`)) {
         this.host.ui.notify('warning', `Plugin "${id}" is switched off. ${reason}`);
       }
     }

@@ -154,6 +154,7 @@ export async function runProgram(installFolder: string, args: string[]): Promise
       installFolder,
       root: globals.root,
       allowPlugins: globals.allowPlugins,
+      listsFailures: globals.words.join(' ') === 'plugin list',
       ui: host === 'mcp' ? unattendedUi : terminalUi(),
     });
     warnAboutToggles(workbench);
