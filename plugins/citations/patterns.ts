@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 
-export function isGlob(pattern: string): boolean {
+function isGlob(pattern: string): boolean {
   return /[*?{[]/.test(pattern);
 }
 

@@ -37,7 +37,7 @@ export async function summarize(ctx: PluginContext, path: string): Promise<Docum
   return summaryOf(file, (await ctx.catalog.at<DocumentData>(path))[0]);
 }
 
-export function formatSummaries(documents: readonly DocumentSummary[], style: TextStyle): string {
+function formatSummaries(documents: readonly DocumentSummary[], style: TextStyle): string {
   if (documents.length === 0) return 'No documents.';
   return style.table(
     documents.map(({ id, title, status, category }) => [id, style.dim(status ?? category ?? ''), title]),

@@ -18,7 +18,7 @@ const SALIENCE_BY_TYPE = new Map([
   ['learning', 0.8],
 ]);
 
-export const defaultSalience = (type: string): number => SALIENCE_BY_TYPE.get(type) ?? 0.7;
+const defaultSalience = (type: string): number => SALIENCE_BY_TYPE.get(type) ?? 0.7;
 
 /** Imported ids may be any text, so what some file system would refuse or hide is percent-encoded. */
 export function pathOf(id: string): string {

@@ -16,7 +16,7 @@ export interface ClaimParts {
 }
 
 /** Why a task cannot be started now, if it cannot. */
-export function obstacleTo(task: Task, graph: TaskGraph): string | undefined {
+function obstacleTo(task: Task, graph: TaskGraph): string | undefined {
   if (!isWaiting(task)) return `its status is ${task.status}`;
   const blockers = graph.openBlockersOf(task);
   if (blockers.length > 0) return `it is blocked by ${[...new Set(blockers)].join(', ')}`;

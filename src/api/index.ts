@@ -8,7 +8,7 @@ export * from './fields';
 export * from './files';
 export * from './host';
 export * from './launchers';
-export * from './log-file';
+export { readLog } from './log-file';
 export * from './manifest';
 export * from './markdown';
 export * from './pages';

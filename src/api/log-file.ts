@@ -12,7 +12,7 @@ function filesOf({ cacheFolder }: Pick<Project, 'cacheFolder'>): [older: string,
   return [join(cacheFolder, 'editor.old.log'), join(cacheFolder, 'editor.log')];
 }
 
-/** For hosts. Plugins use `ctx.log`. Never throws. */
+/** @internal For hosts. Plugins use `ctx.log`. Never throws. */
 export function appendToLog(project: Pick<Project, 'cacheFolder'>, level: string, message: string): void {
   const [older, current] = filesOf(project);
   const line = `${new Date().toISOString()} [${level}] ${message.slice(0, MAX_MESSAGE_LENGTH)}\n`;

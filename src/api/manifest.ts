@@ -1,5 +1,3 @@
-export const API_VERSION = 1;
-
 export type JsonSchema = Readonly<Record<string, unknown>>;
 
 /** Where an action can be started. A page's script can start only `read` actions, through `preview`. */

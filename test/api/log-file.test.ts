@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { appendToLog, readLog } from '../../src/api';
+import { appendToLog, readLog } from '../../src/api/log-file';
 import { openContext } from '../support/project';
 
 it('keeps the newest lines of the log, within 1 MiB', async () => {

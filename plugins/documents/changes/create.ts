@@ -5,7 +5,7 @@ import type { Vault } from '../vault';
 import { filesBelow } from '../walk';
 import { fillTemplate, skeleton } from './new-text';
 
-export const DEFAULT_PROMPT = 'prompts-00002-create-doc';
+const DEFAULT_PROMPT = 'prompts-00002-create-doc';
 
 export interface NewDocument {
   type: string;

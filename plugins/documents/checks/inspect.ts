@@ -37,7 +37,7 @@ export function fieldText(frontmatter: Frontmatter | undefined, key: string): st
 }
 
 /** The folders between the type's folder and the file. */
-export function foldersOf(path: string): string[] {
+function foldersOf(path: string): string[] {
   return path.split('/').slice(2, -1);
 }
 

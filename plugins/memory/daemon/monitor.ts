@@ -45,7 +45,7 @@ export function backOff(failures: number, firstMs: number): number {
   return Math.min(LONGEST_RETRY_MS, firstMs * 2 ** failures) * (0.5 + Math.random() / 2);
 }
 
-export const isUp = ({ state }: Health): boolean => state === 'online' || state === 'degraded';
+const isUp = ({ state }: Health): boolean => state === 'online' || state === 'degraded';
 
 export async function checkHealth(client: DaemonClient): Promise<Health> {
   try {

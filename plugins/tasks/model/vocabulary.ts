@@ -26,7 +26,7 @@ export function checkValue(field: string, value: string, valid: readonly string[
 }
 
 /** The types that a task of `type` may have as its parent. */
-export function parentTypesOf(type: string): string[] {
+function parentTypesOf(type: string): string[] {
   return CONTAINERS.includes(type) ? CONTAINERS.slice(0, CONTAINERS.indexOf(type)) : CONTAINERS;
 }
 

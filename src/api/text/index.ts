@@ -4,6 +4,6 @@ export * from './html';
 export * from './json';
 export * from './lines';
 export * from './suggest';
-export * from './variables';
+export { substitute } from './variables';
 export { parseYaml, isRecord, type YamlDocument, type YamlOptions, type YamlPath } from './yaml';
 export * from './yaml-edit';

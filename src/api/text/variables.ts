@@ -1,6 +1,6 @@
 const PLACEHOLDER = /#\{([a-z][a-z0-9]*(?:-[a-z0-9]+)*)\}/g;
 
-/** Replaces each `#{kebab-name}` with what `replace` returns, in one pass. */
+/** @internal Replaces each `#{kebab-name}` with what `replace` returns, in one pass. */
 export function replacePlaceholders(
   text: string,
   replace: (name: string, placeholder: string) => string,

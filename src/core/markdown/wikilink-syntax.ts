@@ -1,6 +1,6 @@
 // `[[target|label]]` is how items refer to each other, so the catalog needs it whatever renders it.
 import markdownIt, { type MarkdownIt, type StateBlock, type StateInline } from 'markdown-it';
-import { WIKILINK_TOKEN, escapeHtml } from '../../api';
+import { WIKILINK_TOKEN, html } from '../../api';
 
 const WIKILINK = /\[\[([^[\]\n`]{1,500})\]\]/y;
 const EVERY_WIKILINK = new RegExp(WIKILINK.source, 'g');
@@ -51,5 +51,5 @@ function keepLinksInOneCell(md: MarkdownIt): void {
 export function wikilinkSyntax(md: MarkdownIt): void {
   md.inline.ruler.before('link', WIKILINK_TOKEN, inlineRule);
   keepLinksInOneCell(md);
-  md.renderer.rules[WIKILINK_TOKEN] = (tokens, index) => escapeHtml(tokens[index]?.markup ?? '');
+  md.renderer.rules[WIKILINK_TOKEN] = (tokens, index) => html`${tokens[index]?.markup}`.markup;
 }

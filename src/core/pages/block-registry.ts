@@ -16,7 +16,7 @@ import { PluginHost } from '../plugins/plugin-host';
 import { SchemaChecker } from '../schemas/schema-checker';
 import { InertValues } from './inert-values';
 
-export const ANY_LANGUAGE = '*';
+const ANY_LANGUAGE = '*';
 
 /** What a fence turned out to be. */
 export type ParsedFence =

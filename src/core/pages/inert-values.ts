@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { isRecord, replacePlaceholders } from '../../api';
+import { isRecord } from '../../api';
+import { replacePlaceholders } from '../../api/text/variables';
 
 const PREFIX = `v${randomBytes(5).toString('hex')}x`;
 const STAND_IN = new RegExp(`${PREFIX}(\\d+)x`, 'g');

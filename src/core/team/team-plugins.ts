@@ -1,4 +1,4 @@
-import { API_VERSION, WorkbenchError, didYouMean, messageOf, problemFrom, type Problem } from '../../api';
+import { WorkbenchError, didYouMean, messageOf, problemFrom, type Problem } from '../../api';
 import { ApprovalStore } from '../approvals';
 import { inject, injectable } from '../di';
 import { FileService } from '../files/file-service';
@@ -10,6 +10,7 @@ import { Snapshot } from './snapshot';
 import { hasCode, readTeamManifest } from './team-manifest';
 import { teamPackage } from './team-package';
 
+const API_VERSION = 1;
 export const TEAM_FOLDER = '.vector/plugins';
 
 /** Finds the project's own plugins, and decides whose code may run. */

@@ -3,7 +3,6 @@ import type { TemplateSpans } from 'mustache';
 import type { IOptions } from 'sanitize-html';
 import {
   WorkbenchError,
-  escapeHtml,
   html,
   isRecord,
   messageOf,
@@ -57,7 +56,7 @@ function fill(template: TemplateSpans, data: unknown): string {
       else if (kind === '#') for (const item of items) walk(inner as TemplateSpans, [...scopes, item]);
       else if (kind === '^' && items.length === 0) walk(inner as TemplateSpans, scopes);
       else if (kind === 'name' || kind === '&')
-        output += escapeHtml(Array.isArray(value) ? value.join(', ') : String(value ?? ''));
+        output += html`${Array.isArray(value) ? value.join(', ') : String(value ?? '')}`.markup;
     }
   };
   walk(template, [data]);

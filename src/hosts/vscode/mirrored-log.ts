@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { appendToLog, type Log, type Project } from '../../api';
+import type { Log, Project } from '../../api';
+import { appendToLog } from '../../api/log-file';
 
 /** Writes to the channel, and to the project's log file whatever the channel's level lets through. */
 export function mirroredLog(channel: vscode.LogOutputChannel, project: Project): Log {

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { watch } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { appendToLog } from '../../../src/api';
+import { appendToLog } from '../../../src/api/log-file';
 import { connectMcp, programPath, vwb } from '../../support/programs';
 import { openTasks, pathOf, taskText } from './support';
 
