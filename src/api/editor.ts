@@ -1,6 +1,14 @@
 import type { Observable } from 'rxjs';
 import type { Disposable } from './plugin';
+import type { Html } from './text/html';
 import { token } from './token';
+
+/** A page of a plugin's own, which loads what its `view/panel.ts` and `view/panel.css` were built into. */
+export interface PanelPage {
+  plugin: string;
+  title: string;
+  body: Html;
+}
 
 /** What the VS Code host adds for a plugin's `vscode/` part. */
 export interface EditorServices {
@@ -18,6 +26,8 @@ export interface EditorServices {
     viewType: string,
     attach: (document: Document, panel: Panel) => Observable<unknown>,
   ): Disposable;
+  /** Shows `page` in a `Webview`, which may load only the plugin's own files. */
+  loadPanel(webview: { html: string; readonly cspSource: string }, page: PanelPage): void;
   /** The path by which the editor knows a project file. It differs from the real one below a symlink. */
   fsPathOf(path: string): string;
   /** Looks at every file again, for a Refresh command: a watcher may have missed a change. */

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Subject, auditTime, merge, switchMap, takeUntil } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, codeOf, html, messageOf } from '../../../src/api';
@@ -33,29 +32,14 @@ export class DetailView {
   }
 
   private create(preserveFocus: boolean): vscode.WebviewPanel {
-    const folder = vscode.Uri.file(join(this.ctx.project.installFolder, 'plugins', this.ctx.id));
-    const panel = vscode.window.createWebviewPanel(
-      `${PREFIX}.detail`,
-      'Memory',
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus },
-      { enableScripts: true, localResourceRoots: [folder] },
-    );
+    const panel = vscode.window.createWebviewPanel(`${PREFIX}.detail`, 'Memory', {
+      viewColumn: vscode.ViewColumn.Beside,
+      preserveFocus,
+    });
     const { webview } = panel;
-    const [style, script] = ['panel.css', 'panel.js'].map(name =>
-      String(webview.asWebviewUri(vscode.Uri.joinPath(folder, name))),
-    );
-    webview.html = html`<!doctype html>
-      <html lang="en">
-        <head>
-          <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}" />
-          <title>Memory</title>
-          <link rel="stylesheet" href="${style}" />
-        </head>
-        <body>
-          <main></main>
-          <script src="${script}"></script>
-        </body>
-      </html>`.markup;
+    this.ctx
+      .use(Editor)
+      .loadPanel(webview, { plugin: this.ctx.id, title: 'Memory', body: html`<main></main>` });
     merge(this.redraw$, this.service.changed$.pipe(auditTime(SETTLE_MS)))
       .pipe(
         switchMap(() => this.draw(this.id)),

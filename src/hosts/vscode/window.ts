@@ -11,6 +11,7 @@ import { showDiagnostics } from './diagnostics';
 import { editorUi } from './editor-ui';
 import { installLaunchers } from './launchers';
 import { mirroredLog } from './mirrored-log';
+import { loadPanel } from './panel-page';
 import { Previews } from './preview/previews';
 import { followPlugins, personalOverrides } from './plugin-state';
 import { PluginsView } from './plugins-view';
@@ -58,6 +59,7 @@ export async function activate(
     state: context.workspaceState,
     secrets: context.secrets,
     textEditor,
+    loadPanel: (webview, page) => loadPanel(window.project.installFolder, webview as vscode.Webview, page),
   } satisfies EditorServices;
 
   scope.own(commands.register('showLog', () => log.show()));
