@@ -73,6 +73,10 @@ describe('setYamlValue', () => {
     expect(setYamlValue(text, path, value)).toBe(expected);
   });
 
+  it('refuses an edit that a bare anchor would join', () => {
+    expect(() => setYamlValue('key: &a\n', ['key'], 'new')).toThrow(/Edit it by hand/);
+  });
+
   it('refuses an edit that an alias would carry elsewhere', () => {
     expect(() => setYamlValue('a: &x 1\nb: *x\n', ['a'], 2)).toThrow(/by hand/);
   });

@@ -71,6 +71,14 @@ describe('a writer that is killed', () => {
       expect(shapesOf(now).length, at).toBeGreaterThanOrEqual(shapesOf(before).length);
       ageLeftovers(project.root);
       await project.reopen();
+      const isBetween = [before, after].every(tree => String(shapesOf(tree)) !== String(shapesOf(now)));
+      const { problems } = await project.run('validate');
+      if (!isBetween) expect(problems, at).toEqual([]);
+      // Only a link that a rename had yet to reach goes unreported, since it still finds its document by code.
+      else if (problems.length === 0)
+        expect(JSON.stringify(await project.run('links', { id: 'shop-aaaa' })), at).toContain(
+          'rfc-001-renamed',
+        );
       await project.run('task.update', { id: 'shop-aaaa', title: 'Later' });
       expect(project.read(TASK)).toContain('title: Later');
     }

@@ -7,7 +7,9 @@ import { openProject } from '../support/project';
 import { DOCUMENT, GATE_RECORD, MEMORY, RUN, SAMPLES, TASK, WORKFLOW, json, vwbUnder } from './support';
 
 const MIB = 2 ** 20;
-const CAPS = { node: ['--max-old-space-size=256'], timeout: 20_000 };
+/** Processor time, where it can be capped, since a busy machine stretches the clock's. */
+const wrapper = process.platform === 'win32' ? [] : ['sh', '-c', 'ulimit -t 20 && exec "$@"', 'sh'];
+const CAPS = { node: ['--max-old-space-size=256'], wrapper, timeout: 100_000 };
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const open = files => openProject({ files: { ...SAMPLES, ...files } });

@@ -189,6 +189,18 @@ function without(value: unknown, [name, ...rest]: readonly string[]): unknown {
   return entries.length > 0 ? entries : undefined;
 }
 
+/** Whether `edited` holds at `path` what an empty file would after the same edit. A stray anchor or tag can spoil it. */
+function holds(edited: string, path: readonly string[], value: YamlValue): boolean {
+  const valueIn = (source: string): string =>
+    JSON.stringify(
+      path.reduce(
+        (node, key) => (isRecord(node) ? node[key] : undefined),
+        parseYamlTree(source, { scalars: 'text' }).value,
+      ),
+    );
+  return valueIn(edited) === valueIn(new Editor('', 2).set(undefined, path, value));
+}
+
 /**
  * Sets the entry at `path`, or removes it for `undefined`, and leaves every other byte alone.
  * Missing maps are made. Throws if the text is invalid, or if the edit would change another entry.
@@ -206,7 +218,8 @@ export function setYamlValue(
   try {
     isSafe =
       JSON.stringify(without(parseYamlTree(edited).value, path)) ===
-      JSON.stringify(without(before.value, path));
+        JSON.stringify(without(before.value, path)) &&
+      (value === undefined || source === '' || holds(edited, path, value));
   } catch {
     isSafe = false;
   }
