@@ -31,6 +31,9 @@ const WRITES = [
   'plugin disable tags',
 ];
 
+/** `npm test` gives each command one kind of fault, and fuzzing gives it both. */
+const shareOf = half => WRITES.filter((_, index) => fuzzMs || index % 2 === half);
+
 /** The texts, with times and random ids made alike. */
 const shapesOf = tree =>
   Object.entries(tree).flatMap(([path, text]) =>
@@ -64,7 +67,7 @@ async function* faultyRuns(command, fault, count) {
 }
 
 describe('a writer that is killed', () => {
-  it.each(WRITES)('in "%s" leaves each file whole, old or new, and blocks nobody', async command => {
+  it.each(shareOf(0))('in "%s" leaves each file whole, old or new, and blocks nobody', async command => {
     for await (const { code, at, project, before, after, now } of faultyRuns(command, 'kill', 1)) {
       expect(code, at).not.toBe(0);
       expect([...shapesOf(before), ...shapesOf(after)], at).toEqual(expect.arrayContaining(shapesOf(now)));
@@ -117,7 +120,7 @@ it.each(['kill', 'ENOSPC'])(
 );
 
 describe('a full disk', () => {
-  it.each(WRITES)('lets "%s" happen wholly, or not at all with the cause named', async command => {
+  it.each(shareOf(1))('lets "%s" happen wholly, or not at all with the cause named', async command => {
     for await (const { code, output, at, before, after, now } of faultyRuns(command, 'ENOSPC', 1)) {
       if (code === 0) expect(shapesOf(now), at).toEqual(shapesOf(after));
       else

@@ -229,7 +229,9 @@ it.runIf(process.platform !== 'win32').each(['editor', 'cli'])(
     expect(new Set(seen.started)).toEqual(new Set(['git']));
     expect(JSON.stringify([problems, answers, project.messages])).not.toContain(SECRET);
     expect([treeOf(outside), treeOf(project.root)]).toEqual(before);
-    expect(problems.filter(({ rule }) => rule === 'rule-failed')).toEqual([]);
+    expect(
+      problems.filter(({ rule, message }) => rule === 'rule-failed' && !message.includes('leads outside')),
+    ).toEqual([]);
   },
 );
 

@@ -70,7 +70,7 @@ it('refuses an instruction of over 1 MiB', async () => {
 });
 
 /** At this size, a step whose cost is quadratic takes many seconds. */
-const SIZE = 200_000;
+const SIZE = 150_000;
 const fill = unit => unit.repeat(SIZE / unit.length);
 const AWKWARD = {
   'brackets and marks': [

@@ -11,9 +11,7 @@ import { DOCUMENT, GATE_RECORD, MEMORY, RUN, SAMPLES, TASK, WORKFLOW, treeOf } f
 const conflicted = (ours, theirs = ours) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> work\n`;
 
 const HARMLESS = {
-  'a BOM': text => `\uFEFF${text}`,
-  CRLF: text => text.replaceAll('\n', '\r\n'),
-  'no final line break': text => text.trimEnd(),
+  'a BOM, CRLF and no final line break': text => `\uFEFF${text.trimEnd().replaceAll('\n', '\r\n')}`,
 };
 const REFUSED = {
   'UTF-16': [text => Buffer.from(`\uFEFF${text}`, 'utf16le'), /UTF-16/],
