@@ -6,7 +6,10 @@ const slow = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { tim
 
 export default defineConfig({
   test: {
+    // Most tests wait for child processes, so the default of one worker fewer than cores wastes half of a small machine.
+    maxWorkers: '100%',
     coverage: {
+      reportOnFailure: true,
       include: ['src/**/*.ts', 'plugins/**/*.ts'],
       // What needs an editor or a browser is driven by the editor tests.
       exclude: ['**/vscode/**', '**/view/**', 'src/webview/**', '**/*.d.ts'],

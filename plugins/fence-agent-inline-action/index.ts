@@ -1,4 +1,12 @@
-import { definePlugin, html, type BlockContext, type Html, type PluginContext } from '../../src/api';
+import {
+  definePlugin,
+  html,
+  type BlockContext,
+  type Html,
+  type Page,
+  type PluginContext,
+  type ResolvedLink,
+} from '../../src/api';
 import { AgentButtons, type AgentBlock, type AgentRun, type ButtonState } from '../agent-launcher/contract';
 
 interface Settings {
@@ -22,12 +30,17 @@ function addHeadingAction(ctx: PluginContext<Settings>, buttons: AgentButtons): 
     prompt,
     input: { 'document-stem': page.item?.id, 'document-header': heading?.source },
   });
+  // Looked up once for each rendering, and not for each heading.
+  const prompts = new WeakMap<Page, Promise<ResolvedLink | undefined>>();
   ctx.pages.addSection<AgentRun[] | undefined>({
     id: 'heading-agent',
     place: 'heading',
     // Not a package's documents: they are copies, which the next sync would overwrite.
     appliesTo: ({ item }) => item?.kind === 'document',
-    load: async block => ((await ctx.catalog.resolve(prompt))?.item ? buttons.runsOf(block) : undefined),
+    async load(block) {
+      if (!prompts.has(block.page)) prompts.set(block.page, ctx.catalog.resolve(prompt));
+      return (await prompts.get(block.page))?.item ? buttons.runsOf(block) : undefined;
+    },
     render: (_block, runs) =>
       runs
         ? html`<button type="button" class="heading-button heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${PENCIL}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`

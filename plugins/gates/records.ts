@@ -52,7 +52,9 @@ export class Records {
   /** Those of the items that have a record. */
   async recorded(items: readonly Item[]): Promise<Item[]> {
     const folder = `${EVIDENCE_FOLDER}/gates`;
-    const paths = new Set((await this.files.children(folder)).map(({ name }) => `${folder}/${name}`));
+    // A folder that cannot be read proves nothing, like a damaged record.
+    const children = await this.files.children(folder).catch(() => []);
+    const paths = new Set(children.map(({ name }) => `${folder}/${name}`));
     return paths.size > 0 ? items.filter(item => paths.has(recordPath('gates', item))) : [];
   }
 
