@@ -17,7 +17,10 @@ const editor = useEditor({
   files: {
     '.vector/agents.yaml': exampleAgents.replace('demo-worker.mjs', '$& --quick'),
     [ELSEWHERE]: HAND_WRITTEN,
+    // Without the task views, the list of workflows and runs has room for all its rows.
+    '.beans.yml': null,
   },
+  prepare: root => rmSync(`${root}/.beans`, { recursive: true }),
   settings: { 'vectorWorkbench.studio.autoSaveDelay': 50 },
 });
 const view = selector => editor.window.webview.locator(selector);

@@ -32,7 +32,11 @@ window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
 
 document.addEventListener('click', ({ target }) => {
   const { click: name, value = '' } = (target as Element).closest<HTMLElement>('[data-click]')?.dataset ?? {};
-  if (name) post({ type: 'click', name, value });
+  if (name === 'clear') {
+    // Here and not by the extension, whose answer could come after the next keys and wipe them.
+    fill({});
+    post({ type: 'fields', fields: {} });
+  } else if (name) post({ type: 'click', name, value });
 });
 
 form?.addEventListener('submit', event => event.preventDefault());

@@ -76,9 +76,8 @@ export class SearchView implements vscode.WebviewViewProvider {
     else if (name === 'save') await this.save();
     else if (name === 'apply') this.state.filter$.next(filterOf(this.fields$.value));
     else if (name === 'forget') this.saved$.next(this.saved$.value.filter(saved => saved.name !== value));
-    else {
-      const saved = name === 'load' ? this.saved$.value.find(search => search.name === value) : undefined;
-      this.fields$.next(saved?.fields ?? {});
+    else if (name === 'load') {
+      this.fields$.next(this.saved$.value.find(saved => saved.name === value)?.fields ?? {});
       this.refill$.next();
     }
   }

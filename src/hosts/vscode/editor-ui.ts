@@ -42,9 +42,15 @@ export function editorUi(window: WindowProject, scope: Scope, openPage: Ui['open
     notify: (level, message) => void { info, warning, error }[level](inertMessage(message)),
     confirm: async ({ message, detail, accept }) =>
       (await warning(message, { modal: true, detail }, accept)) === accept,
+    // A webview takes the focus back a moment after the palette closes, which would dismiss the list.
     pick: async (title, choices) =>
-      (await vscode.window.showQuickPick(choices.map(withoutIcons), { title, matchOnDescription: true }))
-        ?.value,
+      (
+        await vscode.window.showQuickPick(choices.map(withoutIcons), {
+          title,
+          matchOnDescription: true,
+          ignoreFocusOut: true,
+        })
+      )?.value,
     input: async (title, value) => vscode.window.showInputBox({ title, value, ignoreFocusOut: true }),
     async openSource(path, line) {
       const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
