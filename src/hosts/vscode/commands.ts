@@ -30,12 +30,15 @@ export class Commands {
       error instanceof WorkbenchError ? error.details : ({} as WorkbenchError['details']);
     const canOpen = path && !['not-found', 'outside-project'].includes(codeOf(error) ?? '');
     const buttons = [...(remedy ? [remedy.label] : []), ...(canOpen ? [OPEN_FILE] : [])];
-    const offer = async (): Promise<void> => {
-      const choice = await vscode.window.showErrorMessage(inertMessage(messageOf(error)), ...buttons);
+    const follow = async (choice: string | undefined): Promise<void> => {
       if (path && choice === OPEN_FILE) await ui.openSource(path, line);
       else if (remedy && choice === remedy.label) await this.runner.runAndReport(remedy.action, remedy.input);
     };
-    offer().catch(failure => this.showError(failure));
+    vscode.window.showErrorMessage(inertMessage(messageOf(error)), ...buttons).then(
+      choice => follow(choice).catch(failure => this.showError(failure)),
+      // A closing window refuses every message. Showing that as an error too would never end.
+      () => {},
+    );
   }
 }
 
