@@ -70,6 +70,8 @@ export class EditorWindow {
 
   static async open(browser, server, root, settings = {}) {
     const window = Object.assign(new EditorWindow(), { server, root, settings: SETTINGS });
+    // An earlier window of this server may have left settings of the remote machine.
+    rmSync(join(server.home, 'data/Machine/settings.json'), { force: true });
     window.configure(settings);
     window.context = await browser.newContext({
       viewport: { width: 1400, height: 900 },

@@ -23,7 +23,8 @@ it('shows script and forged buttons as text, and follows no command link', async
   expect(
     await window.webview.locator('main').locator('script, img, button:not([data-plugin] *)').count(),
   ).toBe(0);
-  await window.webview.getByText('Command', { exact: true }).click();
+  await textOf(window.webview.locator('main')).toContain('[Command](command:');
+  expect(await window.webview.locator('a[href^="command:"]').count()).toBe(0);
 });
 
 it('reads in Restricted Mode and runs nothing, until the workspace is trusted', async () => {

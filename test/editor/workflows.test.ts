@@ -282,7 +282,8 @@ it('shows a failure on a server that needs a token, in a narrow window', async (
   await button('Go to Build it').click();
   await textOf(view('.result')).toContain('Failed');
   await window.screenshot('studio-narrow');
-  await window.page.locator('.pane-header[aria-label^="Active Tasks"]').click();
+  await window.page.locator('.pane-header[aria-label^="Documents"]').click();
+
   await window
     .row(/Demo plan.*Failed/)
     .locator('.monaco-tl-twistie')
