@@ -201,7 +201,18 @@ it('asks before the scripts of the example run, then cancels, resumes and approv
   const { window } = editor;
   const before = editor.read(EXAMPLE);
   await window.showSidebar();
-  await window.row('Ship loan renewals').click();
+  // The views move while the sidebar first fills, so a click may land on another row, which only shows a run.
+  await window.row('GUIDE').waitFor();
+  await window.row(/old.*Interrupted/).waitFor();
+  await expect
+    .poll(
+      async () => {
+        await window.row('Ship loan renewals').first().click();
+        return window.tabs.filter({ hasText: 'ship-renewals.json' }).count();
+      },
+      { interval: 1000 },
+    )
+    .toBe(1);
   await card('build').click();
   await keys('Control+Enter');
   await textOf(window.page.locator('.monaco-dialog-box')).toContain('task.taskTitle');
