@@ -293,7 +293,10 @@ it('shows a failure on a server that needs a token, in a narrow window', async (
   await button('Go to Build it').click();
   await textOf(view('.result')).toContain('Failed');
   await window.screenshot('studio-narrow');
-  await window.page.locator('.pane-header[aria-label^="Documents"]').click();
+  // Folded, to make room for the run's rows. The middle of its header holds buttons.
+  const documents = window.page.locator('.pane-header[aria-label^="Documents"]');
+  await documents.press('ArrowLeft');
+  await expect.poll(() => documents.getAttribute('aria-expanded')).toBe('false');
 
   await window
     .row(/Demo plan.*Failed/)
