@@ -1,8 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { giveWay } from '../../src/api';
 import { compareDocuments, documentAt, type DocumentFile } from './contract';
 import { codeKey, parseReference } from './names';
 
-const PATHS_PER_TURN = 1000;
+const PATHS_PER_STEP = 200;
 
 /** The documents among a list of paths, arranged for look-ups. */
 export class Listing {
@@ -15,9 +15,9 @@ export class Listing {
   /** Built in slices, so that a large vault does not hold up the editor. */
   static async of(paths: readonly string[]): Promise<Listing> {
     const listing = new Listing(paths);
-    for (let start = 0; start < paths.length; start += PATHS_PER_TURN) {
-      if (start > 0) await nextTurn();
-      listing.add(paths.slice(start, start + PATHS_PER_TURN));
+    for (let start = 0; start < paths.length; start += PATHS_PER_STEP) {
+      if (start > 0) await giveWay();
+      listing.add(paths.slice(start, start + PATHS_PER_STEP));
     }
     return listing;
   }

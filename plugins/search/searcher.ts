@@ -1,13 +1,11 @@
 // Search reads the files each time instead of keeping an index: that costs about one read of the project, and leaves
 // nothing to build, lock, corrupt or outdate. It also matches parts of words, which text without spaces needs.
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Catalog, Item } from '../../src/api';
+import { giveWay, type Catalog, type Item } from '../../src/api';
 import type { SearchHit, SearchOptions, SearchService } from './contract';
 import { ItemReader, textOf, type ItemText } from './item-text';
 import { hitOf } from './snippet';
 import { fold, parseQuery, type Term } from './terms';
 
-const SLICE_MS = 10;
 const SAMPLE_SIZE = 300;
 /** BM25's usual constants, and what a match in the id, title or tags is worth beside one in the text. */
 const [K1, B] = [1.2, 0.75];
@@ -115,13 +113,12 @@ export class Searcher implements SearchService {
     signal: AbortSignal | undefined,
     visit: (value: T) => unknown,
   ): Promise<void> {
-    let sliceEnd = performance.now() + SLICE_MS;
     for (const value of values) {
       visit(value);
-      if (performance.now() < sliceEnd) continue;
-      await nextTurn();
+      const pause = giveWay();
+      if (!pause) continue;
+      await pause;
       signal?.throwIfAborted();
-      sliceEnd = performance.now() + SLICE_MS;
     }
   }
 }

@@ -11,6 +11,7 @@ export * from './launchers';
 export { readLog } from './log-file';
 export * from './manifest';
 export * from './markdown';
+export * from './pacing';
 export * from './pages';
 export * from './plugin';
 export * from './text';

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { readFrontmatter, type Outline, type PluginContext } from '../../../src/api';
+import { giveWay, readFrontmatter, type Outline, type PluginContext } from '../../../src/api';
 import type { DocumentFile } from '../contract';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
@@ -20,7 +19,6 @@ import { configFiles, otherMarkdown } from '../walk';
 import { quoted, withFields } from './new-text';
 import { refusePackaged } from './status';
 
-const READS_PER_TURN = 100;
 const DESTINATION = /(?<=\]\(\s{0,9}<?)[^\s()<>#]+/g;
 const DEFINITION = /(?<=^ {0,3}\[[^\]\n]{1,200}\]:\s{0,9}<?)[^\s<>#]+/gm;
 
@@ -49,10 +47,10 @@ export class Renaming {
     paths.delete(this.from.path);
     const hint = new RegExp(`[- ]0*${this.from.code.replace(/^0+/, '')}(?!\\d)`);
     const affected = [this.from.path];
-    for (const [index, path] of [...paths].entries()) {
+    for (const path of paths) {
       const text = await files.read(path, { unsaved: true }).catch(() => '');
       if (hint.test(text) && (await this.rewrite(path, text)) !== text) affected.push(path);
-      if (index % READS_PER_TURN === 0) await nextTurn();
+      await giveWay();
     }
     return affected;
   }

@@ -1,13 +1,11 @@
 // The checks that look across documents, from the facts that the catalog has cached.
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { anchorOf, lineAt, type Item, type PluginContext, type Problem } from '../../../src/api';
+import { anchorOf, giveWay, lineAt, type Item, type PluginContext, type Problem } from '../../../src/api';
 import type { DocumentFacts } from '../facts';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
 import type { Vault } from '../vault';
 import { FenceChecker } from './fences';
 
-const DOCUMENTS_PER_TURN = 200;
 /** The key of one of our fences that names a document. A placeholder does not match. */
 const FENCE_TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
 
@@ -110,7 +108,7 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
     listing,
     (await vault.config()).types.map(({ name }) => name),
   );
-  for (const [index, item] of items.entries()) {
+  for (const item of items) {
     const { path, data } = item;
     for (const note of data.notes ?? []) problems.push({ ...note, path });
     for (const [id, line] of data.mentions ?? []) {
@@ -129,7 +127,7 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
         ...(await links.checkFences(item)),
         ...(await fences.check(item)),
       );
-    if (index % DOCUMENTS_PER_TURN === 0) await nextTurn();
+    await giveWay();
   }
   await fences.save();
   return problems;

@@ -1,10 +1,9 @@
 // The inverted index and the association graph, in memory and updated in place.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import picomatch from 'picomatch';
+import { giveWay } from '../../../src/api';
 import type { Memory } from '../contract';
 import { isStop, termsOf } from './terms';
 
-const ADDITIONS_PER_TURN = 250;
 /** Removing costs a pass over each of a memory's lists, so beyond this it is cheaper to start again. */
 const MAX_REMOVALS = 100;
 const FILE_NAME = /(?<![\w./-])(?:[\w.-]+\/)*[\w-][\w.-]*\.[A-Za-z]\w{0,7}\b/g;
@@ -88,12 +87,12 @@ export class MemoryIndex {
     const episodes = new Set(gone.map(({ memory }) => memory.episode));
     if (gone.length > MAX_REMOVALS) this.clear();
     else for (const entry of gone) this.remove(entry);
-    let added = 0;
+
     for (const memory of memories) {
       if (this.entries.has(memory)) continue;
       this.add(memory);
       episodes.add(memory.episode);
-      if (++added % ADDITIONS_PER_TURN === 0) await nextTurn();
+      await giveWay();
     }
     for (const episode of episodes) this.chain(episode);
     this.globs = undefined;

@@ -1,12 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { merge } from 'rxjs';
-import type { IncomingLink, Item, ResolvedLink } from '../../api';
+import { giveWay, type IncomingLink, type Item, type ResolvedLink } from '../../api';
 import { inject, injectable } from '../di';
 import { EventBus } from '../events';
 import { ItemCatalog } from './item-catalog';
 import { Links, splitAnchor } from './links';
-
-const SLICE_MS = 10;
 
 /** The links that lead to each `/path`, or to each item's key where a link named the item itself. */
 type Index = Map<string, IncomingLink[]>;
@@ -60,7 +57,7 @@ export class Backlinks {
     const locate = await this.links.locator();
     const index: Index = new Map();
     const destinations = new Map<string, Index>();
-    let sliceEnd = performance.now() + SLICE_MS;
+
     let folder: string | undefined;
     let [shared, local]: [Index, Index] = [new Map(), new Map()];
     for (const from of await this.catalog.list()) {
@@ -79,9 +76,8 @@ export class Backlinks {
         }
         incoming.push({ from, line });
       }
-      if (performance.now() < sliceEnd) continue;
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
+
+      await giveWay();
     }
     return index;
   }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
+import { giveWay } from '../../api';
 import { PARTS_PER_CHUNK, decodeChunk, encodeChunk } from './cache-chunk';
 import type { FileEntry } from './parse-file';
 
@@ -36,7 +36,7 @@ export class EntryCache {
         if (bytes.toString('latin1', start, start + CHECKSUM_LENGTH) !== checksumOf(part)) break;
         if (parts.push(part) < PARTS_PER_CHUNK) continue;
         for (const entry of decodeChunk(parts.splice(0))) entries.set(entry.path, entry);
-        await nextTurn();
+        await giveWay();
       }
     } catch {
       entries.clear();

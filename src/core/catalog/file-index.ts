@@ -1,14 +1,21 @@
 import { existsSync, statSync, type Stats } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Subject, debounceTime, type Subscription } from 'rxjs';
-import { messageOf, type FileChange, type FileSource, type Item, type Log, type Problem } from '../../api';
+import {
+  giveWay,
+  messageOf,
+  type FileChange,
+  type FileSource,
+  type Item,
+  type Log,
+  type Problem,
+} from '../../api';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
 import { stampOf, type FileEntry } from './parse-file';
 import type { BatchParser } from './parse-many';
 import { lookUp, type SourceIndex } from './source-index';
 
-const STATS_PER_TURN = 400;
+const STATS_PER_STEP = 50;
 const SAVE_DELAY_MS = 3000;
 
 export interface FileIndexParts {
@@ -158,7 +165,7 @@ export class FileIndex implements SourceIndex {
         stale.push(path);
         bytes += stats?.size ?? 0;
       }
-      if (++checked % STATS_PER_TURN === 0) await nextTurn();
+      if (++checked % STATS_PER_STEP === 0) await giveWay();
     }
     return { stale, bytes };
   }

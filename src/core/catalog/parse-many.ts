@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { messageOf, type ItemParser } from '../../api';
+import { giveWay, messageOf, type ItemParser } from '../../api';
 import type { Host } from '../host';
 import { defaultExport, type ModuleRef } from '../plugins/plugin-package';
 import { parseFile, type FileEntry, type ParseJob } from './parse-file';
@@ -41,7 +40,7 @@ export class BatchParser {
       if (this.signal.aborted) break;
       const entry = await this.one(path);
       if (entry) entries.push(entry);
-      await nextTurn();
+      await giveWay();
     }
     return entries;
   }

@@ -1,4 +1,5 @@
-import { readdir, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { inject, injectable } from '../di';
 import { codeOf, type Disposable, type FileEdit, type FileWrite, type Files } from '../../api';
@@ -26,7 +27,9 @@ export class FileService implements Files {
 
   async kind(path: string): Promise<'file' | 'folder' | undefined> {
     try {
-      return (await stat(await this.absolute(path))).isDirectory() ? 'folder' : 'file';
+      // Thousands of links are checked with this, and the thread pool's round trip costs ten times the call.
+      const stats = statSync(await this.absolute(path), { throwIfNoEntry: false });
+      return stats && (stats.isDirectory() ? 'folder' : 'file');
     } catch (error) {
       if (isMissing(error)) return undefined;
       throw ioError(error, path);
