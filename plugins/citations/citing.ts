@@ -16,6 +16,9 @@ function projectPath(path: string): string | undefined {
 export class CitationFinder {
   private readonly resolved = new Map<string, Promise<ResolvedLink | undefined>>();
 
+  /** A path from the root that leads to a plain file does so from every folder. */
+  private readonly plainFiles = new Map<string, ResolvedLink>();
+
   constructor(private readonly catalog: Catalog) {}
 
   mayCite({ files, links }: Item): boolean {
@@ -32,9 +35,7 @@ export class CitationFinder {
     for (const { target, tentative } of item.links) {
       if (tentative || !MAY_BE_PATH.test(target)) continue;
       const [written = '', symbol] = target.split('#').map(part => part.trim());
-      const key = written.startsWith('/') ? written : `${folder}\n${written}`;
-      if (!this.resolved.has(key)) this.resolved.set(key, this.catalog.resolve(written, item.path));
-      const link = await this.resolved.get(key);
+      const link = this.plainFiles.get(written) ?? (await this.resolve(written, item, folder));
       if (link ? link.item : !NAMES_A_FILE.test(written)) continue;
       const pattern = projectPath(
         link?.path ?? (/^\.\.?\//.test(written) ? `${folder}/${written}` : written),
@@ -42,5 +43,13 @@ export class CitationFinder {
       if (pattern) citations.push({ item, pattern, written, symbol });
     }
     return citations;
+  }
+
+  private async resolve(written: string, from: Item, folder: string): Promise<ResolvedLink | undefined> {
+    const key = written.startsWith('/') ? written : `${folder}\n${written}`;
+    if (!this.resolved.has(key)) this.resolved.set(key, this.catalog.resolve(written, from.path));
+    const link = await this.resolved.get(key);
+    if (link?.path === written && !link.item) this.plainFiles.set(written, link);
+    return link;
   }
 }

@@ -23,6 +23,7 @@ export class CommitHistory implements History {
   private readonly changes = new Map<string, Version[]>();
   private readonly lineages = new Map<string, Version[]>();
   private readonly matches = new Map<string, string[]>();
+  private readonly identities = new Map<string, string>();
   private sortedPaths: string[] | undefined;
   private naming: Map<string, Commit[]> | undefined;
 
@@ -71,7 +72,7 @@ export class CommitHistory implements History {
   }
 
   lineageOf(path: string): readonly Version[] {
-    return this.lineages.get(identityOf(path)) ?? [];
+    return this.lineages.get(this.identityOf(path)) ?? [];
   }
 
   isAncestor(ancestor: Commit, commit: Commit): boolean {
@@ -95,6 +96,12 @@ export class CommitHistory implements History {
     return this.naming.get(nameOf(item)) ?? [];
   }
 
+  private identityOf(path: string): string {
+    let identity = this.identities.get(path);
+    if (identity === undefined) this.identities.set(path, (identity = identityOf(path)));
+    return identity;
+  }
+
   private floorOf({ index }: Commit): number {
     return this.floors[index] ?? -1;
   }
@@ -102,7 +109,7 @@ export class CommitHistory implements History {
   private add(version: Version): void {
     const { path, blob, movedTo } = version;
     append(this.changes, path, version);
-    if (blob) append(this.lineages, identityOf(path), version);
+    if (blob) append(this.lineages, this.identityOf(path), version);
     else if (movedTo && identityOf(movedTo) !== identityOf(path))
       this.lineages.set(identityOf(movedTo), [...this.lineageOf(path)]);
   }

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { filter, merge } from 'rxjs';
-import { definePlugin, type Item, type PluginContext } from '../../src/api';
+import { definePlugin, giveWay, type Item, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { CitationFinder } from './citing';
 import { Citations, nameOf, namesIn, type Citation, type CitationService, type History } from './contract';
@@ -13,7 +12,6 @@ import { openThreadsAbout } from './threads';
 
 /** The ids of other kinds, such as a workflow's, are ordinary words. */
 const NAMEABLE = ['document', 'task', 'memory'];
-const ITEMS_A_TURN = 200;
 
 /** What follows from the items as they are now. */
 interface Known {
@@ -100,9 +98,9 @@ class CitationIndex implements CitationService {
 
   private async findAll(finder: CitationFinder): Promise<Citation[]> {
     const citations: Citation[] = [];
-    for (const [index, item] of (await this.ctx.catalog.list()).entries()) {
+    for (const item of await this.ctx.catalog.list()) {
       if (finder.mayCite(item)) citations.push(...(await finder.of(item)));
-      if (index % ITEMS_A_TURN === 0) await nextTurn();
+      await giveWay();
     }
     return citations;
   }

@@ -49,6 +49,7 @@ export function citedFiles(citations: readonly Citation[], history: History): Ba
 export class RestedOn {
   private readonly byTarget = new Map<string, Basis | undefined>();
   private readonly byId: Map<string, Item>;
+  private last: { text: string; names: Set<string> } | undefined;
 
   constructor(
     private readonly catalog: Catalog,
@@ -82,8 +83,15 @@ export class RestedOn {
     const path = item?.path ?? (numbered && history.lineageOf(`${numbered[1]}-${numbered[2]}`).at(-1)?.path);
     if (!path) return undefined;
     const name = nameOf({ id: path, path });
-    const isIn = (text: string): boolean =>
-      namesIn((text.match(/\[\[[^\]\n]*|\]\([^)\n]*|^\uFEFF?---[^]*?\n---/g) ?? []).join(' ')).has(name);
-    return { path, name, isDocument: true, isIn };
+    return { path, name, isDocument: true, isIn: text => this.linkedIn(text).has(name) };
+  }
+
+  /** One text is asked about each of its documents in turn. */
+  private linkedIn(text: string): Set<string> {
+    if (this.last?.text !== text) {
+      const links = text.match(/\[\[[^\]\n]*|\]\([^)\n]*|^\uFEFF?---[^]*?\n---/g) ?? [];
+      this.last = { text, names: namesIn(links.join(' ')) };
+    }
+    return this.last.names;
   }
 }

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Item, PluginContext } from '../../src/api';
+import { giveWay, type Item, type PluginContext } from '../../src/api';
 import { Citations, type Citation, type History, type Version } from '../citations/contract';
 import { Git } from '../git/contract';
 import { RestedOn, canDrift, citedFiles } from './bases';
@@ -16,7 +15,10 @@ import {
 } from './judge';
 import type { Basis, Drifted, Reason } from './model';
 
-const ITEMS_A_TURN = 100;
+interface GitState {
+  history: History;
+  isUncommitted(path: string): boolean;
+}
 
 interface Claims {
   item: Item;
@@ -35,15 +37,13 @@ export class Detector {
 
   /** Throws as git does, unless `only` has nothing that could drift, or with `ifCited` no item has. */
   async find(only?: Item, { ifCited = false } = {}): Promise<Drifted[]> {
-    const { history, claims } = await this.claims(only, ifCited);
-    if (!history) return [];
-    const [confirmationsOf, isUncommitted] = await Promise.all([
-      readConfirmations(this.ctx.files),
-      this.ctx.use(Citations).uncommitted(history),
-    ]);
+    const found = await this.claims(only, ifCited);
+    if (!found) return [];
+    const { history, claims, isUncommitted } = found;
+    const confirmationsOf = await readConfirmations(this.ctx.files);
     const suspects: Suspect[] = [];
-    for (const [index, { item, bases }] of claims.entries()) {
-      if (index % ITEMS_A_TURN === 0) await nextTurn();
+    for (const { item, bases } of claims) {
+      await giveWay();
       const confirmed = await confirmationsOf(item);
       const versions = history.lineageOf(item.path);
       const isOlderThanHistory =
@@ -76,9 +76,9 @@ export class Detector {
   /** What is not yet committed is confirmed too, so that committing it raises no new flag. */
   async confirm(item: Item): Promise<{ files: string[]; record?: string }> {
     const { files } = this.ctx;
-    const { history, claims } = await this.claims(item, true);
-    if (!history) return { files: [] };
-    const isUncommitted = await this.ctx.use(Citations).uncommitted(history);
+    const found = await this.claims(item, true);
+    if (!found) return { files: [] };
+    const { history, claims, isUncommitted } = found;
     const flagged = new Set((await this.find(item))[0]?.reasons.map(({ basis }) => basis.path));
     const bases = (claims[0]?.bases ?? []).filter(
       basis => flagged.has(basis.path) || (isUncommitted(basis.path) && blobAtHead(basis, history)),
@@ -107,13 +107,20 @@ export class Detector {
     return statSync(join(this.ctx.project.root, path), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
   }
 
+  private async askGit(): Promise<GitState> {
+    const citations = this.ctx.use(Citations);
+    const history = await citations.history();
+    return { history, isUncommitted: await citations.uncommitted(history) };
+  }
+
   private async claims(
     only: Item | undefined,
     ifCited: boolean,
-  ): Promise<{ history?: History; claims: Claims[] }> {
+  ): Promise<(GitState & { claims: Claims[] }) | undefined> {
     const { catalog } = this.ctx;
     const citations = this.ctx.use(Citations);
-    const early = ifCited || only ? undefined : citations.history();
+    // git works while the items are read.
+    const early = ifCited || only ? undefined : this.askGit();
     early?.catch(() => {});
     const items = only ? [only] : await catalog.list();
     const cited = new Map<Item, Citation[]>();
@@ -123,15 +130,16 @@ export class Detector {
     const candidates = [
       ...new Set([...cited.keys(), ...items.filter(item => restedOn.mayRest(item))]),
     ].filter(canDrift);
-    if (candidates.length === 0 && !early) return { claims: [] };
-    const history = await (early ?? citations.history());
+    if (candidates.length === 0 && !early) return undefined;
+    const state = await (early ?? this.askGit());
+    const { history } = state;
     const claims = new Map<string, Claims>();
-    for (const [index, item] of candidates.entries()) {
-      if (index % ITEMS_A_TURN === 0) await nextTurn();
+    for (const item of candidates) {
+      await giveWay();
       const bases = [...citedFiles(cited.get(item) ?? [], history), ...(await restedOn.of(item, history))];
       claims.set(item.path, { item, bases: [...(claims.get(item.path)?.bases ?? []), ...bases] });
     }
-    return { history, claims: [...claims.values()].sort((a, b) => (a.item.key < b.item.key ? -1 : 1)) };
+    return { ...state, claims: [...claims.values()].sort((a, b) => (a.item.key < b.item.key ? -1 : 1)) };
   }
 
   /** Dates each citation by the oldest version of its item that holds it. Most are in the first, so that is read first. */
@@ -150,6 +158,7 @@ export class Detector {
       );
       const blobs = await this.ctx.use(Git).blobs(wanted);
       for (const suspect of open) {
+        await giveWay();
         for (const { commit, blob } of suspect.versions.slice(from, to)) {
           const text = blobs.get(blob ?? '')?.toString();
           const made = suspect.bases.filter(basis => text === undefined || basis.isIn(text));
