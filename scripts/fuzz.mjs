@@ -10,7 +10,7 @@ const { values, positionals } = parseArgs({
     seconds: { type: 'string', default: '60' },
   },
 });
-const known = ['parsers', 'soak', 'faults'];
+const known = ['parsers', 'soak', 'faults', 'recovery'];
 if (
   !/^\d+$/.test(values.seed) ||
   !(Number(values.seconds) > 0) ||

@@ -10,6 +10,7 @@ export default definePlugin({
     ctx.provide(Validation, validator);
 
     ctx.actions.handle<{ fix?: boolean; format?: 'text' | 'github' }, Report>('validate', {
+      onlyReads: ({ fix }) => !fix,
       async run({ fix = false }, call) {
         const report = await validator.run(fix, call);
         if (host === 'editor') await validator.publish(report);
@@ -23,6 +24,7 @@ export default definePlugin({
       exitCode: ({ problems }) => Number(problems.some(isError)),
     });
     ctx.actions.handle<{ fix?: boolean }>('validate.report', {
+      onlyReads: ({ fix }) => !fix,
       run: async ({ fix = false }, call) => forAgents(await validator.run(fix, call), root),
     });
     ctx.actions.handle('validate.repair', {

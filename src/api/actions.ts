@@ -24,6 +24,8 @@ export interface TextStyle {
 export interface ActionHandler<Input, Result> {
   /** `input` is already valid. Return plain data: a string reaches MCP as it is, anything else as JSON. */
   run(input: Input, call: ActionCall): Result | Promise<Result>;
+  /** True for input with which a `write` action changes nothing. It then leaves an interrupted edit unfinished, too. */
+  onlyReads?(input: Input): boolean;
   /** The result for people, on the command line. The default is indented JSON. */
   format?(result: Result, style: TextStyle, input: Input): string;
   /** The command line's exit code. The default is 0. */

@@ -61,8 +61,9 @@ export interface Files {
   move(from: string, to: string): Promise<void>;
   remove(path: string): Promise<void>;
   /**
-   * Applies all the edits or none. In the editor, `undoable` makes them one step of Undo, and an unsaved buffer is
-   * always changed in place and left unsaved.
+   * Applies all the edits or none; if the process is killed among them, the next writer finishes them.
+   * In the editor, `undoable` makes them one step of Undo, and an unsaved buffer is always changed in place
+   * and left unsaved.
    */
   edit(edits: readonly FileEdit[], options?: { undoable?: boolean }): Promise<FileWrite[]>;
   /** Runs `work` while no other of our processes holds `name`. `folder` is absolute and defaults to the root. */

@@ -13,7 +13,10 @@ import { EventBus } from './events';
 import { FileService } from './files/file-service';
 import { FileWatcher } from './files/file-watcher';
 import { FileWriter } from './files/file-writer';
+import { Journal } from './files/journal';
+import { Locks } from './files/locks';
 import { ProjectPaths } from './files/project-paths';
+import { Recovery } from './files/recovery';
 import { CONTAINER, HOST, type Host } from './host';
 import { BlockRegistry } from './pages/block-registry';
 import { LiveLoader } from './pages/live-data';
@@ -39,14 +42,17 @@ const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   FileWatcher,
   FileWriter,
   ItemCatalog,
+  Journal,
   Links,
   LiveLoader,
+  Locks,
   PageExtensions,
   PageParser,
   PageService,
   PluginHost,
   ProblemStore,
   ProjectPaths,
+  Recovery,
   SchemaChecker,
   TeamPlugins,
   Toggles,

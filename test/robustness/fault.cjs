@@ -1,8 +1,9 @@
 // Preloaded into the command line. At its FAULT_AT-th change to the disk, FAULT is `kill` or an error code.
-// A write gets half of its bytes out first. With FAULT_USER, the process first gives up root.
+// With FAULT_LASTS, so do all later ones. A write gets half of its bytes out first.
+// With FAULT_USER, the process first gives up root.
 const fs = process.getBuiltinModule('node:fs');
 
-const { FAULT, FAULT_AT, FAULT_USER } = process.env;
+const { FAULT, FAULT_AT, FAULT_LASTS, FAULT_USER } = process.env;
 let steps = 0;
 
 if (FAULT_USER) {
@@ -19,7 +20,8 @@ function strike() {
 function watch(holder, name, { dataAt, isAsync } = {}) {
   const original = holder[name];
   holder[name] = function (...args) {
-    if (++steps !== Number(FAULT_AT)) return original.apply(this, args);
+    const isDue = ++steps === Number(FAULT_AT) || (FAULT_LASTS && steps > Number(FAULT_AT));
+    if (!isDue) return original.apply(this, args);
     const writeHalf = () =>
       dataAt === undefined ||
       original.apply(this, args.with(dataAt, args[dataAt].slice(0, args[dataAt].length / 2)));

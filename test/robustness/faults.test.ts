@@ -1,23 +1,14 @@
-import {
-  chmodSync,
-  cpSync,
-  lchownSync,
-  lstatSync,
-  readFileSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, cpSync, lchownSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { writeFiles } from '../../src/testing/fixtures';
 import { REVIEW, openLoop, rfc, task } from '../support/loop';
 import { dist } from '../support/project';
+import { ageLeftovers, faultyRuns, leftoversIn, node, reset } from './faulty-runs';
 import { DOCUMENT, MEMORY, SAMPLES, TASK, entriesIn, fuzzMs, seed, treeOf, vwbUnder } from './support';
 
-const node = ['--require', fileURLToPath(new URL('fault.cjs', import.meta.url))];
 const isWindows = process.platform === 'win32';
 if (fuzzMs) vi.setConfig({ testTimeout: 600_000 });
 
@@ -40,48 +31,16 @@ const shapesOf = tree =>
     path.includes('.vwb-') ? [] : text.replace(/[0-9a-z]/g, 'x'),
   );
 
-/** As if a long time had passed since a writer was killed. */
-function ageLeftovers(root) {
-  for (const path of entriesIn(root)) if (path.includes('.vwb-')) utimesSync(join(root, path), 1, 1);
-}
-
-/** Runs `command` soundly once, and then from the same files with a fault at some steps, or when fuzzing at each. */
-async function* faultyRuns(command, fault, count) {
-  const { project } = await openLoop(SAMPLES);
-  const before = treeOf(project.root);
-  function run(at) {
-    for (const path of entriesIn(project.root))
-      rmSync(join(project.root, path), { recursive: true, force: true });
-    rmSync(project.env.XDG_CACHE_HOME, { recursive: true, force: true });
-    writeFiles(project.root, SAMPLES);
-    return vwbUnder(project, command.split(' '), { node, env: { FAULT: fault, FAULT_AT: String(at) } });
-  }
-  const sound = await run(0);
-  expect(sound.code, sound.output).toBe(0);
-  const after = treeOf(project.root);
-  const steps = Array.from({ length: Number(/(\d+) steps/.exec(sound.output)[1]) }, (_, index) => index + 1);
-  expect(steps.length).toBeGreaterThan(2);
-  const some = fc.subarray(steps, { minLength: count, maxLength: count });
-  for (const at of fuzzMs ? steps : fc.sample(some, { seed: seed + command.length, numRuns: 1 })[0])
-    yield { ...(await run(at)), at: `step ${at}`, project, before, after, now: treeOf(project.root) };
-}
-
 describe('a writer that is killed', () => {
-  it.each(shareOf(0))('in "%s" leaves each file whole, old or new, and blocks nobody', async command => {
+  // recovery.test.ts has the edits of several steps.
+  const oneStep = shareOf(0).filter(command => !/^doc (status|rename)/.test(command));
+  it.each(oneStep)('in "%s" leaves its file whole, old or new, and blocks nobody', async command => {
     for await (const { code, at, project, before, after, now } of faultyRuns(command, 'kill', 1)) {
       expect(code, at).not.toBe(0);
-      expect([...shapesOf(before), ...shapesOf(after)], at).toEqual(expect.arrayContaining(shapesOf(now)));
-      expect(shapesOf(now).length, at).toBeGreaterThanOrEqual(shapesOf(before).length);
+      expect([shapesOf(before), shapesOf(after)], at).toContainEqual(shapesOf(now));
       ageLeftovers(project.root);
       await project.reopen();
-      const isBetween = [before, after].every(tree => String(shapesOf(tree)) !== String(shapesOf(now)));
-      const { problems } = await project.run('validate');
-      if (!isBetween) expect(problems, at).toEqual([]);
-      // Only a link that a rename had yet to reach goes unreported, since it still finds its document by code.
-      else if (problems.length === 0)
-        expect(JSON.stringify(await project.run('links', { id: 'shop-aaaa' })), at).toContain(
-          'rfc-001-renamed',
-        );
+      expect((await project.run('validate')).problems, at).toEqual([]);
       await project.run('task.update', { id: 'shop-aaaa', title: 'Later' });
       expect(project.read(TASK)).toContain('title: Later');
     }
@@ -90,12 +49,11 @@ describe('a writer that is killed', () => {
   it('has its draft cleared away by a later one', async () => {
     const { project } = await openLoop(SAMPLES);
     const args = ['memory', 'amend', 'rounding', 'Changed'];
-    const leftovers = () => entriesIn(project.root).filter(path => path.includes('.vwb-'));
     await vwbUnder(project, args, { node, env: { FAULT: 'kill', FAULT_AT: '1' } });
-    expect(leftovers().join()).toMatch(/\.tmp/);
+    expect(leftoversIn(project.root).join()).toMatch(/\.tmp/);
     ageLeftovers(project.root);
     expect((await vwbUnder(project, args)).code).toBe(0);
-    expect(leftovers()).toEqual([]);
+    expect(leftoversIn(project.root)).toEqual([]);
   });
 });
 
@@ -157,6 +115,46 @@ describe('a full disk', () => {
   });
 });
 
+/**
+ * Runs a command with the project and the user's folders on a small tmpfs that has `$1` pages free, and copies them back.
+ * The mount is in a namespace of its own, so no other process sees it. `.` stays the folder beneath it.
+ */
+const ON_FULL_DISK = `
+  cd .. && base=$PWD && mount -t tmpfs -o size=2m none "$base" && cp -a . "$base" || exit 99
+  cat /dev/zero >"$base/filler" 2>/dev/null
+  truncate -s "-$(($1 * $(getconf PAGESIZE)))" "$base/filler" && shift
+  (cd "$base/project" && "$@")
+  code=$?
+  rm -rf "$base/filler" project && cp -a "$base/." . && exit $code`;
+const PRIVATELY = ['--map-root-user', '--mount'];
+const probe = spawnSync('unshare', [...PRIVATELY, 'mount', '-t', 'tmpfs', 'none', tmpdir()]);
+
+if (probe.status === 0) {
+  const commands = fuzzMs ? WRITES : [WRITES[1]];
+  it.each(commands)('"%s" on a really full disk happens wholly or not at all', async command => {
+    const { project } = await openLoop(SAMPLES);
+    const before = treeOf(project.root);
+    await vwbUnder(project, command.split(' '));
+    const after = treeOf(project.root);
+    for (let pages = 0; ; pages++) {
+      reset(project, SAMPLES);
+      const wrapper = ['unshare', ...PRIVATELY, 'sh', '-c', ON_FULL_DISK, 'sh', String(pages)];
+      const { code, output } = await vwbUnder(project, command.split(' '), { wrapper });
+      expect(leftoversIn(project.root)).toEqual([]);
+      if (code === 0 && pages > 0) return expect(shapesOf(treeOf(project.root))).toEqual(shapesOf(after));
+      expect({ pages, code, output, now: treeOf(project.root) }).toEqual({
+        pages,
+        code: 1,
+        output: expect.stringContaining('disk is full'),
+        now: before,
+      });
+    }
+  });
+} else {
+  const cause = String(probe.error?.message ?? probe.stderr).trim();
+  process.stderr.write(`No disk is really filled here, since no private tmpfs can be mounted: ${cause}\n`);
+}
+
 /** Modes do not bind root, so root hands the project, and a copy of the program, to another user. */
 async function openAsUser() {
   const { project } = await openLoop(SAMPLES);
@@ -193,11 +191,13 @@ describe.runIf(!isWindows)('read-only', () => {
   it('cache and user folders stop neither reading, writing nor a check', async () => {
     const { project, protect, run } = await openAsUser();
     Object.values(project.env).forEach(protect);
-    for (const command of ['validate', 'context rfc-001-topic', 'memory add Fresh', 'check run unit']) {
+    const commands = ['validate', 'context rfc-001-topic', 'memory add Fresh', 'check run unit', WRITES[1]];
+    for (const command of commands) {
       const { code, output } = await run(command);
       expect(code, output).toBe(0);
     }
-    expect(entriesIn(project.env.XDG_CACHE_HOME)).toEqual(['.keep']);
+    // Which also shows that the modes did bind this user.
+    expect(Object.values(project.env).map(entriesIn)).toEqual([['.keep'], ['.keep']]);
   });
 });
 

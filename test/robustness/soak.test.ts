@@ -1,16 +1,34 @@
 import { mkdirSync, utimesSync } from 'node:fs';
+import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Locks, siblingOf } from '../../src/core/files/locks';
-import { REVIEW, openLoop } from '../support/loop';
+import { REVIEW, openLoop, rfc, task } from '../support/loop';
 import { connectMcp } from '../support/programs';
 import { openProject } from '../support/project';
 import { SAMPLES, TASK, entriesIn, fuzzMs, treeOf, vwbUnder } from './support';
 
+/** Stands in for VS Code, which saves a `WorkspaceEdit` in its own time and takes none of our locks. */
+function standInBuffers() {
+  const saved = [];
+  async function apply(edits) {
+    for (const { path, movedTo, after } of edits) {
+      const draft = siblingOf(path, 'saving');
+      await writeFile(draft, after);
+      await rename(draft, path);
+      if (movedTo) await rename(path, movedTo);
+      saved.push(path);
+    }
+  }
+  return { saved, apply, unsavedText: () => undefined };
+}
+
 it(
   'loses nothing that was acknowledged while the editor, the command line and MCP write together',
   async () => {
-    const { project } = await openLoop(SAMPLES, { host: 'editor' });
+    const linking = task('aaaa', '[[rfc-001-topic]] [[rfc-002-topic]]');
+    const { project } = await openLoop({ ...SAMPLES, ...rfc(2, 'Alone.'), ...linking }, { host: 'editor' });
+    const buffers = (project.workbench.host.buffers = standInBuffers());
     const mcp = await connectMcp(project);
     const cli = async (...args) => expect(await vwbUnder(project, args)).toMatchObject({ code: 0 });
     const tool = async (name, input) => expect(await mcp.call(name, input)).toMatchObject({ isError: false });
@@ -41,11 +59,22 @@ it(
         acknowledged.push({ place, mark });
       } while (Date.now() < end);
     }
-    await Promise.all(
-      Object.entries(writers).flatMap(([host, writes]) =>
+    /** Each rename also rewrites the task that all the others append to. */
+    async function keepRenaming(renameTo) {
+      for (let round = 0; ; round++) {
+        await renameTo(`name${round}`);
+        if (Date.now() >= end) return `name${round}`;
+      }
+    }
+    const [first, second] = await Promise.all([
+      keepRenaming(slug => project.run('doc.rename', { id: 'rfc-1', slug })),
+      keepRenaming(slug => cli('doc', 'rename', 'rfc-2', slug)),
+      ...Object.entries(writers).flatMap(([host, writes]) =>
         Object.entries(writes).map(([place, write]) => keepWriting(host, place, write)),
       ),
-    );
+    ]);
+    expect(project.read(TASK)).toContain(`[[rfc-001-${first}]] [[rfc-002-${second}]]`);
+    expect(buffers.saved).toContain(join(project.root, TASK));
 
     const files = Object.entries(treeOf(project.root));
     const holders = ({ place, mark }) =>

@@ -9,6 +9,7 @@ import {
   type Disposable,
   type Surface,
 } from '../../api';
+import { Recovery } from '../files/recovery';
 import { HOST, type Host } from '../host';
 import type { PlannedPlugin } from '../plugins/plan';
 import { PluginHost } from '../plugins/plugin-host';
@@ -24,6 +25,7 @@ export class ActionRegistry {
     @inject(HOST) private readonly host: Host,
     @inject(PluginHost) private readonly plugins: PluginHost,
     @inject(SchemaChecker) private readonly schemas: SchemaChecker,
+    @inject(Recovery) private readonly recovery: Recovery,
   ) {}
 
   list(surface?: Surface): ActionInfo[] {
@@ -100,6 +102,8 @@ export class ActionRegistry {
         `The plugin "${action.plugin}" declares "${id}" but does not handle it.`,
       );
     }
+    // Before it looks at the project, which it should not find half changed.
+    if (action.effect !== 'read' && !entry.handler.onlyReads?.(input)) await this.recovery.finishAll();
     // A derived signal per call, so that listeners do not pile up on the plugin's own.
     const signal = AbortSignal.any(call.signal ? [call.signal, entry.stopped] : [entry.stopped]);
     try {

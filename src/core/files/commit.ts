@@ -1,4 +1,5 @@
 // Puts planned writes on disk: all of them or none, and never half a file.
+import { randomUUID } from 'node:crypto';
 import {
   constants,
   copyFileSync,
@@ -10,17 +11,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { access, open, stat } from 'node:fs/promises';
-import { codeOf, type FileWrite } from '../../api';
+import { WorkbenchError, codeOf, type FileWrite } from '../../api';
 import { draftOf, sweepDrafts } from './drafts';
+import type { Journal } from './journal';
+import type { Place } from './project-paths';
 import { alreadyExists, ioError, readText } from './text-io';
 
-export interface PlannedWrite extends FileWrite {
-  /** Where the content is, with symlinks resolved. */
-  file: string;
-  /** The directory entry, which is the symlink itself if there is one. */
-  entry: string;
-  destination: string | undefined;
-}
+export type PlannedWrite = FileWrite & Place;
 
 async function stage({ file, path, before, after }: PlannedWrite, staged: string): Promise<void> {
   // Renaming would replace a read-only file, which its owner meant to prevent.
@@ -38,21 +35,34 @@ async function stage({ file, path, before, after }: PlannedWrite, staged: string
   }
 }
 
+/** For a file system without hard links, or for two of them. The name never holds half a copy. */
+function copyWhole(from: string, to: string, path: string): void {
+  const draft = draftOf(to);
+  try {
+    copyFileSync(from, draft, constants.COPYFILE_EXCL);
+    if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyExists(path);
+    renameSync(draft, to);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 /** A hard link fails if its name is taken, where a rename would overwrite. */
 function moveExclusively(from: string, to: string, path: string): void {
+  if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyExists(path);
+  if (lstatSync(from).isSymbolicLink()) return renameSync(from, to);
   try {
-    if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyExists(path);
-    if (lstatSync(from).isSymbolicLink()) return renameSync(from, to);
-    try {
-      linkSync(from, to);
-    } catch (error) {
-      if (codeOf(error) === 'EEXIST') throw error;
-      copyFileSync(from, to, constants.COPYFILE_EXCL);
-    }
+    linkSync(from, to);
   } catch (error) {
-    throw codeOf(error) === 'EEXIST' ? alreadyExists(path) : error;
+    if (codeOf(error) === 'EEXIST') throw alreadyExists(path);
+    copyWhole(from, to, path);
   }
-  rmSync(from);
+  try {
+    rmSync(from);
+  } catch (error) {
+    rmSync(to);
+    throw error;
+  }
 }
 
 /** Never in place: the disk may be full, and the file would be left cut short. */
@@ -83,31 +93,49 @@ function apply(write: PlannedWrite, staged: string | undefined, undo: (() => voi
   }
 }
 
+/** Taking back needs room on the disk too. */
+function takeBack(undo: readonly (() => void)[], failure: WorkbenchError): void {
+  try {
+    for (const step of undo.toReversed()) step();
+  } catch (cause) {
+    const reason = `${failure.reason} The edit is half done. Once that is mended, "vwb validate --fix" finishes it.`;
+    throw new WorkbenchError('io', reason, { path: failure.details.path, cause });
+  }
+}
+
 /** Returns false, having written nothing, if another program changed one of the files since it was read. */
-export async function commit(writes: readonly PlannedWrite[]): Promise<boolean> {
+export async function commit(writes: readonly PlannedWrite[], journal?: Journal): Promise<boolean> {
+  const id = randomUUID();
+  const isOneStep = writes.length <= 1 && !writes[0]?.destination;
+  const recorder = isOneStep ? undefined : journal;
   const staged = new Map<PlannedWrite, string>();
   const undo: (() => void)[] = [];
   let path = '';
+  let isUnchanged: boolean;
   try {
     for (const write of writes) {
       if (write.after === undefined || write.after === write.before) continue;
       path = write.path;
       await sweepDrafts(write.file);
-      const name = draftOf(write.file);
+      const name = draftOf(write.file, id);
       staged.set(write, name);
       await stage(write, name);
     }
+    await recorder?.record(id, writes);
     // No await from here on: writers that take no lock get the shortest possible gap.
-    if (writes.some(write => readText(write.file, write.path) !== write.before)) return false;
-    for (const write of writes) {
+    isUnchanged = writes.every(write => readText(write.file, write.path) === write.before);
+    for (const write of isUnchanged ? writes : []) {
       path = write.path;
       apply(write, staged.get(write), undo);
     }
-    return true;
   } catch (error) {
-    for (const step of undo.reverse()) step();
-    throw ioError(error, path);
+    const failure = ioError(error, path);
+    takeBack(undo, failure);
+    recorder?.drop(id);
+    throw failure;
   } finally {
     for (const name of staged.values()) rmSync(name, { force: true });
   }
+  recorder?.drop(id);
+  return isUnchanged;
 }

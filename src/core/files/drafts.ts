@@ -9,8 +9,8 @@ const ABANDONED_MS = 60_000;
 
 const sweptAt = new Map<string, number>();
 
-export function draftOf(file: string): string {
-  return siblingOf(file, `${randomUUID()}.tmp`);
+export function draftOf(file: string, editId: string = randomUUID()): string {
+  return siblingOf(file, `${editId}.tmp`);
 }
 
 /** Removes the abandoned drafts in `file`'s folder. It lists a folder once a minute at most, and never fails. */

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
-import { basename, dirname, join, posix, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { inject, injectable } from '../di';
 import { WorkbenchError, type FileEdit, type FileWrite } from '../../api';
 import { EventBus } from '../events';
@@ -7,13 +7,15 @@ import { HOST, type Host } from '../host';
 import { PluginHost } from '../plugins/plugin-host';
 import { Registry } from '../registry';
 import { commit, type PlannedWrite } from './commit';
+import { Journal } from './journal';
 import { Locks } from './locks';
-import { ProjectPaths } from './project-paths';
+import { ProjectPaths, filesOf, namesOf, type Place } from './project-paths';
+import { Recovery } from './recovery';
 import { alreadyExists, ioError, notFound, readText, refuseOversized } from './text-io';
 
 const MAX_ATTEMPTS = 10;
 
-type Target = Omit<PlannedWrite, 'before' | 'after'> & Pick<FileEdit, 'change'>;
+type Target = Place & Pick<FileEdit, 'change'>;
 
 function removeIfEmpty(folder: string): void {
   try {
@@ -27,13 +29,15 @@ function removeIfEmpty(folder: string): void {
 @injectable()
 export class FileWriter {
   readonly guards = new Registry<(write: FileWrite) => void | Promise<void>>();
-  readonly locks = new Locks();
 
   constructor(
     @inject(HOST) private readonly host: Host,
     @inject(ProjectPaths) private readonly paths: ProjectPaths,
     @inject(PluginHost) private readonly plugins: PluginHost,
     @inject(EventBus) private readonly events: EventBus,
+    @inject(Locks) readonly locks: Locks,
+    @inject(Journal) private readonly journal: Journal,
+    @inject(Recovery) private readonly recovery: Recovery,
   ) {}
 
   unsavedText(path: string): string | undefined {
@@ -42,8 +46,10 @@ export class FileWriter {
 
   async edit(edits: readonly FileEdit[], undoable: boolean): Promise<FileWrite[]> {
     await this.plugins.demand('writes');
-    const targets = await Promise.all(edits.map(edit => this.locate(edit)));
-    const files = targets.flatMap(({ file, destination }) => (destination ? [file, destination] : [file]));
+    const targets = await Promise.all(
+      edits.map(async ({ path, moveTo, change }) => ({ ...(await this.paths.locate(path, moveTo)), change })),
+    );
+    const files = targets.flatMap(filesOf);
     const label = targets[0]?.path ?? '';
     if (new Set(files).size < files.length) {
       throw new WorkbenchError('invalid-edit', 'One edit names the same file twice.', { path: label });
@@ -52,11 +58,11 @@ export class FileWriter {
     let writes: FileWrite[] = [];
     try {
       this.makeFolders(files, newFolders, label);
-      writes = await this.locks.hold(files, label, () => this.write(targets, undoable));
+      writes = await this.writeLocked(targets, undoable);
     } finally {
       if (writes.length === 0) newFolders.sort().reverse().forEach(removeIfEmpty);
     }
-    const paths = writes.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : [path]));
+    const paths = writes.flatMap(namesOf);
     if (paths.length > 0) this.events.files$.next({ paths });
     return writes;
   }
@@ -77,21 +83,16 @@ export class FileWriter {
     }
   }
 
-  private async locate({ change, ...edit }: FileEdit): Promise<Target> {
-    const path = this.paths.normalize(edit.path);
-    const to = this.paths.normalize(edit.moveTo ?? path);
-    const movedTo = to === path ? undefined : to;
-    const entryOf = async (name: string): Promise<string> =>
-      join(await this.paths.absolute(posix.dirname(name)), basename(name));
-    const file = await this.paths.absolute(path);
-    return {
-      path,
-      movedTo,
-      change,
-      file,
-      entry: await entryOf(path),
-      destination: movedTo && (await entryOf(movedTo)),
-    };
+  /** An interrupted edit of the same files is finished first, or this one would build on half of it. */
+  private async writeLocked(targets: readonly Target[], undoable: boolean): Promise<FileWrite[]> {
+    const outcome = await this.locks.hold(
+      targets.flatMap(filesOf),
+      targets[0]?.path ?? '',
+      async () => this.recovery.concerning(targets) ?? this.write(targets, undoable),
+    );
+    if (Array.isArray(outcome)) return outcome;
+    await this.recovery.finish(outcome);
+    return this.writeLocked(targets, undoable);
   }
 
   private async write(targets: readonly Target[], undoable: boolean): Promise<FileWrite[]> {
@@ -102,8 +103,9 @@ export class FileWriter {
       const writes = changed.map(({ path, movedTo, before, after }) => ({ path, movedTo, before, after }));
       for (const write of writes) await this.vet(write);
       const throughEditor = undoable || writes.some(({ path }) => this.unsavedText(path) !== undefined);
-      if (await (throughEditor && this.host.buffers ? this.applyInEditor(changed) : commit(changed)))
-        return writes;
+      const applying =
+        throughEditor && this.host.buffers ? this.applyInEditor(changed) : commit(changed, this.journal);
+      if (await applying) return writes;
     }
     const path = targets[0]?.path;
     throw new WorkbenchError('busy', 'Another program keeps changing this file. Try again.', { path });

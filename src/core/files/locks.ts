@@ -1,6 +1,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defer, firstValueFrom, retry, throwError, timer } from 'rxjs';
+import { injectable } from '../di';
 import { WorkbenchError, codeOf } from '../../api';
 import { digest } from '../digest';
 import { ioError } from './text-io';
@@ -53,17 +54,27 @@ async function acquire(file: string, label: string): Promise<() => Promise<void>
 }
 
 /** Locks that hold across processes. Within one process, callers queue in order. */
+@injectable()
 export class Locks {
   private readonly queues = new Map<string, Promise<unknown>>();
 
   /** `files` are absolute, and their folders exist. They are taken in one order, so holders cannot deadlock. */
   hold<T>(files: readonly string[], label: string, work: () => Promise<T>): Promise<T> {
-    const [first, ...rest] = [...new Set(files)].sort();
+    return this.holdFrom([...new Set(files)].sort(), 0, label, work);
+  }
+
+  private holdFrom<T>(
+    sorted: readonly string[],
+    at: number,
+    label: string,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const first = sorted[at];
     if (first === undefined) return work();
     const turn = (this.queues.get(first) ?? Promise.resolve()).then(async () => {
       const release = await acquire(first, label);
       try {
-        return await this.hold(rest, label, work);
+        return await this.holdFrom(sorted, at + 1, label, work);
       } finally {
         await release().catch(() => undefined);
       }

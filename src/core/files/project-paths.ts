@@ -1,10 +1,27 @@
 import { readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { inject, injectable } from '../di';
 import { WorkbenchError } from '../../api';
 import { ApprovalStore } from '../approvals';
 import { HOST, type Host } from '../host';
 import { ioError, isMissing } from './text-io';
+
+/** Where one file of an edit is, and where it goes. */
+export interface Place {
+  path: string;
+  movedTo?: string;
+  /** Where the content is, with symlinks resolved. */
+  file: string;
+  /** The directory entry, which is the symlink itself if there is one. */
+  entry: string;
+  destination: string | undefined;
+}
+
+export const filesOf = ({ file, destination }: Place): string[] =>
+  destination ? [file, destination] : [file];
+
+export const namesOf = ({ path, movedTo }: Pick<Place, 'path' | 'movedTo'>): string[] =>
+  movedTo ? [path, movedTo] : [path];
 
 /** The path of `absolutePath` below `folder` with forward slashes, or undefined if it lies outside. */
 export function pathWithin(folder: string, absolutePath: string): string | undefined {
@@ -57,6 +74,20 @@ export class ProjectPaths {
       ? `This folder leads outside the project, to ${real}. Approve it once to use it.`
       : 'This path leads outside the project.';
     throw new WorkbenchError('outside-project', reason, asFolder ? { path, remedy } : { path });
+  }
+
+  async locate(from: string, to = from): Promise<Place> {
+    const path = this.normalize(from);
+    const movedTo = this.normalize(to) === path ? undefined : this.normalize(to);
+    const entryOf = async (name: string): Promise<string> =>
+      join(await this.absolute(posix.dirname(name)), basename(name));
+    return {
+      path,
+      movedTo,
+      file: await this.absolute(path),
+      entry: await entryOf(path),
+      destination: movedTo && (await entryOf(movedTo)),
+    };
   }
 
   real(path: string): string {

@@ -16,6 +16,7 @@ import { Links } from '../catalog/links';
 import { ConfigFiles } from '../config/config-files';
 import { EventBus } from '../events';
 import { FileService } from '../files/file-service';
+import { Recovery } from '../files/recovery';
 import { HOST, type Host } from '../host';
 import { outlineOf } from '../markdown/lazy';
 import { BlockRegistry } from '../pages/block-registry';
@@ -184,7 +185,11 @@ export function createPluginContext(container: DependencyContainer): PluginConte
         problemKeys.add(`${id} ${key}`);
         problems.set(`${id} ${key}`, found);
       },
-      current: () => config.readAll().then(() => problems.all()),
+      async current() {
+        await config.readAll();
+        container.resolve(Recovery).report();
+        return problems.all();
+      },
     },
   };
 }
