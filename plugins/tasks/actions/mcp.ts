@@ -145,8 +145,11 @@ class BeansTools {
 
 export function handleTools(ctx: PluginContext<unknown>, service: TaskService): void {
   const tools = new BeansTools(ctx, service);
-  const tool = <Input>(name: string, run: (input: Input) => Promise<object>): void =>
-    void ctx.actions.handle<Input, object>(`beans.${name}`, { run });
+  const tool = <Input>(
+    name: string,
+    run: (input: Input) => Promise<object>,
+    onlyReads?: (input: Input) => boolean,
+  ): void => void ctx.actions.handle<Input, object>(`beans.${name}`, { run, onlyReads });
 
   tool<{ prefix?: string }>('init', async ({ prefix }) => ({
     initialized: true,
@@ -169,8 +172,16 @@ export function handleTools(ctx: PluginContext<unknown>, service: TaskService): 
     deleted: true,
     beanIds: (await service.delete(idsOf(input), input.force)).map(({ id }) => id),
   }));
-  tool<Query>('query', input => tools.query(input));
-  tool<FileRequest>('bean-file', input => accessTaskFile(ctx.files, service, input));
+  tool<Query>(
+    'query',
+    input => tools.query(input),
+    input => !input.writeToWorkspaceInstructions,
+  );
+  tool<FileRequest>(
+    'bean-file',
+    input => accessTaskFile(ctx.files, service, input),
+    input => input.operation === 'read',
+  );
   tool<{ lines?: number }>('output', async ({ lines = 200 }) => {
     const last = (await readLog(ctx.project)).slice(-lines);
     return { linesReturned: last.length, content: last.join('\n') };
