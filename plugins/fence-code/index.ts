@@ -4,6 +4,8 @@ import { definePlugin, html, trustedHtml } from '../../src/api';
 
 /** Highlighting is synchronous, so longer code stays plain. */
 const MAX_LENGTH = 100_000;
+/** On a longer page, code is left to the browser part, which highlights only what is looked at. */
+const MAX_PAGE_LENGTH = 200_000;
 const REMEMBERED_CHARACTERS = 4_000_000;
 const PLAIN = new Set(['text', 'txt', 'plain', 'plaintext']);
 
@@ -29,15 +31,18 @@ export default definePlugin({
       language: '*',
       parse: code => code,
       // All languages take several times as long to load as the common ones, so they load only for a rare one.
-      async load(_code, { language }) {
-        if (PLAIN.has(language)) return;
+      async load(_code, { language, page }) {
+        if (PLAIN.has(language) || page.text.length > MAX_PAGE_LENGTH) return;
         loaded[0] ??= (await import('highlight.js/lib/common')).default;
         if (!highlighterOf(language)) loaded[1] ??= (await import('highlight.js')).default;
       },
-      render(code, { language }) {
-        const hljs = code.length <= MAX_LENGTH ? highlighterOf(language) : undefined;
+      render(code, { language, page }) {
+        const isWanted = code.length <= MAX_LENGTH && !PLAIN.has(language);
+        const isLeft = isWanted && page.text.length > MAX_PAGE_LENGTH;
+        const hljs = isWanted && !isLeft && highlighterOf(language);
         const content = hljs ? trustedHtml(highlight(hljs, language, code)) : code;
-        return html`<pre tabindex="0"><code class="hljs language-${language}">${content}</code></pre>`;
+        const request = isLeft && html` data-highlight="${language}"`;
+        return html`<pre tabindex="0"><code class="hljs language-${language}"${request}>${content}</code></pre>`;
       },
     });
   },

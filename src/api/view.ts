@@ -35,7 +35,7 @@ export interface MountedBlock {
 }
 
 export interface View<Service = unknown> {
-  /** Mount functions by fence language or section id. */
+  /** Mount functions by fence language or section id. `*` serves the plugin's other blocks. */
   blocks?: Record<string, (block: ViewBlock) => MountedBlock | void | Promise<MountedBlock | void>>;
   service?(page: ViewPage): Service;
 }

@@ -84,7 +84,8 @@ export class Blocks {
 
   private async mount(element: HTMLElement, mount: Mount): Promise<void> {
     const { block: id = '', language = '' } = element.dataset;
-    const setUp = (await load(mount.script)).blocks?.[language];
+    const { blocks } = await load(mount.script);
+    const setUp = blocks?.[language] ?? blocks?.['*'];
     if (!element.isConnected) return;
     mount.block =
       (await setUp?.({

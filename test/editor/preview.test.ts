@@ -40,6 +40,20 @@ const topOf = selector =>
   expect.poll(() => page(selector).evaluate(node => Math.round(node.getBoundingClientRect().top)));
 const isAtTop = selector => topOf(selector).toSatisfy(top => top >= 0 && top < 40);
 
+it('highlights the code of a long page as it nears the screen, and again after an edit', async () => {
+  const { window } = editor;
+  const long = word =>
+    `\`\`\`ts\n${word} a = '<b>';\n\`\`\`\n\n${`${'word '.repeat(400)}\n\n`.repeat(110)}\`\`\`dockerfile\nFROM node\n\`\`\`\n`;
+  editor.write({ 'long.md': long('const') });
+  await window.openPreview('long.md');
+  await textOf(page('.hljs-keyword')).toBe('const');
+  await textOf(page('.hljs-string')).toBe("'<b>'");
+  editor.write({ 'long.md': long('let') });
+  await textOf(page('.hljs-keyword')).toBe('let');
+  await page('pre').last().scrollIntoViewIfNeeded();
+  await textOf(page('pre').last().locator('.hljs-keyword')).toBe('FROM');
+});
+
 it('shows highlighted code, local images, broken links and a hover with title and status', async () => {
   await editor.window.openPreview(GUIDE);
   await textOf(page('.hljs-keyword')).toBe('const');

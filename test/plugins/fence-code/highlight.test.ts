@@ -12,3 +12,9 @@ it.each([
   ).render('a.md');
   expect([html.includes('hljs-keyword'), html.includes('<b>')]).toEqual([isHighlighted, false]);
 });
+
+it('leaves the code of a long page to the browser', async () => {
+  const text = `\`\`\`ts\nconst a = "<b>";\n\`\`\`\n\n${'word '.repeat(40_000)}`;
+  const { html } = await (await openProject({ files: { 'a.md': text } })).render('a.md');
+  expect(html).toContain('data-highlight="ts">const a = &quot;&lt;b&gt;&quot;;');
+});
