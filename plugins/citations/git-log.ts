@@ -1,3 +1,4 @@
+import { giveWay } from '../../src/api';
 import type { Commit, Version } from './contract';
 
 /** Older commits count as unknown, which bounds the time and memory that a very long history takes. */
@@ -42,7 +43,7 @@ function versionsOf(commit: Commit, record: string, nextPath: () => string): Ver
 }
 
 /** Reads the output of {@link LOG_ARGUMENTS}, and gives the oldest commit first. */
-export function parseLog(output: string): LoggedCommit[] {
+export async function parseLog(output: string): Promise<LoggedCommit[]> {
   const fields = output.split('\0');
   const log: LoggedCommit[] = [];
   let at = 0;
@@ -61,6 +62,7 @@ export function parseLog(output: string): LoggedCommit[] {
         isBoundary: false,
       };
       log.push({ commit: { ...facts, message: next(), versions: [] }, parents });
+      await giveWay();
     }
   }
   return log.reverse();

@@ -1,4 +1,4 @@
-import type { Item } from '../../src/api';
+import { giveWay, type Item } from '../../src/api';
 import { nameOf, namesIn, type Commit, type History, type Version } from './contract';
 import type { LoggedCommit } from './git-log';
 import { coverOf, prefixOf } from './patterns';
@@ -15,8 +15,8 @@ function identityOf(path: string): string {
 }
 
 export class CommitHistory implements History {
-  readonly isPartial: boolean;
-  private readonly commits: Commit[];
+  isPartial = false;
+  private readonly commits: Commit[] = [];
   private readonly parents: Commit[][] = [];
   /** For each commit, the index up to which all commits are its ancestors. */
   private readonly floors: number[] = [];
@@ -27,13 +27,15 @@ export class CommitHistory implements History {
   private sortedPaths: string[] | undefined;
   private naming: Map<string, Commit[]> | undefined;
 
-  constructor(
+  private constructor(readonly files: ReadonlyMap<string, string>) {}
+
+  static async of(
     log: readonly LoggedCommit[],
-    readonly files: ReadonlyMap<string, string>,
+    files: ReadonlyMap<string, string>,
     isShallow: boolean,
-  ) {
-    this.commits = log.map(({ commit }) => commit);
-    const byId = new Map(this.commits.map(commit => [commit.id, commit]));
+  ): Promise<History> {
+    const history = new CommitHistory(files);
+    const byId = new Map(log.map(({ commit }) => [commit.id, commit]));
     const childless = new Set<Commit>();
     for (const [index, { commit, parents: ids }] of log.entries()) {
       const parents = ids.flatMap(id => byId.get(id) ?? []);
@@ -41,13 +43,18 @@ export class CommitHistory implements History {
       commit.isBoundary = ids.length === 0 ? isShallow : parents.length < ids.length;
       for (const parent of parents) childless.delete(parent);
       childless.add(commit);
-      this.parents.push(parents);
-      this.floors.push(
-        childless.size === 1 ? index : Math.max(-1, ...parents.map(parent => this.floorOf(parent))),
+      history.isPartial ||= commit.isBoundary;
+      history.commits.push(commit);
+      history.parents.push(parents);
+      history.floors.push(
+        childless.size === 1 ? index : Math.max(-1, ...parents.map(parent => history.floorOf(parent))),
       );
-      for (const version of commit.versions) this.add(version);
+      for (const version of commit.versions) {
+        history.add(version);
+        await giveWay();
+      }
     }
-    this.isPartial = this.commits.some(({ isBoundary }) => isBoundary);
+    return history;
   }
 
   matching(pattern: string): readonly string[] {

@@ -72,14 +72,14 @@ class CitationIndex implements CitationService {
   async history(): Promise<History> {
     const state = String(await this.git.run(['rev-parse', '--is-shallow-repository', '--revs-only', 'HEAD']));
     const [isShallow, head] = state.trim().split('\n');
-    if (!head) return new CommitHistory([], new Map(), false);
+    if (!head) return CommitHistory.of([], new Map(), false);
     // A shallow clone may have been deepened.
     if (this.last?.state === state && isShallow !== 'true') return this.last.history;
     const cache = new LogCache(this.git, join(this.ctx.project.cacheFolder, 'history.log'));
     const history = Promise.all([
       isShallow === 'true' ? cache.ask(head).then(parseLog) : cache.logOf(head),
       this.git.run(['ls-tree', '-r', '-z', head]),
-    ]).then(([log, tree]) => new CommitHistory(log, parseTree(String(tree)), isShallow === 'true'));
+    ]).then(([log, tree]) => CommitHistory.of(log, parseTree(String(tree)), isShallow === 'true'));
     this.last = { state, history };
     history.catch(() => (this.last = undefined));
     return history;

@@ -20,9 +20,9 @@ export class LogCache {
     const keptHead = kept.slice(0, Math.max(0, kept.indexOf(' ')));
     if (keptHead === head) return parseLog(kept);
     const added = keptHead && (await this.ask(head, `^${keptHead}`).catch(() => ''));
-    const continues = parseLog(added).some(({ parents }) => parents.includes(keptHead));
+    const continues = (await parseLog(added)).some(({ parents }) => parents.includes(keptHead));
     const output = continues ? `${added}\0${kept}` : await this.ask(head);
-    const log = parseLog(output);
+    const log = await parseLog(output);
     // Left out once it is too long, so that it starts afresh.
     await this.write(log.length > 2 * MAX_COMMITS ? '' : output);
     return log;

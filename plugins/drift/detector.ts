@@ -127,9 +127,11 @@ export class Detector {
     for (const citation of await (only ? citations.of(only) : citations.all()))
       if (!cited.get(citation.item)?.push(citation)) cited.set(citation.item, [citation]);
     const restedOn = new RestedOn(catalog, items);
-    const candidates = [
-      ...new Set([...cited.keys(), ...items.filter(item => restedOn.mayRest(item))]),
-    ].filter(canDrift);
+    const candidates = [...cited.keys()].filter(canDrift);
+    for (const item of items) {
+      if (!cited.has(item) && restedOn.mayRest(item) && canDrift(item)) candidates.push(item);
+      await giveWay();
+    }
     if (candidates.length === 0 && !early) return undefined;
     const state = await (early ?? this.askGit());
     const { history } = state;
