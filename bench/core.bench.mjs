@@ -41,7 +41,7 @@ async function measureRendering(bench) {
   }
   try {
     await compare('a new 1 MB document, against plain markdown-it', run =>
-      text.replaceAll('```ts\n', `$&// ${run}\n`),
+      text.replaceAll('```ts\n', `$&// ${run}\n`).replaceAll('```vector-agent-action\n', `$&# ${run}\n`),
     );
     await compare('the same after an edit', run => `Try ${run}.\n\n${text}`);
   } finally {

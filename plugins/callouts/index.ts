@@ -38,22 +38,25 @@ function open(state: StateCore, opening: Token, type: string, title = ''): Token
 
 /** Runs before inline parsing, so that links in the title and the first paragraph work as anywhere else. */
 function markCallouts(state: StateCore): void {
-  const emptied = new Set<Token | undefined>();
-  state.tokens = state.tokens.flatMap((token, index, tokens) => {
-    if (emptied.has(token)) return [];
+  const { tokens } = state;
+  const marked: Token[] = [];
+  for (let index = 0, token; (token = tokens[index]); index++) {
+    marked.push(token);
     if (token.type === 'container_callout_open') {
       const [, type = '', title] = CONTAINER_MARKER.exec(token.info) ?? [];
-      return [token, ...open(state, token, type, title)];
+      marked.push(...open(state, token, type, title));
     }
-    if (token.type !== 'blockquote_open') return token;
-    const [paragraph, inline, closing] = tokens.slice(index + 1, index + 4);
+    if (token.type !== 'blockquote_open') continue;
+    const [paragraph, inline] = tokens.slice(index + 1, index + 3);
     const marker = paragraph?.type === 'paragraph_open' && inline && QUOTE_MARKER.exec(inline.content);
-    if (!marker) return token;
+    if (!marker) continue;
     inline.content = inline.content.slice(marker[0].length);
     if (inline.map) inline.map = paragraph.map = [inline.map[0] + 1, inline.map[1]];
-    if (inline.content === '') emptied.add(paragraph).add(inline).add(closing);
-    return [token, ...open(state, token, marker[1] ?? '', marker[2])];
-  });
+    // A paragraph that held only the marker goes, with its three tokens.
+    if (inline.content === '') index += 3;
+    marked.push(...open(state, token, marker[1] ?? '', marker[2]));
+  }
+  state.tokens = marked;
 }
 
 export default definePlugin({

@@ -1,7 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { posix, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { dist, fromRoot, root } from './paths.mjs';
+import { speedUps } from './speed-ups.mjs';
 
 /** Bundled once for all who import them. The API must be, so that its classes have one identity. */
 const SHARED = {
@@ -12,36 +12,6 @@ const SHARED = {
 
 /** Split-off modules get their own copy of what they import, so they must share no class or state with the importer. */
 const LAZY_MODULES = /^src\/(core\/markdown\/|hosts\/cli\/program|hosts\/mcp\/server)/;
-
-/**
- * markdown-it ships its class fields compiled to a helper call each, which is a fifth of the time of indexing.
- * They are plain fields, so assigning them means the same.
- */
-const plainFields = {
-  name: 'plain fields',
-  setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]markdown-it\.mjs$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace(
-        /_defineProperty\(\s*this,(?:\s|\/\*\*[^]*?\*\/)*"(\w+)",/g,
-        '(this.$1 =',
-      ),
-    }));
-  },
-};
-
-/** As an ES import, the editor's API would be copied, member by member, for each file that names it. */
-const plainVscode = {
-  name: 'plain vscode',
-  setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]vscode[\\/].*\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace(
-        "import * as vscode from 'vscode';",
-        "const vscode = require('vscode');",
-      ),
-      loader: 'ts',
-    }));
-  },
-};
 
 const isPackage = specifier => !specifier.startsWith('.');
 const slashed = path => path.split(sep).join('/');
@@ -101,7 +71,7 @@ export async function bundleNode(plugins) {
       minifySyntax: true,
       external: ['vscode'],
       supported: { 'dynamic-import': output === SHARED['src/core/plugins/native-import'] },
-      plugins: [splitting(output), plainFields, plainVscode],
+      plugins: [splitting(output), ...speedUps],
     });
     started.set(output, building);
   }

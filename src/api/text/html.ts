@@ -10,7 +10,9 @@ export class Html {
 export type HtmlValue = Html | string | number | boolean | null | undefined | readonly HtmlValue[];
 
 function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, character => ENTITIES[character] ?? character);
+  return /[&<>"']/.test(text)
+    ? text.replace(/[&<>"']/g, character => ENTITIES[character] ?? character)
+    : text;
 }
 
 const ENTITIES: Record<string, string> = {
@@ -23,13 +25,16 @@ const ENTITIES: Record<string, string> = {
 
 function toMarkup(value: HtmlValue): string {
   if (value instanceof Html) return value.markup;
-  if (Array.isArray(value)) return value.map(toMarkup).join('');
+  // Joining would copy a whole page at each level that it passes through.
+  if (Array.isArray(value)) return value.reduce((markup: string, part) => markup + toMarkup(part), '');
   return value === undefined || value === null || value === false ? '' : escapeHtml(String(value));
 }
 
 /** A template that escapes every value but {@link Html}. Lists are joined; null, undefined and false vanish. */
 export function html(strings: TemplateStringsArray, ...values: HtmlValue[]): Html {
-  return new Html(strings.reduce((markup, text, index) => markup + toMarkup(values[index - 1]) + text));
+  let markup = strings[0] ?? '';
+  for (let at = 0; at < values.length; at++) markup += toMarkup(values[at]) + strings[at + 1];
+  return new Html(markup);
 }
 
 /** Vouches for markup that a library has already escaped. */

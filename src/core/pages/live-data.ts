@@ -26,6 +26,18 @@ function retain(map: Map<string, unknown>, keys: ReadonlySet<string>): void {
   for (const key of map.keys()) if (!keys.has(key)) map.delete(key);
 }
 
+function localImagesIn(tokens: ParsedPage['tokens']): Set<string> {
+  const sources = new Set<string>();
+  for (const { children } of tokens) {
+    if (!children) continue;
+    for (const child of children) {
+      const source = child.type === 'image' && String(child.attrGet('src'));
+      if (source && !isExternal(source)) sources.add(source);
+    }
+  }
+  return sources;
+}
+
 @injectable()
 export class LiveLoader {
   constructor(
@@ -37,12 +49,7 @@ export class LiveLoader {
   start(parsed: ParsedPage, live: LiveData, signal?: AbortSignal): Promise<void>[] {
     const { page, structure, tokens, blocks } = parsed;
     const targets = new Set(structure.links.map(({ target }) => target));
-    const images = new Set(
-      tokens
-        .flatMap(token => token.children?.filter(({ type }) => type === 'image') ?? [])
-        .map(image => String(image.attrGet('src')))
-        .filter(src => !isExternal(src)),
-    );
+    const images = localImagesIn(tokens);
     retain(live.links, targets);
     retain(live.images, images);
     retain(live.blocks, new Set(blocks.map(({ context }) => context.id)));
