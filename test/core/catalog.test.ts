@@ -167,6 +167,28 @@ describe('the cache', () => {
     expect(await list()).toEqual(parsed);
   });
 
+  it('takes a few changes at its end, and is written anew when that end is torn', async () => {
+    const opened = await open(
+      Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`notes/${at + 10}.md`, 'old'])),
+    );
+    const { project, list, parsed } = opened;
+    await warm(opened);
+    const folder = `${project.workbench.host.project.cacheFolder}/catalog`;
+    const file = `${folder}/${readdirSync(folder)[0]}`;
+    const before = readFileSync(file, 'utf8');
+    writeFiles(project.root, { 'notes/10.md': 'new' });
+    await warm(opened);
+    const after = readFileSync(file, 'utf8');
+    expect([after.startsWith(before), after.length > before.length]).toEqual([true, true]);
+    expect([(await list())[0].title, parsed]).toEqual(['new', []]);
+
+    await project.reopen();
+    writeFileSync(file, after.replace(/[^\n]*\n$/, ''));
+    expect([(await list())[0].title, parsed]).toEqual(['new', ['notes/10.md']]);
+    await project.reopen();
+    expect(readFileSync(file, 'utf8').split('\n')).toHaveLength(before.split('\n').length);
+  });
+
   it('is rebuilt when corrupt, and bypassed when unwritable', async () => {
     const opened = await open({ 'notes/a.md': 'one' });
     await warm(opened);
