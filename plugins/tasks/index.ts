@@ -30,6 +30,8 @@ export default definePlugin<TaskSettings>({
     ctx.provide(Tasks, service);
     handleCommands(ctx, service);
     handleTools(ctx, service);
+    // After files, so that a short id takes no link away from anything else.
+    ctx.catalog.addResolver({ order: 400, resolve: target => folder.pathOfShortId(target) });
     ctx.pages.addSection(detailsSection(ctx, service));
 
     const validation = ctx.useOptional(Validation);

@@ -94,6 +94,13 @@ export class TaskFolder {
       : named.filter(path => this.idOf(path) === this.source?.config.prefix + id);
   }
 
+  /** The file of a task that a link names without the prefix, as `k3x9` or `task:k3x9`. */
+  async pathOfShortId(target: string): Promise<string | undefined> {
+    const [id] = /(?<=^|^task:)[\w-]+$/.exec(target) ?? [];
+    const prefix = this.source?.config.prefix;
+    return id && prefix ? (await this.ctx.catalog.find(`task:${prefix}${id}`))[0]?.path : undefined;
+  }
+
   parse(path: string, text: string): Task {
     return this.dated(readTaskFile(path, text, this.source?.config.prefix ?? '').task);
   }

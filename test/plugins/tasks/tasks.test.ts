@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { boardColumns, TaskOutline } from '../../../plugins/tasks/model/outline';
 import { BUILT_IN } from '../../../plugins/tasks/model/vocabulary';
 import { agentsYaml, standInAgent, standInRuns } from '../../support/agents';
+import { openLoop, rfc, task } from '../../support/loop';
 import { vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
 import { openTasks, pathOf, taskText, undated } from './support';
@@ -20,6 +21,21 @@ describe('files', () => {
         .replace('todo', 'completed')
         .replace('Task a', () => 'Cap at $10, keep $& and $$'),
     );
+  });
+
+  it('are linked to without their prefix too, unless a file has that name', async () => {
+    const files = {
+      ...rfc(1, '[[k3x9]] [[task:k3x9]] [[docs]]'),
+      ...task('k3x9'),
+      ...task('docs'),
+      docs: '',
+    };
+    const { run } = await openLoop(files);
+    expect((await run('validate')).problems.filter(({ rule }) => rule === 'broken-link')).toEqual([]);
+    expect((await run('links', { id: 'shop-k3x9' })).incoming).toContainEqual(
+      expect.objectContaining({ id: 'rfc-001-topic' }),
+    );
+    expect((await run('links', { id: 'shop-docs' })).incoming).toEqual([]);
   });
 
   it('loses only the broken tasks, flags their lines and leaves them alone', async () => {
