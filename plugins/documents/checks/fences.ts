@@ -42,7 +42,7 @@ export class FenceChecker {
     }));
     const problems = this.known.has(key) ? [] : await this.ctx.blocks.check(path, fences);
     if (problems.length === 0) this.sound.add(key);
-    return problems.map(problem => ({ ...problem, severity: 'warning' }));
+    return problems;
   }
 
   async save(): Promise<void> {

@@ -31,6 +31,9 @@ export type ParsedFence =
   | { state: 'broken'; problems: Problem[] }
   | { state: 'plain'; note?: string; problems: Problem[] };
 
+/** A broken fence is red in its own place, but costs the page nothing else: in a list of problems it is a warning. */
+export const asWarning = (problem: Problem): Problem => ({ ...problem, severity: 'warning' });
+
 @injectable()
 export class BlockRegistry {
   private readonly renderers = new Map<
@@ -72,7 +75,7 @@ export class BlockRegistry {
 
   async check(path: string, fences: readonly Fence[]): Promise<Problem[]> {
     await this.prepare(fences);
-    return fences.flatMap(fence => this.parse(path, fence, new InertValues()).problems);
+    return fences.flatMap(fence => this.parse(path, fence, new InertValues()).problems).map(asWarning);
   }
 
   parse(path: string, fence: Fence, inert: InertValues): ParsedFence {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Token } from 'markdown-it';
 import { html, messageOf, trustedHtml, type Heading, type Html, type Problem } from '../../api';
+import { asWarning } from './block-registry';
 import { frontmatterPanel } from './frontmatter-panel';
 import type { LinkState, LiveData } from './live-data';
 import type { PageBlock, ParsedPage } from './page-parser';
@@ -97,7 +98,7 @@ export class PagePainter {
       this.sections('footer'),
     ];
     const { path, item } = page;
-    const problems = [...this.parsed.problems, ...this.found];
+    const problems = [...this.parsed.problems, ...this.found].map(asWarning);
     return { path, title: page.title, itemKey: item?.key, html: html`${content}`.markup, headings, problems };
   }
 
