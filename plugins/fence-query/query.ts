@@ -4,7 +4,7 @@ import { Search } from '../search/contract';
 export type Column = 'id' | 'title' | 'kind' | 'type' | 'status' | 'tags';
 type AnyOf = string | number | (string | number)[];
 
-export interface Query extends Partial<Record<'kind' | 'type' | 'status' | 'tag', AnyOf>> {
+export interface Query extends Partial<Record<'kind' | 'type' | 'status' | 'priority' | 'tag', AnyOf>> {
   link?: string;
   text?: string | number;
   view?: 'table' | 'list';
@@ -14,10 +14,13 @@ export interface Query extends Partial<Record<'kind' | 'type' | 'status' | 'tag'
   limit?: number;
 }
 
+function factOf({ data }: Item, name: string): string {
+  return isRecord(data) && typeof data[name] === 'string' ? data[name] : '';
+}
+
 export function cellOf(item: Item, column: Column): string {
   if (column === 'tags') return item.tags.join(', ');
-  if (column !== 'type') return item[column] ?? '';
-  return isRecord(item.data) && typeof item.data.type === 'string' ? item.data.type : '';
+  return column === 'type' ? factOf(item, column) : (item[column] ?? '');
 }
 
 function matches(wanted: AnyOf | undefined, values: string[]): boolean {
@@ -46,6 +49,7 @@ export async function runQuery(ctx: PluginContext, query: Query, from: string): 
     item =>
       matches(query.type, [cellOf(item, 'type')]) &&
       matches(query.status, [cellOf(item, 'status')]) &&
+      matches(query.priority, [factOf(item, 'priority')]) &&
       matches(query.tag, item.tags),
   );
   if (query.link !== undefined) {
