@@ -82,11 +82,9 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
   actions.handle<unknown, Summary[]>('review.list', {
     async run() {
       const [all, active] = [await store.all(), await store.active()];
-      for (const { path, line, message } of all.length < (await store.ids()).length
-        ? await ctx.catalog.problems('thread')
-        : []) {
+      const unread = all.length < (await store.ids()).length ? await ctx.catalog.problems('thread') : [];
+      for (const { path, line, message } of [...unread, ...(await store.readRegistry()).problems])
         ui.notify('warning', `${path}:${line}: ${message}`);
-      }
       if (all.length === 0 && (await ctx.files.kind(OLD_STORE)) === 'folder')
         ui.notify('info', `${OLD_STORE}/ holds version 1 reviews. Copy them with "vwb review import".`);
       return all.map(review => ({ ...summaryOf(review), active: review.id === active?.id }));
@@ -196,13 +194,13 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
     format: formatThread,
   });
 
-  actions.handle<Signed & { thread: string }, Thread>('review.reply', {
-    run: (input, call) => reviews.reply(input.id, input.thread, input.body, authorOf(input, call)),
+  actions.handle<Signed & { thread: string | number }, Thread>('review.reply', {
+    run: (input, call) => reviews.reply(input.id, String(input.thread), input.body, authorOf(input, call)),
     format: formatThread,
   });
 
-  actions.handle<{ id: string; thread: string; reopen?: boolean }, Thread>('review.resolve', {
-    run: ({ id, thread, reopen }) => reviews.setState(id, thread, reopen ? 'unresolved' : 'resolved'),
+  actions.handle<{ id: string; thread: string | number; reopen?: boolean }, Thread>('review.resolve', {
+    run: ({ id, thread, reopen }) => reviews.setState(id, String(thread), reopen ? 'unresolved' : 'resolved'),
     format: formatThread,
   });
 
@@ -213,14 +211,14 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
     },
   });
 
-  actions.handle<{ id: string; thread?: string; agent?: string }, { agent: string; replies: number }>(
-    'review.ask',
-    {
-      run({ id, thread, agent }, { signal, progress }) {
-        progress('Waiting for the agent');
-        return asking.ask(id, thread, { agent, signal });
-      },
-      format: ({ agent, replies }) => `${agent} wrote ${replies} ${replies === 1 ? 'comment' : 'comments'}.`,
+  actions.handle<
+    { id: string; thread?: string | number; agent?: string },
+    { agent: string; replies: number }
+  >('review.ask', {
+    run({ id, thread, agent }, { signal, progress }) {
+      progress('Waiting for the agent');
+      return asking.ask(id, thread?.toString(), { agent, signal });
     },
-  );
+    format: ({ agent, replies }) => `${agent} wrote ${replies} ${replies === 1 ? 'comment' : 'comments'}.`,
+  });
 }

@@ -61,7 +61,11 @@ export function formatJson(value: unknown, like = ''): string {
   );
 }
 
-function recordsIn(holder: Record<string, unknown>, key: string, path: string): Record<string, unknown>[] {
+export function recordsIn(
+  holder: Record<string, unknown>,
+  key: string,
+  path: string,
+): Record<string, unknown>[] {
   const list = (holder[key] ??= []);
   if (Array.isArray(list) && list.every(isRecord)) return list;
   throw new WorkbenchError('bad-review', `"${key}" must be a list of objects.`, { path });

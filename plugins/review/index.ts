@@ -1,5 +1,6 @@
-import { definePlugin } from '../../src/api';
+import { definePlugin, type Problem } from '../../src/api';
 import { CodeLenses } from '../codelens/contract';
+import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { Asking, TheAsking, type ReviewSettings } from './asking';
 import { threadLenses } from './lenses';
@@ -15,6 +16,9 @@ export default definePlugin<ReviewSettings & Record<string, unknown>>({
     handleActions(ctx, reviews, asking);
     ctx.pages.addSection(marginSection(ctx, reviews, asking));
     ctx.own(asking.changed$.subscribe(() => ctx.pages.refresh()));
+    const check = async (): Promise<Problem[]> => (await reviews.store.readRegistry()).problems;
+    const rule = ctx.useOptional(Validation)?.addRule({ id: 'review-registry', check });
+    if (rule) ctx.own(rule);
     const lenses = ctx.useOptional(CodeLenses);
     if (lenses) ctx.own(lenses.addSource(threadLenses(ctx, reviews)));
   },

@@ -3,14 +3,14 @@ import { rmdir } from 'node:fs/promises';
 import {
   WorkbenchError,
   didYouMean,
-  isRecord,
-  messageOf,
   parseJsonObject,
+  problemFrom,
   type PluginContext,
+  type Problem,
   type SourceHandle,
 } from '../../src/api';
 import { STORE, THREAD_KIND } from './contract';
-import { formatJson, parseReview, type ReviewFile } from './format';
+import { formatJson, parseReview, recordsIn, type ReviewFile } from './format';
 
 const REGISTRY = `${STORE}/registry.json`;
 const MAX_NAME_LENGTH = 80;
@@ -41,7 +41,7 @@ export function idOf(path: string): string {
 
 function parseRegistry(text = '{"version":1}'): Registry {
   const registry = parseJsonObject(text, REGISTRY);
-  const reviews: unknown = Array.isArray(registry.reviews) ? registry.reviews.filter(isRecord) : [];
+  const reviews: unknown = recordsIn(registry, 'reviews', REGISTRY);
   return { ...registry, reviews: reviews as Registry['reviews'] };
 }
 
@@ -97,14 +97,21 @@ export class Store {
   async active(): Promise<Review | undefined> {
     const reviews = await this.all();
     if (reviews.length === 0) return undefined;
-    const registry = await this.ctx.files
-      .readIfExists(REGISTRY)
-      .then(parseRegistry)
-      .catch(error => void this.ctx.log.warn(messageOf(error)));
+    const { registry } = await this.readRegistry();
     const named =
       registry?.activeReviewId &&
       reviews.find(review => entryOf(registry, review)?.id === registry.activeReviewId);
     return named || (reviews.length === 1 ? reviews[0] : undefined);
+  }
+
+  /** A broken registry names no review, and stays among the project's problems until it is mended. */
+  async readRegistry(): Promise<{ registry?: Registry; problems: Problem[] }> {
+    const result = await this.ctx.files
+      .readIfExists(REGISTRY)
+      .then(text => ({ registry: parseRegistry(text), problems: [] }))
+      .catch(error => ({ problems: [problemFrom(error, REGISTRY)] }));
+    this.ctx.problems.set('registry', result.problems);
+    return result;
   }
 
   /** `change` edits the file in place. It runs again if another program writes meanwhile. */

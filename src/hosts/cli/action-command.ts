@@ -25,7 +25,8 @@ function scalar(text: string, property: Property, root: string): unknown {
     return fromHere !== undefined && (existsSync(text) || !existsSync(resolve(root, text))) ? fromHere : text;
   }
   const isNumber = (has(property, 'integer') || has(property, 'number')) && /^-?\d+(\.\d+)?$/.test(text);
-  return isNumber ? Number(text) : text;
+  // Where text will do, an id such as 007 stays as it was typed.
+  return isNumber && !has(property, 'string') ? Number(text) : text;
 }
 
 /** A list collects repeats, and a map collects `KEY=VALUE` pairs. */

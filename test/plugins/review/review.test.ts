@@ -5,6 +5,7 @@ import { threadLenses } from '../../../plugins/review/lenses';
 import { marginSection } from '../../../plugins/review/margin';
 import { inFence } from '../../../plugins/review/suggestions';
 import { repositoryIn } from '../../support/git';
+import { openLoop, review } from '../../support/loop';
 import { connectMcp, vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
 import { FILE, ID, TAX, openReview } from './support';
@@ -263,6 +264,15 @@ describe('a file that others edit', () => {
       ['x', 2, 'tax.js', undefined, 0],
       ['x-3', 3, undefined, undefined, 2],
     ]);
+  });
+
+  it('takes a thread by its number, and an id of digits as it was typed', async () => {
+    const { project } = await openLoop(review('work', { body: 'Why?' }, { id: '001', body: 'How?' }));
+    const reply = { id: 'work_main', thread: 1, body: 'So.' };
+    expect(await project.run('review.reply', reply)).toMatchObject({ id: 't1' });
+    expect((await vwb(project, ['review', 'resolve', 'work_main', '001'])).stdout).toContain(
+      '#02 001: resolved',
+    );
   });
 
   it('gets twenty replies from twenty processes', async () => {
