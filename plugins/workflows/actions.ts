@@ -8,6 +8,7 @@ import type {
   WorkflowFacts,
   WorkflowService,
 } from './contract';
+import { brokenRuns, unlistedWorkflows, warnOf } from './overlooked';
 import type { Context } from './settings';
 
 type Located = Problem & { column: number; task?: string };
@@ -76,15 +77,18 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
   };
 
   actions.handle<object, Listed[]>('workflow.list', {
-    run: async () =>
-      (await catalog.list<WorkflowFacts>('workflow'))
+    async run() {
+      const listed = await catalog.list<WorkflowFacts>('workflow');
+      const paths = new Set(listed.map(({ path }) => path));
+      warnOf(
+        ctx,
+        (await catalog.problems('workflow')).filter(({ path }) => !paths.has(path)),
+      );
+      warnOf(ctx, await unlistedWorkflows(ctx));
+      return listed
         .toSorted((a, b) => (a.path < b.path ? -1 : 1))
-        .map(({ id, title, path, data }) => ({
-          id,
-          title,
-          path,
-          ...data,
-        })),
+        .map(({ id, title, path, data }) => ({ id, title, path, ...data }));
+    },
     format: (listed, style) =>
       style.table(
         listed.map(({ id, title, path, tasks, valid }) => [
@@ -150,7 +154,10 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
   });
 
   actions.handle<{ file?: string; limit?: number }, RunSummary[]>('workflow.runs', {
-    run: async ({ file, limit }) => workflows.history({ workflow: file && (await pathOf(file)), limit }),
+    async run({ file, limit }) {
+      warnOf(ctx, await brokenRuns(ctx));
+      return workflows.history({ workflow: file && (await pathOf(file)), limit });
+    },
     format: (runs, style) =>
       style.table(
         runs.map(({ id, status, completed, total, title }) => [

@@ -101,7 +101,7 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
     if (record.status === 'completed') return { id: runId, ended: Promise.resolve(folder.state()) };
     const workflow = await readRunnable(
       this.ctx,
-      folder.read('workflow.json'),
+      folder.readText('workflow.json'),
       `${folder.path}/workflow.json`,
     );
     const plan = await this.plan(workflow, record, folder.tasks(), options);
@@ -123,11 +123,8 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
     const record = folder.record();
     if (record.status !== 'interrupted' && record.status !== 'waiting') return;
     if (record.executionId) await this.remote.cancel(record.executionId);
-    const open = folder.tasks().filter(({ status }) => !['completed', 'failed', 'skipped'].includes(status));
-    folder.append(
-      'tasks.jsonl',
-      open.map(task => `\n${JSON.stringify({ ...task, status: 'cancelled' })}`).join(''),
-    );
+    const isOver = ({ status }: TaskRecord): boolean => ['completed', 'failed', 'skipped'].includes(status);
+    folder.writeTasks(folder.tasks().map(task => (isOver(task) ? task : { ...task, status: 'cancelled' })));
     folder.write('run.json', JSON.stringify({ ...record, status: 'cancelled', endedAt: Date.now() }));
     this.events$.next({ type: 'state', run: folder.state() });
   }

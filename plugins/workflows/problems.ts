@@ -3,6 +3,7 @@ import { auditTime, filter, merge, startWith, switchMap } from 'rxjs';
 import { messageOf, type Problem } from '../../src/api';
 import { Validation } from '../validation/contract';
 import type { WorkflowService } from './contract';
+import { brokenRuns, unlistedWorkflows } from './overlooked';
 import type { Context } from './settings';
 
 const SETTLE_MS = 500;
@@ -15,8 +16,13 @@ export function reportProblems(ctx: Context, workflows: WorkflowService): void {
         problems.push({ path, line, rule, severity, message });
     return problems;
   }
-  const rule = ctx.useOptional(Validation)?.addRule({ id: 'workflows', check });
-  if (rule) ctx.own(rule);
+  const validation = ctx.useOptional(Validation);
+  const rules = [
+    { id: 'workflows', check },
+    { id: 'workflow-files', check: () => unlistedWorkflows(ctx) },
+    { id: 'workflow-runs', check: () => brokenRuns(ctx) },
+  ];
+  if (validation) for (const rule of rules) ctx.own(validation.addRule(rule));
   if (ctx.project.host !== 'editor') return;
 
   let hasShown = false;

@@ -9,6 +9,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import { open } from 'node:fs/promises';
@@ -26,6 +27,7 @@ import {
 import type { RunState, RunSummary, TaskState } from '../contract';
 import { isHeld } from './owner';
 
+const JOURNAL = 'tasks.jsonl';
 const LOG_TAIL_BYTES = 1024 * 1024;
 
 export interface RunRecord extends RunSummary {
@@ -68,6 +70,16 @@ function parsed(text: string): Record<string, unknown> | undefined {
   }
 }
 
+const lineOf = (task: TaskRecord): string => `${JSON.stringify(task)}\n`;
+
+function isSound(task: Partial<TaskRecord> | undefined): task is TaskRecord {
+  return (
+    typeof task?.id === 'string' &&
+    typeof task.status === 'string' &&
+    /^[\p{L}\p{N}_-]+\.md$/u.test(task.deliverable?.name ?? 'none.md')
+  );
+}
+
 export class RunFolder {
   /** `path` is project-relative, and `real` absolute. */
   constructor(
@@ -95,21 +107,26 @@ export class RunFolder {
     return this.bytesOf(name).toString();
   }
 
-  private bytesOf(name: string): Buffer {
-    try {
-      return readFileSync(join(this.real, name));
-    } catch (error) {
-      throw new WorkbenchError('broken-run', messageOf(error), { path: `${this.path}/${name}` });
-    }
+  /** As strict as any file of the project. {@link read} takes whatever an agent printed. */
+  readText(name: string): string {
+    return decodeText(this.bytesOf(name), `${this.path}/${name}`);
   }
 
-  readJson(name: string): Record<string, unknown> {
+  private bytesOf(name: string): Buffer {
     const path = `${this.path}/${name}`;
     if ((this.sizeOf(name) ?? 0) > LIMITS.dataFile)
       throw new WorkbenchError('too-large', 'A data file may hold 16 MiB at most. Delete this run.', {
         path,
       });
-    return parseJsonObject(decodeText(this.bytesOf(name), path), path);
+    try {
+      return readFileSync(join(this.real, name));
+    } catch (error) {
+      throw new WorkbenchError('broken-run', messageOf(error), { path });
+    }
+  }
+
+  readJson(name: string): Record<string, unknown> {
+    return parseJsonObject(this.readText(name), `${this.path}/${name}`);
   }
 
   /** Whole or not at all, whenever this process is killed. */
@@ -126,6 +143,24 @@ export class RunFolder {
 
   append(name: string, text: string): void {
     appendFileSync(join(this.real, name), text);
+  }
+
+  writeTasks(tasks: Iterable<TaskRecord>): void {
+    this.write(JOURNAL, [...tasks].map(lineOf).join(''));
+  }
+
+  /** False, with nothing written, if the journal has no room for it within the limit on a data file. */
+  appendTask(task: TaskRecord): boolean {
+    const [size, line] = [this.sizeOf(JOURNAL) ?? 0, lineOf(task)];
+    if (size + Buffer.byteLength(line) > LIMITS.dataFile) return false;
+    try {
+      this.append(JOURNAL, line);
+    } catch (error) {
+      // Half a line must not end up before the next one.
+      if (this.has(JOURNAL)) truncateSync(join(this.real, JOURNAL), size);
+      throw error;
+    }
+    return true;
   }
 
   remove(name: string): void {
@@ -146,27 +181,40 @@ export class RunFolder {
     // Asked first: a holder writes the final status before it lets go.
     const wasHeld = isHeld(this.ownerFile);
     const record = this.readJson('run.json') as unknown as RunRecord;
-    if (typeof record.status !== 'string' || typeof record.title !== 'string')
-      throw new WorkbenchError('broken-run', 'This is not the record of a run.', {
-        path: `${this.path}/run.json`,
-      });
+    if (
+      typeof record.status !== 'string' ||
+      typeof record.title !== 'string' ||
+      typeof record.startedAt !== 'number'
+    )
+      throw new WorkbenchError(
+        'broken-run',
+        'A run needs "status" and "title" as text, and "startedAt" as a number.',
+        {
+          path: `${this.path}/run.json`,
+        },
+      );
     const isAbandoned = record.endedAt === undefined && !wasHeld;
     return { ...record, id: this.id, status: isAbandoned ? 'interrupted' : record.status };
   }
 
-  /** From the journal, where a task's last line counts and a torn one does not. */
+  /** From the journal, where a task's last line counts. Only the file's last line can be torn, and then does not. */
   tasks(): TaskRecord[] {
-    const [path, journal] = [`${this.path}/tasks.jsonl`, this.bytesOf('tasks.jsonl')];
-    // A torn line may end inside a character, so only the first, which is written whole, must be sound.
-    decodeText(journal.subarray(0, journal.indexOf('\n') + 1 || undefined), path);
-    const text = withoutBom(journal.toString());
+    const [path, journal] = [`${this.path}/${JOURNAL}`, this.bytesOf(JOURNAL)];
+    const lastLine = journal.lastIndexOf('\n') + 1;
+    const isTorn = lastLine > 0 && !parsed(journal.toString('utf8', lastLine));
+    const text = withoutBom(decodeText(isTorn ? journal.subarray(0, lastLine) : journal, path));
     refuseMergeConflict(text, path);
-    const lines = text.split('\n').map(parsed) as (TaskRecord | undefined)[];
-    if (text.trim() !== '' && !lines.some(Boolean))
-      throw new WorkbenchError('broken-run', 'Each line must be one JSON object.', { path });
-    const isSound = (task?: TaskRecord): task is TaskRecord =>
-      typeof task?.id === 'string' && /^[\p{L}\p{N}_-]+\.md$/u.test(task.deliverable?.name ?? 'none.md');
-    return [...new Map(lines.filter(isSound).map(task => [task.id, task])).values()];
+    const tasks = new Map<string, TaskRecord>();
+    for (const [index, line] of text.split('\n').entries()) {
+      if (line.trim() === '') continue;
+      const task = parsed(line) as Partial<TaskRecord> | undefined;
+      if (!isSound(task)) {
+        const reason = 'This line is not the record of a task, as one JSON object. Mend or delete it.';
+        throw new WorkbenchError('broken-run', reason, { path, line: index + 1 });
+      }
+      tasks.set(task.id, task);
+    }
+    return [...tasks.values()];
   }
 
   state(): RunState {

@@ -59,7 +59,7 @@ export class LiveRun {
     this.holding = hold(folder.ownerFile);
     try {
       folder.remove('cancel');
-      folder.write('tasks.jsonl', [...this.tasks.values()].map(task => `${JSON.stringify(task)}\n`).join(''));
+      folder.writeTasks(this.tasks.values());
       this.save({ status: 'running', endedAt: undefined, error: undefined });
     } catch (error) {
       this.holding.dispose();
@@ -97,7 +97,7 @@ export class LiveRun {
 
   update(id: string, changes: Partial<TaskRecord>): void {
     const task = { ...this.task(id), ...changes };
-    this.folder.append('tasks.jsonl', `${JSON.stringify(task)}\n`);
+    if (!this.folder.appendTask(task)) this.folder.writeTasks(new Map(this.tasks).set(id, task).values());
     this.tasks.set(id, task);
     this.save({}, task);
   }

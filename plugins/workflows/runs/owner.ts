@@ -6,6 +6,7 @@ import { codeOf, type Disposable } from '../../../src/api';
 
 const HEARTBEAT_MS = 5000;
 const SILENCE_MS = 30_000;
+const MAX_BYTES = 4096;
 
 /** On Linux, tells a process from a later one with its id. Undefined elsewhere, and for one that has ended. */
 function birthOf(pid: number): string | undefined {
@@ -29,7 +30,7 @@ function exists(pid: number): boolean {
 export function isHeld(file: string): boolean {
   try {
     const stats = lstatSync(file);
-    if (!stats.isFile()) return false;
+    if (!stats.isFile() || stats.size > MAX_BYTES) return false;
     const { pid, host, birth } = JSON.parse(readFileSync(file, 'utf8')) as Record<string, unknown>;
     const isBeating = Date.now() - stats.mtimeMs < SILENCE_MS;
     if (host !== hostname()) return isBeating;

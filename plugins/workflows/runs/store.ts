@@ -35,7 +35,7 @@ export class RunStore {
     return folder;
   }
 
-  /** Newest first. A broken one is left out, and says what is wrong when it is opened. */
+  /** Newest first. A broken one is left out, and is among the {@link faults}. */
   async records(): Promise<RunRecord[]> {
     const real = await this.files.absolute(RUNS_FOLDER);
     return (await this.ids())
@@ -48,6 +48,20 @@ export class RunStore {
         }
       })
       .sort((a, b) => b.startedAt - a.startedAt);
+  }
+
+  /** Why each broken run cannot be read. A folder that has no run.json yet is no run. */
+  async faults(): Promise<{ path: string; error: unknown }[]> {
+    const faults = [];
+    for (const id of await this.ids()) {
+      try {
+        (await this.open(id)).state();
+      } catch (error) {
+        const path = (error instanceof WorkbenchError && error.details.path) || `${RUNS_FOLDER}/${id}`;
+        if (codeOf(error) !== 'not-found') faults.push({ path, error });
+      }
+    }
+    return faults;
   }
 
   private async ids(): Promise<string[]> {
