@@ -10,7 +10,7 @@ import {
   type Schemas,
   type YamlDocument,
 } from '../../src/api';
-import { TYPES_PATH, type DocumentType } from '../documents/contract';
+import { TYPES_PATH, type DocumentType, type VaultConfig } from '../documents/contract';
 
 export const FOLDER = '.vector/dashboards';
 const FILTERS = { status: 'statuses', category: 'categories', directory: undefined } as const;
@@ -63,11 +63,11 @@ function layoutFaults(entry: Record<string, unknown>, { name, layout, statuses }
   });
 }
 
-function typeFaults(entry: Record<string, unknown>, types: readonly DocumentType[]): Fault[] {
+function typeFaults(entry: Record<string, unknown>, { types, isGuessed }: VaultConfig): Fault[] {
   const name = entry['doc-type'];
   if (typeof name !== 'string') return [];
   const type = types.find(other => other.name === name);
-  if (type) return layoutFaults(entry, type);
+  if (type) return isGuessed ? [] : layoutFaults(entry, type);
   const hint = didYouMean(
     name,
     types.map(other => other.name),
@@ -82,12 +82,7 @@ function typeFaults(entry: Record<string, unknown>, types: readonly DocumentType
 }
 
 /** Never throws: a fault stays with the part that it spoils. */
-export function parseDashboard(
-  path: string,
-  text: string,
-  types: readonly DocumentType[],
-  schemas: Schemas,
-): Dashboard {
+export function parseDashboard(path: string, text: string, config: VaultConfig, schemas: Schemas): Dashboard {
   let yaml: YamlDocument;
   try {
     yaml = parseYaml(text);
@@ -108,13 +103,13 @@ export function parseDashboard(
     const entry = isRecord(value) ? value : {};
     const problems = [
       ...faults.filter(fault => fault.path[1] === key),
-      ...typeFaults(entry, types).map(fault => ({ ...fault, path: ['sections', key, ...fault.path] })),
+      ...typeFaults(entry, config).map(fault => ({ ...fault, path: ['sections', key, ...fault.path] })),
     ].map(toProblem);
     const isSound = problems.every(({ severity }) => severity !== 'error');
     const groups = entry.statuses ?? entry.categories;
     return {
       title: typeof entry.title === 'string' ? entry.title : key,
-      type: isSound ? types.find(({ name }) => name === entry['doc-type']) : undefined,
+      type: isSound ? config.types.find(({ name }) => name === entry['doc-type']) : undefined,
       groups: Array.isArray(groups) ? groups.map(String) : undefined,
       problems,
     };

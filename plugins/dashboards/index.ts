@@ -8,14 +8,14 @@ import { viewer } from './viewer';
 const SETTLE_MS = 100;
 
 async function readAll(ctx: PluginContext): Promise<Dashboard[]> {
-  const { types } = await ctx.use(Documents).config();
+  const config = await ctx.use(Documents).config();
   const paths = (await ctx.files.children(FOLDER))
     .flatMap(({ name, kind }) => (kind === 'file' ? `${FOLDER}/${name}` : []))
     .filter(isDashboard);
   return Promise.all(
     paths.map(path =>
       ctx.files.read(path).then(
-        text => parseDashboard(path, text, types, ctx.schemas),
+        text => parseDashboard(path, text, config, ctx.schemas),
         error => unreadable(path, error),
       ),
     ),

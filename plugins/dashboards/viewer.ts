@@ -64,7 +64,7 @@ export function viewer(ctx: PluginContext): PageSection<Filled> {
     place: 'body',
     appliesTo: ({ path }) => isDashboard(path),
     async load({ page }) {
-      const dashboard = parseDashboard(page.path, page.text, (await documents.config()).types, ctx.schemas);
+      const dashboard = parseDashboard(page.path, page.text, await documents.config(), ctx.schemas);
       return { ...dashboard, sections: await Promise.all(dashboard.sections.map(fill)) };
     },
     render(_block, live) {

@@ -37,6 +37,8 @@ export interface VaultConfig {
   exists: boolean;
   /** In declared order, without those too broken to use. */
   types: readonly DocumentType[];
+  /** The file has never been readable, so `types` follow from the folders. */
+  isGuessed: boolean;
   /** The `doc-type` section. */
   globals: Readonly<Record<string, string>>;
   problems: readonly Problem[];

@@ -60,9 +60,16 @@ export class Vault implements DocumentsService {
 
   async config(): Promise<VaultConfig> {
     const state = await this.file.read();
-    const types = state.value?.types ?? (state.broken ? await this.guessTypes() : []);
+    const isGuessed = !state.value && state.broken;
+    const types = isGuessed ? await this.guessTypes() : (state.value?.types ?? []);
     this.follow(types);
-    return { exists: state.exists, types, globals: state.value?.globals ?? {}, problems: state.problems };
+    return {
+      exists: state.exists,
+      types,
+      isGuessed,
+      globals: state.value?.globals ?? {},
+      problems: state.problems,
+    };
   }
 
   /** The config for work that must not rest on a guess or on an outdated copy. */

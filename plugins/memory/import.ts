@@ -2,7 +2,15 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { LIMITS, WorkbenchError, decodeText, isRecord, messageOf, withoutBom } from '../../src/api';
+import {
+  LIMITS,
+  WorkbenchError,
+  decodeText,
+  isRecord,
+  mergeConflictsIn,
+  messageOf,
+  withoutBom,
+} from '../../src/api';
 import type { ActionCall, FileEdit, Problem } from '../../src/api';
 import { checked } from './checks';
 import { conceptsOf } from './concepts';
@@ -106,7 +114,11 @@ export async function importMemories(
         edits.push({ path, change: before => before ?? text });
       }
     } catch (error) {
-      const message = error instanceof SyntaxError ? 'This line is not valid JSON.' : messageOf(error);
+      const [conflict] = mergeConflictsIn(line);
+      const message =
+        error instanceof SyntaxError
+          ? (conflict?.reason ?? 'This line is not valid JSON.')
+          : messageOf(error);
       result.problems.push({
         path: file,
         line: index + 1,

@@ -1,6 +1,8 @@
 import {
+  WorkbenchError,
   codeOf,
   messageOf,
+  problemFrom,
   type ActionCall,
   type Disposable,
   type PluginContext,
@@ -9,6 +11,29 @@ import {
 import type { Fix, Report, Rule, ValidationService } from './contract';
 
 const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+const keyOf = ({ path, line, message }: Problem): string => `${path}:${line}:${message}`;
+
+interface Failure {
+  rule: Rule;
+  error: unknown;
+}
+
+/** A rule that only tripped over a broken file adds nothing to that file's own problem. */
+function problemsOf(failures: readonly Failure[], found: readonly Problem[]): Problem[] {
+  const known = new Set(failures.length > 0 ? found.map(keyOf) : []);
+  const isKnown = (error: unknown): boolean =>
+    error instanceof WorkbenchError && known.has(keyOf(problemFrom(error, error.details.path ?? '')));
+  return failures
+    .filter(({ error }) => !isKnown(error))
+    .map(({ rule, error }) => ({
+      path: '.vector/workbench.yaml',
+      line: 1,
+      rule: 'rule-failed',
+      severity: 'error',
+      message: `The rule "${rule.id}" failed: ${messageOf(error)}`,
+    }));
+}
 
 function inStableOrder(problems: readonly Problem[]): Problem[] {
   const unique = new Map(
@@ -52,21 +77,14 @@ export class Validator implements ValidationService {
     const { ctx } = this;
     await ctx.demand('validation');
     const rules = [...this.rules].sort((a, b) => compare(a.id, b.id));
-    const failures: Problem[] = [];
+    const failures: Failure[] = [];
     const attempt = async <T>(rule: Rule, work: () => T[] | Promise<T[]> | undefined): Promise<T[]> => {
       call.signal.throwIfAborted();
       try {
         return (await work()) ?? [];
       } catch (error) {
         if (call.signal.aborted || codeOf(error) === 'cancelled') throw error;
-        const message = `The rule "${rule.id}" failed: ${messageOf(error)}`;
-        failures.push({
-          path: '.vector/workbench.yaml',
-          line: 1,
-          rule: 'rule-failed',
-          severity: 'error',
-          message,
-        });
+        failures.push({ rule, error });
         return [];
       }
     };
@@ -79,9 +97,12 @@ export class Validator implements ValidationService {
     call.progress('Reading the project');
     const found = [await ctx.catalog.problems()];
     for (const rule of rules) found.push(await attempt(rule, () => rule.check(call)));
+    found.push((await ctx.problems.current()).filter(problem => !this.published.has(problem)));
     found.push(
-      (await ctx.problems.current()).filter(problem => !this.published.has(problem)),
-      failures,
+      problemsOf(
+        failures,
+        found.flat().filter(({ severity }) => severity === 'error'),
+      ),
     );
     return { problems: inStableOrder(found.flat()), ...(fix && { fixes: fixes.flat() }) };
   }
@@ -89,7 +110,6 @@ export class Validator implements ValidationService {
   /** Shows in Problems those findings that do not get there by themselves, and so would outlive their cause. */
   async publish({ problems }: Report): Promise<void> {
     const current = (await this.ctx.problems.current()).filter(problem => !this.published.has(problem));
-    const keyOf = ({ path, line, message }: Problem): string => `${path}:${line}:${message}`;
     const live = new Set([...current, ...(await this.ctx.catalog.problems())].map(keyOf));
     this.findings = problems.filter(problem => !live.has(keyOf(problem)));
     for (const problem of this.findings) this.published.add(problem);

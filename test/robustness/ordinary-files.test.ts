@@ -6,7 +6,19 @@ import { FileService } from '../../src/core/files/file-service';
 import { writeFiles } from '../../src/testing/fixtures';
 import { REVIEW, openLoop, rfc, rfcPath } from '../support/loop';
 import { vwb } from '../support/programs';
-import { DOCUMENT, GATE_RECORD, MEMORY, RUN, SAMPLES, TASK, WORKFLOW, treeOf } from './support';
+import { openProject } from '../support/project';
+import {
+  DOCUMENT,
+  GATE_RECORD,
+  MEMORY,
+  REGISTRY,
+  RUN,
+  SAMPLES,
+  TASK,
+  WORKFLOW,
+  json,
+  treeOf,
+} from './support';
 
 const conflicted = (ours, theirs = ours) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> work\n`;
 
@@ -35,6 +47,7 @@ const USES = {
     ['review.export', { id: 'work_main' }],
     ['review.reply', { id: 'work_main', thread: 't1', body: 'Yes' }],
   ],
+  [REGISTRY]: [['review.list'], ['review.switch', { id: 'work_main' }]],
   [WORKFLOW]: [['workflow.list']],
   [GATE_RECORD]: [['gate.show', { id: 'shop-bbbb' }]],
   [`${RUN}/run.json`]: [status],
@@ -74,6 +87,7 @@ it.each(Object.keys(SAMPLES).filter(path => /[Cc]afé/.test(SAMPLES[path])))(
       expect.soft(await outcome(save(SAMPLES[path])), name).toEqual(clean);
     for (const [name, [save, cause]] of Object.entries(REFUSED)) {
       const { said } = await outcome(save(SAMPLES[path]));
+      expect.soft(said.join(), name).not.toContain('The rule "');
       expect.soft(said.filter(line => line.includes(path.split('/').at(-1))).join('\n'), name).toMatch(cause);
       if (!edit) continue;
       const before = treeOf(project.root);
@@ -106,6 +120,80 @@ it('reports a conflict in a body at its line, and only warns of one in a code bl
     [rfcPath(1), 15, 'merge-conflict', 'error'],
     [rfcPath(2), 16, 'merge-conflict', 'warning'],
   ]);
+});
+
+it.each([
+  ['cut short', '{"id":"b","sta\n{"id":"b","status":"skipped"}\n', /tasks.jsonl:2: This line is not/],
+  ['without a status', '{"id":"b"}\n', /tasks.jsonl:2: This line is not/],
+  ['in Windows-1252', '{"id":"b","status":"failed","title":"\xe9"}', /tasks.jsonl:2: .*not valid UTF-8/],
+])("names a later line of a run's journal that is %s", async (_name, rest, cause) => {
+  const journal = Buffer.from(`{"id":"a","status":"failed"}\n${rest}`, 'latin1');
+  const project = await openProject({ files: { ...SAMPLES, [`${RUN}/tasks.jsonl`]: journal } });
+  await expect(project.run(...status)).rejects.toThrow(cause);
+  await project.run('workflow.runs');
+  expect(project.messages).toEqual([expect.stringMatching(cause)]);
+  expect((await project.run('validate')).problems).toMatchObject([{ line: 2, severity: 'warning' }]);
+});
+
+it('passes over the line that a killed run tore, also once the run is cancelled', async () => {
+  const project = await openProject({
+    files: {
+      [`${RUN}/run.json`]: json({ title: 'Ship', status: 'running', startedAt: 1 }),
+      [`${RUN}/tasks.jsonl`]: Buffer.from('{"id":"a","status":"running"}\n{"title":"é').subarray(0, -1),
+    },
+  });
+  expect((await project.run(...status)).tasks).toEqual([{ id: 'a', status: 'pending' }]);
+  await project.run('workflow.cancel', { run: 'run-1' });
+  expect((await project.run(...status)).tasks).toEqual([{ id: 'a', status: 'cancelled' }]);
+});
+
+it.each([
+  ['with git', { 'build/copy.mimir-workflow': '{}', '.gitignore': 'build\n' }],
+  ['without git', undefined],
+])('names the workflows that it does not list, %s', async (_name, ignored) => {
+  const stray = 'notes/plans/café.mimir-workflow';
+  const files = { ...SAMPLES, ...ignored, [stray]: SAMPLES[WORKFLOW] };
+  const project = ignored ? (await openLoop(files)).project : await openProject({ files });
+  expect((await project.run('validate')).problems).toMatchObject([
+    { path: stray, rule: 'workflow-unlisted' },
+  ]);
+  await project.write({ [WORKFLOW]: Buffer.from(SAMPLES[WORKFLOW], 'latin1') });
+  expect(await project.run('workflow.list')).toEqual([]);
+  expect(project.messages.join()).toMatch(
+    /ship.json:2: .*UTF-8.*café.mimir-workflow:1: .*Add "notes\/plans"/,
+  );
+  await project.write({ '.vector/workbench.yaml': 'plugins:\n  workflows: { folders: [notes/plans] }\n' });
+  expect(await project.run('workflow.list')).toMatchObject([{ path: stray, valid: true }]);
+  expect((await project.run('validate')).problems).toMatchObject([{ path: WORKFLOW }]);
+});
+
+it.each([
+  ['.vector/document-types.yaml', 'a no-break space', text => text.replace('layout: ', 'layout:\u00a0'), 9],
+  ['.vector/checks.yaml', 'a no-break space', text => text.replace('  unit', '\u00a0\u00a0unit'), 2],
+  ['.vector/agents.yaml', 'a Markdown code fence', text => `\`\`\`yaml\n${text}\`\`\`\n`, 1],
+  [REVIEW, "token '`'", text => `\`\`\`json\n${text}\`\`\`\n`, 1],
+  [REVIEW, 'comments', text => text.replace('  "source', '  // Ours\n$&'), 3],
+  [REGISTRY, 'comma', text => text.replace('"work_main"', '$&,'), 8],
+  [GATE_RECORD, "token 'N'", text => text.replace('"Reviewer"', 'NaN'), 5],
+])('blames only %s for what was pasted into it (%s), at its line', async (path, cause, paste, line) => {
+  const project = await openProject({ files: { ...SAMPLES, [path]: paste(SAMPLES[path]) } });
+  const errors = (await project.run('validate')).problems.filter(({ severity }) => severity === 'error');
+  expect(errors).toMatchObject([{ path, line, message: expect.stringContaining(cause) }]);
+});
+
+it('names a registry of reviews that has another shape, and does not write over it', async () => {
+  const registry = json({ reviews: { work_main: {} } });
+  const { project, run } = await openLoop({ ...SAMPLES, [REGISTRY]: registry });
+  expect(await run('review.list')).toHaveLength(1);
+  expect(project.messages).toEqual([`${REGISTRY}:1: "reviews" must be a list of objects.`]);
+  await expect(run('review.switch', { id: 'work_main' })).rejects.toThrow('must be a list');
+  expect(project.read(REGISTRY)).toBe(registry);
+});
+
+it('names a conflict among memories that are imported', async () => {
+  const project = await openProject({ files: { 'm.jsonl': conflicted('{"content":"Round down."}\n') } });
+  const { problems } = await project.run('memory.import', { file: 'm.jsonl' });
+  expect(problems[0]).toMatchObject({ line: 1, message: expect.stringContaining('merge conflict') });
 });
 
 it("names a memory's misplaced frontmatter, and puts no second one above it", async () => {

@@ -14,6 +14,7 @@ export const TASK = taskPath('aaaa');
 export const MEMORY = '.vector/memory/rounding.md';
 export const WORKFLOW = '.mimir/workflows/ship.json';
 export const GATE_RECORD = '.vector/evidence/gates/task-shop-bbbb.json';
+export const REGISTRY = '.vscode/lighthouse-reviews/registry.json';
 export const RUN = '.vector/runs/run-1';
 
 export const json = value => `${JSON.stringify(value, undefined, 2)}\n`;
@@ -44,6 +45,7 @@ export const SAMPLES: Record<string, string> = {
   ...task('bbbb', 'Done.', { status: 'completed' }),
   [MEMORY]: '---\ntype: insight\ncreated: 2026-01-01\n---\n\nThe café rounds down.\n',
   [REVIEW]: json(JSON.parse(review('work', { body: 'A café?' })[REVIEW])),
+  [REGISTRY]: json({ version: 1, activeReviewId: 'Café', reviews: [{ id: 'Café', folder: 'work_main' }] }),
   [WORKFLOW]: json({ name: 'Café', tasks: [step('a'), step('b', ['a'])] }),
   [GATE_RECORD]: json({ statuses: { completed: { at: '2026-01-01', by: 'Reviewer', met: [], override } } }),
   [`${RUN}/run.json`]: json({

@@ -3,6 +3,26 @@ import { refuseMergeConflict } from './conflict';
 import { lineAt, withoutBom } from './lines';
 import { isRecord } from './yaml';
 
+/** How much of the source V8 quotes before an unexpected token. */
+const QUOTED_BEFORE = 10;
+
+/** V8 gives a position, or else quotes the source around the fault. */
+function offsetOf(source: string, message: string): number {
+  const [, token, isCut, quote] =
+    /^Unexpected token '(.)', (\.\.\.)?"(.*)"(?:\.\.\.)? is not/s.exec(message) ?? [];
+  if (token && quote) return source.indexOf(quote) + (isCut ? QUOTED_BEFORE : quote.indexOf(token));
+  return Number(/position (\d+)/.exec(message)?.[1] ?? source.length);
+}
+
+/** What other languages allow, and V8 describes only by what it expected. */
+function habitAt(source: string, offset: number): string | undefined {
+  if (/^\/[/*]/.test(source.slice(offset, offset + 2))) return 'it allows no comments';
+  const isAfterComma = source.slice(0, offset).trimEnd().endsWith(',');
+  return isAfterComma && /[\]}]/.test(source.charAt(offset))
+    ? 'it allows no comma after the last entry'
+    : undefined;
+}
+
 /** Reads a JSON file that holds an object. Throws `bad-json` or `merge-conflict`, with the line. */
 export function parseJsonObject(text: string, path: string): Record<string, unknown> {
   const source = withoutBom(text);
@@ -12,8 +32,9 @@ export function parseJsonObject(text: string, path: string): Record<string, unkn
     throw new Error('it must hold an object');
   } catch (error) {
     refuseMergeConflict(source, path);
-    const line = lineAt(source, Number(/position (\d+)/.exec(messageOf(error))?.[1] ?? source.length));
-    const cause = messageOf(error).replace(/\s+/g, ' ');
+    const offset = offsetOf(source, messageOf(error));
+    const line = lineAt(source, offset);
+    const cause = habitAt(source, offset) ?? messageOf(error).replace(/\s+/g, ' ');
     throw new WorkbenchError('bad-json', `Invalid JSON: ${cause}.`, { path, line });
   }
 }

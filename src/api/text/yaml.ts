@@ -70,6 +70,14 @@ function refuseAliasBlowUp(value: unknown): void {
   }
 }
 
+const NO_BREAK_SPACE = 'this line has a no-break space where a plain space belongs';
+
+/** What comes along when text is pasted from a web page or a chat. The parser trips over it only further on. */
+const PASTED: [RegExp, string][] = [
+  [/^[ -]*(\u00a0|[\w-]+:\u00a0)/, NO_BREAK_SPACE],
+  [/^```/, 'this line is a Markdown code fence. Remove it'],
+];
+
 function syntaxError(source: string, error: YAMLException): WorkbenchError {
   const limit = /maxDepth/.test(error.reason)
     ? `YAML may nest ${LIMITS.yamlDepth} levels deep at most. Flatten it.`
@@ -77,6 +85,11 @@ function syntaxError(source: string, error: YAMLException): WorkbenchError {
   if (limit) return new WorkbenchError('too-large', limit, { line: (error.mark?.line ?? 0) + 1 });
   const lines = source.trimEnd().split('\n');
   const line = Math.min((error.mark?.line ?? 0) + 1, lines.length);
+  for (const [pattern, cause] of PASTED) {
+    const at = lines.slice(0, line).findIndex(text => pattern.test(text));
+    if (at !== -1)
+      return new WorkbenchError('yaml-syntax', `Invalid YAML: ${cause}.`, { line: at + 1, cause: error });
+  }
   const hint = /^[\s-]*[^\s:]+: +[^"'[{\s].*:(\s|$)/.test(lines[line - 1] ?? '')
     ? ' Put a value that holds ": " in quotes.'
     : '';
@@ -98,6 +111,12 @@ export function parseYamlTree(
   } catch (error) {
     throw error instanceof YAMLException ? syntaxError(source, error) : error;
   }
+  // Legal, but it makes a key of the indentation, or text of a key. In the first column it is never meant.
+  const pasted = source.includes('\u00a0') ? source.search(/(?<![^\n])([\w-]+:)?\u00a0/) : -1;
+  if (pasted !== -1)
+    throw new WorkbenchError('yaml-syntax', `Invalid YAML: ${NO_BREAK_SPACE}.`, {
+      line: lineAt(source, pasted),
+    });
   if (documents.slice(1).some(document => document !== null && document !== '')) {
     throw new WorkbenchError('yaml-syntax', 'Expected one YAML document. Remove the extra "---" line.');
   }
