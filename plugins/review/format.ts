@@ -82,10 +82,20 @@ function ensureIds(entries: Record<string, unknown>[], prefix: string): void {
   });
 }
 
+/** Agents and scripts that write the file themselves sometimes quote a number. */
+function unquote(holder: Record<string, unknown>, keys: readonly string[]): void {
+  for (const key of keys) {
+    const value = holder[key];
+    if (typeof value === 'string' && /^\d+$/.test(value)) holder[key] = Number(value);
+  }
+}
+
 export function parseReview(text: string, path: string): ReviewFile {
   const file = parseJsonObject(text, path);
   const threads = recordsIn(file, 'threads', path);
   for (const key of ['sourceBranch', 'targetBranch']) if (typeof file[key] !== 'string') file[key] = '';
+  unquote(file, ['version', 'seqCounter']);
+  for (const thread of threads) unquote(thread, ['seq', 'startLine', 'endLine']);
   ensureIds(threads, 't');
   const isNumbered = typeof file.seqCounter === 'number';
   let counter = isNumbered

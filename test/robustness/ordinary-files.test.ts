@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { parseReview } from '../../plugins/review/format';
 import { setUserConfig } from '../../src/api';
 import { FileService } from '../../src/core/files/file-service';
 import { writeFiles } from '../../src/testing/fixtures';
@@ -179,6 +180,15 @@ it.each([
   const project = await openProject({ files: { ...SAMPLES, [path]: paste(SAMPLES[path]) } });
   const errors = (await project.run('validate')).problems.filter(({ severity }) => severity === 'error');
   expect(errors).toMatchObject([{ path, line, message: expect.stringContaining(cause) }]);
+});
+
+it("reads a thread's number and lines when they are quoted", () => {
+  const threads = [{ seq: '7', startLine: '9', endLine: '10' }];
+  expect(parseReview(json({ version: '2', seqCounter: '8', threads }), REVIEW)).toMatchObject({
+    version: 2,
+    seqCounter: 8,
+    threads: [{ seq: 7, startLine: 9, endLine: 10 }],
+  });
 });
 
 it('names a registry of reviews that has another shape, and does not write over it', async () => {
