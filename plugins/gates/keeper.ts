@@ -1,4 +1,11 @@
-import { WorkbenchError, messageOf, type FileWrite, type Item, type PluginContext } from '../../src/api';
+import {
+  WorkbenchError,
+  messageOf,
+  type AfterWrite,
+  type FileWrite,
+  type Item,
+  type PluginContext,
+} from '../../src/api';
 import { Citations, nameOf } from '../citations/contract';
 import { Git } from '../git/contract';
 import { CHECK_PREFIX, type ChecksFile, type Gate } from './config';
@@ -67,13 +74,14 @@ export class Gatekeeper {
     return needs;
   }
 
-  async guard({ path, movedTo, before, after }: FileWrite): Promise<void> {
+  /** Records are removed only once the write is in place: one that fails must not cost an override. */
+  async guard({ path, movedTo, before, after }: FileWrite): Promise<AfterWrite | undefined> {
     if (!(movedTo ?? path).endsWith('.md') || !(await this.config.file.read()).exists) return;
     const [was, is] = await Promise.all([
       subjectIn(this.ctx, path, before),
       subjectIn(this.ctx, movedTo ?? path, after),
     ]);
-    if (was && after === undefined) await this.forget(was);
+    if (was && after === undefined) return () => this.forget(was);
     if (!is) return;
     const isSame = was?.status === is.status && was.claimed === is.claimed && was.type === is.type;
     // While the file is broken nobody can tell which statuses are gated, so only a new item may be written.
@@ -82,9 +90,11 @@ export class Gatekeeper {
     const entered = gates.filter(gate => enters(was && covers(gate, was) ? was : undefined, is, gate.status));
     for (const status of new Set(entered.map(gate => gate.status)))
       await this.admit({ ...is, path: was?.path ?? is.path }, status);
-    if (was) await this.records.carry(was, is);
-    for (const { status } of gates.filter(gate => has(was, gate.status) && !has(is, gate.status)))
-      await this.records.setPassage(is, status, undefined);
+    return async () => {
+      if (was) await this.records.carry(was, is);
+      for (const { status } of gates.filter(gate => has(was, gate.status) && !has(is, gate.status)))
+        await this.records.setPassage(is, status, undefined);
+    };
   }
 
   /** Records that the subject passes, or throws what is missing. */

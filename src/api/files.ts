@@ -39,6 +39,13 @@ export interface FileWrite {
 }
 
 /**
+ * It may return work for when the write is in place. Whatever it removes belongs there, since the write can still fail.
+ * Where another program makes the write, that work follows at once.
+ */
+export type Guard = (write: FileWrite) => void | AfterWrite | Promise<void | AfterWrite>;
+export type AfterWrite = () => Promise<void>;
+
+/**
  * The one way to the project's files. Paths are project-relative with forward slashes, and must stay inside the
  * project, through symlinks too. Text is strict UTF-8 and keeps its BOM and line endings.
  * Error codes: `not-found`, `already-exists`, `outside-project`, `too-large`, `bad-encoding`, `busy`, `io`.
@@ -69,7 +76,7 @@ export interface Files {
   /** Runs `work` while no other of our processes holds `name`. `folder` is absolute and defaults to the root. */
   withLock<T>(name: string, work: () => Promise<T>, options?: { folder?: string }): Promise<T>;
   /** Every guard sees every write first, and refuses by throwing. Declare `writes` in `activateOn`. */
-  guard(check: (write: FileWrite) => void | Promise<void>): Disposable;
+  guard(check: Guard): Disposable;
   /** Asks the guards about a write that another program is about to make for us. */
   vet(write: FileWrite): Promise<void>;
 }

@@ -3,11 +3,23 @@ import { chmodSync, cpSync, lchownSync, lstatSync, readFileSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { FileService } from '../../src/core/files/file-service';
 import { writeFiles } from '../../src/testing/fixtures';
 import { REVIEW, openLoop, rfc, task } from '../support/loop';
 import { dist } from '../support/project';
 import { ageLeftovers, faultyRuns, leftoversIn, node, reset } from './faulty-runs';
-import { DOCUMENT, MEMORY, SAMPLES, TASK, entriesIn, fuzzMs, seed, treeOf, vwbUnder } from './support';
+import {
+  DOCUMENT,
+  GATE_RECORD,
+  MEMORY,
+  SAMPLES,
+  TASK,
+  entriesIn,
+  fuzzMs,
+  seed,
+  treeOf,
+  vwbUnder,
+} from './support';
 
 const isWindows = process.platform === 'win32';
 if (fuzzMs) vi.setConfig({ testTimeout: 600_000 });
@@ -154,6 +166,23 @@ if (probe.status === 0) {
   const cause = String(probe.error?.message ?? probe.stderr).trim();
   process.stderr.write(`No disk is really filled here, since no private tmpfs can be mounted: ${cause}\n`);
 }
+
+it.each([
+  ['task.delete', { ids: ['shop-bbbb'], force: true }],
+  ['task.update', { id: 'shop-bbbb', status: 'todo' }],
+])("%s keeps a gate's record until its own write is in place", async (action, input) => {
+  const { project, run } = await openLoop(SAMPLES);
+  const before = treeOf(project.root);
+  await project.workbench.plugins.demand('writes');
+  const refusing = project.workbench.get(FileService).guard(({ path }) => {
+    if (path.endsWith('.md')) throw new Error('Not now.');
+  });
+  await expect(run(action, input)).rejects.toThrow('Not now.');
+  expect(treeOf(project.root)).toEqual(before);
+  refusing.dispose();
+  await run(action, input);
+  expect(entriesIn(project.root)).not.toContain(GATE_RECORD);
+});
 
 /** Modes do not bind root, so root hands the project, and a copy of the program, to another user. */
 async function openAsUser() {

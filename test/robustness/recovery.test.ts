@@ -14,7 +14,7 @@ if (fuzzMs) vi.setConfig({ testTimeout: 600_000 });
 const RENAME = 'doc rename rfc-001-topic renamed';
 const RENAMED = DOCUMENT.replace('topic', 'renamed');
 const LINKING = rfcPath(2);
-const FILES = { ...SAMPLES, ...task('cccc', '', { more: 'blocking: [shop-bbbb]\n' }) };
+const FILES = { ...SAMPLES, ...task('cccc', '', { more: 'blocking: [shop-aaaa]\n' }) };
 
 /** Without drafts, and with times made alike. */
 const contentOf = tree =>
@@ -31,7 +31,7 @@ const EVERY_STEP = Infinity;
 it.each([
   ['doc status rfc-001-topic accepted', EVERY_STEP],
   [RENAME, EVERY_STEP],
-  ['task delete shop-bbbb --force', 1],
+  ['task delete shop-aaaa --force', 1],
   ['task archive', 1],
 ])(
   '"%s", killed at any step, has happened wholly or not at all for the next writer',

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { inject, injectable } from '../di';
-import { codeOf, type Disposable, type FileEdit, type FileWrite, type Files } from '../../api';
+import { codeOf, type Disposable, type FileEdit, type FileWrite, type Files, type Guard } from '../../api';
 import { FileWriter } from './file-writer';
 import { ProjectPaths, pathWithin } from './project-paths';
 import { alreadyExists, ioError, isMissing, notFound, readText } from './text-io';
@@ -99,7 +99,7 @@ export class FileService implements Files {
     return this.writer.locks.hold([file], name, work);
   }
 
-  guard(check: (write: FileWrite) => void | Promise<void>): Disposable {
+  guard(check: Guard): Disposable {
     return this.writer.guards.add(check);
   }
 

@@ -1,7 +1,14 @@
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { inject, injectable } from '../di';
-import { WorkbenchError, type FileEdit, type FileWrite } from '../../api';
+import {
+  WorkbenchError,
+  messageOf,
+  type AfterWrite,
+  type FileEdit,
+  type FileWrite,
+  type Guard,
+} from '../../api';
 import { EventBus } from '../events';
 import { HOST, type Host } from '../host';
 import { PluginHost } from '../plugins/plugin-host';
@@ -28,7 +35,7 @@ function removeIfEmpty(folder: string): void {
 /** The one write path: lock, read, change, ask the guards, commit, announce. */
 @injectable()
 export class FileWriter {
-  readonly guards = new Registry<(write: FileWrite) => void | Promise<void>>();
+  readonly guards = new Registry<Guard>();
 
   constructor(
     @inject(HOST) private readonly host: Host,
@@ -69,7 +76,27 @@ export class FileWriter {
 
   async vet(write: FileWrite): Promise<void> {
     await this.plugins.demand('writes');
-    for (const guard of this.guards.all()) await guard(write);
+    for (const work of await this.askGuards([write])) await work();
+  }
+
+  private async askGuards(writes: readonly FileWrite[]): Promise<AfterWrite[]> {
+    const answers = [];
+    for (const write of writes) for (const guard of this.guards.all()) answers.push(await guard(write));
+    return answers.filter(answer => typeof answer === 'function');
+  }
+
+  /** The write stands, whatever becomes of these. */
+  private async followUp(works: readonly AfterWrite[]): Promise<void> {
+    for (const work of works) {
+      try {
+        await work();
+      } catch (error) {
+        this.host.ui.notify(
+          'warning',
+          `The change was made, but not what follows from it. ${messageOf(error)}`,
+        );
+      }
+    }
   }
 
   private makeFolders(files: readonly string[], made: string[], label: string): void {
@@ -101,11 +128,13 @@ export class FileWriter {
       for (const target of targets) planned.push(await this.plan(target));
       const changed = planned.filter(({ before, after, movedTo }) => before !== after || movedTo);
       const writes = changed.map(({ path, movedTo, before, after }) => ({ path, movedTo, before, after }));
-      for (const write of writes) await this.vet(write);
+      const afterwards = await this.askGuards(writes);
       const throughEditor = undoable || writes.some(({ path }) => this.unsavedText(path) !== undefined);
       const applying =
         throughEditor && this.host.buffers ? this.applyInEditor(changed) : commit(changed, this.journal);
-      if (await applying) return writes;
+      if (!(await applying)) continue;
+      await this.followUp(afterwards);
+      return writes;
     }
     const path = targets[0]?.path;
     throw new WorkbenchError('busy', 'Another program keeps changing this file. Try again.', { path });
