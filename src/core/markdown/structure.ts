@@ -30,6 +30,8 @@ const MAX_TARGET_LENGTH = 200;
 export interface Structure extends Outline {
   fenceOf: Map<Token, Fence>;
   headingOf: Map<Token, Heading>;
+  /** The sources of local images. */
+  images: Set<string>;
 }
 
 export function splitFrontmatter(text: string): { frontmatter: Frontmatter | undefined; body: string } {
@@ -97,7 +99,7 @@ function plainText(inline: Token): string {
   return inline.children.map(textOf).join('').trim();
 }
 
-function collectLinks(inline: Token, firstLine: number, links: OutlineLink[]): void {
+function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], images: Set<string>): void {
   let line = firstLine;
   let exact = { line, offset: 0 };
   for (const child of inline.children ?? []) {
@@ -112,6 +114,9 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[]): v
       const href = String(child.attrGet('href') ?? '');
       if (href !== '' && !isExternal(href))
         links.push({ target: targetOfHref(href), line, syntax: 'markdown' });
+    } else if (child.type === 'image') {
+      const source = String(child.attrGet('src'));
+      if (!isExternal(source)) images.add(source);
     }
   }
 }
@@ -131,6 +136,7 @@ function anchorMaker(): (text: string) => string {
 export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter | undefined): Structure {
   const firstLine = frontmatter?.bodyLine ?? 1;
   const links = frontmatter ? frontmatterLinks(frontmatter) : [];
+  const images = new Set<string>();
   const fenceOf = new Map<Token, Fence>();
   const headingOf = new Map<Token, Heading>();
   const checklist: Outline['checklist'] = [];
@@ -143,7 +149,7 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
     const next = tokens[index + 1];
     if (token.type === 'inline') {
       prose.push({ source: token.content, line });
-      collectLinks(token, line, links);
+      collectLinks(token, line, links, images);
     } else if (token.type === 'fence') {
       const language = /^\S*/.exec(token.info.trim())?.[0] ?? '';
       fenceOf.set(token, {
@@ -166,5 +172,5 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
     }
   });
   const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
-  return { frontmatter, links, checklist, prose, fences, headings, fenceOf, headingOf };
+  return { frontmatter, links, checklist, prose, fences, headings, fenceOf, headingOf, images };
 }

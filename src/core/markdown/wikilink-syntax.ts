@@ -31,14 +31,17 @@ function keepLinksInOneCell(md: MarkdownIt): void {
   const [table] = ruler.getRules('');
   if (!table) return;
   const masks = new WeakMap<StateBlock, string>();
-  const rule: typeof table = (state, ...position) => {
+  const rule: typeof table = (state, line, endLine, silent) => {
     const { src, tokens } = state;
+    // This is asked of nearly every line, and few are followed by what could be a table's ruler.
+    if (!'|:-'.includes(src[(state.bMarks[line + 1] ?? 0) + (state.tShift[line + 1] ?? 0)] ?? ' '))
+      return false;
     let masked = masks.get(state);
     masked ??= src.replace(EVERY_WIKILINK, link => link.replaceAll('|', MASKED_BAR));
     masks.set(state, masked);
     const first = tokens.length;
     state.src = masked;
-    const isTable = table(state, ...position);
+    const isTable = table(state, line, endLine, silent);
     state.src = src;
     for (const token of isTable ? tokens.slice(first) : []) {
       if (token.content.includes(MASKED_BAR)) token.content = token.content.replace(/\\?\uFDD0/g, '|');

@@ -4,7 +4,7 @@ import { anchorOf, messageOf, type ResolvedLink } from '../../api';
 import { Links } from '../catalog/links';
 import { FileService } from '../files/file-service';
 import { outlineOf } from '../markdown/lazy';
-import { isExternal, targetOfHref } from '../markdown/structure';
+import { targetOfHref } from '../markdown/structure';
 import type { ParsedPage } from './page-parser';
 
 const LOAD_LIMIT_MS = 60_000;
@@ -26,18 +26,6 @@ function retain(map: Map<string, unknown>, keys: ReadonlySet<string>): void {
   for (const key of map.keys()) if (!keys.has(key)) map.delete(key);
 }
 
-function localImagesIn(tokens: ParsedPage['tokens']): Set<string> {
-  const sources = new Set<string>();
-  for (const { children } of tokens) {
-    if (!children) continue;
-    for (const child of children) {
-      const source = child.type === 'image' && String(child.attrGet('src'));
-      if (source && !isExternal(source)) sources.add(source);
-    }
-  }
-  return sources;
-}
-
 @injectable()
 export class LiveLoader {
   constructor(
@@ -47,9 +35,9 @@ export class LiveLoader {
 
   /** Starts loading into `live`, whose old values stand meanwhile. The promises never reject. */
   start(parsed: ParsedPage, live: LiveData, signal?: AbortSignal): Promise<void>[] {
-    const { page, structure, tokens, blocks } = parsed;
+    const { page, structure, blocks } = parsed;
     const targets = new Set(structure.links.map(({ target }) => target));
-    const images = localImagesIn(tokens);
+    const { images } = structure;
     retain(live.links, targets);
     retain(live.images, images);
     retain(live.blocks, new Set(blocks.map(({ context }) => context.id)));

@@ -23,10 +23,17 @@ function rule(render: PageRule): RendererRule {
 /** Gives each block its source lines. Alignment becomes a class, since the page's policy forbids inline styles. */
 export function markBlocks(tokens: readonly Token[], firstLine: number): void {
   for (const token of tokens) {
-    if (token.nesting === -1 || token.type === 'inline') continue;
+    if (token.nesting === -1 || token.type === 'inline' || token.hidden) continue;
     if (token.map) {
-      token.attrSet('data-line', token.map[0] + firstLine);
-      if (token.map[1] > token.map[0] + 1) token.attrSet('data-end-line', token.map[1] + firstLine - 1);
+      const [line, endLine] = [token.map[0] + firstLine, token.map[1] + firstLine - 1];
+      const lines: NonNullable<Token['attrs']> =
+        endLine > line
+          ? [
+              ['data-line', line],
+              ['data-end-line', endLine],
+            ]
+          : [['data-line', line]];
+      token.attrs = token.attrs?.concat(lines) ?? lines;
     } else if (token.attrs?.[0]?.[0] === 'style') {
       token.attrs = [['class', String(token.attrs[0][1]).replace('text-align:', 'align-')]];
     }
