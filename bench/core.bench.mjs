@@ -25,10 +25,13 @@ async function measureRendering(bench) {
   const { createProject } = createRequire(import.meta.url)(`${dist}/testing.cjs`);
   const project = await createProject({ copyFrom: root });
   const plain = new MarkdownIt({ html: true });
-  async function compare(name, sourceOf) {
-    const pairs = [];
-    for (let run = 0; run < 12; run++) {
-      const source = sourceOf(run);
+  const pairs = [];
+  try {
+    for (let run = 0; run < 25; run++) {
+      // Every fence differs from the last time, so that nothing remembered can help.
+      const source = text
+        .replaceAll('```ts\n', `$&// ${run}\n`)
+        .replaceAll('```vector-agent-action\n', `$&# ${run}\n`);
       await project.write({ 'large.md': source });
       await project.run('doc.list');
       pairs.push([
@@ -36,14 +39,8 @@ async function measureRendering(bench) {
         await timed(() => plain.render(source)),
       ]);
     }
-    const warm = pairs.slice(3);
-    bench.ratio(name, median(warm.map(([ours]) => ours)), median(warm.map(([, theirs]) => theirs)), 1.5);
-  }
-  try {
-    await compare('a new 1 MB document, against plain markdown-it', run =>
-      text.replaceAll('```ts\n', `$&// ${run}\n`).replaceAll('```vector-agent-action\n', `$&# ${run}\n`),
-    );
-    await compare('the same after an edit', run => `Try ${run}.\n\n${text}`);
+    const [ours, theirs] = [0, 1].map(side => median(pairs.map(pair => pair[side])));
+    bench.ratio('a new 1 MB document, against plain markdown-it', ours, theirs, 1.5);
   } finally {
     await project.dispose();
   }

@@ -6,6 +6,8 @@ import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driv
 import { dist, fromRoot } from '../scripts/build/paths.mjs';
 import { median } from './support/bench.mjs';
 
+export const scales = true;
+
 const SETTLE_MS = 1000;
 
 /** Resolves to the time at which a visible webview that holds `text` has been painted. It polls inside the page, for precision. */
@@ -108,8 +110,8 @@ async function measurePreview(bench, window) {
 }
 
 /** The documents plugin is switched on once the window is quiet, so that other extensions' start-up does not count. */
-async function measureIndexing(bench, server, open, docs) {
-  const root = bench.workspace({ docs });
+async function measureIndexing(bench, server, open) {
+  const root = bench.workspace({ docs: bench.size });
   writeFileSync(`${root}/.vector/workbench.yaml`, 'plugins: { documents: false }');
   const window = await open(root);
   await sleep(10 * SETTLE_MS);
@@ -126,7 +128,7 @@ async function measureIndexing(bench, server, open, docs) {
     .split('\n')
     .map(line => line.split(' ').map(Number));
   const longest = Math.max(0, ...stalls.filter(([at]) => at > start).map(([, ms]) => ms));
-  bench.report(`longest stall while indexing ${docs.toLocaleString('en')} documents`, longest, 'ms', {
+  bench.report('longest stall while indexing', longest, 'ms', {
     atMost: 50,
   });
   await window.close();
@@ -134,7 +136,7 @@ async function measureIndexing(bench, server, open, docs) {
 
 /** A team's plugin counts the batches of changes that the core announces. */
 async function measureCheckout(bench, server, open) {
-  const root = bench.workspace({ docs: 5000 });
+  const root = bench.workspace({ docs: bench.size / 2 });
   const git = (...args) =>
     execFileSync(
       'git',
@@ -171,7 +173,7 @@ export const activate = ctx => void ctx.own(ctx.events.files$.subscribe(() => ap
   await sleep(15 * SETTLE_MS);
   const batches = readFileSync(log, 'utf8').length;
   if (batches === 0) throw new Error('The checkout was not noticed.');
-  bench.report('batches for a checkout of 5,000 files', batches, '', { atMost: 1 });
+  bench.report(`batches for a checkout of ${bench.size / 2} files`, batches, '', { atMost: 1 });
   await window.close();
 }
 
@@ -198,13 +200,13 @@ export default async function editor(bench) {
     for (const folder of [`${server.home}/data/User`, server.env.XDG_CONFIG_HOME, server.env.XDG_CACHE_HOME])
       mkdirSync(folder, { recursive: true });
     writeFileSync(`${server.home}/data/User/keybindings.json`, JSON.stringify(keys));
-    const root = bench.workspace({ docs: 200, tasks: 200 });
+    const root = bench.workspace({ docs: bench.size / 2, tasks: bench.size / 2 });
     execFileSync('git', ['init', '-q'], { cwd: root });
     const window = await open(root);
     await measureActivation(bench, window);
     await measurePreview(bench, window);
     await window.close();
-    for (const docs of [1000, 10_000]) await measureIndexing(bench, server, open, docs);
+    await measureIndexing(bench, server, open);
     await measureCheckout(bench, server, open);
   } finally {
     await browser.close();

@@ -2,8 +2,10 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { median } from './support/bench.mjs';
 
+export const scales = true;
+
 export default function plugins(bench) {
-  const bare = bench.workspace({ docs: 20 });
+  const bare = bench.workspace({ docs: bench.size });
   const loaded = bench.folder();
   cpSync(bare, loaded, { recursive: true });
   mkdirSync(`${loaded}/.vector/plugins`);
@@ -15,7 +17,7 @@ export default function plugins(bench) {
     bench.vwb(loaded, ['plugin', 'approve', `extra-${n}`, '--yes'], { runs: 1 });
   }
   const time = root => bench.vwb(root, ['doc', 'list'], { runs: 1 }).ms;
-  const pairs = Array.from({ length: 15 }, () => [time(bare), time(loaded)]);
+  const pairs = Array.from({ length: 31 }, () => [time(bare), time(loaded)]);
   const note = `on a start of ${median(pairs.map(([without]) => without)).toFixed(0)} ms`;
   bench.report(
     '50 unused plugins add',

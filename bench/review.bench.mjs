@@ -1,9 +1,11 @@
-// A review of 500 files and 2,000 threads, in real VS Code.
+// A review in real VS Code. At full size it has 500 files and 2,000 threads.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driver.mjs';
 import { median } from './support/bench.mjs';
+
+export const scales = true;
 
 const STORE = '.vscode/lighthouse-reviews/topic_main';
 const range = count => Array.from({ length: count }, (_, index) => index);
@@ -12,7 +14,7 @@ const source = (file, version) =>
     .map(line => `const value${line} = compute(${file}, ${line % 10 === 0 ? version : 0});\n`)
     .join('');
 
-function makeProject(root) {
+function makeProject(root, files) {
   const git = (...args) =>
     execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.org', ...args], {
       cwd: root,
@@ -21,12 +23,12 @@ function makeProject(root) {
   git('init', '-q', '-b', 'main');
   for (const version of [1, 2]) {
     if (version === 2) git('checkout', '-q', '-b', 'topic');
-    for (const file of range(500)) writeFileSync(`${root}/src/file${file}.txt`, source(file, version));
+    for (const file of range(files)) writeFileSync(`${root}/src/file${file}.txt`, source(file, version));
     git('add', 'src');
     git('commit', '-q', '-m', 'Change');
   }
-  const threads = range(2000).map(n => {
-    const [file, startLine] = [n % 500, 1 + 10 * Math.floor(n / 500)];
+  const threads = range(4 * files).map(n => {
+    const [file, startLine] = [n % files, 1 + 10 * Math.floor(n / files)];
     const comments = [
       { id: 'c', body: `Comment ${n}. `.repeat(10), author: { kind: 'human', name: 'Bench' } },
     ];
@@ -70,7 +72,7 @@ async function timeUntilShown({ page }, selector, text, act) {
 
 export default async function review(bench) {
   const root = bench.folder();
-  const content = makeProject(root);
+  const content = makeProject(root, bench.size / 20);
   const save = () => writeFileSync(`${root}/${STORE}/comments.json`, JSON.stringify(content, undefined, 2));
   const server = await startServer();
   const browser = await launchBrowser();
@@ -79,7 +81,7 @@ export default async function review(bench) {
     await window.command('Vector: Refresh Reviews');
     await sleep(8000);
     const before = extensionHostMib(server);
-    const loadMs = await timeUntilShown(window, '.statusbar', '2000 open', save);
+    const loadMs = await timeUntilShown(window, '.statusbar', `${content.threads.length} open`, save);
     await sleep(3000);
     const viewMs = await timeUntilShown(window, '.sidebar', 'file0.txt', () => void window.showSidebar());
     const note = `${loadMs} ms to load, ${viewMs} ms from a click on the view to its files`;

@@ -1,7 +1,7 @@
 // Runs bench/<name>.bench.mjs for each name given, or all but `rivals`. Exits with 1 if a figure misses its target.
 import { readdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
-import { Bench, FULL_SIZE } from './support/bench.mjs';
+import { Bench, FULL_SIZE, GENERATOR } from './support/bench.mjs';
 
 const all = readdirSync(new URL('.', import.meta.url)).flatMap(
   file => /^(.*)\.bench\.mjs$/.exec(file)?.[1] ?? [],
@@ -26,6 +26,7 @@ async function run(measure, heading, size) {
 }
 
 console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
+console.log(`Projects from ${GENERATOR || 'the built-in generator'}`);
 for (const name of names) {
   const { default: measure, scales } = await import(`./${name}.bench.mjs`);
   const small = scales && (await run(measure, `${name}, 1,000 items`, FULL_SIZE / 10));

@@ -1,15 +1,16 @@
-// Whole `vwb workflow run` processes. The agent is `sleep`, so that what is measured is the runner alone.
+// Whole `vwb workflow run` processes, of 100 tasks at full size. The agent is `sleep`, so that what is measured is the runner alone.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const TASKS = 100;
+export const scales = true;
+
 const SLOTS = 8;
 
 /** The same graph every time: each task takes 0.5 to 1.5 s, and depends on up to two of the thirty before it. */
-function graph() {
+function graph(length) {
   let seed = 1;
   const below = limit => (seed = (seed * 48_271) % 2_147_483_647) % limit;
-  return Array.from({ length: TASKS }, (_, n) => ({
+  return Array.from({ length }, (_, n) => ({
     id: `t${n}`,
     seconds: (5 + below(11)) / 10,
     dependencies: Array.from(
@@ -49,11 +50,14 @@ function run(bench, tasks, headless, slots) {
 }
 
 export default function measure(bench) {
-  const tasks = graph();
-  for (const slots of [SLOTS, TASKS]) {
+  const tasks = graph(bench.size / 100);
+  for (const [name, slots] of [
+    [SLOTS, SLOTS],
+    ['all', tasks.length],
+  ]) {
     const { ms, mib } = run(bench, tasks, `sleep "$(sed -n 's/^seconds=//p')"`, slots);
-    bench.ratio(`100 tasks, ${slots} at once, to the best schedule`, ms, lowerBoundMs(tasks, slots), 1.1);
-    bench.report('peak memory', mib, 'MiB', { atMost: 200 });
+    bench.ratio(`${name} at once, against the best schedule`, ms, lowerBoundMs(tasks, slots), 1.1);
+    bench.report(`${name} at once, peak memory`, mib, 'MiB', { atMost: 200 });
   }
   const flooding = tasks.slice(0, 4);
   const { mib } = run(bench, flooding, 'yes flood | head -c 500000000', flooding.length);

@@ -3,9 +3,11 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { dist, fromRoot } from '../../scripts/build/paths.mjs';
+import { makeWorkspace } from './workspace.mjs';
 
-/** The generator of the standard synthetic workspace is not part of this repository. See docs/performance.md. */
-const GENERATOR = process.env.VWB_WORKSPACE_GENERATOR ?? fromRoot('../shared/make-workspace.mjs');
+const STANDARD = fromRoot('../shared/make-workspace.mjs');
+/** The targets were set on the projects of a generator outside this repository. Empty for our own. */
+export const GENERATOR = process.env.VWB_WORKSPACE_GENERATOR ?? (existsSync(STANDARD) ? STANDARD : '');
 
 /** Targets hold at this many items. A tenth of it is measured too, to see how cost grows. */
 export const FULL_SIZE = 10_000;
@@ -34,9 +36,8 @@ export class Bench {
   /** A synthetic project with this many governed documents and tasks. */
   workspace({ docs = 0, tasks = 0 }) {
     const root = this.folder();
-    if (!existsSync(GENERATOR))
-      throw new Error(`No workspace generator at ${GENERATOR}. Set VWB_WORKSPACE_GENERATOR.`);
-    execFileSync(process.execPath, [GENERATOR, root, '--docs', String(docs), '--tasks', String(tasks)]);
+    if (GENERATOR === '') makeWorkspace(root, { docs, tasks });
+    else execFileSync(process.execPath, [GENERATOR, root, '--docs', String(docs), '--tasks', String(tasks)]);
     return root;
   }
 
