@@ -6,7 +6,8 @@ const LONGEST_WAIT_MS = 50;
 
 /** Lets the top of a page be painted before the rest is laid out, which is most of the cost of opening it. */
 export class FirstScreen {
-  private rest: (() => void) | undefined;
+  /** What waits for the first paint. Undefined once that is over. */
+  private waiting: (() => void)[] | undefined;
 
   constructor(private readonly container: HTMLElement) {}
 
@@ -19,17 +20,18 @@ export class FirstScreen {
       return false;
     });
     firstHidden?.toggleAttribute('data-below-fold', true);
-    this.rest = () => {
-      firstHidden?.removeAttribute('data-below-fold');
-      finish();
-    };
+    this.waiting = [() => firstHidden?.removeAttribute('data-below-fold'), finish];
     requestAnimationFrame(() => requestIdleCallback(() => this.complete(), { timeout: LONGEST_WAIT_MS }));
+  }
+
+  afterPaint(work: () => void): void {
+    if (!this.waiting?.push(work)) work();
   }
 
   /** For whatever needs the whole page sooner. */
   complete(): void {
-    const { rest } = this;
-    this.rest = undefined;
-    rest?.();
+    const { waiting = [] } = this;
+    this.waiting = undefined;
+    for (const work of waiting) work();
   }
 }

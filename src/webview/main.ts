@@ -91,8 +91,8 @@ content.addEventListener('dblclick', ({ target }) => {
 
 installHover();
 listen(message => {
+  if (message.type === 'page') return firstScreen.afterPaint(() => showPage(message));
   firstScreen.complete();
   if (message.type === 'toggleToc') scrolling.holdStill(() => contents.toggle());
-  else if (message.type === 'reveal') scrolling.reveal(message, message.isJump);
-  else showPage(message);
+  else scrolling.reveal(message, message.isJump);
 });

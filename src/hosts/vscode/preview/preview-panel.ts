@@ -173,6 +173,11 @@ export class PreviewPanel {
     memory.move(this.key ?? key, key);
     this.key = key;
     if (this.location) memory.update(key, { variables: this.location.variables });
+    // A new page starts at its top anyway, and sending it there would lay all of it out before the first paint.
+    if (!this.hasShell && this.location?.line === 1 && !this.location.anchor) {
+      memory.update(key, { scroll: undefined });
+      this.location = undefined;
+    }
     return { path: this.path, variables: memory.get(key).variables, withSections: true };
   }
 
