@@ -15,6 +15,8 @@ export function linksAction(
 ): ActionHandler<{ id: string }, { outgoing: LinkRow[]; incoming: LinkRow[] }> {
   return {
     async run({ id }) {
+      // The whole index is needed anyway, and with it loaded, no file is parsed for the steps before.
+      await catalog.list();
       const { item, path } = await requireTarget(catalog, id);
       const outgoing: LinkRow[] = [];
       for (const { target, line, tentative } of item?.links ?? []) {
