@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { BehaviorSubject, EMPTY, Subject, catchError, debounceTime, defer, merge, of, switchMap } from 'rxjs';
 import * as vscode from 'vscode';
-import { messageOf, type PluginContext } from '../../../src/api';
+import { inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import { Git } from '../../git/contract';
 import type { Entry } from '../ranking';
 import { TheContext } from '../service';
@@ -67,7 +67,7 @@ export function showWhyView(ctx: PluginContext, path$: BehaviorSubject<string | 
   ctx.own(
     answers$.subscribe(({ entries, message }) => {
       groups = groupsOf(entries);
-      Object.assign(view, { message, description: path$.value && posix.basename(path$.value) });
+      Object.assign(view, { message: message && inertMessage(message), description: path$.value && posix.basename(path$.value) });
       changed.fire();
     }),
   );

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Editor, html, type PluginContext } from '../../../src/api';
+import { Editor, html, inertMessage, type PluginContext } from '../../../src/api';
 import { changeStatus, refusePackaged, statusesOf, undoStatus } from '../changes/status';
 import { DOCUMENT_KIND, documentAt, type DocumentFile } from '../contract';
 import { SLUG, slugOf } from '../names';
@@ -50,7 +50,7 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     const status = answered(await ctx.ui.pick(`Status of ${file.id}`, choices));
     const { write } = await changeStatus(ctx, vault, file, status, routeFor(file.path));
     if (!write) return;
-    const message = `${file.type.toUpperCase()} ${file.code} is now ${status}.`.replaceAll('](', '] (');
+    const message = inertMessage(`${file.type.toUpperCase()} ${file.code} is now ${status}.`);
     void vscode.window
       .showInformationMessage(message, 'Undo')
       .then(

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { WorkbenchError, type PluginContext } from '../../../src/api';
+import { WorkbenchError, inertMessage, type PluginContext } from '../../../src/api';
 import type { DocumentFile, DocumentType } from '../contract';
 import type { Vault } from '../vault';
 
@@ -76,8 +76,10 @@ export async function ask(
   title: string,
   { value, check }: { value?: string; check?(text: string): string | undefined } = {},
 ): Promise<string> {
-  const validateInput = (text: string): string | undefined =>
-    text.trim() ? check?.(text.trim()) : undefined;
+  const validateInput = (text: string): string | undefined => {
+ const fault = text.trim() ? check?.(text.trim()) : undefined;
+ return fault && inertMessage(fault);
+};
   const text = await vscode.window.showInputBox({ title, value, validateInput, ignoreFocusOut: true });
   return answered(text?.trim() || undefined);
 }

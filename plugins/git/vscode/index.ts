@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, definePlugin, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, definePlugin, inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import type { Branch } from '../contract';
 import { TheRepository, type Repository } from '../repository';
 import { explained, gitApi, repositoryAt, type ApiRepository } from './git-api';
@@ -26,7 +26,7 @@ async function sync(
   done: string,
   work: () => Promise<void>,
 ): Promise<void> {
-  const options = { title, location: vscode.ProgressLocation.Window };
+  const options = { title: inertMessage(title), location: vscode.ProgressLocation.Window };
   await vscode.window.withProgress(options, () => work().catch(error => Promise.reject(explained(error))));
   ctx.ui.notify('info', done);
 }

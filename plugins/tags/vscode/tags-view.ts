@@ -1,6 +1,6 @@
 import { auditTime } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, type Item, type PluginContext } from '../../../src/api';
+import { Editor, inertMessage, type Item, type PluginContext } from '../../../src/api';
 import { groupByTag, withAllTags } from '../tag-set';
 
 const REFRESH_MS = 300;
@@ -44,7 +44,7 @@ export function showTagsView(ctx: PluginContext): void {
 
   function setFilter(tags: string[]): void {
     filter = tags;
-    view.message = tags.length > 0 ? `Items tagged ${tags.join(' and ')}` : undefined;
+    view.message = tags.length > 0 ? inertMessage(`Items tagged ${tags.join(' and ')}`) : undefined;
     void vscode.commands.executeCommand('setContext', 'vectorWorkbench.tags.isFiltered', tags.length > 0);
     changed.fire();
   }

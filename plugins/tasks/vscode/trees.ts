@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import type { Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
 import { describeFilter, filterTasks } from '../model/filter';
@@ -121,7 +121,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
         size > 0 && `${counted(size, 'task file')} cannot be read. See Problems.`,
         filter && `Filter: ${filter}`,
       ];
-      this.view.message = notes.filter(Boolean).join('\n') || undefined;
+      this.view.message = inertMessage(notes.filter(Boolean).join('\n')) || undefined;
       void vscode.commands.executeCommand(
         'setContext',
         'vectorWorkbench.tasks.failed',

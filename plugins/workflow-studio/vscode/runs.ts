@@ -163,7 +163,7 @@ export class Runs {
         if (!run) return;
         const percent = (100 * run.completed) / run.total;
         progress.report({
-          message: `${inertMessage(run.title)}: ${activityOf(run)}`,
+          message: inertMessage(`${run.title}: ${activityOf(run)}`),
           increment: percent - reported,
         });
         reported = percent;
