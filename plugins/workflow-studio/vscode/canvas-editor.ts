@@ -18,14 +18,13 @@ import {
   timer,
 } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, html, type PluginContext } from '../../../src/api';
 import { AgentLauncher } from '../../agent-launcher/contract';
 import { Workflows, readWorkflow, workflowIdOf } from '../../workflows/contract';
 import { drawingOf, type Drawing, type Viewport } from '../model/drawing';
 import { applyEdit } from '../model/edits';
 import { difference } from '../model/json-edit';
 import type { Choices, Edit, FromCanvas, Outcome, ToCanvas } from '../model/messages';
-import { loadPage } from './page';
 import type { Studio } from './studio';
 
 /** How long a drawing waits for the checks that need the project's index. */
@@ -101,7 +100,8 @@ export class CanvasEditor {
       this.autoSave(changes$),
     ])
       all.add(subscription);
-    loadPage(ctx, panel.webview);
+    const body = html`<div id="studio"></div>`;
+    ctx.use(Editor).loadPanel(panel.webview, { plugin: ctx.id, title: 'Workflow Studio', body });
     return all;
   }
 
