@@ -89,6 +89,9 @@ document.addEventListener('submit', event => {
 
 document.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
   if (key === 'Enter' && (ctrlKey || metaKey)) save();
+  // Escape never throws away what was typed.
+  const draft = drafts.get(page.id);
+  if (key === 'Escape' && draft && draft.text === draft.base) stopEditing(page.id, '');
 });
 
 editor.postMessage({ type: 'ready' });

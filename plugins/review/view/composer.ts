@@ -1,4 +1,5 @@
 import type { Fields, ViewBlock } from '../../../src/api/view';
+import { focusThread } from './layout';
 
 const DRAFT_KEY = 'review comment';
 
@@ -31,7 +32,7 @@ export class Composer {
     const cancel = make('button', {
       className: 'secondary',
       textContent: 'Close',
-      onclick: () => this.show(undefined),
+      onclick: () => this.close(),
     });
     const buttons = make('div', { className: 'thread-buttons' });
     buttons.append(this.submitButton, cancel);
@@ -41,7 +42,7 @@ export class Composer {
     this.submitButton.addEventListener('click', () => void this.submit());
     this.input.addEventListener('input', () => this.show(this.subject));
     this.input.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
-      if (key === 'Escape') this.show(undefined);
+      if (key === 'Escape') this.close();
       else if (key === 'Enter' && (ctrlKey || metaKey)) void this.submit();
     });
     const draft = block.page.drafts.get<{ subject?: Subject; text: string }>(DRAFT_KEY);
@@ -52,6 +53,14 @@ export class Composer {
   open(subject: Subject): void {
     this.show(subject);
     this.input.focus();
+  }
+
+  /** The keyboard carries on from the thread that was answered. */
+  private close(): void {
+    const { answers } = this.card.dataset;
+    const hadFocus = this.card.matches(':focus-within') || document.activeElement === document.body;
+    this.show(undefined);
+    if (answers && hadFocus) focusThread(this.block.element, answers);
   }
 
   private show(subject: Subject | undefined): void {
@@ -82,7 +91,7 @@ export class Composer {
         body: { text: this.input.value },
       });
       this.input.value = '';
-      this.show(undefined);
+      this.close();
     } catch {
       // The host has shown the error, and the text stays for another try.
     } finally {

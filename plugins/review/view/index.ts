@@ -1,6 +1,6 @@
 import { defineView, type MountedBlock, type ViewBlock } from '../../../src/api/view';
 import { Composer } from './composer';
-import { layOutCards, selectedLines } from './layout';
+import { focusThread, layOutCards, selectedLines } from './layout';
 
 function mountMargin(block: ViewBlock): MountedBlock {
   const { element } = block;
@@ -41,13 +41,22 @@ function mountMargin(block: ViewBlock): MountedBlock {
     },
     { signal },
   );
+  let focusedThread: string | undefined;
+  const noteFocus = ({ target }: Event): void => {
+    focusedThread = (target as Element).closest<HTMLElement>('[data-thread]')?.dataset.thread;
+  };
+  for (const type of ['focusin', 'pointerdown']) document.addEventListener(type, noteFocus, { signal });
   // The page's own changes move the text too, and they do not always change its size.
   const observers = [new ResizeObserver(layOut), new MutationObserver(layOut)] as const;
   observers[0].observe(main);
   observers[1].observe(main, { childList: true });
 
   return {
-    update: layOut,
+    update() {
+      layOut();
+      // A thread that changes gets new buttons, and the focus went with the old ones.
+      if (focusedThread && document.activeElement === document.body) focusThread(element, focusedThread);
+    },
     dispose() {
       lifetime.abort();
       for (const observer of observers) observer.disconnect();

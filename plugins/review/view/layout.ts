@@ -34,6 +34,13 @@ export function selectedLines(
   };
 }
 
+export function focusThread(margin: HTMLElement, id: string): void {
+  if (!document.hasFocus()) return;
+  margin
+    .querySelector<HTMLElement>(`[data-thread="${CSS.escape(id)}"] button`)
+    ?.focus({ preventScroll: true });
+}
+
 /** Sets each card beside its text, below the one before it. In a narrow page the cards stay at the end. */
 export function layOutCards(main: HTMLElement, margin: HTMLElement): void {
   const cards = [...margin.querySelectorAll<HTMLElement>('.thread:not([hidden])')];

@@ -39,6 +39,12 @@ document.addEventListener('click', ({ target }) => {
   } else if (name) post({ type: 'click', name, value });
 });
 
+// The editor focuses the view, not a field in it.
+window.addEventListener('focus', () => {
+  if (document.activeElement === document.body) form?.querySelector('input')?.focus();
+});
+if (document.hasFocus()) form?.querySelector('input')?.focus();
+
 form?.addEventListener('submit', event => event.preventDefault());
 form?.addEventListener('input', () => {
   const inputs = [...form.querySelectorAll<HTMLInputElement>('[name]')];

@@ -104,6 +104,15 @@ export const Canvas = memo(function Canvas(): ReactElement {
     if (wasEmpty.current && nodes.length > 1) void flow.fitView(FIT);
     wasEmpty.current = isEmpty;
   }, [isEmpty]);
+  const width = useViewportStore(state => state.width);
+  const lastWidth = useRef(width);
+  // What was in the middle stays there when the editor is split or resized.
+  useEffect(() => {
+    const { x, y, zoom } = flow.getViewport();
+    const growth = width - lastWidth.current;
+    if (growth !== 0 && lastWidth.current > 0) void flow.setViewport({ x: x + growth / 2, y, zoom });
+    lastWidth.current = width;
+  }, [width]);
   const handlers = useMemo(() => handlersFor(flow), [flow]);
   const liveEdges = useMemo(() => {
     const busy = new Set(
