@@ -4,6 +4,7 @@ import type { Scope } from '../../core/scope';
 import type { WindowProject } from './window-project';
 
 const TEXT_SCHEME = 'vector-workbench-text';
+const REPORT = 'vector-report';
 
 /** A quick pick would draw `$(name)` as an icon. */
 function withoutIcons<Value>({ label, description, value }: Choice<Value>): Choice<Value> {
@@ -25,7 +26,12 @@ function readOnlyTexts(scope: Scope): Ui['showText'] {
     const query = String(++count);
     texts.set(query, text);
     const uri = vscode.Uri.from({ scheme: TEXT_SCHEME, path: `/${name.replaceAll('/', ' ')}`, query });
-    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preview: true });
+    let document = await vscode.workspace.openTextDocument(uri);
+    // A language of our own wraps the sentences of a report.
+    if (name.endsWith('.txt')) document = await vscode.languages.setTextDocumentLanguage(document, REPORT);
+    const { Active, Beside } = vscode.ViewColumn;
+    const viewColumn = vscode.window.tabGroups.activeTabGroup.activeTab ? Beside : Active;
+    await vscode.window.showTextDocument(document, { viewColumn, preview: true });
   };
 }
 
