@@ -3,9 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { startRepository } from '../../scripts/example-repository.mjs';
 import { writeFiles } from '../../src/testing/fixtures';
+import { memoryFiles } from '../plugins/memory/support';
+import { review } from '../support/loop';
 import { repository } from '../support/project';
 import { accessibilityFaults } from './support/accessibility';
-import { useEditor } from './support/editor';
+import { textOf, useEditor } from './support/editor';
 
 const THEMES = ['Light Modern', 'Dark High Contrast', 'Dark Modern'];
 const fence = (language, body) => `\n\`\`\`${language}\n${body}\n\`\`\`\n`;
@@ -24,6 +26,13 @@ const EVERYTHING = [
 const editor = useEditor({
   copyFrom: `${repository}examples`,
   files: {
+    ...memoryFiles({ days: ['Loans are whole days', { type: 'decision' }] }),
+    ...review('reminders', {
+      body: 'Why?',
+      filePath: '.beans/shed-a1b2--everything.md',
+      startLine: 9,
+      endLine: 9,
+    }),
     '.beans/shed-a1b2--everything.md': EVERYTHING,
     '.vector/dashboards/desk.yaml':
       'label: Desk\nsections:\n  work: { doc-type: task, statuses: [todo, done] }\n',
@@ -48,6 +57,15 @@ async function inspect(name, view = () => editor.window.webview) {
   expect(faults).toEqual([]);
 }
 
+async function fitsNarrow(name, selector = 'html') {
+  const { window } = editor;
+  await window.page.setViewportSize({ width: 700, height: 900 });
+  const fits = node => innerWidth < 480 && node.scrollWidth <= node.clientWidth;
+  await expect.poll(() => window.webview.locator(selector).evaluate(fits)).toBe(true);
+  await window.screenshot(`looks-${name}-narrow`);
+  await window.page.setViewportSize({ width: 1400, height: 900 });
+}
+
 it('a page with every kind of block passes axe-core, and fits a narrow window', async () => {
   const { window } = editor;
   await window.command('Vector: Open Task…');
@@ -55,36 +73,49 @@ it('a page with every kind of block passes axe-core, and fits a narrow window', 
   for (const part of ['.drift', '.gate', '.cm-content', '.diagram img', '.near-node.blocker'])
     await window.webview.locator(part).first().waitFor();
   await inspect('page');
-  await window.page.setViewportSize({ width: 700, height: 900 });
-  await expect
-    .poll(() =>
-      window.webview
-        .locator('html')
-        .evaluate(root => innerWidth < 500 && root.scrollWidth <= root.clientWidth),
-    )
-    .toBe(true);
-  await window.screenshot('looks-page-narrow');
-  await window.page.setViewportSize({ width: 1400, height: 900 });
+  await fitsNarrow('page');
 });
 
-it('a dashboard passes axe-core', async () => {
+it('a thread is answered by keyboard, which then carries on from the thread', async () => {
+  const { webview, page } = editor.window;
+  await webview.locator('[data-reply]').press('Enter');
+  await page.keyboard.type('Because');
+  await page.keyboard.press('Control+Enter');
+  await textOf(webview.locator('article.thread')).toContain('Because');
+  await textOf(webview.locator(':focus')).toBe('Reply');
+});
+
+it('the sidebar has room for all its views with every feature in use', async () => {
+  const { window } = editor;
+  await window.showSidebar();
+  const headers = window.page.locator('.sidebar .pane-header');
+  await textOf(headers).toMatch(/Documents.*Drift.*Active Tasks.*Reviews.*Workflows.*Plugins/s);
+  const bottomOf = locator => locator.evaluate(node => node.getBoundingClientRect().bottom);
+  const room = await bottomOf(window.page.locator('.part.sidebar'));
+  await expect.poll(() => bottomOf(headers.last())).toBeLessThanOrEqual(room);
+});
+
+it('a dashboard passes axe-core, and fits a narrow window', async () => {
   await editor.window.showSidebar();
   await editor.window.row('Desk').click();
   await editor.window.webview.locator('progress').first().waitFor();
   await inspect('dashboard');
+  await fitsNarrow('dashboard');
 });
 
-it('the task board passes axe-core', async () => {
+it('the task board passes axe-core, and fits a narrow window', async () => {
   await editor.window.command('View: Close All Editors');
   await editor.window.command('Vector: Open Task Board');
   await editor.window.webview.getByText('Queue for a tool').waitFor();
   await inspect('board');
+  await fitsNarrow('board', '.columns');
 });
 
-it('the task search passes axe-core', async () => {
+it('the task search takes the keyboard, and passes axe-core', async () => {
   await editor.window.command('View: Close All Editors');
-  await editor.window.page.locator('.pane-header', { hasText: 'Task Search' }).click();
-  await editor.window.webview.getByLabel('Search tasks').fill('queue');
+  await editor.window.command('Vector Workbench: Focus on Task Search View');
+  await editor.window.webview.locator('input:focus').waitFor();
+  await editor.window.page.keyboard.type('queue');
   await editor.window.webview.getByText('for a tool').first().waitFor();
   await inspect('search');
 });

@@ -228,7 +228,7 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
   daemon.configure(editor.env);
   editor.write({ '.vector/workbench.yaml': 'plugins:\n  memory: { store: mnemonic }\n' });
   await status().toContain('needs a token');
-  await window.showSidebar();
+  await window.showSidebar('Vector Context');
   await locate('.sidebar').getByRole('button', { name: 'Set Token' }).first().click();
   await window.answer('Mnemonic Token', 'letmein');
   await status().toContain('0 memories');

@@ -67,7 +67,10 @@ export function showWhyView(ctx: PluginContext, path$: BehaviorSubject<string | 
   ctx.own(
     answers$.subscribe(({ entries, message }) => {
       groups = groupsOf(entries);
-      Object.assign(view, { message: message && inertMessage(message), description: path$.value && posix.basename(path$.value) });
+      Object.assign(view, {
+        message: message && inertMessage(message),
+        description: path$.value && posix.basename(path$.value),
+      });
       changed.fire();
     }),
   );

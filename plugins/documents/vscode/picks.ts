@@ -77,9 +77,9 @@ export async function ask(
   { value, check }: { value?: string; check?(text: string): string | undefined } = {},
 ): Promise<string> {
   const validateInput = (text: string): string | undefined => {
- const fault = text.trim() ? check?.(text.trim()) : undefined;
- return fault && inertMessage(fault);
-};
+    const fault = text.trim() ? check?.(text.trim()) : undefined;
+    return fault && inertMessage(fault);
+  };
   const text = await vscode.window.showInputBox({ title, value, validateInput, ignoreFocusOut: true });
   return answered(text?.trim() || undefined);
 }

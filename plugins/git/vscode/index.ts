@@ -1,5 +1,12 @@
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, definePlugin, inertMessage, messageOf, type PluginContext } from '../../../src/api';
+import {
+  Editor,
+  WorkbenchError,
+  definePlugin,
+  inertMessage,
+  messageOf,
+  type PluginContext,
+} from '../../../src/api';
 import type { Branch } from '../contract';
 import { TheRepository, type Repository } from '../repository';
 import { explained, gitApi, repositoryAt, type ApiRepository } from './git-api';

@@ -139,6 +139,8 @@ class Tree implements vscode.TreeDataProvider<Row> {
         this.rows = rows;
         Object.assign(this.view, { description, message: isStale ? STALE : undefined });
         this.changed.fire();
+        // Until now, the text for an empty view would have been untrue.
+        void vscode.commands.executeCommand('setContext', `${this.id}.loaded`, true);
       }),
     );
   }

@@ -7,7 +7,7 @@ import { TheReviews } from '../reviews';
 import { Documents } from './documents';
 import { NativeThreads } from './native-threads';
 import { registerReviewCommands } from './review-commands';
-import { Session } from './session';
+import { Session, type Snapshot } from './session';
 import { registerThreadCommands } from './thread-commands';
 import { showTree } from './tree';
 
@@ -27,15 +27,17 @@ function showStatus(ctx: PluginContext, { snapshot$ }: Session): void {
       item[all.length > 0 ? 'show' : 'hide']();
     }),
   );
-  const exists$ = snapshot$.pipe(
-    map(({ exists }) => exists),
-    distinctUntilChanged(),
-  );
-  ctx.own(
-    exists$.subscribe(exists =>
-      vscode.commands.executeCommand('setContext', 'vectorWorkbench.review.exists', exists),
-    ),
-  );
+  const publish = (key: string, valueOf: (snapshot: Snapshot) => boolean): void =>
+    void ctx.own(
+      snapshot$
+        .pipe(map(valueOf), distinctUntilChanged())
+        .subscribe(value =>
+          vscode.commands.executeCommand('setContext', `vectorWorkbench.review.${key}`, value),
+        ),
+    );
+  publish('exists', ({ exists }) => exists);
+  // The editor takes a tree for empty while it loads, and would offer to create the first review.
+  publish('none', ({ exists, all }) => exists && all.length === 0);
 }
 
 export default definePlugin({

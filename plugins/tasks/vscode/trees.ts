@@ -122,11 +122,11 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
         filter && `Filter: ${filter}`,
       ];
       this.view.message = inertMessage(notes.filter(Boolean).join('\n')) || undefined;
-      void vscode.commands.executeCommand(
-        'setContext',
-        'vectorWorkbench.tasks.failed',
-        failure !== undefined,
-      );
+      for (const [key, value] of Object.entries({
+        failed: failure !== undefined,
+        noneActive: all.length === 0,
+      }))
+        void vscode.commands.executeCommand('setContext', `vectorWorkbench.tasks.${key}`, value);
     }
     return new TaskOutline(shown, graph);
   }

@@ -29,7 +29,11 @@ export async function withProgress<T>(
   const show = async (): Promise<void> => {
     if ((await firstValueFrom(race(settled, timer(PROGRESS_DELAY_MS)))) === true) return;
     if (latest === undefined && (await firstValueFrom(race(settled, reports$))) === true) return;
-    const options = { title: inertMessage(title), location: vscode.ProgressLocation.Notification, cancellable: true };
+    const options = {
+      title: inertMessage(title),
+      location: vscode.ProgressLocation.Notification,
+      cancellable: true,
+    };
     await vscode.window.withProgress(options, (reporter, token) => {
       token.onCancellationRequested(() => cancelled.abort());
       reporter.report({ message: latest });
