@@ -3,7 +3,6 @@ import {
   Subject,
   auditTime,
   concatMap,
-  debounceTime,
   firstValueFrom,
   map,
   mergeMap,
@@ -11,6 +10,7 @@ import {
   timer,
   startWith,
   switchMap,
+  take,
   takeWhile,
   type Observable,
 } from 'rxjs';
@@ -27,6 +27,7 @@ const SETTLE_MS = 50;
 const INDEX_WAIT_MS = 100;
 /** The editor gathers changes to a tree for 200 ms before it draws them. */
 const REDRAW_MS = 300;
+const REVEALS_PER_REDRAW = 5;
 
 function setContext(key: string, value: boolean): void {
   void vscode.commands.executeCommand('setContext', `vectorWorkbench.documents.${key}`, value);
@@ -102,7 +103,8 @@ function selectActivePage(ctx: PluginContext, tree: DocumentTree, view: vscode.T
   const attempts = (path: string): Observable<boolean | void> =>
     drawn$.pipe(
       startWith(undefined),
-      debounceTime(REDRAW_MS),
+      // The editor tells nobody when it has drawn, and a busy one is late.
+      switchMap(() => timer(REDRAW_MS, REDRAW_MS).pipe(take(REVEALS_PER_REDRAW))),
       concatMap(() => reveal(path).catch(error => ctx.log.debug(messageOf(error)))),
       takeWhile(isDone => !isDone),
     );
