@@ -161,7 +161,7 @@ export interface AgentLauncher {
   /** The configured agents, with the defaults for `headless` filled in. None without an agents.yaml. */
   agents(): Promise<AgentInfo[]>;
   /** Whether a well-known CLI's settings name our MCP server. Undefined for any other agent. */
-  registrationOf(agent: AgentDefinition): Promise<{ cli: string; isRegistered: boolean } | undefined>;
+  registrationOf(agent: AgentDefinition): Promise<RegistrationState | undefined>;
   /** Unlike `agents`, this starts no shell, so it is safe while validating. */
   agentNames(): Promise<string[]>;
   /**
@@ -216,3 +216,10 @@ export interface AgentButtons {
 }
 
 export const AgentButtons = token<AgentButtons>('agent-launcher.buttons');
+
+export interface RegistrationState {
+  cli: string;
+  isRegistered: boolean;
+  /** The settings file that names our server by a program that does not exist. */
+  lost?: { path: string; program: string };
+}

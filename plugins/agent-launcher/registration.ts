@@ -1,8 +1,10 @@
 // An agent fetches its instruction from our MCP server, so its own settings must name that server.
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
 import { WorkbenchError, isRecord, type PluginContext } from '../../src/api';
-import { hasServer, parseSettings, withServer } from './config/mcp-settings';
-import type { AgentDefinition } from './contract';
+import { ourServers, parseSettings, withServer } from './config/mcp-settings';
+import type { AgentDefinition, RegistrationState } from './contract';
 import { cliOf, type KnownCli } from './known-clis';
 
 /** Options by which a command brings its own servers. */
@@ -15,26 +17,30 @@ export interface Registration {
   added: boolean;
 }
 
+/** Our server, as a settings file names it. */
+interface Entry {
+  path: string;
+  server: unknown;
+}
+
 export class Registrations {
   constructor(private readonly ctx: PluginContext) {}
 
   /** In the project, for the whole team, whatever this user's own settings hold. */
   async add(cli: KnownCli): Promise<Registration> {
-    const existing = await this.projectFileWithServer(cli);
-    if (existing) return { cli: cli.name, path: existing, added: false };
+    const existing = await this.inProject(cli);
+    if (existing) return { cli: cli.name, path: existing.path, added: false };
     const path = await this.fileToExtend(cli);
     await this.ctx.files.edit([{ path, change: text => withServer(path, text ?? '', cli) }]);
     return { cli: cli.name, path, added: true };
   }
 
   /** Nothing can be said about a CLI that we do not know, or a command that brings its own servers. */
-  async stateOf({ command }: AgentDefinition): Promise<{ cli: string; isRegistered: boolean } | undefined> {
+  async stateOf({ command }: AgentDefinition): Promise<RegistrationState | undefined> {
     const cli = cliOf(command);
     if (!cli || OWN_SERVERS.test(command)) return undefined;
-    return {
-      cli: cli.name,
-      isRegistered: Boolean(await this.projectFileWithServer(cli)) || (await this.userHasServer(cli)),
-    };
+    const entry = (await this.inProject(cli)) ?? (await this.inUserSettings(cli));
+    return { cli: cli.name, isRegistered: Boolean(entry), lost: entry && lostProgramOf(entry) };
   }
 
   /** Offers a registration that is missing. */
@@ -66,23 +72,33 @@ export class Registrations {
     return projectFiles[0];
   }
 
-  private async projectFileWithServer(cli: KnownCli): Promise<string | undefined> {
-    for (const path of cli.projectFiles)
-      if (hasServer(await settingsIn(path, this.ctx.files.read(path)), cli)) return path;
+  private async inProject(cli: KnownCli): Promise<Entry | undefined> {
+    for (const path of cli.projectFiles) {
+      const [server] = ourServers(await settingsIn(path, this.ctx.files.read(path)), cli);
+      if (server !== undefined) return { path, server };
+    }
     return undefined;
   }
 
-  private async userHasServer(cli: KnownCli): Promise<boolean> {
+  private async inUserSettings(cli: KnownCli): Promise<Entry | undefined> {
     const { root } = this.ctx.project;
     for (const path of cli.userFiles()) {
       const settings = await settingsIn(path, readFile(path, 'utf8'));
       // Claude keeps a user's servers for one project under that project's path.
       const projects = isRecord(settings.projects) ? settings.projects : {};
-      const scopes = [settings, projects[root], projects[root.replaceAll('\\', '/')]];
-      if (scopes.some(scope => hasServer(scope, cli))) return true;
+      const scopes = [projects[root], projects[root.replaceAll('\\', '/')], settings];
+      const [server] = scopes.flatMap(scope => ourServers(scope, cli));
+      if (server !== undefined) return { path, server };
     }
-    return false;
+    return undefined;
   }
+}
+
+/** Only a plain local path can be judged: the agent's own PATH and variables decide the rest. */
+function lostProgramOf({ path, server }: Entry): RegistrationState['lost'] {
+  const [program] = isRecord(server) ? [server.command].flat() : [];
+  const isPlain = typeof program === 'string' && isAbsolute(program) && !/^[\\/]{2}|[${%]/.test(program);
+  return isPlain && !existsSync(program) ? { path, program } : undefined;
 }
 
 /** A missing or broken file registers nothing. */

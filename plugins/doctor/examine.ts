@@ -122,7 +122,15 @@ async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
     }
     findings.push({ ...where, severity: 'ok', message: `The agent "${name}" is installed.` });
     const registration = await launcher.registrationOf(agent);
-    if (registration?.isRegistered)
+    if (registration?.lost) {
+      const { path, program } = registration.lost;
+      findings.push({
+        area: 'mcp',
+        severity: 'error',
+        message: `${registration.cli} starts the MCP server as ${program}, which does not exist.`,
+        fix: `In ${path}, change that command to "mcp-vector".`,
+      });
+    } else if (registration?.isRegistered)
       findings.push({
         area: 'mcp',
         severity: 'ok',

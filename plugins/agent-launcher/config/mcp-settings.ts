@@ -41,14 +41,19 @@ export async function parseSettings(path: string, text: string): Promise<Setting
 }
 
 /** A server counts by its name, or by running one of our programs under another name. */
-export function hasServer(settings: unknown, { key }: KnownCli): boolean {
+export function ourServers(settings: unknown, { key }: KnownCli): unknown[] {
   const servers = isRecord(settings) && settings[key];
   const ours = /\bmcp-vector\b|\b(vwb|vector-workbench)\b.*\bmcp\b/;
-  return Object.entries(isRecord(servers) ? servers : {}).some(
-    ([name, server]) =>
-      name === SERVER_NAME || (isRecord(server) && ours.test([server.command, server.args].flat().join(' '))),
-  );
+  return Object.entries(isRecord(servers) ? servers : {})
+    .filter(
+      ([name, server]) =>
+        name === SERVER_NAME ||
+        (isRecord(server) && ours.test([server.command, server.args].flat().join(' '))),
+    )
+    .map(([, server]) => server);
 }
+
+const hasServer = (settings: unknown, cli: KnownCli): boolean => ourServers(settings, cli).length > 0;
 
 /** Inserts right after an opening brace, which leaves comments, commas and layout as they are. */
 async function addToJson(text: string, cli: KnownCli): Promise<string> {

@@ -51,6 +51,13 @@ it('names each fault with its mend, and passes once they are made', async () => 
   const second = await doctor(project);
   expect([second.code, second.json.problems]).toEqual([0, []]);
   expect(() => project.read('ran')).toThrow('ENOENT');
+
+  await project.write({
+    '.mcp.json': JSON.stringify({ mcpServers: { vector: { command: `${project.root}/gone/mcp-vector` } } }),
+  });
+  expect((await doctor(project)).json.problems).toMatchObject([
+    { area: 'mcp', severity: 'error', fix: 'In .mcp.json, change that command to "mcp-vector".' },
+  ]);
 });
 
 it('says how to begin in an empty folder, and how to migrate old agent commands', async () => {
