@@ -2,6 +2,8 @@ import { token, type Item } from '../../src/api';
 import { documentAt } from '../documents/contract';
 
 export const EVIDENCE_FOLDER = '.vector/evidence';
+/** Of every record in that folder. */
+export const EVIDENCE_FORMAT = { version: 1 };
 
 /** An item's claim on a source file, by a link or by an entry of its `files`. */
 export interface Citation {

@@ -1,18 +1,19 @@
-import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
-import { EVIDENCE_FOLDER, recordPath } from '../citations/contract';
+import { codeOf, isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
+import { EVIDENCE_FOLDER, EVIDENCE_FORMAT, recordPath } from '../citations/contract';
 
 const FOLDER = 'confirmed';
 
 /** By file, the blobs that someone has seen an item hold for. `null` stands for no file. */
 export type Confirmed = Record<string, (string | null)[]>;
 
-/** A damaged record confirms nothing, so its item is flagged again. */
-function parse(text: string | undefined): Confirmed {
+/** A damaged record confirms nothing, so its item is flagged again. One of a later format throws. */
+function parse(text: string | undefined, path: string): Confirmed {
   try {
-    const { files } = parseJsonObject(text ?? '', FOLDER);
+    const { files } = parseJsonObject(text ?? '', path, EVIDENCE_FORMAT);
     const entries = Object.entries(isRecord(files) ? files : {}).filter(([, blobs]) => Array.isArray(blobs));
     return Object.fromEntries(entries) as Confirmed;
-  } catch {
+  } catch (error) {
+    if (codeOf(error) === 'newer-format') throw error;
     return {};
   }
 }
@@ -22,7 +23,12 @@ export async function readConfirmations(files: Files): Promise<(item: Item) => P
   const paths = new Set((await files.children(folder)).map(({ name }) => `${folder}/${name}`));
   return async item => {
     const path = paths.size > 0 ? recordPath(FOLDER, item) : '';
-    return paths.has(path) ? parse(await files.read(path).catch(() => undefined)) : {};
+    return paths.has(path)
+      ? files
+          .read(path)
+          .then(text => parse(text, path))
+          .catch(() => ({}))
+      : {};
   };
 }
 
@@ -31,7 +37,7 @@ export async function confirm(files: Files, item: Item, by: string, seen: Confir
   const path = recordPath(FOLDER, item);
   const at = new Date().toISOString();
   const change = (text: string | undefined): string =>
-    `${JSON.stringify({ version: 1, item: item.key, by, at, files: { ...parse(text), ...seen } }, undefined, 2)}\n`;
+    `${JSON.stringify({ ...EVIDENCE_FORMAT, item: item.key, by, at, files: { ...parse(text, path), ...seen } }, undefined, 2)}\n`;
   await files.edit([{ path, change }]);
   return path;
 }

@@ -1,5 +1,5 @@
 import { parseJsonObject, problemFrom, type Files, type Problem } from '../../src/api';
-import { EVIDENCE_FOLDER } from '../citations/contract';
+import { EVIDENCE_FOLDER, EVIDENCE_FORMAT } from '../citations/contract';
 import type { Rule } from '../validation/contract';
 
 async function damagedIn(files: Files, folder: string, depth: number): Promise<Problem[]> {
@@ -8,7 +8,7 @@ async function damagedIn(files: Files, folder: string, depth: number): Promise<P
     const path = `${folder}/${name}`;
     try {
       if (kind === 'folder' && depth > 0) problems.push(...(await damagedIn(files, path, depth - 1)));
-      else if (name.endsWith('.json')) parseJsonObject(await files.read(path), path);
+      else if (name.endsWith('.json')) parseJsonObject(await files.read(path), path, EVIDENCE_FORMAT);
     } catch (error) {
       problems.push(problemFrom(error, path));
     }

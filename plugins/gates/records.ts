@@ -1,5 +1,5 @@
 import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
-import { EVIDENCE_FOLDER, recordPath } from '../citations/contract';
+import { EVIDENCE_FOLDER, EVIDENCE_FORMAT, recordPath } from '../citations/contract';
 import type { Evidence } from './contract';
 
 /** How an item came by a gated status. */
@@ -14,7 +14,8 @@ export interface Passage {
 
 export type Named = Pick<Item, 'kind' | 'id' | 'path'>;
 
-const textOf = (record: object): string => `${JSON.stringify({ version: 1, ...record }, undefined, 2)}\n`;
+const textOf = (record: object): string =>
+  `${JSON.stringify({ ...EVIDENCE_FORMAT, ...record }, undefined, 2)}\n`;
 
 function passagesIn({ statuses }: Record<string, unknown>): Record<string, Passage> {
   return Object.fromEntries(
@@ -72,7 +73,9 @@ export class Records {
     const path = recordPath('gates', item);
     const change = (text: string | undefined): string | undefined => {
       // Writing over a damaged record would lose its overrides.
-      const { [status]: old, ...others } = passagesIn(text ? parseJsonObject(text, path) : {});
+      const { [status]: old, ...others } = passagesIn(
+        text ? parseJsonObject(text, path, EVIDENCE_FORMAT) : {},
+      );
       if (!old && !passage) return text;
       const statuses = passage ? { ...others, [status]: passage } : others;
       return Object.keys(statuses).length > 0
@@ -87,7 +90,7 @@ export class Records {
   private read(path: string): Promise<Record<string, unknown>> {
     return this.files
       .read(path)
-      .then(text => parseJsonObject(text, path))
+      .then(text => parseJsonObject(text, path, EVIDENCE_FORMAT))
       .catch(() => ({}));
   }
 }

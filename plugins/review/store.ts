@@ -40,7 +40,7 @@ export function idOf(path: string): string {
 }
 
 function parseRegistry(text = '{"version":1}'): Registry {
-  const registry = parseJsonObject(text, REGISTRY);
+  const registry = parseJsonObject(text, REGISTRY, { version: 1 });
   const reviews: unknown = recordsIn(registry, 'reviews', REGISTRY);
   return { ...registry, reviews: reviews as Registry['reviews'] };
 }

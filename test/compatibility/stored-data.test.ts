@@ -7,6 +7,23 @@ import { openProject, repository } from '../support/project';
 const RFC = 'doc/rfc/accepted/rfc-001-money-in-cents.md';
 const RUN = 'run-20261225-153025-e91ef6';
 
+it.each([
+  ['.vector/evidence/confirmed/document-rfc-1.json', 'confirm rfc-1'],
+  ['.vector/evidence/gates/task-shop-oacr.json', 'task update shop-oacr --status todo'],
+  [`.vector/runs/${RUN}/run.json`, `workflow resume ${RUN}`],
+  ['.vscode/lighthouse-reviews/registry.json', 'review switch cents_main'],
+])('names a later version of %s, and leaves it alone', async (path, line) => {
+  const project = await openProject({ copyFrom: `${repository}test/compatibility/sample-0.1` });
+  const later = JSON.stringify({ ...JSON.parse(project.read(path)), version: 9 });
+  const { git, commit } = repositoryIn(project.root);
+  git('add', '-A');
+  commit({ [path]: later });
+  commit({ 'src/pay.txt': 'Charge in euros.\n' });
+  const { stdout, stderr } = await vwb(project, line.split(' '));
+  expect(stdout + stderr).toContain('version 9 of its format');
+  expect(project.read(path)).toBe(later);
+});
+
 it('opens all that version 0.1 stored, changes none of it, and answers in the same JSON', async () => {
   const project = await openProject({
     copyFrom: `${repository}test/compatibility/sample-0.1`,
@@ -67,6 +84,9 @@ it('opens all that version 0.1 stored, changes none of it, and answers in the sa
   );
   expect((await project.render(RFC)).html).toContain('<b>Decided</b>');
   expect((await project.render('.vector/dashboards/decisions.yaml')).html).toContain('Money in cents');
+  expect(await json('package add near file ../other')).toMatchObject({
+    error: { message: expect.stringMatching(/already/) },
+  });
   // The sample's types name no templates or forms, which is all that is wrong with it.
   const { problems } = await json('validate');
   expect(problems.filter(({ path }) => path !== '.vector/document-types.yaml')).toEqual([]);

@@ -28,6 +28,8 @@ import type { RunState, RunSummary, TaskState } from '../contract';
 import { isHeld } from './owner';
 
 const JOURNAL = 'tasks.jsonl';
+/** Of run.json, which speaks for its whole folder. A record that names no version is version 1. */
+const FORMAT = { version: 1 };
 const LOG_TAIL_BYTES = 1024 * 1024;
 
 export interface RunRecord extends RunSummary {
@@ -180,7 +182,12 @@ export class RunFolder {
   record(): RunRecord {
     // Asked first: a holder writes the final status before it lets go.
     const wasHeld = isHeld(this.ownerFile);
-    const record = this.readJson('run.json') as unknown as RunRecord;
+    const { version: _version, ...stored } = parseJsonObject(
+      this.readText('run.json'),
+      `${this.path}/run.json`,
+      FORMAT,
+    );
+    const record = stored as unknown as RunRecord;
     if (
       typeof record.status !== 'string' ||
       typeof record.title !== 'string' ||

@@ -23,8 +23,7 @@ function habitAt(source: string, offset: number): string | undefined {
     : undefined;
 }
 
-/** Reads a JSON file that holds an object. Throws `bad-json` or `merge-conflict`, with the line. */
-export function parseJsonObject(text: string, path: string): Record<string, unknown> {
+function objectIn(text: string, path: string): Record<string, unknown> {
   const source = withoutBom(text);
   try {
     const value: unknown = JSON.parse(source);
@@ -37,4 +36,21 @@ export function parseJsonObject(text: string, path: string): Record<string, unkn
     const cause = habitAt(source, offset) ?? messageOf(error).replace(/\s+/g, ' ');
     throw new WorkbenchError('bad-json', `Invalid JSON: ${cause}.`, { path, line });
   }
+}
+
+/**
+ * Reads a JSON file that holds an object. Throws `bad-json` or `merge-conflict`, with the line, and `newer-format` if
+ * the file's `version` is above the one given.
+ */
+export function parseJsonObject(
+  text: string,
+  path: string,
+  format?: { version: number },
+): Record<string, unknown> {
+  const value = objectIn(text, path);
+  if (format && Number(value.version) > format.version) {
+    const reason = `This file is version ${Number(value.version)} of its format, and only ${format.version} is known. Update Vector Workbench.`;
+    throw new WorkbenchError('newer-format', reason, { path });
+  }
+  return value;
 }

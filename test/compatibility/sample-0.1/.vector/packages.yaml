@@ -1,0 +1,1 @@
+near: { type: file, url: ../near-docs }
