@@ -4,7 +4,8 @@ import { constants, rmSync, type Stats } from 'node:fs';
 import { lstat, mkdir, open, readdir, unlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TEMP_VARIABLE, WorkbenchError, codeOf, messageOf, type Log } from '../../src/api';
+import { WorkbenchError, codeOf, messageOf, type Log } from '../../src/api';
+import { TEMP_VARIABLE } from './shell/environment';
 
 const TEMP = '${system-temp}';
 export const DEFAULT_FOLDER = `${TEMP}/vector/instructions`;

@@ -1,9 +1,9 @@
+import { join } from 'node:path';
 import {
   WorkbenchError,
   readUserConfig,
   setUserConfig,
   token,
-  userConfigFile,
   type EditorServices,
   type PluginContext,
 } from '../../src/api';
@@ -19,7 +19,7 @@ export class Connection {
   constructor(private readonly ctx: PluginContext) {}
 
   private get file(): string {
-    return userConfigFile(this.ctx.project);
+    return join(this.ctx.project.userFolder, 'config.yaml');
   }
 
   async address(): Promise<string | undefined> {

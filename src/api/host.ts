@@ -7,10 +7,12 @@ export interface Project {
   installFolder: string;
   /** Disposable files of this project, outside the repository. */
   cacheFolder: string;
-  /** The user's own settings for all projects, outside the repository. */
+  /** The user's own settings for all projects, such as `config.yaml`, outside the repository. */
   userFolder: string;
   /** False in VS Code's Restricted Mode, where nothing may run. */
   isTrusted(): boolean;
+  /** Lets a child process run `vwb` and `mcp-vector`: put `folder` first on its PATH, and give it `variables`. */
+  launchers(): Promise<{ folder: string; variables: Record<string, string> }>;
 }
 
 export interface Log {

@@ -9,7 +9,7 @@ import { isRecord, parseYaml, setYamlValue } from './text';
 
 const NAME = 'config.yaml';
 
-export const userConfigFile = ({ userFolder }: Project): string => join(userFolder, NAME);
+const userConfigFile = ({ userFolder }: Project): string => join(userFolder, NAME);
 
 function textOf(file: string): Promise<string> {
   return readFile(file).then(

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { WorkbenchError, type Manifest, type Project } from '../api';
 import { digest } from './digest';
+import { launchersIn } from './launchers';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -55,11 +56,13 @@ export function describeProject(
   }
   const root = realpathSync.native(folder);
   const defaults = platformFolders(env);
+  const cacheFolder = join(env.XDG_CACHE_HOME || defaults.cache, 'vector-workbench', digest(root));
   return {
     ...facts,
     root,
     version: readBuildInfo(facts.installFolder).version,
-    cacheFolder: join(env.XDG_CACHE_HOME || defaults.cache, 'vector-workbench', digest(root)),
+    cacheFolder,
+    launchers: () => launchersIn(cacheFolder, facts.installFolder),
     userFolder: join(env.XDG_CONFIG_HOME || defaults.config, 'vector-workbench'),
   };
 }

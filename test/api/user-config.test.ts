@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { readUserConfig, setUserConfig, userConfigFile } from '../../src/api';
+import { readUserConfig, setUserConfig } from '../../src/api';
 import { openContext } from '../support/project';
 
 const sectionOf = (ctx, name) => readUserConfig(ctx.project, name, settings => settings);
@@ -16,7 +16,7 @@ it('starts without a file, and loses none of two writes at once', async () => {
 
 it('keeps comments and a symlink, and names a broken file without changing it', async () => {
   const { ctx, project } = await openContext({ only: true });
-  const [file, real] = [userConfigFile(ctx.project), `${project.root}/dotfile`];
+  const [file, real] = [`${ctx.project.userFolder}/config.yaml`, `${project.root}/dotfile`];
   mkdirSync(ctx.project.userFolder, { recursive: true });
   writeFileSync(real, '# mine\none:\n  url: a\ntwo: 2\n');
   symlinkSync(real, file);

@@ -2,9 +2,10 @@ import { tmpdir } from 'node:os';
 import { delimiter } from 'node:path';
 import { Observable, debounceTime, filter, firstValueFrom, map, race, timer } from 'rxjs';
 import * as vscode from 'vscode';
-import { TEMP_VARIABLE, WorkbenchError } from '../../../src/api';
+import { WorkbenchError } from '../../../src/api';
 import { programName, shellAt, type Shell } from '../shell/shells';
 import type { TerminalRequest, TerminalSession, Terminals } from '../terminals';
+import { TEMP_VARIABLE } from '../shell/environment';
 
 const INTEGRATION_PATIENCE_MS = 5000;
 const PROMPT_SETTLE_MS = 150;

@@ -1,6 +1,7 @@
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
-import { MAIN_LAUNCHER, messageOf, writeLaunchers, type Disposable, type Log } from '../../api';
+import { messageOf, type Disposable, type Log } from '../../api';
+import { MAIN_LAUNCHER, writeLaunchers } from '../../core/launchers';
 
 const SETTING = 'vectorWorkbench.terminal.addToPath';
 

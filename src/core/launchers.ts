@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Project } from '../api';
+import { digest } from './digest';
 
 const PROGRAMS = {
   'vector-workbench': 'vector-workbench',
@@ -13,7 +15,7 @@ const PROGRAMS = {
 export const MAIN_LAUNCHER = process.platform === 'win32' ? 'vector-workbench.cmd' : 'vector-workbench';
 
 /** Names the temp folder of whoever wrote a launcher, since agents often start MCP servers without `TMPDIR`. */
-export const TEMP_VARIABLE = 'VECTOR_WORKBENCH_TEMP';
+const TEMP_VARIABLE = 'VECTOR_WORKBENCH_TEMP';
 
 // On the desktop, this process's executable is Electron, which acts as Node only when told to.
 function shellScript(command: readonly string[]): string {
@@ -55,4 +57,14 @@ export async function writeLaunchers(folder: string, installFolder: string): Pro
     await writeIfChanged(join(folder, name), shellScript(command));
     if (process.platform === 'win32') await writeIfChanged(join(folder, `${name}.cmd`), batchFile(command));
   }
+}
+
+export async function launchersIn(
+  cacheFolder: string,
+  installFolder: string,
+): ReturnType<Project['launchers']> {
+  // Hosts that differ in these would overwrite each other's launchers.
+  const folder = join(cacheFolder, 'bin', digest([process.execPath, installFolder, tmpdir()].join('\n')));
+  await writeLaunchers(folder, installFolder);
+  return { folder, variables: { VECTOR_WORKBENCH: join(folder, MAIN_LAUNCHER), [TEMP_VARIABLE]: tmpdir() } };
 }

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { writeLaunchers } from '../../src/api';
+import { writeLaunchers } from '../../src/core/launchers';
 import { openProject } from '../support/project';
 
 it('passes arguments and the temp folder to the program, even in an empty environment', async () => {
