@@ -93,6 +93,24 @@ describe('a rename that was killed when it had moved the document', () => {
     expect([project.read(DOCUMENT), linksOf(project)]).toEqual([SAMPLES[DOCUMENT], ['topic', 'topic']]);
   });
 
+  it('is finished after the project was moved', async () => {
+    const { project } = await interrupted();
+    const root = `${project.root}-moved`;
+    renameSync(project.root, root);
+    const { output } = await vwbUnder({ ...project, root }, ['validate', '--fix']);
+    renameSync(root, project.root);
+    expect(output).toContain('Finished an interrupted edit');
+    expect([linksOf(project), recordsOf(project)]).toEqual([['renamed', 'renamed'], []]);
+  });
+
+  it('is given up, aloud, once git has put back the tracked files and left the new one', async () => {
+    const { project, fix } = await interrupted();
+    writeFiles(project.root, SAMPLES);
+    await fix();
+    expect([project.read(DOCUMENT), linksOf(project)]).toEqual([SAMPLES[DOCUMENT], ['topic', 'topic']]);
+    expect(project.messages).toEqual([expect.stringContaining('Gave up')]);
+  });
+
   it('is finished before an edit of one of its files, and once, by writers that meet', async () => {
     const { project } = await interrupted();
     const files = project.workbench.get(FileService);

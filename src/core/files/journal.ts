@@ -1,7 +1,16 @@
 // An edit of several steps is recorded before the first, so that another process can finish it if this one is killed.
 // Records lie in the user's folder: nothing that comes with a repository can pose as one.
-import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { inject, injectable } from '../di';
 import { codeOf, isRecord, messageOf, type FileWrite } from '../../api';
 import { digest } from '../digest';
@@ -43,12 +52,27 @@ function isSound(step: unknown): step is Step {
   return typeof text === 'string' ? fingerprintOf(text) === after : after === undefined || after === before;
 }
 
+/** What a folder keeps when it is moved, and a copy lacks. An inode alone could be given to a later folder. */
+function identityOf(root: string): string {
+  const stats = statSync(root, { bigint: true, throwIfNoEntry: false });
+  return digest(stats?.ino && stats.birthtimeNs ? `${stats.ino} ${stats.birthtimeNs}` : root);
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder) : [];
+  } catch {
+    return [];
+  }
+}
+
 @injectable()
 export class Journal {
   constructor(@inject(HOST) private readonly host: Host) {}
 
   fileOf(id: string): string {
-    return join(this.folder, `${id}.json`);
+    const name = `${id}.json`;
+    return join(this.folders().find(folder => existsSync(join(folder, name))) ?? this.folder, name);
   }
 
   /** Where the user's folder is read-only, the edit goes ahead without a record. A full disk stops it. */
@@ -89,16 +113,21 @@ export class Journal {
 
   private get folder(): string {
     const { userFolder, root } = this.host.project;
-    return join(userFolder, 'edits', digest(root));
+    return join(userFolder, 'edits', `${digest(root)}.${identityOf(root)}`);
+  }
+
+  /** Those of this path, and those of this project under a path that it was moved from. */
+  private folders(): string[] {
+    const { folder } = this;
+    const own = basename(folder).split('.');
+    return namesIn(dirname(folder))
+      .filter(name => name.split('.').some((part, index) => part === own[index]))
+      .map(name => join(dirname(folder), name));
   }
 
   private ids(): string[] {
-    try {
-      const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
-      return names.filter(name => name.endsWith('.json')).map(name => basename(name, '.json'));
-    } catch {
-      return [];
-    }
+    const names = this.folders().flatMap(namesIn);
+    return names.filter(name => name.endsWith('.json')).map(name => basename(name, '.json'));
   }
 
   private read(id: string): Intent | undefined {
