@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parseReview } from '../../plugins/review/format';
+import { takeDecision } from '../../plugins/workflows/runs/decisions';
 import { setUserConfig } from '../../src/api';
 import { FileService } from '../../src/core/files/file-service';
 import { writeFiles } from '../../src/testing/fixtures';
@@ -244,4 +245,18 @@ it("refuses the user's own settings in Windows-1252, and keeps their bytes", asy
   const files = project.workbench.get(FileService);
   await expect(setUserConfig({ project: facts, files }, ['a', 'b'], 'c')).rejects.toThrow(/not valid UTF-8/);
   expect(treeOf(facts.userFolder)).toEqual({ 'config.yaml': '# Café\n' });
+});
+
+it('reads False as a boolean where one is wanted, and as written elsewhere', async () => {
+  const { run } = await openLoop({
+    '.vector/workbench.yaml': 'plugins:\n  tags: False\n  search: { enabled: TRUE }\n',
+    '.vector/checks.yaml': 'checks:\n  unit: { run: True }\n',
+  });
+  await expect(run('tag.list')).rejects.toThrow(/off/);
+  expect(JSON.stringify(await run('check.list'))).toContain('"True"');
+});
+
+it.each([{ approved: 'false' }, {}])('takes the decision %j for no answer, and keeps it', content => {
+  const folder = { path: RUN, has: () => true, readJson: () => content, remove: expect.unreachable };
+  expect(() => takeDecision(folder as never, 0)).toThrow(/decision-0.json.*true or false/);
 });

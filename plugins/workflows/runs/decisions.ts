@@ -1,4 +1,5 @@
 // A person's answer to a waiting task is a file, so that any process can give it, even while none holds the run.
+import { WorkbenchError } from '../../../src/api';
 import type { RunFolder } from './folder';
 
 export interface Decision {
@@ -16,6 +17,10 @@ export function writeDecision(folder: RunFolder, taskIndex: number, decision: De
 export function takeDecision(folder: RunFolder, taskIndex: number): Decision | undefined {
   if (!folder.has(fileOf(taskIndex))) return undefined;
   const decision = folder.readJson(fileOf(taskIndex)) as unknown as Decision;
+  if (typeof decision.approved !== 'boolean')
+    throw new WorkbenchError('invalid-input', '"approved" must be true or false, without quotes.', {
+      path: `${folder.path}/${fileOf(taskIndex)}`,
+    });
   if (!decision.approved) folder.remove(fileOf(taskIndex));
   return decision;
 }

@@ -11,7 +11,7 @@ const TYPE_NAMES: Record<string, string> = {
   null: 'empty',
 };
 
-function pathOf(error: ErrorObject): YamlPath {
+export function pathOf(error: ErrorObject): YamlPath {
   return error.instancePath
     .split('/')
     .slice(1)
