@@ -1,6 +1,6 @@
 import { Subject, distinctUntilChanged, map } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, definePlugin, type PluginContext } from '../../../src/api';
+import { Editor, definePlugin, inertMessage, type PluginContext } from '../../../src/api';
 import { DocumentSidebar } from '../../documents/contract';
 import { describe, isUnknown, type Drifted, type Reason } from '../model';
 import { Reports } from '../monitor';
@@ -101,8 +101,9 @@ export default definePlugin({
     ctx.own(
       distinct$.subscribe(({ drifted, failure }) => {
         byPath = new Map(drifted.map(entry => [entry.item.path, entry]));
-        view.message = failure && `Drift is not known. ${failure}`;
-        view.description = drifted.length > 0 ? String(drifted.length) : undefined;
+        view.message = failure && inertMessage(`Drift is not known. ${failure}`);
+        // A folded view shows its title, and not its description.
+        view.title = drifted.length > 0 ? `Drift (${drifted.length})` : 'Drift';
         changed.fire();
         decorationsChanged$.next();
       }),
