@@ -123,15 +123,7 @@ export function handleActions(ctx: Context, service: Service): void {
     exitCode: ({ problems }) => Number(problems.length > 0),
   });
   actions.handle<object, string>('memory.start-daemon', {
-    async run(_input, call) {
-      const daemon = await service.daemon();
-      if (!daemon)
-        throw new WorkbenchError(
-          'unsupported',
-          'This project keeps its memories in files, and needs no daemon.',
-        );
-      return daemon.start(call);
-    },
+    run: async (_input, call) => (await service.requireDaemon()).start(call),
     format: text => text,
   });
 }

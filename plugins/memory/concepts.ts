@@ -20,8 +20,9 @@ export function conceptsOfPath(path: string): string[] {
   );
 }
 
-/** For a memory that was given none: its #hashtags, and the names in its files' paths. */
-export function conceptsOf({ content, files = [] }: NewMemory): string[] {
+/** Those that a memory was given, else its #hashtags and the names in its files' paths. */
+export function conceptsOf({ concepts, content, files = [] }: NewMemory): string[] {
+  if (concepts) return concepts;
   const prose = content.replace(/```[^]*?(?:```|$)|`[^`\n]*`/g, '');
   const hashtags = prose.toLowerCase().match(/(?<=(?:^|\s)#)(?![a-f\d]{3,8}\b)\p{L}[\p{L}\p{N}-]+/gu) ?? [];
   return [...new Set([...hashtags, ...files.flatMap(conceptsOfPath)])].slice(0, MAX_CONCEPTS);

@@ -38,10 +38,15 @@ export function idOf(path: string): string {
   }
 }
 
+/** At most `length` characters with the ellipsis, and never half of a surrogate pair. */
+export function shortened(text: string, length: number): string {
+  const characters = [...text.slice(0, 2 * length + 2)];
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : text;
+}
+
 export function summaryOf(content: string): string {
   const line = /^(?![ \t]*(?:```|~~~))[ \t]*(?:#+ )?(\S.*)/m.exec(content)?.[1]?.trimEnd() ?? '';
-  const characters = [...line.slice(0, 2 * SUMMARY_LENGTH + 2)];
-  return characters.length > SUMMARY_LENGTH ? `${characters.slice(0, SUMMARY_LENGTH - 1).join('')}…` : line;
+  return shortened(line, SUMMARY_LENGTH);
 }
 
 /** Keeps the first line's indentation, which may be code. */
@@ -57,7 +62,7 @@ export function isoTime(text: string): string | undefined {
   return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
 }
 
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 const listOf = (value: unknown): string[] => [value].flat().map(textOf).filter(Boolean);
 
 /** A field that cannot be read is reported and takes its default, so the lesson itself is never lost. */

@@ -109,7 +109,7 @@ export async function importMemories(
       else if (held !== undefined)
         throw new Error(`The id "${memory.id}" is taken by a memory with other content.`);
       else {
-        const text = writeMemory({ ...memory, concepts: memory.concepts ?? conceptsOf(memory) });
+        const text = writeMemory({ ...memory, concepts: conceptsOf(memory) });
         contents.set(path, memory.content);
         edits.push({ path, change: before => before ?? text });
       }

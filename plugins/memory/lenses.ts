@@ -1,5 +1,6 @@
 import type { CodeSymbol, Lens, LensFile } from '../codelens/contract';
 import { MEMORY_KIND, type Memory } from './contract';
+import { shortened } from './format';
 import type { Service } from './service';
 import type { Context } from './store';
 
@@ -43,8 +44,7 @@ function linesOf(symbols: readonly CodeSymbol[]): Map<string, number> {
 }
 
 function toLens({ ui, catalog }: Context, line: number, memories: readonly Memory[]): Lens {
-  const summary = (memories[0]?.summary ?? '').replaceAll('$(', '$\u200B(');
-  const gist = summary.length > TITLE_LENGTH ? `${summary.slice(0, TITLE_LENGTH - 1)}…` : summary;
+  const gist = shortened(memories[0]?.summary ?? '', TITLE_LENGTH).replaceAll('$(', '$\u200B(');
   return {
     line,
     title: `$(lightbulb) ${memories.length} ${memories.length === 1 ? 'memory' : 'memories'}: ${gist}`,

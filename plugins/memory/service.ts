@@ -1,5 +1,5 @@
 import { Subject, filter, merge, type Observable } from 'rxjs';
-import { token, type SourceHandle } from '../../src/api';
+import { WorkbenchError, token, type SourceHandle } from '../../src/api';
 import { checked, projectPath } from './checks';
 import { MEMORY_FOLDER, MEMORY_KIND } from './contract';
 import type {
@@ -64,6 +64,12 @@ export class Service implements MemoryService {
     return this.ctx.settings.store === 'mnemonic'
       ? (this.store() as Promise<DaemonStore>).then(({ link }) => link)
       : undefined;
+  }
+
+  async requireDaemon(): Promise<DaemonLink> {
+    const daemon = await this.daemon();
+    if (daemon) return daemon;
+    throw new WorkbenchError('unsupported', 'This project keeps its memories in files, and needs no daemon.');
   }
 
   async isUsed(): Promise<boolean> {

@@ -70,7 +70,7 @@ export class DaemonClient {
     return json;
   }
 
-  /** The extension branch misses a parameter here, where other versions take `by-file` for an id. */
+  /** The daemon's `feat/vscode-extension` branch asks for the missing path. Other versions take `by-file` for an id. */
   async hasExtensionRoutes(): Promise<boolean> {
     const { status, json } = await this.send('GET', '/api/v1/memories/by-file');
     if (status !== 400 && status !== 404) throw nonsense(`status ${status} for its version`);

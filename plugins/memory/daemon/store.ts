@@ -13,13 +13,13 @@ import type {
   Rating,
   RecallOptions,
 } from '../contract';
-import { summaryOf } from '../format';
+import { summaryOf, textOf } from '../format';
 import { MemoryIndex } from '../ranking/memory-index';
 import { relatedToFile, relatedToMemory } from '../ranking/related';
 import { newestFirst, noSuchMemory, passes, type Context, type Store } from '../store';
 import { isOutage, nonsense, type DaemonClient, type Json } from './client';
 import type { DaemonLink } from './link';
-import { listOf, recordOf, textOf, toContent, toMemory, toPattern } from './wire';
+import { listOf, recordOf, toContent, toMemory, toPattern } from './wire';
 
 const PAGE = 1000;
 const MAX_LISTED = 10_000;
@@ -207,13 +207,12 @@ export class DaemonStore implements Store {
 
   private async index(): Promise<MemoryIndex> {
     const memories = await this.list();
+    const known = this.indexes.get(memories);
+    if (known) return known;
     const index = new MemoryIndex();
-    if (!this.indexes.has(memories))
-      this.indexes.set(
-        memories,
-        index.update(memories).then(() => index),
-      );
-    return this.indexes.get(memories) ?? index;
+    const building = index.update(memories).then(() => index);
+    this.indexes.set(memories, building);
+    return building;
   }
 
   private async query(text: string, type?: string): Promise<Hit[]> {

@@ -1,12 +1,10 @@
 // Between the daemon's objects and ours. It has no field for files, symbols or commands, so those end the content.
 import { isRecord } from '../../../src/api';
 import type { Memory, NewMemory, Pattern } from '../contract';
-import { isoTime, summaryOf } from '../format';
+import { isoTime, summaryOf, textOf } from '../format';
 import { nonsense, type Json } from './client';
 
 const TRAILER = /\n\n((?:(?:File|Symbol|Concept|Link|Command|Exit code): .*(?:\n|$))+)$/;
-
-export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 
 /** An empty list may be null or absent. */
 export function listOf(value: unknown): unknown[] {

@@ -61,7 +61,7 @@ export class EmbeddedStore implements Store {
     const path = pathOf(newId(given.content));
     const text = writeMemory({
       ...given,
-      concepts: given.concepts ?? conceptsOf(given),
+      concepts: conceptsOf(given),
       episode: given.episode ?? (await currentEpisode(this.ctx.project)),
       created: new Date().toISOString(),
     });

@@ -12,7 +12,7 @@ import {
   type Observable,
 } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError } from '../../../src/api';
+import { Editor } from '../../../src/api';
 import type { DaemonLink } from '../daemon/link';
 import { saveEndpoint } from '../daemon/user-config';
 import { TheService } from '../service';
@@ -21,19 +21,13 @@ import { setting, settingChanged$ } from './settings';
 
 const MIN_POLL_MS = 1000;
 
-async function daemonOf(ctx: Context): Promise<DaemonLink> {
-  const daemon = await ctx.use(TheService).daemon();
-  if (daemon) return daemon;
-  throw new WorkbenchError('unsupported', 'This project keeps its memories in files, and needs no daemon.');
-}
-
 /** By address, so that a token is never sent to another server than it was given for. */
 async function secretKeyOf({ client }: DaemonLink): Promise<string> {
   return `memory.token ${(await client.config()).endpoint}`;
 }
 
 export async function askForToken(ctx: Context): Promise<void> {
-  const daemon = await daemonOf(ctx);
+  const daemon = await ctx.use(TheService).requireDaemon();
   const key = await secretKeyOf(daemon);
   const prompt = "It is kept in the editor's secret storage. Leave it empty to remove it.";
   const token = await vscode.window.showInputBox({
@@ -80,5 +74,5 @@ function follow(ctx: Context, daemon: DaemonLink): Observable<unknown> {
 }
 
 export function followDaemon(ctx: Context): Observable<unknown> {
-  return from(daemonOf(ctx)).pipe(switchMap(daemon => follow(ctx, daemon)));
+  return from(ctx.use(TheService).requireDaemon()).pipe(switchMap(daemon => follow(ctx, daemon)));
 }

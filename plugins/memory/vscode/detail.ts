@@ -2,6 +2,7 @@ import { Subject, auditTime, merge, switchMap, takeUntil } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, codeOf, html, messageOf } from '../../../src/api';
 import type { Memory } from '../contract';
+import { shortened } from '../format';
 import { TheService, type Service } from '../service';
 import type { Context } from '../store';
 import type { FromPanel, ToPanel } from '../view/messages';
@@ -46,7 +47,7 @@ export class DetailView {
         takeUntil(streamOf(panel.onDidDispose)),
       )
       .subscribe(({ title, ...page }) => {
-        panel.title = title.length > TAB_TITLE_LENGTH ? `${title.slice(0, TAB_TITLE_LENGTH - 1)}…` : title;
+        panel.title = shortened(title, TAB_TITLE_LENGTH);
         this.post({ type: 'page', ...page });
       });
     panel.onDidDispose(() => (this.panel = undefined));

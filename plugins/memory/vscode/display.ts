@@ -1,6 +1,7 @@
 // How memories read in the editor's own widgets.
 import * as vscode from 'vscode';
 import type { Memory } from '../contract';
+import type { Context } from '../store';
 import { PREFIX, type Switch } from './settings';
 
 const TURN_OFF = 'Turn Off';
@@ -15,6 +16,11 @@ export const iconOf = ({ type }: Memory): vscode.ThemeIcon => new vscode.ThemeIc
 
 /** Widgets draw `$(name)` as an icon, and notifications run `[text](command:...)`. A memory's text must do neither. */
 export const inert = (text: string): string => text.replace(/([$\]])\(/g, '$1\u200B(');
+
+/** The project file that an editor shows. */
+export function fileIn({ files }: Context, editor: vscode.TextEditor | undefined): string | undefined {
+  return editor?.document.uri.scheme === 'file' ? files.relative(editor.document.uri.fsPath) : undefined;
+}
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${count === 1 ? noun : `${noun.replace(/y$/, 'ie')}s`}`;

@@ -9,7 +9,7 @@ import { tellingLinesOf, type Failure } from '../known-errors';
 import { TheService } from '../service';
 import type { Context } from '../store';
 import type { DetailView } from './detail';
-import { inert } from './display';
+import { fileIn, inert } from './display';
 import { screenSecrets } from './screening';
 import { PREFIX, setContext, setting } from './settings';
 import { symbolsOf } from './symbols';
@@ -78,10 +78,7 @@ export class Recorder {
 
   async rememberSelection(type: keyof typeof QUESTIONS): Promise<void> {
     const editor = vscode.window.activeTextEditor;
-    const path =
-      editor?.document.uri.scheme === 'file'
-        ? this.ctx.files.relative(editor.document.uri.fsPath)
-        : undefined;
+    const path = fileIn(this.ctx, editor);
     const quote = editor ? fenced(editor.document.getText(editor.selection), editor.document.languageId) : '';
     const symbols = editor && path && quote ? symbolsOf(editor) : [];
     const [title, prompt] = QUESTIONS[type];

@@ -17,7 +17,7 @@ import type { Hit, Memory } from '../contract';
 import { summaryOf } from '../format';
 import { TheService, type Service } from '../service';
 import type { Context } from '../store';
-import { breakdownOf, counted, dayOf, iconOf } from './display';
+import { breakdownOf, counted, dayOf, fileIn, iconOf } from './display';
 import type { Recorder, Unsaved } from './recorder';
 import { PREFIX, setting, settingChanged$, streamOf } from './settings';
 
@@ -198,12 +198,8 @@ export class Sidebar {
 
   /** While the focus is in a webview or a terminal, the last file stays for as long as it can be seen. */
   private activeFile(last: string | undefined): string | undefined {
-    const pathOf = (editor: vscode.TextEditor | undefined): string | undefined =>
-      editor?.document.uri.scheme === 'file'
-        ? this.ctx.files.relative(editor.document.uri.fsPath)
-        : undefined;
-    const visible = vscode.window.visibleTextEditors.flatMap(editor => pathOf(editor) ?? []);
-    const active = pathOf(vscode.window.activeTextEditor) ?? this.ctx.use(Editor).activePage();
+    const visible = vscode.window.visibleTextEditors.flatMap(editor => fileIn(this.ctx, editor) ?? []);
+    const active = fileIn(this.ctx, vscode.window.activeTextEditor) ?? this.ctx.use(Editor).activePage();
     return active ?? visible.find(path => path === last) ?? visible[0];
   }
 }

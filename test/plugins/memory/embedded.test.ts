@@ -291,6 +291,12 @@ describe('lenses', () => {
     expect(await lensesOf(symbols)).toEqual(expected.slice(1));
   });
 
+  it('shortens a long title between characters, not within one', async () => {
+    const { ctx } = await withMemories({ long: [`a${'🐛'.repeat(80)}`, { files: ['tax.ts'] }] });
+    const lenses = ctx.use('codelens').lensesOf({ path: 'tax.ts', text, symbols: async () => [] });
+    expect(await titles(lenses)).toEqual([`1 1 memory: a${'🐛'.repeat(68)}…`]);
+  });
+
   it('shows nothing, and asks for no symbols, where nothing matches', async () => {
     const { ctx } = await withMemories(memories);
     let asked = 0;
