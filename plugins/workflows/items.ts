@@ -1,12 +1,17 @@
-import type { ItemParser } from '../../src/api';
+import type { ItemLink, ItemParser } from '../../src/api';
+import { lineAt } from '../../src/api/text/lines';
 import { readWorkflow, workflowIdOf, type WorkflowFacts } from './contract';
 
 const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
   const { workflow, problems } = readWorkflow(text);
   const tasks = workflow?.tasks ?? [];
   const id = workflowIdOf(path);
-  const lineOf = (value: string): number =>
-    text.slice(0, Math.max(0, text.indexOf(JSON.stringify(value)))).split('\n').length;
+  // Tentative, because a name that leads nowhere has a problem of its own.
+  const linkTo = (target: string, written: string): ItemLink => ({
+    target,
+    line: lineAt(text, text.indexOf(written)),
+    tentative: true,
+  });
   const described = [...(workflow?.description ?? '').matchAll(/\[\[([^[\]|]+)/g)].flatMap(
     match => match[1] ?? [],
   );
@@ -18,8 +23,10 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
       {
         id,
         title: workflow?.name ?? id,
-        // Tentative, because a name that leads nowhere has a problem of its own.
-        links: [...described, ...named].map(target => ({ target, line: lineOf(target), tentative: true })),
+        links: [
+          ...described.map(target => linkTo(target, `[[${target}`)),
+          ...[...named].map(target => linkTo(target, JSON.stringify(target))),
+        ],
         files: [...new Set(tasks.flatMap(({ files }) => files))],
         data: { tasks: tasks.length, valid: !problems.some(({ severity }) => severity === 'error') },
       },

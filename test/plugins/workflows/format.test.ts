@@ -168,6 +168,16 @@ it('lists and validates for the command line and MCP, and runs nothing that is i
   expect((await mcp.call('workflow_status', { run: '../x' })).isError).toBe(true);
 });
 
+it('links to what a workflow names, at the line that names it', async () => {
+  const { ctx } = await openWorkflow({
+    name: 'Flow',
+    description: 'Follows [[rfc-1|the RFC]].',
+    tasks: [task('a', [], { promptId: 'house-style' })],
+  });
+  const [{ links }] = await ctx.catalog.list('workflow');
+  expect(links.map(({ target, line }) => `${line} ${target}`)).toEqual(['3 rfc-1', '10 house-style']);
+});
+
 it('keeps a missing agent in Problems until it is added', async () => {
   const { project, ctx } = await openWorkflow([task('a', [], { agent: 'critic' })], { host: 'editor' });
   const messages = async () => (await ctx.problems.current()).map(({ message }) => message);
