@@ -3,7 +3,7 @@ import type { Observable } from 'rxjs';
 import { token } from '../../src/api/token';
 import type { WorkflowJson, WorkflowProblem } from './format/model';
 
-export { ancestorsOf, inDependencyOrder } from './format/graph';
+export { inDependencyOrder } from './format/graph';
 export * from './format/model';
 export { readWorkflow } from './format/read';
 

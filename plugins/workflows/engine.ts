@@ -116,7 +116,8 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
   }
 
   async cancel(runId: string): Promise<void> {
-    if (this.live.has(runId)) return this.live.get(runId)?.run.stop('cancelled');
+    const here = this.live.get(runId);
+    if (here) return here.run.stop('cancelled');
     if (isExecutionId(runId)) return this.remote.cancel(runId);
     const folder = await this.store.open(runId);
     if (isHeld(folder.ownerFile)) return folder.write('cancel', '');

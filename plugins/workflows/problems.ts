@@ -1,4 +1,4 @@
-// The catalog's parser reports what is wrong within a file. This adds what a workflow names and the project lacks.
+// The catalog's parser reports what is wrong within a file. These checks also find what it names and the project lacks.
 import { auditTime, filter, merge, startWith, switchMap } from 'rxjs';
 import { messageOf, type Problem } from '../../src/api';
 import { Validation } from '../validation/contract';

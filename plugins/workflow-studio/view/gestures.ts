@@ -8,7 +8,7 @@ export type Flow = ReactFlowInstance<CardNode>;
 
 export const FIT = { padding: 40, maxZoom: 1 };
 
-export const canvasElement = (): HTMLElement | null => document.querySelector('.react-flow');
+const canvasElement = (): HTMLElement | null => document.querySelector('.react-flow');
 export const focusCanvas = (): void => canvasElement()?.focus();
 
 const nodesOf = (keys: readonly string[]): CardNode[] =>

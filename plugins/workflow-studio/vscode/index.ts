@@ -14,7 +14,7 @@ import {
 import * as vscode from 'vscode';
 import { Editor, definePlugin } from '../../../src/api';
 import { Workflows } from '../../workflows/contract';
-import { COMMANDS, DELIVERABLE_SCHEME, VIEW_TYPE, type Target } from './ids';
+import { COMMANDS, DELIVERABLE_SCHEME, VIEW_TYPE, type CommandName, type Target } from './ids';
 import type { Studio } from './studio';
 import type { Row } from './tree';
 
@@ -29,7 +29,7 @@ export default definePlugin({
     let loading: Promise<Studio> | undefined;
     const studio = (): Promise<Studio> =>
       (loading ??= import('./studio').then(({ Studio }) => new Studio(ctx, () => changed.fire())));
-    const run = async (name: (typeof COMMANDS)[number], target?: Target | vscode.Uri): Promise<unknown> =>
+    const run = async (name: CommandName, target?: Target | vscode.Uri): Promise<unknown> =>
       (await studio()).execute(name, target);
 
     for (const name of COMMANDS)

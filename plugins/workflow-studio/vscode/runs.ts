@@ -35,7 +35,7 @@ const execute = (command: CommandName, target: Target): unknown =>
 function activityOf(run: RunState): string {
   const active = run.tasks.filter(({ status }) => ['busy', 'asking'].includes(STATUSES[status].tone));
   const names = active.slice(0, 2).map(({ title }) => title);
-  return inertMessage([`${run.completed} of ${run.total} done`, ...names].join(' · '));
+  return [`${run.completed} of ${run.total} done`, ...names].join(' · ');
 }
 
 /** Starts runs, and tells the person how they go: on the canvas, in the output channel and in notifications. */

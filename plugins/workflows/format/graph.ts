@@ -28,11 +28,3 @@ export function inDependencyOrder<Task extends Node>(
   tasks.forEach(visit);
   return [...ordered];
 }
-
-/** The ids of all that `id` waits for, directly or not. Making one of them depend on `id` would close a cycle. */
-export function ancestorsOf(tasks: readonly Node[], id: string): Set<string> {
-  const byId = new Map(tasks.map(task => [task.id, task]));
-  const found = new Set(byId.get(id)?.dependencies);
-  for (const next of found) for (const further of byId.get(next)?.dependencies ?? []) found.add(further);
-  return found;
-}

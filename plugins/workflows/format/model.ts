@@ -86,7 +86,7 @@ export interface Workflow extends WorkflowJson {
   tasks: WorkflowTask[];
   parallelGroups: NonNullable<WorkflowJson['parallelGroups']>;
   lambdas: NonNullable<WorkflowJson['lambdas']>;
-  /** Roles that the file offers for a palette: its `agentTemplates`, and the `agents` of an early prototype. */
+  /** Roles that the file offers for a palette: its `agentTemplates`, and the `agents` of Mimir's early format. */
   roles: { id: string; name: string; role: string; kind: AgentKind }[];
 }
 

@@ -57,7 +57,7 @@ export function taskStateOf({ deliverable: _deliverable, base: _base, ...state }
 
 export const isAtWork = ({ status }: TaskState): boolean => status === 'running' || status === 'reviewing';
 
-/** Letters, digits and a few marks: legal on every file system, and never a path or a device. */
+/** Letters, digits, `_` and `-`: characters that every file system takes, and never a path. */
 export function safeName(text: string): string {
   const name = [...text.replace(/[^\p{L}\p{N}_-]+/gu, '-').replace(/^-+|-+$/g, '')].slice(0, 48).join('');
   return name || 'task';
