@@ -1,5 +1,4 @@
-import type { ItemLink, ItemParser } from '../../src/api';
-import { lineAt } from '../../src/api/text/lines';
+import { lineAt, type ItemLink, type ItemParser } from '../../src/api';
 import { readWorkflow, workflowIdOf, type WorkflowFacts } from './contract';
 
 const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
