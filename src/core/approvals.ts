@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { inject, injectable } from './di';
 import { WorkbenchError, type Approvals } from '../api';
+import { requireTrust } from './actions/consent';
 import { digest } from './digest';
 import { ioError } from './files/text-io';
 import { HOST, type Host } from './host';
@@ -38,9 +39,7 @@ export class ApprovalStore implements Approvals {
 
   async allowRun(subject: string, command: string): Promise<void> {
     const { project, ui } = this.host;
-    if (!project.isTrusted()) {
-      throw new WorkbenchError('untrusted', 'Nothing runs in Restricted Mode. Trust this workspace first.');
-    }
+    requireTrust(project);
     const key = `run ${subject}`;
     if (project.host !== 'editor' || (await this.has(key, command))) return;
     const isNew = !(await this.knows(key));

@@ -127,4 +127,14 @@ describe('paths', () => {
     await project.run(details.remedy.action, { ...details.remedy.input, yes: true });
     expect(await ctx.files.update('data/a.md', () => 'b')).toBe('b');
   });
+
+  it('need an answer to that in the editor, whatever a command was passed', async () => {
+    const { project, ctx } = await openContext({
+      only: true,
+      host: 'editor',
+      ui: { confirm: async () => false },
+    });
+    await expect(project.run('folder.approve', { path: '..', yes: true })).rejects.toThrow('Cancelled');
+    await expect(ctx.files.children('..')).rejects.toThrow('outside the project');
+  });
 });

@@ -14,6 +14,7 @@ import { HOST, type Host } from '../host';
 import type { PlannedPlugin } from '../plugins/plan';
 import { PluginHost } from '../plugins/plugin-host';
 import { SchemaChecker } from '../schemas/schema-checker';
+import { requireTrust } from './consent';
 
 type AnyHandler = ActionHandler<unknown, unknown>;
 
@@ -87,9 +88,7 @@ export class ActionRegistry {
     const { project } = this.host;
     const surface = call.surface ?? project.host;
     const action = this.describe(id);
-    if (action.effect === 'run' && !project.isTrusted()) {
-      throw new WorkbenchError('untrusted', 'Nothing runs in Restricted Mode. Trust this workspace first.');
-    }
+    if (action.effect === 'run') requireTrust(project);
     const input: unknown = JSON.parse(JSON.stringify(given));
     const faults = action.input ? this.schemas.check(action.input, input) : [];
     if (faults.length > 0)

@@ -7,7 +7,7 @@ import { requireConsent } from './consent';
 import { handlePluginActions } from './plugin-actions';
 import manifest from './plugin.json';
 
-function handleCoreActions({ actions, ui }: PluginContext, workbench: Workbench): void {
+function handleCoreActions({ actions, project, ui }: PluginContext, workbench: Workbench): void {
   const { paths } = workbench;
 
   actions.handle<{ file: string }, Pick<PaintedPage, 'path' | 'title' | 'html' | 'problems'>>('render', {
@@ -35,7 +35,7 @@ function handleCoreActions({ actions, ui }: PluginContext, workbench: Workbench)
   actions.handle<{ path: string; yes?: boolean }, { approved: string }>('folder.approve', {
     async run({ path, yes }) {
       const folder = paths.real(path);
-      await requireConsent(ui, yes, {
+      await requireConsent({ project, ui }, yes, {
         message: `Let this project read and write ${folder}?`,
         accept: 'Approve',
       });

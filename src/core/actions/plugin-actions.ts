@@ -12,7 +12,7 @@ import { scaffoldFiles } from '../team/scaffold';
 import { hasCode } from '../team/team-manifest';
 import { TEAM_FOLDER, TeamPlugins } from '../team/team-plugins';
 import type { Workbench } from '../workbench';
-import { requireConsent } from './consent';
+import { requireConsent, requireTrust } from './consent';
 
 const MAX_LISTED_FILES = 20;
 
@@ -84,13 +84,12 @@ export function handlePluginActions(
 
   actions.handle<{ id: string; yes?: boolean }, PluginStatus>('plugin.approve', {
     async run({ id, yes }) {
-      if (!project.isTrusted())
-        throw new WorkbenchError('untrusted', 'Nothing runs in Restricted Mode. Trust this workspace first.');
+      requireTrust(project);
       const snapshot = await team.snapshotOf(id);
       if (hasCode(snapshot)) {
         const names = [...snapshot.files.keys()].sort();
         const more = names.length > MAX_LISTED_FILES ? `, and ${names.length - MAX_LISTED_FILES} more` : '';
-        await requireConsent(ui, yes && project.host === 'cli', {
+        await requireConsent({ project, ui }, yes, {
           message: `Run the code of the plugin "${id}"?`,
           detail: `It is not sandboxed: it can do whatever you can. The approval lapses when any of its files changes.\n\n${TEAM_FOLDER}/${id}: ${names.slice(0, MAX_LISTED_FILES).join(', ')}${more}`,
           accept: 'Approve',
