@@ -125,6 +125,7 @@ it.each([
     { 'plugin.json': manifest({ settings: { type: 'thing' } }) },
     /JSON Schema is invalid/,
   ],
+  ['a style sheet in a merge conflict', { 'view.css': '<<<<<<< ours\n' }, /view.css:1: A merge conflict/],
   ['no activate', { 'index.js': 'export const other = 1;' }, /must export a function "activate"/],
   ['a throw', { 'index.js': 'export function activate() { throw new Error("boom"); }' }, /boom/],
   [
@@ -141,7 +142,7 @@ it.each([
   expect((await project.plugins()).filter(({ state }) => state !== 'on')).toEqual([
     { id: 'mine', source: 'team', state: 'failed', reason: expect.stringMatching(reason) },
   ]);
-  await project.write(inFolder(sound));
+  await project.write(inFolder({ ...sound, 'view.css': null }));
   expect((await statusOf(project)).state).toBe('on');
 });
 
@@ -272,6 +273,28 @@ it('indexes many files with a parser in workers', async () => {
   expect((await vwb(project, ['search', 'word319', '--allow-plugins', '--json'])).json).toMatchObject([
     { kind: 'note', title: 'worker' },
   ]);
+});
+
+it('loses only its own items when its parser does not load', async () => {
+  const project = await openProject({
+    files: {
+      'notes/a.txt': 'Cents',
+      '.beans/shop-aaaa--cents.md': '---\ntitle: Cents\nstatus: todo\ntype: task\n---\n',
+      ...inFolder({
+        'plugin.json': manifest({ itemKinds: ['note'] }),
+        'index.js': `export const activate = ctx => ctx.catalog.addSource({ kind: 'note', folder: 'notes', pattern: '*.txt' });`,
+        'items.js': '\nexport default (;',
+      }),
+    },
+  });
+  const json = async (...args) => (await vwb(project, [...args, '--allow-plugins', '--json'])).json;
+  expect(await json('search', 'cents')).toMatchObject([{ kind: 'task' }]);
+  expect((await json('validate')).problems).toContainEqual(
+    expect.objectContaining({
+      path: 'notes/a.txt',
+      message: expect.stringContaining('did not load. .vector/plugins/mine/items.js:2: '),
+    }),
+  );
 });
 
 it('reloads 200 times, its own imports too, with no growth in registrations or subscriptions', async () => {

@@ -13,6 +13,11 @@ const MAX_WORKERS = 4;
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
 const BATCH_SIZE = 100;
 
+/** A parser that does not load costs its own files, and not every question to the catalog. */
+function failingParser(error: unknown): ItemParser {
+  return () => Promise.reject(new Error(`The parser of this file did not load. ${messageOf(error)}`));
+}
+
 /** Parses files without holding up the main thread: a few between turns of the event loop, many in workers. */
 export class BatchParser {
   constructor(
@@ -23,7 +28,8 @@ export class BatchParser {
   ) {}
 
   async one(path: string): Promise<FileEntry | undefined> {
-    const json = await parseFile(defaultExport(await this.module.load()) as ItemParser, this.job, path);
+    const parser = (await this.module.load().then(defaultExport, failingParser)) as ItemParser;
+    const json = await parseFile(parser, this.job, path);
     return json === undefined ? undefined : (JSON.parse(json) as FileEntry);
   }
 

@@ -40,17 +40,21 @@ export function teamPackage(
     return join(copy, file);
   }
   const load = (file: string): Promise<unknown> => nativeImport(pathToFileURL(fileOf(file)).href);
+  async function explained<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof WorkbenchError || copy === undefined) throw error;
+      // Node names a module by its real path.
+      throw await explainLoadError(error, { snapshot, copy: realpathSync(copy), folder });
+    }
+  }
   const code: Plugin = {
-    async activate(...args) {
-      try {
-        await pluginIn(await load('index.js')).activate(...args);
-      } catch (error) {
-        if (error instanceof WorkbenchError || copy === undefined) throw error;
-        // Node names a module by its real path.
-        throw await explainLoadError(error, { snapshot, copy: realpathSync(copy), folder });
-      }
-    },
+    activate: (...args) => explained(async () => pluginIn(await load('index.js')).activate(...args)),
   };
+  let parser: Promise<unknown> | undefined;
+  // Read now, so that a bad one costs this plugin, and not every page that it would be put in.
+  const css = snapshot.has('view.css') ? snapshot.text('view.css') : undefined;
 
   return {
     manifest,
@@ -60,14 +64,12 @@ export function teamPackage(
     load: async () => [templatePlugin(manifest, snapshot), ...(snapshot.has('index.js') ? [code] : [])],
     get itemParser() {
       return snapshot.has('items.js')
-        ? { file: fileOf('items.js'), load: () => load('items.js') }
+        ? { file: fileOf('items.js'), load: () => (parser ??= explained(() => load('items.js'))) }
         : undefined;
     },
     get viewScript() {
       return snapshot.has('view.js') ? fileOf('view.js') : undefined;
     },
-    viewStyle: snapshot.has('view.css')
-      ? { read: () => snapshot.text('view.css'), isConfined: !hasCode(snapshot) }
-      : undefined,
+    viewStyle: css === undefined ? undefined : { read: () => css, isConfined: !hasCode(snapshot) },
   };
 }
