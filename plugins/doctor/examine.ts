@@ -46,11 +46,14 @@ async function examineConfig(
   return faults.length > 0 ? faults : [{ area, severity: 'ok', message: 'The config files are valid.' }];
 }
 
-async function examinePlugins({ actions }: PluginContext): Promise<Finding[]> {
+async function examinePlugins({ actions }: PluginContext, config: readonly Finding[]): Promise<Finding[]> {
   const area = 'plugins';
   const statuses = await actions.run<PluginStatus[]>('plugin.list');
   const faults = statuses.flatMap(({ id, state, reason }): Finding[] => {
-    const message = `The plugin "${id}" is not running. ${reason}`;
+    // A fault in its settings is already listed, with its line.
+    const [, summary, fault] = /^(.*?): (.+)/s.exec(reason ?? '') ?? [];
+    const isListed = fault && config.some(({ message }) => message.endsWith(fault));
+    const message = `The plugin "${id}" is not running. ${isListed ? `${summary}.` : reason}`;
     if (state === 'unapproved')
       return [{ area, severity: 'warning', message, fix: `Read it, then run "vwb plugin approve ${id}".` }];
     const fix = `Mend it, or set "${id}: false" under "plugins" in .vector/workbench.yaml.`;
@@ -154,6 +157,6 @@ export async function examine(ctx: PluginContext, call: ActionCall): Promise<Fin
   const config = await examineConfig(ctx, call);
   return [
     ...config,
-    ...(await Promise.all([examinePlugins(ctx), examineGit(ctx), examineAgents(ctx)])).flat(),
+    ...(await Promise.all([examinePlugins(ctx, config), examineGit(ctx), examineAgents(ctx)])).flat(),
   ];
 }

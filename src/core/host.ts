@@ -29,8 +29,8 @@ export interface Host {
   watch?(folder: string, onChange: (change: FileChange) => void): Disposable;
   /** Runs the project's plugins without stored approval. */
   allowPlugins?: boolean;
-  /** The answer itself will name the plugins that failed, so no notice does. */
-  listsFailures?: boolean;
+  /** Whether the answer itself will name the plugins that failed, so that no notice does. Gets those that are on. */
+  listsFailures?(plugins: readonly PluginPackage[]): boolean;
   /** One person's plugin toggles, which override the team's. */
   overrides?(): Readonly<Record<string, unknown>>;
 }

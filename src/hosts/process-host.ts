@@ -4,21 +4,23 @@ import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 import { config } from 'rxjs';
 import type { Log, Project, Ui } from '../api';
+import type { Host } from '../core/host';
 import { loadBuiltIns } from '../core/plugins/built-ins';
 import { describeProject, findProjectRoot, projectMarkers } from '../core/project';
 import { Workbench } from '../core/workbench';
+import { printable } from './text-style';
 
 export interface ProcessOptions {
   host: Project['host'];
   installFolder: string;
   root: string | undefined;
   allowPlugins: boolean;
-  listsFailures: boolean;
+  listsFailures: Host['listsFailures'];
   ui: Ui;
 }
 
 export function writeError(line: string): void {
-  process.stderr.write(`${line}\n`);
+  process.stderr.write(`${process.stderr.isTTY ? printable(line) : line}\n`);
 }
 
 /** Tells what happens on standard error, and asks nothing. */

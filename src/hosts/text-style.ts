@@ -18,6 +18,13 @@ function table(rows: readonly (readonly string[])[]): string {
   return rows.map(row => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
+/** Text from a repository must not drive the terminal: only colours, tabs and line breaks get through. */
+export function printable(text: string): string {
+  return text.replace(/(\p{Cc})(\[[\d;]*m)?/gu, (match, control: string, colour: string = '') =>
+    '\t\n\r'.includes(control) || (control === '\x1b' && colour) ? match : `\uFFFD${colour}`,
+  );
+}
+
 export const PLAIN_STYLE: TextStyle = {
   table,
   bold: String,

@@ -126,8 +126,9 @@ export class PluginHost {
     if (summary(plan) === summary(this.plan)) return;
     const wasFailed = new Set(this.plan.map(({ status }) => `${status.id} ${status.reason}`));
     this.plan = plan;
+    const areListed = this.host.listsFailures?.(this.enabled().map(plugin => plugin.package));
     for (const { id, state, reason } of this.statuses()) {
-      if (state === 'failed' && !this.host.listsFailures && !wasFailed.has(`${id} ${reason}`)) {
+      if (state === 'failed' && !areListed && !wasFailed.has(`${id} ${reason}`)) {
         this.host.ui.notify('warning', `Plugin "${id}" is switched off. ${reason}`);
       }
     }

@@ -2,18 +2,11 @@ import { inspect } from 'node:util';
 import { createColors } from 'picocolors';
 import { WorkbenchError, messageOf, type ActionInfo, type Remedy, type TextStyle } from '../../api';
 import { writeError } from '../process-host';
-import { PLAIN_STYLE } from '../text-style';
+import { PLAIN_STYLE, printable } from '../text-style';
 
 export function styleFor(stream: NodeJS.WriteStream): TextStyle {
   const { bold, dim, red, green, yellow } = createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR);
   return { ...PLAIN_STYLE, bold, dim, red, green, yellow };
-}
-
-/** Text from a repository must not drive the terminal: only colours, tabs and line breaks get through. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}(\[[\d;]*m)?/gu, (match, colour) =>
-    colour || '\t\n\r'.includes(match) ? match : '\uFFFD',
-  );
 }
 
 export function print(text: string): void {

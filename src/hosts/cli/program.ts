@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { openInProcess, unattendedUi, writeError } from '../process-host';
-import { WorkbenchError, messageOf } from '../../api';
+import { WorkbenchError, messageOf, type ActionDeclaration } from '../../api';
 import type { ActionRegistry } from '../../core/actions/action-registry';
 import { TOGGLES_PATH } from '../../core/plugins/toggles';
 import { ProblemStore } from '../../core/problems';
@@ -16,6 +16,8 @@ interface Globals {
   json: boolean;
   allowPlugins: boolean;
   words: string[];
+  /** Whether the words start with this action's command. */
+  isTyped(action: ActionDeclaration): boolean;
 }
 
 /** The commands depend on the project, so its root is needed before the real parse. */
@@ -27,6 +29,7 @@ function readGlobals(args: string[]): Globals {
     json: values.json === true,
     allowPlugins: values['allow-plugins'] === true,
     words: positionals,
+    isTyped: ({ cli }) => `${positionals.join(' ')} `.startsWith(`${cli?.command} `),
   };
 }
 
@@ -108,8 +111,7 @@ class Program {
 
   /** "Unknown command" would hide the real reason. */
   private refuseSwitchedOff(): void {
-    const typed = `${this.globals.words.join(' ')} `;
-    const isTyped = ({ cli }: { cli?: { command: string } }): boolean => typed.startsWith(`${cli?.command} `);
+    const { isTyped } = this.globals;
     const owner = this.workbench.plugins.find(manifest => manifest.actions?.some(isTyped));
     const action = owner?.package.manifest.actions?.find(isTyped);
     if (action) this.actions.describe(action.id);
@@ -147,6 +149,8 @@ function warnAboutToggles(workbench: Workbench): void {
 export async function runProgram(installFolder: string, args: string[]): Promise<number> {
   const globals = readGlobals(args);
   const host = globals.words[0] === 'mcp' ? 'mcp' : 'cli';
+  const listsFaults = (action: ActionDeclaration): boolean =>
+    Boolean(action.cli?.listsFaults) && globals.isTyped(action);
   let workbench: Workbench | undefined;
   try {
     workbench = await openInProcess({
@@ -154,10 +158,12 @@ export async function runProgram(installFolder: string, args: string[]): Promise
       installFolder,
       root: globals.root,
       allowPlugins: globals.allowPlugins,
-      listsFailures: globals.words.join(' ') === 'plugin list',
+      listsFailures: plugins =>
+        globals.words.join(' ') === 'plugin list' ||
+        plugins.some(({ manifest }) => manifest.actions?.some(listsFaults)),
       ui: host === 'mcp' ? unattendedUi : terminalUi(),
     });
-    warnAboutToggles(workbench);
+    if (!workbench.actions.list('cli').some(listsFaults)) warnAboutToggles(workbench);
     const program = new Program(workbench, globals);
     await program.run(args);
     return program.exitCode;

@@ -6,8 +6,8 @@ import { vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
 
 /** The user's home is the project, so no settings of a real agent are read. */
-const doctor = project =>
-  vwb(project, ['doctor', '--json'], {
+const doctor = (project, flags = ['--json']) =>
+  vwb(project, ['doctor', ...flags], {
     env: { HOME: project.root, CLAUDE_CONFIG_DIR: project.root, SHELL: '/bin/sh' },
   });
 
@@ -58,6 +58,17 @@ it('names each fault with its mend, and passes once they are made', async () => 
   expect((await doctor(project)).json.problems).toMatchObject([
     { area: 'mcp', severity: 'error', fix: 'In .mcp.json, change that command to "mcp-vector".' },
   ]);
+});
+
+it.each([
+  ['an unknown plugin', 'plugins: { calouts: false }', 'no plugin "calouts"'],
+  ['invalid YAML', 'plugins: [', 'Invalid YAML'],
+  ['invalid settings', 'plugins: { tags: { extra: 3 } }', '"extra" must be'],
+])('names %s in workbench.yaml once', async (_name, text, fault) => {
+  const project = await openProject({ files: { '.vector/workbench.yaml': text } });
+  const { stdout, stderr } = await doctor(project, []);
+  expect(stdout.split(fault)).toHaveLength(2);
+  expect(stderr).toBe('');
 });
 
 it('says how to begin in an empty folder, and how to migrate old agent commands', async () => {
