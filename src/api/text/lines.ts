@@ -22,12 +22,12 @@ export function withoutBom(text: string): string {
 export function lineOfSymbol(text: string, name: string): number | undefined {
   const numbered = /^L(\d+)/.exec(name)?.[1];
   if (numbered) return Number(numbered);
-  const last = (name.split(/\.|::/).at(-1) ?? '').replace(/\(\)$/, '').replace(/\W/g, '\\$&');
-  const word = `(?<![\\w$])${last}(?![\\w$])`;
+  const symbol = (name.split(/\.|::/).at(-1) ?? '').replace(/\(\)$/, '').replace(/\W/g, '\\$&');
+  const word = `(?<![\\w$])${symbol}(?![\\w$])`;
   const keyword =
     'function\\*?|def|fn|func|fun|class|interface|type|enum|struct|trait|module|const|let|var|val';
   const at = [`\\b(?:${keyword}) ${word}`, `${word} ?\\(.*[{:]\\r?$`, word]
     .map(pattern => text.search(new RegExp(pattern, 'm')))
     .find(offset => offset !== -1);
-  return last === '' || at === undefined ? undefined : lineAt(text, at);
+  return symbol === '' || at === undefined ? undefined : lineAt(text, at);
 }

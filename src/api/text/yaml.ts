@@ -22,7 +22,7 @@ export type YamlPath = readonly (string | number)[];
 export interface YamlOptions {
   /**
    * By default a scalar becomes a number or boolean only if that loses nothing, so `0042`, `1.10` and dates stay
-   * text. With `text`, every scalar does, and an absent value is `""`.
+   * text. With `text`, every scalar stays text, and an absent value is `""`.
    */
   scalars?: 'lossless' | 'text';
 }

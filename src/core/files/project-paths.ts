@@ -60,7 +60,7 @@ export class ProjectPaths {
     this.root = host.project.root;
   }
 
-  /** One spelling for each path: no `.`, no doubled or backward slashes. */
+  /** One spelling for each path: no `.`, and single forward slashes between its names. */
   normalize(path: string): string {
     return relative(this.root, resolve(this.root, path)).split(sep).join('/');
   }

@@ -5,7 +5,6 @@ import {
   messageOf,
   type BlockContext,
   type BlockRenderer,
-  type Fence,
   type Heading,
   type Page,
   type PageSection,
@@ -120,7 +119,7 @@ export class PageParser {
   private fenceBlocks(page: Page, { fences, headings }: Structure, inert: InertValues): PageBlock[] {
     const repeats = new Map<string, number>();
     let headingIndex = -1;
-    return fences.map((fence: Fence) => {
+    return fences.map(fence => {
       const { language, line } = fence;
       const source = inert.restore(fence.body);
       const name = digest(`${language}\n${source}`, 12);

@@ -17,7 +17,6 @@ export function loadBuiltIns(
   load: (file: string) => unknown = createRequire(join(installFolder, 'plugins', 'index.json')),
 ): PluginPackage[] {
   const index = join(installFolder, 'plugins', 'index.json');
-
   const { buildId } = readBuildInfo(installFolder);
   return (JSON.parse(readFileSync(index, 'utf8')) as BuiltPlugin[]).map(({ manifest, files }) => {
     const fileOf = (name: string): string | undefined =>

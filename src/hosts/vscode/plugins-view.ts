@@ -2,6 +2,7 @@ import { auditTime, merge, startWith } from 'rxjs';
 import * as vscode from 'vscode';
 import { inertMessage, isRecord, type Manifest, type PluginStatus } from '../../api';
 import type { PlannedPlugin } from '../../core/plugins/plan';
+import { TOGGLES_PATH } from '../../core/plugins/toggles';
 import type { Scope } from '../../core/scope';
 import { TEAM_FOLDER, TeamPlugins } from '../../core/team/team-plugins';
 import type { Workbench } from '../../core/workbench';
@@ -16,25 +17,18 @@ const ICONS: Record<PluginStatus['state'], [icon: string, color: string]> = {
   failed: ['error', 'list.errorForeground'],
 };
 
+type Detail = [icon: string, label: string, description: string];
+
 class Row extends vscode.TreeItem {
   plugin?: PluginStatus;
 }
 
-function contributionsOf({
-  blocks = [],
-  actions = [],
-  itemKinds = [],
-  requires = [],
-}: Manifest): [string, string, string][] {
+function contributionsOf({ blocks = [], actions = [], itemKinds = [], requires = [] }: Manifest): Detail[] {
   return [
-    ...blocks.map(({ language }): [string, string, string] => ['code', language, 'fence']),
-    ...actions.map(({ id, surfaces }): [string, string, string] => [
-      'play',
-      id,
-      `action: ${surfaces.join(', ')}`,
-    ]),
-    ...itemKinds.map((kind): [string, string, string] => ['database', kind, 'kind of item']),
-    ...requires.map((id): [string, string, string] => ['link', id, 'required']),
+    ...blocks.map(({ language }): Detail => ['code', language, 'fence']),
+    ...actions.map(({ id, surfaces }): Detail => ['play', id, `action: ${surfaces.join(', ')}`]),
+    ...itemKinds.map((kind): Detail => ['database', kind, 'kind of item']),
+    ...requires.map((id): Detail => ['link', id, 'required']),
   ];
 }
 
@@ -108,7 +102,7 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
     );
     if (!plugin) return [];
     const { manifest } = plugin.package;
-    const notes = [plugin.status.reason, manifest.description].flatMap((text): [string, string, string][] =>
+    const notes = [plugin.status.reason, manifest.description].flatMap((text): Detail[] =>
       text ? [['info', text, '']] : [],
     );
     return [...notes, ...contributionsOf(manifest)].map(([icon, label, description]) =>
@@ -161,7 +155,7 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
     );
   }
 
-  /** Once until its state changes, so that editing a plugin does not bring a notice for each save. */
+  /** Once in a window, so that editing a plugin does not bring a notice for each save. */
   private async offerApproval({ id, reason }: PluginStatus): Promise<void> {
     if (this.offered.has(id) || !vscode.workspace.isTrusted) return;
     this.offered.add(id);
@@ -214,7 +208,7 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
     const hasOverride = (isRecord(entry) ? entry.enabled : entry) !== undefined;
     const change = await this.workbench.host.ui.pick<() => unknown>(`Plugin "${id}"`, [
       { label: `${verb} for me`, description: 'in your user settings', value: forMe(enabled) },
-      { label: `${verb} for the team`, description: 'in .vector/workbench.yaml', value: forTeam },
+      { label: `${verb} for the team`, description: `in ${TOGGLES_PATH}`, value: forTeam },
       ...(hasOverride
         ? [{ label: 'Follow the team', description: 'remove your own switch', value: forMe(undefined) }]
         : []),

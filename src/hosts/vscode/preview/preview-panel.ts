@@ -73,7 +73,6 @@ export class PreviewPanel {
 
   constructor(
     readonly view: vscode.WebviewPanel,
-
     public path: string,
     private location: PageLocation | undefined,
     private readonly services: PanelServices,
