@@ -1,11 +1,9 @@
-// sample-0.1/ was written by version 0.1, with one file of each format. It is never edited: a later format gets a sample of its own.
 import { expect, it } from 'vitest';
+import { AgentLauncher } from '../../plugins/agent-launcher/contract';
 import { repositoryIn } from '../support/git';
 import { vwb } from '../support/programs';
-import { openProject, repository } from '../support/project';
-
-const RFC = 'doc/rfc/accepted/rfc-001-money-in-cents.md';
-const RUN = 'run-20261225-153025-e91ef6';
+import { openProject } from '../support/project';
+import { MEMORY, RFC, RUN, SAMPLE, openSample } from './sample';
 
 it.each([
   ['.vector/evidence/confirmed/document-rfc-1.json', 'confirm rfc-1'],
@@ -13,7 +11,7 @@ it.each([
   [`.vector/runs/${RUN}/run.json`, `workflow resume ${RUN}`],
   ['.vscode/lighthouse-reviews/registry.json', 'review switch cents_main'],
 ])('names a later version of %s, and leaves it alone', async (path, line) => {
-  const project = await openProject({ copyFrom: `${repository}test/compatibility/sample-0.1` });
+  const project = await openProject({ copyFrom: SAMPLE });
   const later = JSON.stringify({ ...JSON.parse(project.read(path)), version: 9 });
   const { git, commit } = repositoryIn(project.root);
   git('add', '-A');
@@ -25,20 +23,9 @@ it.each([
 });
 
 it('opens all that version 0.1 stored, changes none of it, and answers in the same JSON', async () => {
-  const project = await openProject({
-    copyFrom: `${repository}test/compatibility/sample-0.1`,
-    allowPlugins: true,
-  });
-  const { git, commit } = repositoryIn(project.root);
-  const code = project.read('src/pay.txt');
-  await project.write({ 'src/pay.txt': 'Charge in cents.\n' });
-  git('add', '-A');
-  git('commit', '-qm', 'Start');
-  git('checkout', '-qb', 'cents');
-  commit({ 'src/pay.txt': code });
-  const json = async line => (await vwb(project, [...line.split(' '), '--json', '--allow-plugins'])).json;
+  const { project, git, json } = await openSample();
 
-  expect(await json('doc list')).toMatchObject([
+  expect(await json('doc list --type rfc')).toMatchObject([
     { id: 'rfc-001-money-in-cents', type: 'rfc', title: 'Money in cents', status: 'accepted', path: RFC },
   ]);
   expect(await json('task list')).toMatchObject([
@@ -57,7 +44,7 @@ it('opens all that version 0.1 stored, changes none of it, and answers in the sa
   });
   expect(await json('memory recall gateway')).toMatchObject([
     {
-      id: 'the-gateway-wants-cents-179f70f9d15a',
+      id: MEMORY,
       content: 'The gateway wants cents.',
       type: 'decision',
       files: ['src/pay.txt'],
@@ -91,4 +78,28 @@ it('opens all that version 0.1 stored, changes none of it, and answers in the sa
   const { problems } = await json('validate');
   expect(problems.filter(({ path }) => path !== '.vector/document-types.yaml')).toEqual([]);
   expect(git('status', '--porcelain')).toBe('');
+});
+
+it('reads the prompts that actions.yaml and language-rules.yaml name', async () => {
+  const { project, ctx } = await openSample({ requires: ['agent-launcher'] });
+  expect(
+    await ctx.use(AgentLauncher).configuredAction('create-doc', { variables: { 'doc-type': 'rfc' } }),
+  ).toMatchObject({
+    profile: 'code',
+    prompt: { id: 'prompts-001-careful' },
+    variables: { kind: 'rfc' },
+  });
+  expect(await project.run('language.quality-gate', { languages: ['rust'] })).toContain('Run the tests.');
+  expect(await project.run('language.best-practices', { languages: ['rust'] })).toBe('');
+});
+
+it('reads a .mimir-workflow, and resumes its waiting run by the stored approval', async () => {
+  const { project, json } = await openSample();
+  const run = 'run-20261225-185800-f5c043';
+  expect(await json('workflow list')).toContainEqual(
+    expect.objectContaining({ path: 'ship.mimir-workflow', title: 'Ship' }),
+  );
+  expect(await json(`workflow status ${run}`)).toMatchObject({ tasks: [{ id: 'sign', status: 'waiting' }] });
+  expect(await json(`workflow resume ${run}`)).toMatchObject({ status: 'completed' });
+  expect(project.read(`.vector/runs/${run}/log.txt`)).toContain('Approved: Looks right.');
 });

@@ -4,3 +4,4 @@ document-types:
     code-width: 3
     statuses: [draft, accepted]
     initial-status: draft
+  prompts: { layout: directory, code-width: 3 }

@@ -1,0 +1,4 @@
+mimir:
+  url: https://mimir.example.org
+memory:
+  endpoint: https://memory.example.org

@@ -1,0 +1,3 @@
+Rust:
+  quality-gate: prompts-001-careful
+  best-practices: none
