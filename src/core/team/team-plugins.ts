@@ -69,6 +69,8 @@ export class TeamPlugins {
   }
 
   private async ids(): Promise<string[]> {
+    // Listing waits for the event loop, and in a starting editor every other extension would go first.
+    if (!(await this.files.kind(TEAM_FOLDER).catch(() => 'unreadable'))) return [];
     const children = await this.files.children(TEAM_FOLDER);
     return children
       .filter(({ name, kind }) => kind === 'folder' && !/^(\.|node_modules$)/.test(name))
