@@ -164,7 +164,8 @@ class Ranking {
 }
 
 export function toHit({ memory }: Entry, score: number, why: string): Hit {
-  return { ...memory, score: Number(score.toPrecision(4)), why };
+  // A spread with more fields after it is several times slower, and one file can have a thousand hits.
+  return Object.assign({}, memory, { score: Number(score.toPrecision(4)), why });
 }
 
 export function recall(
