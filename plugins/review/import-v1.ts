@@ -56,7 +56,20 @@ export async function importOldReviews(
     }
   }
   const registry = await read(`${OLD_STORE}/registry.json`, parseJsonObject);
-  const entries = Array.isArray(registry?.reviews) ? registry.reviews.filter(isRecord) : [];
+  const namesBranches = ({ sourceBranch, targetBranch }: Record<string, unknown>): boolean =>
+    [sourceBranch, targetBranch].every(name => typeof name === 'string' && name !== '');
+  const listed = Array.isArray(registry?.reviews) ? registry.reviews.filter(isRecord) : [];
+  const entries = listed.filter(namesBranches);
+  for (const { id } of listed.filter(entry => !namesBranches(entry))) {
+    const message = `The review "${id}" needs a "sourceBranch" and a "targetBranch".`;
+    problems.push({
+      path: `${OLD_STORE}/registry.json`,
+      line: 1,
+      rule: 'bad-review',
+      severity: 'error',
+      message,
+    });
+  }
   const found: ReviewFile[] = [];
   for (const { name, kind } of await files.children(OLD_STORE)) {
     const file =

@@ -336,6 +336,14 @@ it('points to the import when there are only version 1 reviews', async () => {
   expect((await vwb(project, ['review', 'list'])).stderr).toContain('vwb review import');
 });
 
+it('names a version 1 entry that has no branch, and imports nothing for it', async () => {
+  const registry = JSON.stringify({ reviews: [{ id: 'a', targetBranch: 'topic' }] });
+  const project = await openProject({ files: { '.vscode/local-reviews/registry.json': registry } });
+  const { stdout, stderr } = await vwb(project, ['review', 'import', '--json']);
+  expect(JSON.parse(stdout)).toEqual([]);
+  expect(stderr).toContain('The review "a" needs a "sourceBranch"');
+});
+
 it('serves an agent over MCP, and signs for it', async () => {
   const { project } = await openReview();
   const mcp = await connectMcp(project);
