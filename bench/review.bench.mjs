@@ -78,7 +78,6 @@ export default async function review(bench) {
   const browser = await launchBrowser();
   try {
     const window = await EditorWindow.open(browser, server, root);
-    await window.command('Vector: Refresh Reviews');
     await sleep(8000);
     const before = extensionHostMib(server);
     const loadMs = await timeUntilShown(window, '.statusbar', `${content.threads.length} open`, save);

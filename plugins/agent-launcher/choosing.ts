@@ -1,4 +1,4 @@
-import { WorkbenchError, didYouMean, type PluginContext } from '../../src/api';
+import { WorkbenchError, answered, didYouMean, type PluginContext } from '../../src/api';
 import type { AgentsConfig } from './config/agents-file';
 import { AGENTS_PATH, type AgentChoice, type AgentDefinition } from './contract';
 import { findPrograms, type Program } from './shell/programs';
@@ -80,6 +80,6 @@ export async function chooseAgent(
     }));
     chosen = await ui.pick(`Choose an agent: ${title}`, choices);
   }
-  if (!chosen) throw new WorkbenchError('cancelled', 'Cancelled.');
-  return { ...chosen, program: chosen.program ?? notInstalled([chosen]) };
+  const agent = answered(chosen);
+  return { ...agent, program: agent.program ?? notInstalled([agent]) };
 }

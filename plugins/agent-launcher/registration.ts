@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
-import { WorkbenchError, isRecord, type PluginContext } from '../../src/api';
+import { answered, isRecord, type PluginContext } from '../../src/api';
 import { ourServers, parseSettings, withServer } from './config/mcp-settings';
 import type { AgentDefinition, RegistrationState } from './contract';
 import { cliOf, type KnownCli } from './known-clis';
@@ -62,8 +62,7 @@ export class Registrations {
       { label: 'Launch anyway', value: 'once' },
       { label: 'Launch, and do not ask again', description: 'It is registered elsewhere', value: 'always' },
     ]);
-    if (answer === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
-    if (answer === 'add') await this.add(cli);
+    if (answered(answer) === 'add') await this.add(cli);
     if (answer === 'always') await approvals.grant(subject, '');
   }
 

@@ -116,6 +116,6 @@ export function handleActions(ctx: PluginContext, detector: Detector): void {
       };
     },
     format: () => '',
-    exitCode: ({ exitCode }) => (exitCode ? 1 : 0),
+    exitCode: ({ exitCode }) => (exitCode === 0 ? 0 : 1),
   });
 }

@@ -38,8 +38,12 @@ export async function standingsOf(
   return standings;
 }
 
-export function describePassage({ at, by, override }: Passage): string {
-  const when = `${by} on ${String(at).slice(0, 10)}`;
+export function describePassage({
+  at = 'an unknown day',
+  by = 'somebody',
+  override,
+}: Partial<Passage>): string {
+  const when = `${by} on ${String(at).replace(/T.*/, '')}`;
   return override
     ? `Its gate was overridden by ${when}: ${override.reason}`
     : `It passed its gate, for ${when}.`;

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Subject } from 'rxjs';
-import { WorkbenchError, codeOf, messageOf, token, type PluginContext } from '../../src/api';
+import { WorkbenchError, answered, codeOf, messageOf, token, type PluginContext } from '../../src/api';
 import { AgentLauncher, type AgentDefinition } from '../agent-launcher/contract';
 import { nameOf, threadAsMarkdown } from './describe';
 import { present, type Thread } from './format';
@@ -141,8 +141,7 @@ export class Asking {
             'Ask which agent?',
             installed.map(value => ({ label: value.name, value })),
           );
-    if (chosen) return chosen;
-    throw new WorkbenchError('cancelled', 'Cancelled.');
+    return answered(chosen);
   }
 
   /** Returns what the agent printed. One with no headless command works in a terminal. */

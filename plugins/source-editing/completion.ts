@@ -105,10 +105,10 @@ export async function complete(
   if (fence.line < line) return inFence(ctx, fence, before);
   const typed = /(?:```|~~~)([\w-]+)$/.exec(before)?.[1];
   if (typed === undefined) return undefined;
-  const declared = ctx.blocks.declared().filter(({ language }) => language !== '*');
+
   return {
     typed: typed.length,
-    suggestions: declared.map(({ language, description }) => ({
+    suggestions: ctx.blocks.declared().map(({ language, description }) => ({
       kind: 'fence',
       label: language,
       detail: description,

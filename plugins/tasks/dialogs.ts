@@ -1,16 +1,11 @@
 // The questions behind the editor's commands and the buttons of a task's page.
-import { WorkbenchError, codeOf, messageOf, type Choice, type PluginContext } from '../../src/api';
+import { WorkbenchError, answered, codeOf, messageOf, type Choice, type PluginContext } from '../../src/api';
 import { isClosed, type Task, type TaskChanges } from './contract';
 import { sortTasks } from './model/sorting';
 import { hierarchyFault, type Vocabulary } from './model/vocabulary';
 import { counted } from './reports';
 import { isDisposable, type TaskService } from './service';
 import { startWithAgent } from './start';
-
-export function answered<Value>(value: Value | undefined): Value {
-  if (value === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
-  return value;
-}
 
 function nameOf(tasks: readonly Task[]): string {
   return tasks.length === 1 ? `"${tasks[0]?.title}"` : counted(tasks.length);

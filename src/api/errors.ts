@@ -58,3 +58,9 @@ export function problemFrom(error: unknown, path: string, linesBefore = 0): Prob
     message: known?.reason ?? messageOf(error),
   };
 }
+
+/** The answer to a question. If the user dismissed it, the command ends as `cancelled`, which shows no error. */
+export function answered<Value>(answer: Value | undefined): Value {
+  if (answer === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
+  return answer;
+}

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { Editor, html, inertMessage, type PluginContext } from '../../../src/api';
+import { Editor, answered, html, inertMessage, type PluginContext } from '../../../src/api';
 import { changeStatus, refusePackaged, statusesOf, undoStatus } from '../changes/status';
 import { DOCUMENT_KIND, documentAt, type DocumentFile } from '../contract';
 import { SLUG, slugOf } from '../names';
 import type { Vault } from '../vault';
-import { answered, ask, pickDocument } from './picks';
+import { ask, pickDocument } from './picks';
 import type { DocumentTree, TreeNode } from './tree';
 
 export function registerChanging(ctx: PluginContext, vault: Vault, tree: DocumentTree): void {

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, answered, type PluginContext } from '../../../src/api';
 import { AgentLauncher } from '../../agent-launcher/contract';
 import { TYPES_PATH, type DocumentType, type Layout } from '../contract';
 import { SLUG } from '../names';
 import type { DocumentSummary } from '../reading';
 import type { Vault } from '../vault';
-import { answered, ask, pickType } from './picks';
+import { ask, pickType } from './picks';
 import type { TreeNode } from './tree';
 
 const LAYOUTS: { label: string; description: string; value: Layout }[] = [

@@ -1,14 +1,9 @@
 import * as vscode from 'vscode';
-import { WorkbenchError, inertMessage, type PluginContext } from '../../../src/api';
+import { WorkbenchError, answered, inertMessage, type PluginContext } from '../../../src/api';
 import type { DocumentFile, DocumentType } from '../contract';
 import type { Vault } from '../vault';
 
 const MOST_PICKS = 200;
-
-export function answered<T>(value: T | undefined): T {
-  if (value === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
-  return value;
-}
 
 export async function pickType(
   ctx: PluginContext,

@@ -15,12 +15,12 @@ import {
   type Observable,
 } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, answered, messageOf, type PluginContext } from '../../../src/api';
 import { documentAt } from '../contract';
 import type { Listing } from '../listing';
 import { TheSidebar } from '../sidebar-extensions';
 import type { Vault } from '../vault';
-import { answered, pickDocument, pickType } from './picks';
+import { pickDocument, pickType } from './picks';
 import { DocumentTree, type TreeNode } from './tree';
 
 const SETTLE_MS = 50;

@@ -43,7 +43,7 @@ export function registerReviewCommands(ctx: PluginContext, { session }: Parts): 
   async function pick(title: string): Promise<string | undefined> {
     const choices = (await store.all()).map(({ id, file }) => ({
       label: nameOf(file),
-      description: `${file.threads.length} threads`,
+      description: `${file.threads.length} ${file.threads.length === 1 ? 'thread' : 'threads'}`,
       value: id,
     }));
     if (choices.length === 0)

@@ -1,4 +1,4 @@
-import { Editor, WorkbenchError, definePlugin, requireItem, type Item } from '../../../src/api';
+import { Editor, WorkbenchError, answered, definePlugin, requireItem, type Item } from '../../../src/api';
 import { DOCUMENT_KIND } from '../../documents/contract';
 import { THREAD_KIND, ThreadKeys } from '../../review/contract';
 import { Tasks, isClosed, type Task } from '../../tasks/contract';
@@ -16,9 +16,7 @@ export default definePlugin({
       choices: { label: string; description?: string; value: Value }[],
     ): Promise<Value> {
       if (choices.length === 0) throw new WorkbenchError('not-found', none);
-      const value = await ui.pick(title, choices);
-      if (value === undefined) throw new WorkbenchError('cancelled', 'Cancelled.');
-      return value;
+      return answered(await ui.pick(title, choices));
     }
     const chooseItem = (title: string, none: string, items: readonly Item[]): Promise<Item> =>
       choose(

@@ -1,7 +1,6 @@
 // Commands that change what the views show, and the palette twins of the chat commands.
 import * as vscode from 'vscode';
-import { Editor, type PluginContext } from '../../../src/api';
-import { answered } from '../dialogs';
+import { Editor, answered, type PluginContext } from '../../../src/api';
 import type { TaskFilter } from '../model/filter';
 import type { SortMode } from '../model/sorting';
 import { report, type ReportName } from '../reports';
