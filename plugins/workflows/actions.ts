@@ -94,7 +94,7 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
         listed.map(({ id, title, path, tasks, valid }) => [
           id,
           title,
-          valid ? `${tasks} tasks` : style.red('invalid'),
+          valid ? `${tasks} ${tasks === 1 ? 'task' : 'tasks'}` : style.red('invalid'),
           style.dim(path),
         ]),
       ) || 'There are no workflows. Draft one with: vwb workflow draft GOAL',

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, answered, type PluginContext } from '../../../src/api';
 import { Workflows, type Deliverable } from '../../workflows/contract';
 import { DELIVERABLE_SCHEME, type Target } from './ids';
-import { picked } from './picked';
 
 export function targetOf({ path, query }: vscode.Uri): Required<Pick<Target, 'runId' | 'name'>> {
   return { runId: new URLSearchParams(query).get('run') ?? '', name: path.slice(1) };
@@ -34,7 +33,7 @@ export class Deliverables {
     const { name } = await this.choose(runId, target);
     const text = await this.ctx.use(Workflows).readDeliverable(runId, name);
     const defaultUri = vscode.Uri.file(this.ctx.use(Editor).fsPathOf(name));
-    const uri = picked(await vscode.window.showSaveDialog({ title: 'Save Deliverable', defaultUri }));
+    const uri = answered(await vscode.window.showSaveDialog({ title: 'Save Deliverable', defaultUri }));
     await vscode.workspace.fs.writeFile(uri, Buffer.from(text));
     this.ctx.ui.notify('info', `Saved to ${uri.fsPath}.`);
   }
@@ -47,6 +46,6 @@ export class Deliverables {
     if (!first) throw new WorkbenchError('not-found', 'The run has no such deliverable, or not yet.');
     if (found.length === 1) return first;
     const choices = found.map(file => ({ label: file.name, description: sizeOf(file), value: file }));
-    return picked(await this.ctx.ui.pick('Choose a deliverable', choices));
+    return answered(await this.ctx.ui.pick('Choose a deliverable', choices));
   }
 }

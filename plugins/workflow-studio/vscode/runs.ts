@@ -12,7 +12,7 @@ import {
   type Observable,
 } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, codeOf, inertMessage, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, answered, codeOf, inertMessage, type PluginContext } from '../../../src/api';
 import {
   Workflows,
   type RunState,
@@ -24,7 +24,6 @@ import {
 import type { ShownRun } from '../model/messages';
 import { STATUSES, describeRun, isLive } from '../model/statuses';
 import type { CommandName, Target } from './ids';
-import { picked } from './picked';
 import { RunLog } from './run-log';
 
 const OTHERS_POLL_MS = 500;
@@ -136,7 +135,7 @@ export class Runs {
     const waiting = run.tasks.filter(({ id, status }) => status === 'waiting' && id === (taskId ?? id));
     if (waiting.length === 0 && !modal) return;
     const choices = waiting.map(value => ({ label: value.title, value }));
-    const task = waiting.length > 1 ? picked(await this.ctx.ui.pick('Choose a step', choices)) : waiting[0];
+    const task = waiting.length > 1 ? answered(await this.ctx.ui.pick('Choose a step', choices)) : waiting[0];
     if (!task) throw new WorkbenchError('not-waiting', 'No step of this run is waiting for approval.');
     const message = inertMessage(`${run.title}: "${task.title}" is waiting for your approval.`);
     const answer = await vscode.window.showInformationMessage(message, { modal }, 'Approve', 'Reject…');
@@ -144,7 +143,7 @@ export class Runs {
   }
 
   async decide(runId: string, taskId: string, approved: boolean): Promise<void> {
-    const note = approved ? '' : picked(await this.ctx.ui.input('Why is the step rejected? (optional)'));
+    const note = approved ? '' : answered(await this.ctx.ui.input('Why is the step rejected? (optional)'));
     const isHere = this.service.isRunningHere(runId);
     await this.service.decide(runId, taskId, { approved, note: note || undefined });
     if (isHere) return;

@@ -1,12 +1,11 @@
 import { Observable, auditTime } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, answered, type PluginContext } from '../../../src/api';
 import { Workflows, isWorkflowPath, type RunSummary } from '../../workflows/contract';
 import { describeRun, isLive } from '../model/statuses';
 import { CanvasEditor } from './canvas-editor';
 import { Deliverables, targetOf } from './deliverables';
 import { DELIVERABLE_SCHEME, VIEW_TYPE, type CommandName, type Target } from './ids';
-import { picked } from './picked';
 import { Runs } from './runs';
 import { WorkflowTree, startOf } from './tree';
 import { WorkflowFiles } from './workflow-files';
@@ -94,7 +93,7 @@ export class Studio {
     const choices = path ? [] : await this.workflowChoices();
     const another = { label: 'Create a workflow…', value: '' };
     const chosen =
-      choices.length > 0 ? picked(await this.ctx.ui.pick('Open Workflow', [...choices, another])) : path;
+      choices.length > 0 ? answered(await this.ctx.ui.pick('Open Workflow', [...choices, another])) : path;
     await (chosen ? this.files.open(this.files.uriOf(chosen)) : this.files.create());
   }
 
@@ -110,7 +109,7 @@ export class Studio {
       throw new WorkbenchError('outside-project', 'This workflow is outside the project. Import it first.');
     const choices = await this.workflowChoices();
     if (choices.length === 0) throw new WorkbenchError('not-found', 'This project has no workflow yet.');
-    return picked(await this.ctx.ui.pick('Choose a workflow', choices));
+    return answered(await this.ctx.ui.pick('Choose a workflow', choices));
   }
 
   private async runOf(
@@ -128,7 +127,7 @@ export class Studio {
       description: `${startOf(run)} · ${describeRun(run)}`,
       value: run.id,
     }));
-    return picked(await this.ctx.ui.pick('Choose a run', choices));
+    return answered(await this.ctx.ui.pick('Choose a run', choices));
   }
 
   /** On its workflow's canvas, or as its log if that file is gone. */
@@ -142,7 +141,7 @@ export class Studio {
   private async setToken(): Promise<void> {
     const prompt = "It is kept in the editor's secret storage. Leave it empty to forget the token.";
     const options = { title: 'Mimir server token', prompt, password: true, ignoreFocusOut: true };
-    const token = picked(await vscode.window.showInputBox(options)).trim();
+    const token = answered(await vscode.window.showInputBox(options)).trim();
     await this.ctx.use(Workflows).setServerToken(token || undefined);
     this.ctx.ui.notify('info', token ? 'The token is stored.' : 'The token is forgotten.');
     this.refresh();

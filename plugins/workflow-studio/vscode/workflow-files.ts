@@ -1,9 +1,16 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { Editor, LIMITS, WorkbenchError, decodeText, withoutBom, type PluginContext } from '../../../src/api';
+import {
+  Editor,
+  LIMITS,
+  WorkbenchError,
+  answered,
+  decodeText,
+  withoutBom,
+  type PluginContext,
+} from '../../../src/api';
 import { Workflows, readWorkflow, workflowIdOf, type WorkflowJson } from '../../workflows/contract';
 import { VIEW_TYPE } from './ids';
-import { picked } from './picked';
 
 const FILTERS = { Workflows: ['json', 'mimir-workflow'] };
 
@@ -41,7 +48,7 @@ export class WorkflowFiles {
 
   async import(): Promise<void> {
     const options = { title: 'Import Workflow', defaultUri: this.uriOf(''), filters: FILTERS };
-    const source = picked((await vscode.window.showOpenDialog(options))?.[0]);
+    const source = answered((await vscode.window.showOpenDialog(options))?.[0]);
     const name = basename(source.fsPath);
     const refuse = (reason: string | undefined): WorkbenchError =>
       new WorkbenchError('invalid-workflow', `${name} was not imported. ${reason}`);
@@ -57,7 +64,7 @@ export class WorkflowFiles {
   async export(source: vscode.Uri): Promise<void> {
     const document = await vscode.workspace.openTextDocument(source);
     const defaultUri = this.uriOf(`${workflowIdOf(source.path)}.json`);
-    const target = picked(
+    const target = answered(
       await vscode.window.showSaveDialog({ title: 'Export Workflow', defaultUri, filters: FILTERS }),
     );
     await vscode.workspace.fs.writeFile(target, Buffer.from(document.getText()));
@@ -72,7 +79,7 @@ export class WorkflowFiles {
 async function ask(title: string, placeHolder: string): Promise<string> {
   const validateInput = (text: string): string | undefined =>
     text.trim() ? undefined : 'Type something first.';
-  return picked(
+  return answered(
     await vscode.window.showInputBox({ title, placeHolder, validateInput, ignoreFocusOut: true }),
   ).trim();
 }

@@ -60,7 +60,8 @@ export const isAtWork = ({ status }: TaskState): boolean => status === 'running'
 /** Letters, digits, `_` and `-`: characters that every file system takes, and never a path. */
 export function safeName(text: string): string {
   const name = [...text.replace(/[^\p{L}\p{N}_-]+/gu, '-').replace(/^-+|-+$/g, '')].slice(0, 48).join('');
-  return name || 'task';
+  // Windows keeps these for devices, whatever the extension.
+  return name.replace(/^(con|prn|aux|nul|com\d|lpt\d)$/i, '$&_') || 'task';
 }
 
 function parsed(text: string): Record<string, unknown> | undefined {

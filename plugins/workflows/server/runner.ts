@@ -42,6 +42,12 @@ export class ServerRunner {
   async drive(): Promise<void> {
     const { run } = this;
     const id = run.record.executionId ?? (await this.submit());
+    // It becomes part of addresses, and run.json may have come with the repository.
+    if (!isExecutionId(id))
+      throw new WorkbenchError(
+        'broken-run',
+        'The "executionId" in run.json is not one that the server gives.',
+      );
     const onStop = (): void => {
       if (run.stopped === 'interrupted') return this.leaving.abort();
       run.log.note('Asked the server to stop. It first finishes the task that it is on.');

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { readWorkflow } from '../../../plugins/workflows/contract';
 import { parseReview, QC_FORMAT } from '../../../plugins/workflows/local/qc';
 import { byUrgency } from '../../../plugins/workflows/local/schedule';
+import { safeName } from '../../../plugins/workflows/runs/folder';
 import { connectMcp, vwb } from '../../support/programs';
 import { PATH, openWorkflow, task, transformer } from './support';
 
@@ -194,4 +195,8 @@ it("pages a long run's status for agents", async () => {
   const page = offset => ctx.actions.run('workflow.status', { run: id, offset }, { surface: 'mcp' });
   expect(await page(0)).toMatchObject({ completed: 101, tasks: { length: 100 }, nextOffset: 100 });
   expect(await page(100)).toMatchObject({ tasks: [{ id: 't100' }], nextOffset: undefined });
+});
+
+it('names no file after a device of Windows', () => {
+  expect(['con', 'COM1', 'console'].map(safeName)).toEqual(['con_', 'COM1_', 'console']);
 });

@@ -101,6 +101,22 @@ it('joins a run again that went on without us, and gives up one that the server 
   expect(await second).toMatchObject({ status: 'failed', error: expect.stringContaining('no longer knows') });
 });
 
+it('refuses to resume by an id that the server cannot have given', async () => {
+  const { heldAt, project } = await onServer(chain);
+  const { id, ended, release } = await heldAt('b');
+  await project.reopen();
+  await ended;
+  release();
+  const path = `.vector/runs/${id}/run.json`;
+  await project.write({
+    [path]: JSON.stringify({ ...JSON.parse(await project.read(path)), executionId: '../other' }),
+  });
+  expect(await project.run('workflow.resume', { run: id })).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('"executionId" in run.json'),
+  });
+});
+
 it("lists the server's own runs with their true status, and safe names", async () => {
   const { mimir, workflows, run, handOver } = await onServer(chain);
   const { executionId } = await handOver([task('../../x', [], { qcRole: 'QC' }), task('throws')]);
