@@ -5,6 +5,8 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readlinkSync,
+  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -90,6 +92,28 @@ describe('other writes', () => {
     expect(readdirSync(project.root).sort()).toEqual(['a.md', 'b.md']);
     await ctx.files.edit([moved, { path: 'b.md', change: () => undefined }]);
     expect([readdirSync(project.root), project.read('new/deep/a.md')]).toEqual([['new'], 'A']);
+  });
+
+  it('keep a symlink leading to its file through a move, and put it back when a later step fails', async () => {
+    const { project, ctx } = await open({ 'real/a.md': 'a', 'b.md': 'b' });
+    symlinkSync('real/a.md', `${project.root}/link.md`);
+    await ctx.files.move('link.md', 'deep/er/link.md');
+    expect(readlinkSync(`${project.root}/deep/er/link.md`)).toBe('../../real/a.md');
+
+    // The name is taken after the edit was planned, so the last step fails.
+    ctx.files.guard(
+      ({ movedTo }) => void (movedTo === 'c.md' && writeFileSync(`${project.root}/c.md`, 'theirs')),
+    );
+    for (const first of [{ change: () => undefined }, { moveTo: 'link.md' }]) {
+      await expect(
+        ctx.files.edit([
+          { path: 'deep/er/link.md', ...first },
+          { path: 'b.md', moveTo: 'c.md' },
+        ]),
+      ).rejects.toMatchObject({ code: 'already-exists' });
+      expect(readlinkSync(`${project.root}/deep/er/link.md`)).toBe('../../real/a.md');
+      rmSync(`${project.root}/c.md`);
+    }
   });
 
   it('pass a guard, whose plugin starts for the purpose', async () => {

@@ -5,12 +5,15 @@ import {
   copyFileSync,
   linkSync,
   lstatSync,
+  readlinkSync,
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { access, open, stat } from 'node:fs/promises';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { WorkbenchError, codeOf, type FileWrite } from '../../api';
 import { draftOf, sweepDrafts } from './drafts';
 import type { Journal } from './journal';
@@ -47,22 +50,40 @@ function copyWhole(from: string, to: string, path: string): void {
   }
 }
 
-/** A hard link fails if its name is taken, where a rename would overwrite. */
-function moveExclusively(from: string, to: string, path: string): void {
-  if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyExists(path);
-  if (lstatSync(from).isSymbolicLink()) return renameSync(from, to);
-  try {
-    linkSync(from, to);
-  } catch (error) {
-    if (codeOf(error) === 'EEXIST') throw alreadyExists(path);
-    copyWhole(from, to, path);
-  }
+function linkTargetOf(entry: string): string | undefined {
+  return lstatSync(entry).isSymbolicLink() ? readlinkSync(entry) : undefined;
+}
+
+/** A relative link is spelt anew where it would lead elsewhere from its new folder. */
+function moveLink(from: string, to: string, target: string): void {
+  const file = resolve(dirname(from), target);
+  if (isAbsolute(target) || resolve(dirname(to), target) === file) return renameSync(from, to);
+  symlinkSync(relative(dirname(to), file), to);
+  leave(from, to);
+}
+
+/** Ends a move once the new name is there, or takes that back. */
+function leave(from: string, to: string): void {
   try {
     rmSync(from);
   } catch (error) {
     rmSync(to);
     throw error;
   }
+}
+
+/** A hard link fails if its name is taken, where a rename would overwrite. */
+function moveExclusively(from: string, to: string, path: string): void {
+  if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyExists(path);
+  const target = linkTargetOf(from);
+  if (target !== undefined) return moveLink(from, to, target);
+  try {
+    linkSync(from, to);
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') throw alreadyExists(path);
+    copyWhole(from, to, path);
+  }
+  leave(from, to);
 }
 
 /** Never in place: the disk may be full, and the file would be left cut short. */
@@ -83,13 +104,17 @@ function apply(write: PlannedWrite, staged: string | undefined, undo: (() => voi
     undo.push(() => rmSync(file));
   } else if (staged || after === undefined) {
     const mode = statSync(file).mode & 0o7777;
+    const removedLink = staged ? undefined : linkTargetOf(entry);
     if (staged) renameSync(staged, file);
     else rmSync(entry);
-    undo.push(() => restore(file, before ?? '', mode));
+    undo.push(() => (removedLink ? symlinkSync(removedLink, entry) : restore(file, before ?? '', mode)));
   }
   if (destination) {
+    const target = linkTargetOf(entry);
     moveExclusively(entry, destination, write.movedTo ?? write.path);
-    undo.push(() => renameSync(destination, entry));
+    undo.push(() =>
+      target ? moveLink(destination, entry, readlinkSync(destination)) : renameSync(destination, entry),
+    );
   }
 }
 
