@@ -7,6 +7,8 @@ import { dist, fromRoot } from '../scripts/build/paths.mjs';
 import { median } from './support/bench.mjs';
 
 export const scales = true;
+/** Its baselines do not grow with the project. */
+export const holdsAtBothSizes = true;
 
 const SETTLE_MS = 1000;
 

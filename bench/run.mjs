@@ -14,9 +14,9 @@ if (unknown) {
   process.exit(2);
 }
 
-async function run(measure, heading, size) {
+async function run(measure, heading, size, hasTargets) {
   console.log(`\n${heading}`);
-  const bench = new Bench(size);
+  const bench = new Bench(size, hasTargets);
   try {
     await measure(bench);
   } finally {
@@ -28,9 +28,9 @@ async function run(measure, heading, size) {
 console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
 console.log(`Projects from ${GENERATOR || 'the built-in generator'}`);
 for (const name of names) {
-  const { default: measure, scales } = await import(`./${name}.bench.mjs`);
-  const small = scales && (await run(measure, `${name}, 1,000 items`, FULL_SIZE / 10));
+  const { default: measure, scales, holdsAtBothSizes } = await import(`./${name}.bench.mjs`);
+  const small = scales && (await run(measure, `${name}, 1,000 items`, FULL_SIZE / 10, holdsAtBothSizes));
   const full = await run(measure, scales ? `${name}, 10,000 items` : name, FULL_SIZE);
   if (small && name !== 'rivals') full.reportGrowth(small);
-  if (full.misses > 0) process.exitCode = 1;
+  if (full.misses > 0 || small?.misses > 0) process.exitCode = 1;
 }

@@ -25,8 +25,9 @@ export class Bench {
   /** Times and memory, by the figure's name. */
   #costs = new Map();
 
-  constructor(size = FULL_SIZE) {
+  constructor(size = FULL_SIZE, hasTargets = size === FULL_SIZE) {
     this.size = size;
+    this.hasTargets = hasTargets;
   }
 
   folder() {
@@ -102,7 +103,7 @@ export class Bench {
   /** Prints a figure beside its target, which is an upper bound unless `atLeast` is given. */
   report(name, value, unit, { atMost, atLeast, note = '' } = {}) {
     if (['ms', 'MiB'].includes(unit)) this.#costs.set(name, value);
-    if (this.size < FULL_SIZE) atMost = atLeast = undefined;
+    if (!this.hasTargets) atMost = atLeast = undefined;
     const isMiss = value > (atMost ?? Infinity) || value < (atLeast ?? -Infinity) || Number.isNaN(value);
     if (isMiss) this.misses++;
     const bound = atMost === undefined ? atLeast !== undefined && `at least ${atLeast}` : `at most ${atMost}`;
