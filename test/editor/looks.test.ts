@@ -119,3 +119,15 @@ it('the task search takes the keyboard, and passes axe-core', async () => {
   await editor.window.webview.getByText('for a tool').first().waitFor();
   await inspect('search');
 });
+
+it('one report after another takes no further column', async () => {
+  const { window } = editor;
+  await window.command('View: Close All Editors');
+  await window.openFile('src/loans.js');
+  await textOf(window.tabs).toContain('loans.js');
+  await window.command('Vector: Check the Set-Up (Doctor)');
+  await textOf(window.tabs).toContain('Check the set-up');
+  await window.command('Vector: Check the Set-Up (Doctor)');
+  await textOf(window.tabs).toMatch(/Check the set-up.*Check the set-up/s);
+  expect(await window.page.locator('.editor-group-container').count()).toBe(2);
+});

@@ -30,8 +30,12 @@ function readOnlyTexts(scope: Scope): Ui['showText'] {
     // A language of our own wraps the sentences of a report.
     if (name.endsWith('.txt')) document = await vscode.languages.setTextDocumentLanguage(document, REPORT);
     const { Active, Beside } = vscode.ViewColumn;
-    const viewColumn = vscode.window.tabGroups.activeTabGroup.activeTab ? Beside : Active;
-    await vscode.window.showTextDocument(document, { viewColumn, preview: true });
+    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    // A text that follows another gets a tab next to it, since ever narrower columns are unreadable.
+    const followsText =
+      activeTab?.input instanceof vscode.TabInputText && activeTab.input.uri.scheme === TEXT_SCHEME;
+    const viewColumn = activeTab && !followsText ? Beside : Active;
+    await vscode.window.showTextDocument(document, { viewColumn, preview: !followsText });
   };
 }
 
