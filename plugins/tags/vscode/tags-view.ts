@@ -26,6 +26,8 @@ export function showTagsView(ctx: PluginContext): void {
           label: node.title,
           description: [node.kind, node.status].filter(Boolean).join(' · '),
           tooltip: node.id,
+          // Without an icon, the title would start to the left of its tag's.
+          iconPath: new vscode.ThemeIcon('file'),
           command,
         };
       }
