@@ -52,7 +52,7 @@ function followLink(link: HTMLAnchorElement): void {
 async function sendEvent(button: HTMLElement): Promise<void> {
   const block = button.closest<HTMLElement>('[data-block]');
   const { event = '', value } = button.dataset;
-  if (!block || busy.has(button)) return;
+  if (!block || busy.has(button) || button.ariaDisabled === 'true') return;
   busy.add(button);
   button.ariaBusy = 'true';
   // The host has already shown any error.

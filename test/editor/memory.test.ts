@@ -251,3 +251,14 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
     type: 'insight',
   });
 });
+
+it('points the way from the main sidebar, which has nothing else to show', async () => {
+  const { window } = editor;
+  await window.showSidebar();
+  await textOf(locate('.sidebar .pane-header')).not.toContain('Documents');
+  const link = locate('.sidebar .monaco-button').filter({ hasText: 'Show Memories' });
+  await link.waitFor();
+  await window.screenshot('memory-signpost');
+  await link.press('Enter');
+  await textOf(locate('.sidebar .pane-header')).toContain('Project Context');
+});

@@ -78,9 +78,10 @@ it('goes from a decision to verified code, and notices when the two part', { tim
   // The check passes, and the task closes.
   await openTask();
   await textOf(page('.gate')).toContain('No review thread');
-  await button('Run').click();
+  await button('Run').press('Enter');
   await window.press('Run');
   await textOf(page('.gate')).toMatch(/It may become completed.*passed on this code/s);
+  await textOf(page('.gate button:focus')).toBe('Run');
   await button('Complete').click();
   await textOf(page('.gate')).toContain('It passed its gate');
   expect(editor.read(task)).toContain('status: completed');

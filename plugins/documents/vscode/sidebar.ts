@@ -5,6 +5,7 @@ import {
   concatMap,
   firstValueFrom,
   map,
+  merge,
   mergeMap,
   race,
   timer,
@@ -33,15 +34,31 @@ function setContext(key: string, value: boolean): void {
   void vscode.commands.executeCommand('setContext', `vectorWorkbench.documents.${key}`, value);
 }
 
+/** The offer to set up a vault would be clutter in a project that uses other features. */
+function offerSetUpWhileEmpty(ctx: PluginContext, vault: Vault): void {
+  async function update(): Promise<void> {
+    const { exists } = await vault.config();
+    setContext('hidden', !exists && (await ctx.catalog.list()).length > 0);
+    setContext('absent', !exists);
+  }
+  ctx.own(
+    merge(vault.changed$, ctx.events.items$)
+      .pipe(
+        startWith(undefined),
+        auditTime(SETTLE_MS),
+        concatMap(() => update().catch(error => ctx.log.warn(messageOf(error)))),
+      )
+      .subscribe(),
+  );
+}
+
 /** Redraws only when a row would differ, since the editor drops a click that comes during a redraw. */
 function followDisk(ctx: PluginContext, vault: Vault, tree: DocumentTree): void {
   let drawn: { shape: string; listing: Listing } | undefined;
 
   async function hasNewRows(): Promise<boolean> {
     const config = await vault.config();
-    // The offer to set up a vault would be clutter in a project that uses other features.
-    setContext('hidden', !config.exists && (await ctx.catalog.list()).length > 0);
-    setContext('absent', !config.exists);
+
     const groups = await Promise.all(config.types.map(({ name }) => vault.groups(name)));
     const before = drawn;
     drawn = { shape: JSON.stringify([config, groups]), listing: await vault.listing() };
@@ -125,6 +142,7 @@ export function showSidebar(ctx: PluginContext, vault: Vault): DocumentTree {
       showCollapseAll: true,
     }),
   );
+  offerSetUpWhileEmpty(ctx, vault);
   followDisk(ctx, vault, tree);
 
   async function setFilter(type: string, group: string | undefined): Promise<void> {
