@@ -42,7 +42,7 @@ import type { PageMemory } from './page-memory';
 
 const RENDER_INTERVAL_MS = 60;
 /** The editor builds the frame only once it hears that the tab is resolved. Rendering at once would hold that answer up. */
-const ANSWER_FIRST_MS = 8;
+const ANSWER_FIRST_MS = 30;
 
 export interface PanelServices {
   workbench: Workbench;
