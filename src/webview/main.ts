@@ -55,10 +55,18 @@ async function sendEvent(button: HTMLElement): Promise<void> {
   if (!block || busy.has(button) || button.ariaDisabled === 'true') return;
   busy.add(button);
   button.ariaBusy = 'true';
+  // After a question, the editor gives the focus back to the page, and not to what had it there.
+  const refocus = (): void => {
+    if (document.hasFocus() && document.activeElement === document.body)
+      button.focus({ preventScroll: true });
+  };
+  window.addEventListener('focus', refocus);
   // The host has already shown any error.
   await blocks
     .send(block, event, value === undefined ? {} : { value: { text: value } })
     .catch(() => undefined);
+  window.removeEventListener('focus', refocus);
+  refocus();
   button.ariaBusy = null;
   busy.delete(button);
 }
