@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { fillCommand } from '../../../plugins/agent-launcher/shell/quoting';
 import { argumentsToRun, programOf, shellAt } from '../../../plugins/agent-launcher/shell/shells';
 import { SHELL_NAMES, shells } from './support';
+import '../../support/seeded';
 
 const AWKWARD = `it's "5" $HOME %PATH% ! \`id\` $(id) $& Zoë’s “app” <instruction> * ; & | ^ \\" C:\\`;
 const units = [...`'"\\\`$%!^&|<>(){}[]*?~#;, a=-é’“`, '$HOME', '%PATH%'];

@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { withBlock, withoutBlock } from '../../../plugins/guidance/block';
 import { openProject } from '../../support/project';
 import { CONFIG } from '../tasks/support';
+import '../../support/seeded';
 
 const SKILL = '.claude/skills/vector-workbench/SKILL.md';
 

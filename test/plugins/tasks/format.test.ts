@@ -6,6 +6,7 @@ import { readTaskFile } from '../../../plugins/tasks/format/read';
 import { yamlScalar } from '../../../plugins/tasks/format/scalars';
 import { editTaskText, newTaskText } from '../../../plugins/tasks/format/write';
 import { keyBetween, keysToPlace } from '../../../plugins/tasks/model/order';
+import '../../support/seeded';
 
 const read = text => readTaskFile('a--b.md', text, '').task;
 
@@ -38,7 +39,8 @@ describe('a new file', () => {
   it('reads back any title and tag, whether created or edited', () => {
     const unit = fc.oneof(
       fc.constantFrom(...` -:#'"\\,[]?|.0e\t\u00a0\u0085`),
-      fc.string({ unit: 'binary', maxLength: 1 }),
+      // A title or a tag with a line break is refused before it is written.
+      fc.string({ unit: 'binary', maxLength: 1 }).filter(text => !/[\r\n]/.test(text)),
     );
     fc.assert(
       fc.property(fc.string({ unit, minLength: 1 }).filter(Boolean), text => {

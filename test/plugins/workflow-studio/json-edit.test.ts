@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { difference, editJson } from '../../../plugins/workflow-studio/model/json-edit';
+import '../../support/seeded';
 
 it.each([
   ['a value', '{"a":1,  "b" : 2}', v => (v.b = 3), '{"a":1,  "b" : 3}'],

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { CARD, arrange, freePlace, neighbour } from '../../../plugins/workflow-studio/model/layout';
+import '../../support/seeded';
 
 const overlap = (a, b) => Math.abs(a.x - b.x) < CARD.width && Math.abs(a.y - b.y) < CARD.height;
 

@@ -6,6 +6,7 @@ import { byUrgency } from '../../../plugins/workflows/local/schedule';
 import { safeName } from '../../../plugins/workflows/runs/folder';
 import { connectMcp, vwb } from '../../support/programs';
 import { PATH, openWorkflow, task, transformer } from './support';
+import '../../support/seeded';
 
 const read = json => readWorkflow(JSON.stringify(json, undefined, 2));
 const faults = tasks =>

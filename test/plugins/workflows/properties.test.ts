@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { programPath } from '../../support/programs';
 import { PATH, isAlive, openWorkflow, statusesOf, task } from './support';
+import '../../support/seeded';
 
 /** Set it for a longer search than CI has time for. */
 const RUNS = Number(process.env.VWB_PROPERTY_RUNS ?? 0);
