@@ -41,7 +41,8 @@ export class Repository implements GitService {
       );
     }
     const options = {
-      cwd,
+      // Windows looks for a program in the working folder first, so that must not be the repository.
+      cwd: this.ctx.project.installFolder,
       signal,
       encoding: 'buffer',
       maxBuffer: MAX_OUTPUT,
@@ -51,7 +52,7 @@ export class Repository implements GitService {
     return new Promise((resolve, reject) => {
       const { stdin } = execFile(
         'git',
-        [...NO_CARRIED_SETTINGS, ...READING, ...args],
+        ['-C', cwd, ...NO_CARRIED_SETTINGS, ...READING, ...args],
         options,
         (error, stdout, stderr) => (error ? reject(failure(error, String(stderr))) : resolve(stdout)),
       );

@@ -11,7 +11,10 @@ const NOT_COPIED = ['.git', '.vector-database', 'node_modules'];
 /** Git sets these for its hooks, where they would turn our commands on the project's own repository. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY)$/;
 
-async function git(args: string[], cwd: string, signal: AbortSignal): Promise<string> {
+type Git = (args: string[], folder: string) => Promise<string>;
+
+/** Windows looks for a program in the working folder first, so `cwd` must be neither the project nor a package. */
+async function runGit(args: string[], cwd: string, signal: AbortSignal): Promise<string> {
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)),
   );
@@ -25,13 +28,8 @@ async function git(args: string[], cwd: string, signal: AbortSignal): Promise<st
   }
 }
 
-async function checkOut(
-  { url, tag }: Source,
-  root: string,
-  target: string,
-  signal: AbortSignal,
-): Promise<void> {
-  await git(['clone', '--quiet', '--no-checkout', '--origin', 'origin', '--', url, target], root, signal);
+async function checkOut({ url, tag }: Source, root: string, target: string, git: Git): Promise<void> {
+  await git(['clone', '--quiet', '--no-checkout', '--origin', 'origin', '--', url, target], root);
   const ref = String(tag);
   const candidates = ref.startsWith('branch:')
     ? [ref.replace('branch:', 'refs/remotes/origin/')]
@@ -40,9 +38,8 @@ async function checkOut(
     const commit = await git(
       ['rev-parse', '--verify', '--quiet', '--end-of-options', `${candidate}^{commit}`],
       target,
-      signal,
     ).catch(() => '');
-    if (commit) return void (await git(['checkout', '--quiet', '--detach', commit, '--'], target, signal));
+    if (commit) return void (await git(['checkout', '--quiet', '--detach', commit, '--'], target));
   }
   throw new Error(`${url} has no "${ref}".`);
 }
@@ -71,6 +68,7 @@ export async function syncPackage(
     join(database, `.old-${name}`),
   ];
   const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+  const git: Git = (args, at) => runGit(['-C', at, ...args], project.installFolder, signal);
   const restore = async (): Promise<void> => {
     if (existsSync(previous) && !existsSync(target)) await rename(previous, target);
   };
@@ -82,7 +80,7 @@ export async function syncPackage(
   await restore();
   await Promise.all([remove(fresh), remove(previous)]);
   try {
-    if (source.type === 'git') await checkOut(source, project.root, fresh, signal);
+    if (source.type === 'git') await checkOut(source, project.root, fresh, git);
     else await copy(resolve(project.root, source.url), fresh);
     const lacking = ['doc', '.vector'].find(needed => !existsSync(join(fresh, needed)));
     if (lacking) throw new Error(`${source.url} has no ${lacking}/ folder, so it is not a package.`);
