@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../api';
@@ -28,8 +28,8 @@ function batchFile(command: readonly string[]): string {
   const quote = (word: string): string => `"${word.replaceAll('%', '%%')}"`;
   const quoted = command.map(quote);
   const temp = quote(`${TEMP_VARIABLE}=${tmpdir()}`);
-  // The paths are written as UTF-8, which cmd reads correctly only in that code page.
-  const codePage = [...quoted, temp].some(word => /[^ -~]/.test(word)) ? ['chcp 65001 >nul'] : [];
+  // The paths are written as UTF-8, which cmd reads correctly only in that code page. chcp must not get the program's input.
+  const codePage = [...quoted, temp].some(word => /[^ -~]/.test(word)) ? ['chcp 65001 >nul <nul'] : [];
   return [
     '@echo off',
     'setlocal',
@@ -43,10 +43,16 @@ function batchFile(command: readonly string[]): string {
 
 /** Replaced whole, since an agent may be starting it at this moment. */
 async function writeIfChanged(file: string, text: string): Promise<void> {
-  if ((await readFile(file, 'utf8').catch(() => undefined)) === text) return;
+  const isInPlace = async (): Promise<boolean> =>
+    (await readFile(file, 'utf8').catch(() => undefined)) === text;
+  if (await isInPlace()) return;
   const draft = `${file}.${randomUUID()}`;
   await writeFile(draft, text, { mode: 0o755 });
-  await rename(draft, file);
+  await rename(draft, file).catch(async error => {
+    // Windows refuses while the file is open, as it is when another process wrote it first and has started it.
+    await rm(draft, { force: true });
+    if (!(await isInPlace())) throw error;
+  });
 }
 
 /** Writes scripts that run our programs on this process's own Node. Windows gets both kinds, for Git Bash. */

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readFile, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { IS_WINDOWS } from './shells';
 
@@ -28,11 +29,18 @@ export async function processTree(root: number): Promise<number[]> {
   return [...tree];
 }
 
+/** By its full path, since Windows looks for a program in the working folder first. */
+function taskkill(pid: number): Promise<unknown> {
+  const program = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  return run(program, ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+}
+
 /** Windows has no signals: there, the process and all below it are ended at once. */
 export async function signalAll(pids: readonly number[], signal: NodeJS.Signals): Promise<void> {
   for (const pid of pids) {
     try {
-      if (IS_WINDOWS) await run('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true });
+      // Where a policy forbids taskkill, the process itself must still end, or its caller would wait for ever.
+      if (IS_WINDOWS) await taskkill(pid).catch(() => process.kill(pid, signal));
       else process.kill(pid, signal);
     } catch {
       // It has ended already.

@@ -34,7 +34,8 @@ export function systemShell(): Shell {
 /** The system's shell stands in for one whose quoting we do not know. */
 export function shellAt(path: string | undefined): Shell {
   const dialect = DIALECTS.get(programName(path ?? ''));
-  return path && dialect ? { path, dialect } : systemShell();
+  // Cygwin leaves SHELL as `/bin/bash`, which names nothing that Windows can start.
+  return path && dialect && !(IS_WINDOWS && path.startsWith('/')) ? { path, dialect } : systemShell();
 }
 
 /** `interactive` loads the user's aliases and functions. Spawn cmd with `windowsVerbatimArguments`. */
