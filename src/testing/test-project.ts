@@ -36,7 +36,7 @@ export class TestProject {
   /** Gives a child process this project's own cache and approvals. */
   readonly env: { XDG_CACHE_HOME: string; XDG_CONFIG_HOME: string };
   workbench!: Workbench;
-  private readonly base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-test-')));
+  private readonly base = realpathSync.native(mkdtempSync(join(tmpdir(), 'vwb-test-')));
 
   private constructor(
     private readonly installation: Installation,

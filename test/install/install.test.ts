@@ -17,7 +17,7 @@ import spawn from 'cross-spawn';
 import { afterAll, expect, it } from 'vitest';
 import { dist, repository } from '../support/project';
 
-const base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-install-')));
+const base = realpathSync.native(mkdtempSync(join(tmpdir(), 'vwb-install-')));
 afterAll(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
 
 function run(cwd, program, args, env = {}) {

@@ -6,7 +6,6 @@ import {
   mkdirSync,
   readFileSync,
   readdirSync,
-  renameSync,
   rmSync,
   statSync,
   truncateSync,
@@ -25,6 +24,7 @@ import {
   withoutBom,
 } from '../../../src/api';
 import type { RunState, RunSummary, TaskState } from '../contract';
+import { replaceFile } from './replace-file';
 import { isHeld } from './owner';
 
 const JOURNAL = 'tasks.jsonl';
@@ -137,7 +137,7 @@ export class RunFolder {
     const draft = join(this.real, `.vwb-${randomUUID()}`);
     try {
       writeFileSync(draft, text);
-      renameSync(draft, join(this.real, name));
+      replaceFile(draft, join(this.real, name));
     } catch (error) {
       rmSync(draft, { force: true });
       throw new WorkbenchError('io', messageOf(error), { path: `${this.path}/${name}`, cause: error });

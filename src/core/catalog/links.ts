@@ -1,7 +1,8 @@
-import { posix } from 'node:path';
+import { isAbsolute, posix } from 'node:path';
 import { inject, injectable } from '../di';
 import { messageOf, type LinkResolver, type ResolvedLink } from '../../api';
 import { FileService } from '../files/file-service';
+import { ProjectPaths } from '../files/project-paths';
 import { HOST, type Host } from '../host';
 import { PluginHost } from '../plugins/plugin-host';
 import { Registry } from '../registry';
@@ -36,6 +37,7 @@ export class Links {
     @inject(PluginHost) private readonly plugins: PluginHost,
     @inject(ItemCatalog) private readonly catalog: ItemCatalog,
     @inject(FileService) private readonly files: FileService,
+    @inject(ProjectPaths) private readonly paths: ProjectPaths,
   ) {}
 
   async resolve(link: string, from = ''): Promise<ResolvedLink | undefined> {
@@ -96,8 +98,13 @@ export class Links {
       : isExplicitPath(target)
         ? [beside]
         : [fromRoot, beside];
-    for (const path of candidates)
-      if (await this.files.kind(path).catch(() => undefined)) return { path, isFile: true };
+    // Agents name files by their absolute paths. In a document, such a link would hold on one machine only.
+    if (from === '' && isAbsolute(target)) candidates.push(target);
+    for (const path of candidates) {
+      if (!(await this.files.kind(path).catch(() => undefined))) continue;
+      const inside = isAbsolute(path) ? this.paths.relative(path) : path;
+      if (inside !== undefined) return { path: this.paths.spelling(inside) || '.', isFile: true };
+    }
     return undefined;
   };
 }

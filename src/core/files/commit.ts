@@ -17,8 +17,8 @@ import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { WorkbenchError, codeOf, type FileWrite } from '../../api';
 import { draftOf, sweepDrafts } from './drafts';
 import type { Journal } from './journal';
-import type { Place } from './project-paths';
-import { alreadyExists, ioError, readText } from './text-io';
+import { existsApartFrom, type Place } from './project-paths';
+import { alreadyExists, inUse, ioError, isInUse, readText } from './text-io';
 
 export type PlannedWrite = FileWrite & Place;
 
@@ -74,7 +74,11 @@ function leave(from: string, to: string): void {
 
 /** A hard link fails if its name is taken, where a rename would overwrite. */
 function moveExclusively(from: string, to: string, path: string): void {
-  if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyExists(path);
+  if (lstatSync(to, { throwIfNoEntry: false })) {
+    if (existsApartFrom(to, from)) throw alreadyExists(path);
+    // Only the case changes, and this file system ignores it.
+    return renameSync(from, to);
+  }
   const target = linkTargetOf(from);
   if (target !== undefined) return moveLink(from, to, target);
   try {
@@ -154,7 +158,7 @@ export async function commit(writes: readonly PlannedWrite[], journal?: Journal)
       apply(write, staged.get(write), undo);
     }
   } catch (error) {
-    const failure = ioError(error, path);
+    const failure = isInUse(error) ? inUse(path, error) : ioError(error, path);
     takeBack(undo, failure);
     recorder?.drop(id);
     throw failure;

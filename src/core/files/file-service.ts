@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import { inject, injectable } from '../di';
 import { codeOf, type Disposable, type FileEdit, type FileWrite, type Files, type Guard } from '../../api';
 import { FileWriter } from './file-writer';
-import { ProjectPaths, pathWithin } from './project-paths';
+import { ProjectPaths } from './project-paths';
 import { alreadyExists, ioError, isMissing, notFound, readText } from './text-io';
 
 @injectable()
@@ -57,9 +57,7 @@ export class FileService implements Files {
   }
 
   relative(absolutePath: string): string | undefined {
-    const { root } = this.paths;
-    // An editor may have opened the project through a symlink.
-    return pathWithin(root, absolutePath) ?? pathWithin(root, this.paths.real(absolutePath));
+    return this.paths.relative(absolutePath);
   }
 
   async update(path: string, change: (text: string) => string | Promise<string>): Promise<string> {

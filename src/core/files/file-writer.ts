@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { inject, injectable } from '../di';
 import {
   WorkbenchError,
+  codeOf,
   messageOf,
   type AfterWrite,
   type FileEdit,
@@ -16,11 +18,13 @@ import { Registry } from '../registry';
 import { commit, type PlannedWrite } from './commit';
 import { Journal } from './journal';
 import { Locks } from './locks';
-import { ProjectPaths, filesOf, namesOf, type Place } from './project-paths';
+import { ProjectPaths, existsApartFrom, filesOf, namesOf, type Place } from './project-paths';
 import { Recovery } from './recovery';
 import { alreadyExists, ioError, notFound, readText, refuseOversized } from './text-io';
 
 const MAX_ATTEMPTS = 10;
+/** About three seconds. */
+const TRIES_WHILE_OPEN = 25;
 
 type Target = Place & Pick<FileEdit, 'change'>;
 
@@ -131,7 +135,7 @@ export class FileWriter {
       const afterwards = await this.askGuards(writes);
       const throughEditor = undoable || writes.some(({ path }) => this.unsavedText(path) !== undefined);
       const applying =
-        throughEditor && this.host.buffers ? this.applyInEditor(changed) : commit(changed, this.journal);
+        throughEditor && this.host.buffers ? this.applyInEditor(changed) : this.applyOnDisk(changed);
       if (!(await applying)) continue;
       await this.followUp(afterwards);
       return writes;
@@ -145,13 +149,25 @@ export class FileWriter {
   }
 
   private async plan(target: Target): Promise<PlannedWrite> {
-    const { path, change, movedTo, destination } = target;
+    const { path, change, movedTo, entry, destination } = target;
     const before = this.currentText(target);
     const after = change ? await change(before) : before;
     if (movedTo && after === undefined) throw notFound(path);
-    if (movedTo && destination && existsSync(destination)) throw alreadyExists(movedTo);
+    if (movedTo && destination && existsApartFrom(destination, entry)) throw alreadyExists(movedTo);
     if (after !== undefined) refuseOversized(path, Buffer.byteLength(after));
     return { ...target, before, after };
+  }
+
+  /** Each try compares the files anew, since whoever has one open may be writing it. */
+  private async applyOnDisk(writes: readonly PlannedWrite[]): Promise<boolean> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await commit(writes, this.journal);
+      } catch (error) {
+        if (codeOf(error) !== 'busy' || tries === TRIES_WHILE_OPEN) throw error;
+        await delay(10 * tries);
+      }
+    }
   }
 
   private async applyInEditor(writes: readonly PlannedWrite[]): Promise<boolean> {

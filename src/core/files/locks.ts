@@ -9,6 +9,7 @@ import { ioError } from './text-io';
 /** A killed holder blocks others for this long. A live one renews its lock. */
 const STALE_MS = 5000;
 const GIVE_UP_MS = 60_000;
+const MAX_REFUSALS = 15;
 
 /** A hidden name beside `file`. It is hashed so that a long file name stays legal. */
 export function siblingOf(file: string, suffix: string): string {
@@ -43,8 +44,12 @@ async function acquire(file: string, label: string): Promise<() => Promise<void>
     }
     return lockfile.lock(file, { ...options, stale: Infinity, update: STALE_MS / 2, lockfilePath });
   }
+  let refusals = 0;
   const backOff = (error: unknown, tries: number) => {
-    if (codeOf(error) !== 'ELOCKED') return throwError(() => ioError(error, label));
+    // Windows answers so for a lock that is just being removed, but also for a folder that we may not write.
+    const mayBeLeaving =
+      process.platform === 'win32' && codeOf(error) === 'EPERM' && ++refusals <= MAX_REFUSALS;
+    if (codeOf(error) !== 'ELOCKED' && !mayBeLeaving) return throwError(() => ioError(error, label));
     if (Date.now() < deadline) return timer(Math.min(4 * tries, 60) * (0.5 + Math.random()));
     return throwError(
       () => new WorkbenchError('busy', 'Another process holds the lock. Try again.', { path: label }),

@@ -1,5 +1,5 @@
-import { readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep, win32 } from 'node:path';
 import { inject, injectable } from '../di';
 import { WorkbenchError } from '../../api';
 import { ApprovalStore } from '../approvals';
@@ -29,6 +29,21 @@ export function pathWithin(folder: string, absolutePath: string): string | undef
   return path === '..' || path.startsWith(`..${sep}`) || isAbsolute(path)
     ? undefined
     : path.split(sep).join('/');
+}
+
+const differOnlyInCase = (a: string, b: string): boolean => a !== b && a.toLowerCase() === b.toLowerCase();
+
+/** Whether `name` exists, and not just as `other` does on a file system that ignores case. */
+export function existsApartFrom(name: string, other: string): boolean {
+  if (!lstatSync(name, { throwIfNoEntry: false })) return false;
+  if (dirname(name) !== dirname(other) || !differOnlyInCase(name, other)) return true;
+  return readdirSync(dirname(name)).some(listed => listed.normalize() === basename(name).normalize());
+}
+
+/** Windows connects to the machine in `\\host\share`, and signs in there, as soon as such a path is looked at. */
+export function isOnOtherShare(root: string, absolutePath: string): boolean {
+  const volumeOf = (path: string): string => win32.parse(path).root.toLowerCase();
+  return /^\\\\(?!\?\\[a-z]:\\)/i.test(absolutePath) && volumeOf(absolutePath) !== volumeOf(root);
 }
 
 /** Resolves symlinks as far as the path exists, dangling ones too, since a write would follow them. */
@@ -65,6 +80,19 @@ export class ProjectPaths {
     return relative(this.root, resolve(this.root, path)).split(sep).join('/');
   }
 
+  /** As {@link normalize}, and in the case that the file has on disk, which Windows and macOS do not insist on. */
+  spelling(path: string): string {
+    const normal = this.normalize(path);
+    if (process.platform === 'linux') return normal;
+    const real = this.normalize(this.real(path));
+    return differOnlyInCase(real, normal) ? real : normal;
+  }
+
+  /** Undefined outside the project. An editor or a shell may have reached the project through a symlink. */
+  relative(absolutePath: string): string | undefined {
+    return pathWithin(this.root, absolutePath) ?? pathWithin(this.root, this.real(absolutePath));
+  }
+
   /** `asFolder` offers the approval of a data folder, should it lie outside. */
   async absolute(path: string, asFolder = false): Promise<string> {
     const real = this.real(path);
@@ -91,8 +119,9 @@ export class ProjectPaths {
   }
 
   real(path: string): string {
+    const absolutePath = resolve(this.root, path);
     try {
-      return realPathOf(resolve(this.root, path));
+      return isOnOtherShare(this.root, absolutePath) ? absolutePath : realPathOf(absolutePath);
     } catch (error) {
       throw ioError(error, path);
     }

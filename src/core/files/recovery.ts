@@ -10,7 +10,7 @@ import { commit } from './commit';
 import { draftOf } from './drafts';
 import { Journal, fingerprintOf, type Intent, type Step } from './journal';
 import { Locks } from './locks';
-import { ProjectPaths, filesOf, namesOf, type Place } from './project-paths';
+import { ProjectPaths, existsApartFrom, filesOf, namesOf, type Place } from './project-paths';
 import { readText } from './text-io';
 
 /** After this long, a running process with the writer's id is taken for another one. */
@@ -31,8 +31,8 @@ const isPlainFile = (path: string): boolean => lstatSync(path).isFile();
 function progressOf(step: Step, place: Place): Progress {
   const { file, entry, destination, path, movedTo } = place;
   const current = readText(file, path);
-  if (destination && movedTo && existsSync(destination)) {
-    if (current === undefined) return DONE;
+  if (destination && movedTo && existsApartFrom(destination, entry)) {
+    if (current === undefined || !existsApartFrom(entry, destination)) return DONE;
     // A move gives the file its second name before it takes the first away.
     const hasBothNames =
       [entry, destination].every(isPlainFile) && readText(destination, movedTo) === current;

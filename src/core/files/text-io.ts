@@ -26,6 +26,20 @@ export function alreadyExists(path: string): WorkbenchError {
   return new WorkbenchError('already-exists', 'The file already exists, and was left as it is.', { path });
 }
 
+/** Windows refuses to replace or remove a file while any program has it open, if only to read it. */
+export function isInUse(error: unknown): boolean {
+  if (process.platform !== 'win32') return false;
+  const { code, syscall = '' } = error as NodeJS.ErrnoException;
+  return code === 'EBUSY' || (code === 'EPERM' && ['rename', 'unlink'].includes(syscall));
+}
+
+export function inUse(path: string, cause: unknown): WorkbenchError {
+  return new WorkbenchError('busy', 'Another program has this file open. Close it and try again.', {
+    path,
+    cause,
+  });
+}
+
 /** Words a system error for users. */
 export function ioError(error: unknown, path: string): WorkbenchError {
   if (error instanceof WorkbenchError) return error;

@@ -1,9 +1,9 @@
 // Derives a subcommand's arguments and flags from an action's input schema.
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import type { ActionInfo } from '../../api';
-import { pathWithin } from '../../core/files/project-paths';
+import type { ProjectPaths } from '../../core/files/project-paths';
 
 interface Property {
   type?: string | string[];
@@ -19,22 +19,28 @@ function has(property: Property, type: string): boolean {
   return [property.type].flat().includes(type);
 }
 
-function scalar(text: string, property: Property, root: string): unknown {
-  if (property.format === 'path') {
-    const fromHere = pathWithin(root, resolve(text));
-    return fromHere !== undefined && (existsSync(text) || !existsSync(resolve(root, text))) ? fromHere : text;
-  }
+/** A path counts from the working directory, unless it exists only from the root. An id stays as it was typed. */
+function projectPath(text: string, paths: ProjectPaths): string {
+  const fromHere = paths.relative(resolve(text));
+  if (fromHere === undefined) return text;
+  if (existsSync(text)) return paths.spelling(fromHere);
+  if (existsSync(resolve(paths.root, text))) return paths.spelling(text);
+  return isAbsolute(text) || /^[^#]*[.*]/.test(text) ? fromHere : text;
+}
+
+function scalar(text: string, property: Property, paths: ProjectPaths): unknown {
+  if (property.format === 'path') return projectPath(text, paths);
   const isNumber = (has(property, 'integer') || has(property, 'number')) && /^-?\d+(\.\d+)?$/.test(text);
   // Where text will do, an id such as 007 stays as it was typed.
   return isNumber && !has(property, 'string') ? Number(text) : text;
 }
 
 /** A list collects repeats, and a map collects `KEY=VALUE` pairs. */
-function parserFor(property: Property, root: string): (text: string, previous: unknown) => unknown {
+function parserFor(property: Property, paths: ProjectPaths): (text: string, previous: unknown) => unknown {
   if (has(property, 'array')) {
-    return (text, previous = []) => [...(previous as unknown[]), scalar(text, property.items ?? {}, root)];
+    return (text, previous = []) => [...(previous as unknown[]), scalar(text, property.items ?? {}, paths)];
   }
-  if (!has(property, 'object')) return text => scalar(text, property, root);
+  if (!has(property, 'object')) return text => scalar(text, property, paths);
   return (text, previous) => {
     const at = text.indexOf('=');
     if (at < 1) throw new InvalidArgumentError('Write it as KEY=VALUE.');
@@ -42,7 +48,12 @@ function parserFor(property: Property, root: string): (text: string, previous: u
   };
 }
 
-function optionFor(name: string, spelling: string | undefined, property: Property, root: string): Option {
+function optionFor(
+  name: string,
+  spelling: string | undefined,
+  property: Property,
+  paths: ProjectPaths,
+): Option {
   const flags =
     spelling ?? `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`).replaceAll('_', '-')}`;
   const isSwitch = has(property, 'boolean');
@@ -51,13 +62,13 @@ function optionFor(name: string, spelling: string | undefined, property: Propert
   const option = new Option(flags + value, (property.description ?? '') + repeatable);
   // `--no-x` is a flag of its own here, not the negation of `--x`.
   option.negate = false;
-  return isSwitch ? option : option.argParser(parserFor(property, root));
+  return isSwitch ? option : option.argParser(parserFor(property, paths));
 }
 
 export function bindAction(
   command: Command,
   action: ActionInfo,
-  root: string,
+  paths: ProjectPaths,
   run: (input: Input) => Promise<void>,
 ): void {
   const { arguments: positional = [], flags = {}, aliases = [] } = action.cli ?? {};
@@ -74,11 +85,11 @@ export function bindAction(
       required.includes(name) ? `<${label}>` : `[${label}]`,
       property.description,
     );
-    command.addArgument(argument.argParser(parserFor(property, root)));
+    command.addArgument(argument.argParser(parserFor(property, paths)));
   }
   const options = Object.entries(properties)
     .filter(([name]) => !positional.includes(name))
-    .map(([name, property]) => [name, optionFor(name, flags[name], property, root)] as const);
+    .map(([name, property]) => [name, optionFor(name, flags[name], property, paths)] as const);
   for (const [name, option] of options)
     command.addOption(option.makeOptionMandatory(required.includes(name)));
   command.action(() =>

@@ -66,7 +66,7 @@ class Program {
     for (const action of this.actions.list('cli')) {
       if (!action.cli) continue;
       try {
-        bindAction(this.commandAt(action.cli.command), action, this.workbench.host.project.root, input =>
+        bindAction(this.commandAt(action.cli.command), action, this.workbench.paths, input =>
           this.perform(action.id, input),
         );
       } catch (error) {
