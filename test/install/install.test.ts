@@ -5,6 +5,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readFileSync,
+  readdirSync,
   realpathSync,
   rmSync,
   statSync,
@@ -30,38 +31,15 @@ function run(cwd, program, args, env = {}) {
   return stdout;
 }
 
-const tarball = () =>
-  join(
+// npm 10 runs `prepare` in spite of `--ignore-scripts`. The build then prints, and empties dist/ of the VSIX.
+function tarball() {
+  run(repository, 'npm', ['pack', '--ignore-scripts', '--pack-destination', base]);
+  return join(
     base,
-    JSON.parse(run(repository, 'npm', ['pack', '--json', '--ignore-scripts', '--pack-destination', base]))[0]
-      .filename,
+    readdirSync(base).find(name => name.endsWith('.tgz')),
   );
+}
 const gitUrl = () => `git+${pathToFileURL(repository.replace(/[\\/]$/, ''))}`;
-
-it.each([
-  ['tarball', tarball],
-  ['git', gitUrl],
-])(
-  'installs from %s, and an agent fetches its instruction over MCP',
-  { timeout: 400_000 },
-  (name, source) => {
-    const [tools, project] = [join(base, name, 'tools'), join(base, name, 'project')];
-    mkdirSync(tools, { recursive: true });
-    writeFileSync(join(tools, 'package.json'), '{ "private": true }');
-    run(tools, 'npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source()]);
-    cpSync(`${repository}examples`, project, { recursive: true });
-    const env = { XDG_CACHE_HOME: join(base, name, 'cache'), XDG_CONFIG_HOME: join(base, name, 'config') };
-    const vwb = (...args) => run(project, join(tools, 'node_modules/.bin/vwb'), args, env);
-    expect(vwb('render', 'doc/guide/guide-001-start-here.md')).toMatch(
-      /<button[^>]*>[^]*Send to the demo agent/,
-    );
-    expect(
-      vwb('agent', 'run', '--profile', 'code', '--prompt', 'prompts-2', '--input', 'request=Lend the ladder'),
-    ).toMatch(/fetched this over MCP[^]*Lend the ladder/);
-    expect(JSON.parse(vwb('validate', '--json')).problems).toEqual([]);
-    expect(existsSync(join(tools, 'node_modules/vector-workbench/dist/THIRD-PARTY-NOTICES.txt'))).toBe(true);
-  },
-);
 
 it('packs an extension of at most 5 MB, with its icon, walkthrough and notices', () => {
   const vsix = `${dist}/vector-workbench.vsix`;
@@ -80,3 +58,28 @@ it('packs an extension of at most 5 MB, with its icon, walkthrough and notices',
   for (const name of ['markdown-it', 'rxjs', 'react-dom', 'mermaid'])
     expect(notices).toMatch(new RegExp(`^${name} \\d`, 'm'));
 });
+
+it.each([
+  ['tarball', tarball],
+  ['git', gitUrl],
+])(
+  'installs from %s, and an agent fetches its instruction over MCP',
+  { timeout: 900_000 },
+  (name, source) => {
+    const [tools, project] = [join(base, name, 'tools'), join(base, name, 'project')];
+    mkdirSync(tools, { recursive: true });
+    writeFileSync(join(tools, 'package.json'), '{ "private": true }');
+    run(tools, 'npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source()]);
+    cpSync(`${repository}examples`, project, { recursive: true });
+    const env = { XDG_CACHE_HOME: join(base, name, 'cache'), XDG_CONFIG_HOME: join(base, name, 'config') };
+    const vwb = (...args) => run(project, join(tools, 'node_modules/.bin/vwb'), args, env);
+    expect(vwb('render', 'doc/guide/guide-001-start-here.md')).toMatch(
+      /<button[^>]*>[^]*Send to the demo agent/,
+    );
+    expect(
+      vwb('agent', 'run', '--profile', 'code', '--prompt', 'prompts-2', '--input', 'request=Lend the ladder'),
+    ).toMatch(/fetched this over MCP[^]*Lend the ladder/);
+    expect(JSON.parse(vwb('validate', '--json')).problems).toEqual([]);
+    expect(existsSync(join(tools, 'node_modules/vector-workbench/dist/THIRD-PARTY-NOTICES.txt'))).toBe(true);
+  },
+);

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { openProject, repository } from '../support/project';
@@ -24,11 +24,17 @@ async function start(programs = {}) {
   };
 }
 
-it('says how to get an editor when there is none, and runs the example on the command line', async () => {
-  expect((await start()).stdout).toMatch(
-    /No editor was found[^]*# Start here[^]*fetched this over MCP[^]*The request is:\s+Let members renew a loan/,
-  );
-});
+// No PATH hides VS Code from the script on macOS, and a test must not open it.
+const hasEditor = existsSync('/Applications/Visual Studio Code.app');
+
+it.runIf(!hasEditor)(
+  'says how to get an editor when there is none, and runs the example on the command line',
+  async () => {
+    expect((await start()).stdout).toMatch(
+      /No editor was found[^]*# Start here[^]*fetched this over MCP[^]*The request is:\s+Let members renew a loan/,
+    );
+  },
+);
 
 it('prefers desktop VS Code, in a profile of its own', async () => {
   const { project } = await start({ 'bin/code': '#!/bin/sh\necho "$@" >> "$HOME/calls"\n' });
