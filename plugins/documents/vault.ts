@@ -88,7 +88,7 @@ export class Vault implements DocumentsService {
     if (type) return type;
     if (unusable.includes(name)) {
       const problem = state.problems.find(({ message }) => message.includes(name)) ?? state.problems[0];
-      throw new WorkbenchError('bad-config', `The type "${name}" is broken. ${problem?.message}`, {
+      throw new WorkbenchError('config', `The type "${name}" is broken. ${problem?.message}`, {
         path,
         line: problem?.line,
       });
@@ -216,6 +216,6 @@ export function unknownType(name: string, types: readonly DocumentType[]): Workb
 function refuseUnsound({ value, broken, problems }: ConfigState<Declared>, path: string): Declared {
   if (value && !broken) return value;
   const [problem] = problems;
-  if (problem) throw new WorkbenchError('bad-config', problem.message, { path, line: problem.line });
+  if (problem) throw new WorkbenchError('config', problem.message, { path, line: problem.line });
   throw new WorkbenchError('no-vault', `There is no ${path}. Run "vwb init" to set up governed documents.`);
 }

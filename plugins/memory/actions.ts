@@ -122,8 +122,8 @@ export function handleActions(ctx: Context, service: Service): void {
       ].join('\n'),
     exitCode: ({ problems }) => Number(problems.length > 0),
   });
-  actions.handle<object, string>('memory.start-daemon', {
-    run: async (_input, call) => (await service.requireDaemon()).start(call),
-    format: text => text,
+  actions.handle<object, { message: string }>('memory.start-daemon', {
+    run: async (_input, call) => ({ message: await (await service.requireDaemon()).start(call) }),
+    format: ({ message }) => message,
   });
 }

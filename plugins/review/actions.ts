@@ -50,6 +50,11 @@ function formatThread(thread: Thread): string {
   return `${numberOf(thread)} ${thread.id}: ${thread.state}, ${thread.comments.length} ${thread.comments.length === 1 ? 'comment' : 'comments'}`;
 }
 
+/** The anchor is our own bookkeeping, and would only cost an agent tokens. */
+function threadFor({ surface }: ActionCall, thread: Thread): Thread {
+  return surface === 'mcp' ? { ...thread, anchor: undefined } : thread;
+}
+
 /** Whoever signs, or writes over MCP, is an agent. */
 function authorOf({ agent, model, version }: Signed, { surface }: ActionCall): Author | undefined {
   return (agent ?? model ?? version) !== undefined || surface === 'mcp'
@@ -134,15 +139,14 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
   });
 
   actions.handle<{ id: string; open?: boolean; offset?: number }, Shown>('review.show', {
-    async run({ id, open, offset = 0 }, { surface }) {
+    async run({ id, open, offset = 0 }, call) {
       const review = await current(id);
       const comparison = await reviews.compare(review);
       const wanted = review.file.threads.filter(({ state }) => !open || state !== 'resolved');
-      const end = surface === 'mcp' ? offset + PAGE_SIZE : wanted.length;
+      const end = call.surface === 'mcp' ? offset + PAGE_SIZE : wanted.length;
       const threads = await Promise.all(
         wanted.slice(offset, end).map(async thread => ({
-          ...thread,
-          anchor: surface === 'mcp' ? undefined : thread.anchor,
+          ...threadFor(call, thread),
           current: await comparison.place(thread),
         })),
       );
@@ -189,18 +193,22 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
   });
 
   actions.handle<Signed & { place: string; old?: boolean }, Thread>('review.comment', {
-    run: (input, call) =>
-      reviews.startThread(input.id, parseLocation(input.place, input.old), input.body, authorOf(input, call)),
+    async run(input, call) {
+      const place = parseLocation(input.place, input.old);
+      return threadFor(call, await reviews.startThread(input.id, place, input.body, authorOf(input, call)));
+    },
     format: formatThread,
   });
 
   actions.handle<Signed & { thread: string | number }, Thread>('review.reply', {
-    run: (input, call) => reviews.reply(input.id, String(input.thread), input.body, authorOf(input, call)),
+    run: async (input, call) =>
+      threadFor(call, await reviews.reply(input.id, String(input.thread), input.body, authorOf(input, call))),
     format: formatThread,
   });
 
   actions.handle<{ id: string; thread: string | number; reopen?: boolean }, Thread>('review.resolve', {
-    run: ({ id, thread, reopen }) => reviews.setState(id, String(thread), reopen ? 'unresolved' : 'resolved'),
+    run: async ({ id, thread, reopen }, call) =>
+      threadFor(call, await reviews.setState(id, String(thread), reopen ? 'unresolved' : 'resolved')),
     format: formatThread,
   });
 

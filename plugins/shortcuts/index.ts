@@ -10,7 +10,7 @@ import {
 import type { DocumentData } from '../documents/contract';
 import { Memories, type Remembered } from '../memory/contract';
 import { THREAD_KIND } from '../review/contract';
-import { Tasks, type Task } from '../tasks/contract';
+import { DescribeCreated, Tasks, type CreatedTask, type Task } from '../tasks/contract';
 import { Workflows, readWorkflow } from '../workflows/contract';
 import { taskFrom } from './to-task';
 import { planFor } from './to-workflow';
@@ -41,12 +41,12 @@ function addHeadingButton(ctx: PluginContext): void {
         (await taskFrom(ctx, await requireItem(ctx.catalog, `/${page.path}`), heading?.anchor)).title,
       );
       if (title === undefined) return;
-      const task = await ctx.actions.run<Task>(
+      const { bean } = await ctx.actions.run<CreatedTask>(
         'task.from',
         { source: `/${page.path}#${heading?.anchor}`, title },
         call,
       );
-      await ctx.ui.openPage(task.path);
+      await ctx.ui.openPage((await ctx.use(Tasks).get(bean.id)).path);
     },
   });
 }
@@ -56,18 +56,19 @@ export default definePlugin({
     const { actions, catalog } = ctx;
     if (ctx.useOptional(Tasks)) addHeadingButton(ctx);
 
-    actions.handle<{ source: string; title?: string; parent?: string }, Task>('task.from', {
-      async run({ source, title, parent }) {
+    actions.handle<{ source: string; title?: string; parent?: string }, CreatedTask>('task.from', {
+      async run({ source, title, parent }, { surface }) {
         const { anchor } = await requireTarget(catalog, source);
         const task = await taskFrom(ctx, await requireItem(catalog, source), anchor);
-        return need(ctx, Tasks, 'tasks').create({
+        const created = await need(ctx, Tasks, 'tasks').create({
           ...task,
           title: title ?? task.title,
           status: 'todo',
           parent,
         });
+        return ctx.use(DescribeCreated)(created, surface);
       },
-      format: ({ id, title }) => `Created ${id}: ${title}`,
+      format: ({ bean: { id, title } }) => `Created ${id}: ${title}`,
     });
 
     actions.handle<{ thread: string; lesson?: string }, Remembered>('memory.from', {

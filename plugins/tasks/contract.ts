@@ -1,4 +1,4 @@
-import { token } from '../../src/api';
+import { token, type Surface } from '../../src/api';
 
 /** The `data` of a catalog item of kind `task`. */
 export interface Task {
@@ -97,6 +97,10 @@ export interface TaskTracker {
 }
 
 export const Tasks = token<TaskTracker>('tasks');
+
+/** For an action that makes a task: the result of `beans_create` over MCP, and elsewhere that of `task create`. */
+export type CreatedTask = { bean: Pick<Task, 'id' | 'title'> };
+export const DescribeCreated = token<(task: Task, surface: Surface) => CreatedTask>('tasks.describe-created');
 
 export function isClosed({ status }: { status?: string }): boolean {
   return status === 'completed' || status === 'scrapped';

@@ -2,9 +2,9 @@ import { definePlugin } from '../../src/api';
 import { Chat } from '../chat/contract';
 import { Guidance } from '../guidance/contract';
 import { Validation } from '../validation/contract';
-import { handleCommands } from './actions/cli';
-import { handleTools } from './actions/mcp';
-import { Tasks } from './contract';
+import { handleCommands, outcomeOf } from './actions/cli';
+import { handleTools, toolTask } from './actions/mcp';
+import { DescribeCreated, Tasks } from './contract';
 import { detailsSection } from './details';
 import { GUIDE } from './guide';
 import { REPORT_NAMES, report } from './reports';
@@ -28,6 +28,9 @@ export default definePlugin<TaskSettings>({
     const service = new TaskService(ctx, folder, store);
     ctx.provide(Service, service);
     ctx.provide(Tasks, service);
+    ctx.provide(DescribeCreated, (task, surface) =>
+      surface === 'mcp' ? { bean: toolTask(task, folder) } : outcomeOf('Created', task, folder),
+    );
     handleCommands(ctx, service);
     handleTools(ctx, service);
     // After files, so that a short id takes no link away from anything else.

@@ -5,24 +5,37 @@ import type {
   RunState,
   RunSummary,
   StartedRun,
+  TaskState,
   WorkflowFacts,
   WorkflowService,
 } from './contract';
 import { brokenRuns, unlistedWorkflows, warnOf } from './overlooked';
 import type { Context } from './settings';
 
-type Located = Problem & { column: number; task?: string };
+type Located = Problem & { column: number; taskId?: string };
 type Listed = WorkflowFacts & { id: string; title: string; path: string };
+type Timed = { startedAt?: number; endedAt?: number };
+type Dated<Value> = Omit<Value, keyof Timed> & { startedAt?: string; endedAt?: string };
+type RunResult = Dated<Omit<RunState, 'tasks'>> & { tasks: Dated<TaskState>[] };
 
 /** Tasks or problems in one answer to an agent. */
 const MCP_PAGE = 100;
+
+/** A run stores milliseconds, but every time in a result is ISO 8601. */
+function dated<Value extends Timed>(value: Value): Dated<Value> {
+  const textOf = (time: number | undefined): string | undefined =>
+    new Date(time ?? NaN).toJSON() ?? undefined;
+  return { ...value, startedAt: textOf(value.startedAt), endedAt: textOf(value.endedAt) };
+}
+
+const resultOf = (state: RunState): RunResult => ({ ...dated(state), tasks: state.tasks.map(dated) });
 
 function painted(status: string, style: TextStyle): string {
   if (status === 'completed') return style.green(status);
   return status === 'failed' ? style.red(status) : style.yellow(status);
 }
 
-function formatRun({ id, status, completed, total, tasks, error }: RunState, style: TextStyle): string {
+function formatRun({ id, status, completed, total, tasks, error }: RunResult, style: TextStyle): string {
   const rows = tasks.map(task => [
     task.id,
     painted(task.status, style),
@@ -51,7 +64,7 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
     return items.length === 1 && items[0] ? items[0].path : file;
   }
 
-  async function follow(start: () => Promise<StartedRun>, call: ActionCall): Promise<RunState> {
+  async function follow(start: () => Promise<StartedRun>, call: ActionCall): Promise<RunResult> {
     // The command line's process has just this run, and its id must be known before any crash.
     const following = workflows.events$.subscribe(event => {
       if (ctx.project.host !== 'cli' || event.type !== 'log' || event.source !== 'runner') return;
@@ -66,14 +79,14 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
           call.progress(`${completed} of ${total} tasks`, completed / total);
         }),
       );
-      return await ended;
+      return resultOf(await ended);
     } finally {
       following.unsubscribe();
     }
   }
   const runResult = {
     format: formatRun,
-    exitCode: ({ status }: RunState) => (status === 'completed' ? 0 : 1),
+    exitCode: ({ status }: RunResult) => (status === 'completed' ? 0 : 1),
   };
 
   actions.handle<object, Listed[]>('workflow.list', {
@@ -114,7 +127,7 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
           rule,
           severity,
           message,
-          task: taskId,
+          taskId,
         })),
       };
     },
@@ -128,21 +141,21 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
     exitCode: ({ problems }) => (problems.some(({ severity }) => severity === 'error') ? 1 : 0),
   });
 
-  actions.handle<RunOptions & { file: string }, RunState>('workflow.run', {
+  actions.handle<RunOptions & { file: string }, RunResult>('workflow.run', {
     run: ({ file, ...options }, call) =>
       follow(async () => workflows.start(await pathOf(file), { ...options, signal: call.signal }), call),
     ...runResult,
   });
 
-  actions.handle<RunOptions & { run: string }, RunState>('workflow.resume', {
+  actions.handle<RunOptions & { run: string }, RunResult>('workflow.resume', {
     run: ({ run, ...options }, call) =>
       follow(() => workflows.resume(run, { ...options, signal: call.signal }), call),
     ...runResult,
   });
 
-  actions.handle<{ run: string; offset?: number }, RunState & { nextOffset?: number }>('workflow.status', {
+  actions.handle<{ run: string; offset?: number }, RunResult & { nextOffset?: number }>('workflow.status', {
     async run({ run, offset = 0 }, { surface }) {
-      const state = await workflows.state(run);
+      const state = resultOf(await workflows.state(run));
       const end = surface === 'mcp' ? offset + MCP_PAGE : Infinity;
       return {
         ...state,
@@ -153,10 +166,10 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
     format: formatRun,
   });
 
-  actions.handle<{ file?: string; limit?: number }, RunSummary[]>('workflow.runs', {
+  actions.handle<{ file?: string; limit?: number }, Dated<RunSummary>[]>('workflow.runs', {
     async run({ file, limit }) {
       warnOf(ctx, await brokenRuns(ctx));
-      return workflows.history({ workflow: file && (await pathOf(file)), limit });
+      return (await workflows.history({ workflow: file && (await pathOf(file)), limit })).map(dated);
     },
     format: (runs, style) =>
       style.table(

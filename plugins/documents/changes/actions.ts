@@ -32,7 +32,10 @@ export function handleChanges(ctx: PluginContext, vault: Vault): void {
     run: request => createType(ctx, vault, request),
     format: ({ name, template }) => `Created the type ${name}. Its template is ${template}.`,
   });
-  actions.handle('doc.refresh-rule', { run: () => refreshRuleFile(ctx, vault) });
+  actions.handle<object, { changed: string[] }>('doc.refresh-rule', {
+    run: async () => ({ changed: await refreshRuleFile(ctx, vault) }),
+    format: ({ changed: [path] }) => (path ? `Wrote ${path}` : 'Nothing changed.'),
+  });
   actions.handle<{ doc_type: string; name: string; slug: string; category?: string }>('doc.create-prompt', {
     run: ({ doc_type: type, name: title, ...rest }) => createForAgent(ctx, vault, { type, title, ...rest }),
   });

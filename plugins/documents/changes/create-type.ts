@@ -73,14 +73,17 @@ function addEntry(text: string, name: string, entry: YamlValue): string {
   return setYamlValue(text, ['document-types', name], entry);
 }
 
-/** Does nothing in a vault that has no template for the rule, or that uses the rule's code for something else. */
-export async function refreshRuleFile(ctx: PluginContext, vault: Vault): Promise<void> {
+/** Returns the changed paths. Does nothing in a vault that has no template for the rule, or that uses the rule's code for something else. */
+export async function refreshRuleFile(ctx: PluginContext, vault: Vault): Promise<string[]> {
   const { types } = await vault.soundConfig();
   const [source] = await vault.named(RULE_TEMPLATE);
   const path = (await vault.locate('ai-rule-3'))?.path ?? RULE_FILE;
-  if (!source || path.split('/').at(-1) !== RULE_FILE.split('/').at(-1)) return;
+  if (!source || path.split('/').at(-1) !== RULE_FILE.split('/').at(-1)) return [];
   const template = await ctx.files.read(source.path);
-  await ctx.files.edit([{ path, change: previous => ruleFileText(template, types, previous) }]);
+  const writes = await ctx.files.edit([
+    { path, change: previous => ruleFileText(template, types, previous) },
+  ]);
+  return writes.map(write => write.path);
 }
 
 export async function createType(ctx: PluginContext, vault: Vault, request: NewType): Promise<DocumentType> {

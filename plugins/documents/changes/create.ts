@@ -41,7 +41,7 @@ async function groupFor(vault: Vault, type: DocumentType, category: string | und
   if (type.layout === 'directory') return '';
   if (type.layout === 'status') {
     if (type.initialStatus && type.statuses.includes(type.initialStatus)) return type.initialStatus;
-    throw new WorkbenchError('bad-config', `Set "initial-status" of "${type.name}" to one of its statuses.`, {
+    throw new WorkbenchError('config', `Set "initial-status" of "${type.name}" to one of its statuses.`, {
       path: TYPES_PATH,
     });
   }

@@ -53,7 +53,7 @@ export function handleLanguages(ctx: PluginContext, rules: ConfigFile<LanguageRu
         const { value, broken, problems } = await rules.read();
         if (!value || broken) {
           const { message = 'The file is missing.', line } = problems[0] ?? {};
-          throw new WorkbenchError('bad-config', message, { path: LANGUAGE_RULES_PATH, line });
+          throw new WorkbenchError('config', message, { path: LANGUAGE_RULES_PATH, line });
         }
         const ids = languages.flatMap(name => value.get(name)?.[key] ?? []);
         return (await Promise.all(ids.map(bodyOf))).join('\n\n');

@@ -1,7 +1,7 @@
 import { Editor, WorkbenchError, answered, definePlugin, requireItem, type Item } from '../../../src/api';
 import { DOCUMENT_KIND } from '../../documents/contract';
 import { THREAD_KIND, ThreadKeys } from '../../review/contract';
-import { Tasks, isClosed, type Task } from '../../tasks/contract';
+import { Tasks, isClosed, type CreatedTask } from '../../tasks/contract';
 
 export default definePlugin({
   activate(ctx) {
@@ -33,7 +33,8 @@ export default definePlugin({
     }
 
     async function makeTask(source: string): Promise<void> {
-      await ui.openPage((await editor.runAction<Task>('task.from', { source })).path);
+      const { bean } = await editor.runAction<CreatedTask>('task.from', { source });
+      await ui.openPage((await ctx.use(Tasks).get(bean.id)).path);
     }
 
     command('sectionToTask', async () => {

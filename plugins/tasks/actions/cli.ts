@@ -18,6 +18,7 @@ import type { TaskService } from '../service';
 import type { TaskSettings } from '../settings';
 import { startWithAgent } from '../start';
 import { CLI_APPROVAL } from '../store/beans-cli';
+import type { TaskFolder } from '../store/folder';
 import {
   cliTask,
   formatList,
@@ -98,6 +99,10 @@ async function changesFrom(flags: UpdateFlags, call: ActionCall): Promise<TaskCh
   };
 }
 
+export function outcomeOf(verb: string, task: Task, folder: TaskFolder): Outcome & { bean: CliTask } {
+  return { success: true, bean: cliTask(task, folder), message: `${verb} ${task.id}: ${task.title}` };
+}
+
 function handleReads(ctx: PluginContext<TaskSettings>, service: TaskService): void {
   const { folder } = service;
 
@@ -152,11 +157,7 @@ function handleWrites(ctx: PluginContext<TaskSettings>, service: TaskService): v
   const { folder } = service;
   const handle = <Input>(id: string, run: (input: Input, call: ActionCall) => Promise<Outcome>): void =>
     void ctx.actions.handle<Input, Outcome>(id, { run, format: ({ message }) => message });
-  const done = (verb: string, task: Task): Outcome => ({
-    success: true,
-    bean: cliTask(task, folder),
-    message: `${verb} ${task.id}: ${task.title}`,
-  });
+  const done = (verb: string, task: Task): Outcome => outcomeOf(verb, task, service.folder);
 
   handle<{ prefix?: string }>('task.init', async ({ prefix }) => {
     const isNew = await folder.init(prefix);
@@ -210,7 +211,7 @@ function handleWrites(ctx: PluginContext<TaskSettings>, service: TaskService): v
         { id },
         { ...choice, signal, stdoutIsReserved },
       );
-      return { ...done('The agent has left', task), exitCode: await launch.ended };
+      return { ...done('The agent has left', task), exitCode: (await launch.ended) ?? null };
     },
     format: ({ message }) => message,
     exitCode: ({ exitCode }) => (exitCode === 0 ? 0 : 1),

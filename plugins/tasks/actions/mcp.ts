@@ -7,6 +7,7 @@ import { sortTasks, type SortMode } from '../model/sorting';
 import { rankByText } from '../model/search';
 import type { TaskService } from '../service';
 import { CONFIG_PATH } from '../store/config';
+import type { TaskFolder } from '../store/folder';
 import { tickChecklist } from './checklist';
 import { listTasks, listWarnings } from './listing';
 import { accessTaskFile, type FileRequest } from './task-files';
@@ -45,21 +46,29 @@ function idsOf({ beanId, beanIds = [] }: Ids): string[] {
   return ids;
 }
 
+export function toolTask(
+  { parent, blocking, blockedBy, order: _order, body, ...task }: Task,
+  folder: TaskFolder,
+  withBody = true,
+): Pick<Task, 'id' | 'title'> & Record<string, unknown> {
+  return {
+    ...task,
+    path: folder.inFolder(task.path),
+    parentId: parent || null,
+    blockingIds: blocking,
+    blockedByIds: blockedBy,
+    ...(withBody && { body }),
+  };
+}
+
 class BeansTools {
   constructor(
     private readonly ctx: PluginContext<unknown>,
     private readonly service: TaskService,
   ) {}
 
-  bean({ parent, blocking, blockedBy, order: _order, body, ...task }: Task, withBody = true): object {
-    return {
-      ...task,
-      path: this.service.folder.inFolder(task.path),
-      parentId: parent || null,
-      blockingIds: blocking,
-      blockedByIds: blockedBy,
-      ...(withBody && { body }),
-    };
+  bean(task: Task, withBody = true): object {
+    return toolTask(task, this.service.folder, withBody);
   }
 
   async view(ids: Ids): Promise<object> {

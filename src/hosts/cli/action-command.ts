@@ -48,14 +48,18 @@ function parserFor(property: Property, paths: ProjectPaths): (text: string, prev
   };
 }
 
+/** The flags of a property whose manifest gives none. */
+export function defaultFlag(name: string): string {
+  return `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`).replaceAll('_', '-')}`;
+}
+
 function optionFor(
   name: string,
   spelling: string | undefined,
   property: Property,
   paths: ProjectPaths,
 ): Option {
-  const flags =
-    spelling ?? `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`).replaceAll('_', '-')}`;
+  const flags = spelling ?? defaultFlag(name);
   const isSwitch = has(property, 'boolean');
   const value = isSwitch ? '' : has(property, 'object') ? ' <key=value>' : ' <value>';
   const repeatable = has(property, 'array') || has(property, 'object') ? ' (repeatable)' : '';

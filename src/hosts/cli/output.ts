@@ -3,6 +3,7 @@ import { createColors } from 'picocolors';
 import { WorkbenchError, messageOf, type ActionInfo, type Remedy, type TextStyle } from '../../api';
 import { writeError } from '../process-host';
 import { PLAIN_STYLE, printable } from '../text-style';
+import { defaultFlag } from './action-command';
 
 export function styleFor(stream: NodeJS.WriteStream): TextStyle {
   const { bold, dim, red, green, yellow } = createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR);
@@ -27,13 +28,15 @@ export function showProgress(message: string, fraction?: number): void {
 
 function commandFor({ action, input = {} }: Remedy, actions: readonly ActionInfo[]): string {
   const cli = actions.find(({ id }) => id === action)?.cli;
-  const words = (cli?.arguments ?? []).flatMap(name => (name in input ? [String(input[name])] : []));
-  if (
-    cli &&
-    words.length === Object.keys(input).length &&
-    words.every(word => /^[\w./][\w./-]*$/.test(word))
-  ) {
-    return ['vwb', cli.command, ...words].join(' ');
+  const isPlain = (value: unknown): boolean => typeof value === 'string' && /^[\w./][\w./-]*$/.test(value);
+  const given = Object.keys(input).filter(name => input[name] !== undefined);
+  if (cli && given.every(name => isPlain(input[name]))) {
+    const { command, arguments: positional = [], flags = {} } = cli;
+    const words = positional.filter(name => given.includes(name)).map(name => input[name]);
+    const options = given
+      .filter(name => !positional.includes(name))
+      .flatMap(name => [flags[name]?.split(' ').at(-1) ?? defaultFlag(name), input[name]]);
+    return ['vwb', command, ...words, ...options].join(' ');
   }
   return `vwb action run ${action} --input '${JSON.stringify(input).replaceAll("'", '\\u0027')}'`;
 }

@@ -165,7 +165,7 @@ it("starts the daemon with the user's own command, and says when that fails", as
   const starting = project.run('memory.start-daemon');
   await expect.poll(() => existsSync(mark), { timeout: 10_000 }).toBe(true);
   daemon.fault = undefined;
-  expect(await starting).toBe('Mnemonic 0.36.0 is running.');
+  expect(await starting).toEqual({ message: 'Mnemonic 0.36.0 is running.' });
 });
 
 it('serves an older answer while a slow daemon is still asked', async () => {

@@ -16,7 +16,7 @@ describe('short cuts', () => {
     const section =
       '- [ ] Change [pay](../../../src/pay.ts), as in [[#rest]]\n\n### Detail\n\n`[a](b)` costs $& more';
     const { run, linksOf } = await open(rfc(1, `## 2. Roll out\n\n${section}\n\n## Rest\n\nOther.`));
-    const made = await run('task.from', { source: 'rfc-1#2-roll-out' });
+    const { bean: made } = await run('task.from', { source: 'rfc-1#2-roll-out' });
     expect(made).toMatchObject({ title: 'Roll out', status: 'todo' });
     expect(made.body).toMatch(/^\s*From \[\[rfc-001-topic#2-roll-out\]\][^]*`\[a\]\(b\)` costs \$& more\s*$/);
     expect(await linksOf(made.id)).toEqual(['rfc-001-topic', 'src/pay.ts', 'rfc-001-topic']);
@@ -25,7 +25,7 @@ describe('short cuts', () => {
 
   it('make a task or a memory of a thread', async () => {
     const { run, linksOf } = await open(review('work', { body: 'Round half up.', filePath: 'src/pay.ts' }));
-    const made = await run('task.from', { source: 'work_main/t1' });
+    const { bean: made } = await run('task.from', { source: 'work_main/t1' });
     expect([made.title, await linksOf(made.id)]).toEqual(['Round half up.', ['work_main/t1', 'src/pay.ts']]);
     const memory = await run('memory.from', { thread: 'work_main/t1' });
     expect(memory).toMatchObject({ content: 'Round half up.', files: ['src/pay.ts'] });
@@ -34,7 +34,7 @@ describe('short cuts', () => {
 
   it("keep a thread's link marks out of the task's title", async () => {
     const { run } = await open(review('work', { body: 'Does [[rfc-1]] allow [[src/pay.ts|this]]?' }));
-    expect(await run('task.from', { source: 'work_main/t1' })).toMatchObject({
+    expect((await run('task.from', { source: 'work_main/t1' })).bean).toMatchObject({
       title: 'Does rfc-1 allow this?',
     });
   });
