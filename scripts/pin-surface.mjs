@@ -1,11 +1,12 @@
-// `npm run reference` adds what is new in the public surface to test/compatibility/surface.txt.
+// `npm run reference` adds what is new in the public surface to surface.txt and results.txt in test/compatibility/.
 // It never removes a line: each is a promise, which a test holds every later build to.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { dist, fromRoot } from './build/paths.mjs';
 import { readSurface } from './build/surface.mjs';
 
-export const PINNED = fromRoot('test/compatibility/surface.txt');
+const fileOf = name => fromRoot(`test/compatibility/${name}`);
 
 /** One line for each thing that a schema accepts, so that accepting more changes no line. */
 function factsOf(name, { type = 'anything', enum: values, properties = {}, items, required } = {}) {
@@ -42,6 +43,17 @@ async function apiFacts() {
   });
 }
 
+/** The codes that editor-free code fails with, which `--json` prints. */
+function errorFacts() {
+  return ['src', 'plugins']
+    .flatMap(folder => readdirSync(fromRoot(folder), { recursive: true }).map(path => `${folder}/${path}`))
+    .filter(path => path.endsWith('.ts') && !/[\\/](vscode|view|webview)[\\/]/.test(path))
+    .flatMap(path => [
+      ...readFileSync(fromRoot(path), 'utf8').matchAll(/new WorkbenchError\(\s*'([a-z-]+)'/g),
+    ])
+    .map(([, code]) => `error ${code}`);
+}
+
 export async function surfaceFacts() {
   const { plugins, actions, cli, tools, commands, editorSettings } = readSurface();
   return [
@@ -62,12 +74,22 @@ export async function surfaceFacts() {
       ...blocks.flatMap(({ language, schema }) => factsOf(`fence ${language}`, schema)),
     ]),
     ...Object.entries(editorSettings).flatMap(([name, schema]) => factsOf(`setting ${name}`, schema)),
+    ...errorFacts(),
     ...(await apiFacts()),
   ];
 }
 
-export const pinnedFacts = () =>
-  existsSync(PINNED) ? readFileSync(PINNED, 'utf8').split(/\r?\n/).filter(Boolean) : [];
+export const pinnedFacts = name => readFileSync(fileOf(name), 'utf8').split(/\r?\n/).filter(Boolean);
 
-if (import.meta.url === pathToFileURL(process.argv[1]).href)
-  writeFileSync(PINNED, `${[...new Set([...pinnedFacts(), ...(await surfaceFacts())])].sort().join('\n')}\n`);
+export function pin(name, facts) {
+  writeFileSync(fileOf(name), `${[...new Set([...pinnedFacts(name), ...facts])].sort().join('\n')}\n`);
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  pin('surface.txt', await surfaceFacts());
+  // Results come from running the programs, which the test does.
+  const args = [fromRoot('node_modules/vitest/vitest.mjs'), 'run', '--project=unit', 'compatibility/results'];
+  const env = { ...process.env, VWB_PIN: 'true' };
+  process.exitCode =
+    spawnSync(process.execPath, args, { cwd: fromRoot('.'), env, stdio: 'inherit' }).status ?? 1;
+}

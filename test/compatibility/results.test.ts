@@ -1,78 +1,58 @@
-// Programs rely on these fields of `--json` results. A result may gain others.
+// Programs rely on each line of results.txt. `npm run reference` runs this with VWB_PIN, which adds new lines and removes none.
+import { from, lastValueFrom, mergeMap } from 'rxjs';
 import { expect, it } from 'vitest';
-import { RUN, openSample } from './sample';
+import { readSurface } from '../../scripts/build/surface.mjs';
+import { pin, pinnedFacts } from '../../scripts/pin-surface.mjs';
+import { vwb } from '../support/programs';
+import { openProject } from '../support/project';
+import { COMMAND_TOURS } from './results/commands';
+import { Recorder } from './results/recorder';
+import { TOOL_TOURS } from './results/tools';
 
-const DOCUMENT = { id: 0, type: 0, title: 0, status: 0, path: 0 };
-const TASK = { id: 0, slug: 0, path: 0, title: 0, status: 0, type: 0, created_at: 0, updated_at: 0, etag: 0 };
-const REVIEW = { id: 0, sourceBranch: 0, targetBranch: 0 };
-const THREAD = {
-  id: 0,
-  filePath: 0,
-  startLine: 0,
-  endLine: 0,
-  state: 0,
-  comments: [{ id: 0, body: 0, author: 0 }],
-};
-const MEMORY = { id: 0, content: 0, type: 0 };
-const LINK = { id: 0, path: 0, line: 0 };
-const RUN_STATE = { id: 0, status: 0, tasks: [{ id: 0, status: 0, attempts: 0 }] };
+const { cli, tools } = readSurface();
+const COMMANDS = [
+  ...cli.map(({ name }) => name),
+  'action run',
+]; /** More would starve the tests that run beside this one. */
+const TOURS_AT_ONCE = 3;
 
-/** `value` cut down to the fields of `shape`, with 0 for whatever they hold. A list stands for its first entry. */
-function shapeOf(value, shape) {
-  if (shape === 0 || value === undefined) return value === undefined ? 'missing' : 0;
-  if (Array.isArray(shape)) return Array.isArray(value) ? [shapeOf(value[0], shape[0])] : 'no list';
-  return Object.fromEntries(Object.keys(shape).map(name => [name, shapeOf(value[name], shape[name])]));
-}
+/** Vector's tools have always given absolute paths, and an approved folder and a task's worktree lie outside. */
+const ABSOLUTE = [
+  'tool create_doc_prompt',
+  'tool create_project',
+  'tool find_doc',
+  'tool patch_doc',
+  'tool replace_doc',
+  'tool update_project',
+  'tool validate',
+  'tool validate_fix',
+  'tool workflow_status',
+  'vwb folder approve',
+  'vwb workflow resume',
+  'vwb workflow run',
+  'vwb workflow status',
+];
 
-it.each([
-  {
-    area: 'the project',
-    results: {
-      'doc show nothing': { error: { code: 0, message: 0 } },
-      validate: { problems: [{ path: 0, line: 0, rule: 0, severity: 0, message: 0 }] },
-      'search cents': [{ id: 0, kind: 0, title: 0, path: 0, snippet: 0 }],
-      'links rfc-1': { outgoing: [LINK], incoming: [LINK] },
-      'plugin list': [{ id: 0, source: 0, state: 0 }],
-      'action list': [{ id: 0, effect: 0, plugin: 0 }],
-      'context rfc-1': { items: [{ id: 0, kind: 0, why: 0 }], text: 0 },
-      drift: [{ id: 0, because: [{ path: 0, commit: 0 }] }],
-      'check run unit': { check: 0, status: 0, exitCode: 0, command: 0, code: 0, at: 0 },
-    },
-  },
-  {
-    area: 'documents and tasks',
-    results: {
-      'doc list --type rfc': [DOCUMENT],
-      'doc show rfc-1': { ...DOCUMENT, content: 0 },
-      'doc create rfc Refunds': DOCUMENT,
-      'doc status rfc-2 accepted': DOCUMENT,
-      'doc rename rfc-2 returns': DOCUMENT,
-      'task list': [TASK],
-      'task show shop-oacr': { ...TASK, body: 0 },
-      'task create Refund': { success: 0, bean: TASK },
-      'task claim': { success: 0, bean: TASK },
-      'task update shop-oacr --title Cents': { success: 0, bean: TASK },
-    },
-  },
-  {
-    area: 'reviews, memory and workflows',
-    results: {
-      'review list': [REVIEW],
-      'review show cents_main': { version: 0, sourceBranch: 0, targetBranch: 0, threads: [THREAD] },
-      'review comment cents_main src/pay.txt:2 Why?': THREAD,
-      'review reply cents_main t-my35d97j-b685bc Done.': THREAD,
-      'review resolve cents_main t-my35d97j-b685bc': THREAD,
-      'review create main cents': REVIEW,
-      'memory add Rounding': MEMORY,
-      'memory recall gateway': [MEMORY],
-      'memory for-file src/pay.txt': [MEMORY],
-      'workflow validate ship.mimir-workflow': { problems: 0 },
-      'workflow run ship.mimir-workflow': RUN_STATE,
-      [`workflow status ${RUN}`]: RUN_STATE,
-    },
-  },
-])('keeps the fields of results about $area', async ({ results }) => {
-  const { json } = await openSample();
-  for (const [line, shape] of Object.entries(results))
-    expect.soft(shapeOf(await json(line), shape), line).toEqual(shape);
+it('keeps every result in results.txt, and has one for each command and tool', async () => {
+  const recorder = new Recorder(COMMANDS);
+  const tours = from([...COMMAND_TOURS, ...TOOL_TOURS]);
+  await lastValueFrom(tours.pipe(mergeMap(tour => tour(recorder), TOURS_AT_ONCE)));
+  const present = [...recorder.facts];
+  if (process.env.VWB_PIN) pin('results.txt', present);
+  const pinned = pinnedFacts('results.txt');
+
+  const subjects = [...COMMANDS.map(name => `vwb ${name}`), ...tools.map(({ name }) => `tool ${name}`)];
+  const lacking = (all, some) => all.filter(one => !some.includes(one));
+  expect.soft(lacking(subjects, [...recorder.answered]), 'Add a step to results/ for these.').toEqual([]);
+  expect.soft(lacking(pinned, present), 'These would break programs.').toEqual([]);
+  expect.soft(lacking(present, pinned), 'Run "npm run reference" to pin these.').toEqual([]);
+  expect.soft([...recorder.absolute].sort(), 'Paths are relative to the project.').toEqual(ABSOLUTE);
+}, 300_000);
+
+it('knows every command that --help lists', async () => {
+  const { stdout } = await vwb(await openProject(), ['--help']);
+  const listed = stdout.split('Commands:')[1].match(/(?<=^ {2})[a-z-]+/gm);
+  expect(listed.filter(word => word !== 'help').sort()).toEqual(
+    [...new Set(COMMANDS.map(name => name.split(' ')[0]))].sort(),
+  );
 });

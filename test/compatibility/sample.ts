@@ -4,6 +4,8 @@ import { vwb } from '../support/programs';
 import { openContext, repository } from '../support/project';
 
 export const SAMPLE = `${repository}test/compatibility/sample-0.1`;
+/** As `vwb init` began it, with the formats and fields that the first lacks. */
+export const STARTER = `${SAMPLE}-starter`;
 export const RFC = 'doc/rfc/accepted/rfc-001-money-in-cents.md';
 export const RUN = 'run-20261225-153025-e91ef6';
 export const MEMORY = 'the-gateway-wants-cents-179f70f9d15a';

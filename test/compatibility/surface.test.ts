@@ -7,7 +7,7 @@ import { connectMcp, vwb } from '../support/programs';
 import { openProject, repository } from '../support/project';
 
 it('keeps every promise in surface.txt, and makes none that is not there', async () => {
-  const [pinned, present] = [pinnedFacts(), await surfaceFacts()];
+  const [pinned, present] = [pinnedFacts('surface.txt'), await surfaceFacts()];
   expect(
     pinned.filter(fact => !present.includes(fact)),
     'These would break programs.',

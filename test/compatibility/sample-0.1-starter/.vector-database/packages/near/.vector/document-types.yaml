@@ -1,0 +1,2 @@
+document-types:
+  rfc: { layout: directory, code-width: 3 }

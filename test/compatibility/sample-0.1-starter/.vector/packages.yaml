@@ -1,0 +1,3 @@
+near:
+  type: file
+  url: ../near

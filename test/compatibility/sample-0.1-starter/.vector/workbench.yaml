@@ -1,0 +1,2 @@
+plugins:
+  tasks: { cliPath: ./no-beans }
