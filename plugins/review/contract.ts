@@ -7,6 +7,8 @@ export const STORE = '.vscode/lighthouse-reviews';
 export interface ThreadData {
   review: string;
   thread: string;
+  /** What people call it, counted within its review. */
+  number: number;
   sourceBranch: string;
   /** Where it was written. Its code may have moved since. */
   startLine?: number;

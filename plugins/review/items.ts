@@ -20,7 +20,7 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
       text: bodies,
       files: file ? [file] : [],
       links: written.map(({ target }) => ({ target, line: 1 })),
-      data: { review, thread: thread.id, sourceBranch, startLine: thread.startLine },
+      data: { review, thread: thread.id, number: thread.seq, sourceBranch, startLine: thread.startLine },
     });
   }
   const strays = threads.filter(thread => thread.filePath && !fileOf(thread));

@@ -21,7 +21,7 @@ export default definePlugin({
         if (kind !== undefined && !kinds.includes(kind)) {
           throw new WorkbenchError(
             'invalid-input',
-            `The kinds are: ${kinds.join(', ')}.${didYouMean(kind, kinds)}`,
+            `There is no kind "${kind}". The kinds are: ${kinds.join(', ')}.${didYouMean(kind, kinds)}`,
           );
         }
         const hits = await searcher.find(query, { among: await catalog.list(kind), limit, signal });

@@ -9,7 +9,7 @@ import {
 } from '../../src/api';
 import type { DocumentData } from '../documents/contract';
 import { Memories, type Remembered } from '../memory/contract';
-import { THREAD_KIND } from '../review/contract';
+import { THREAD_KIND, type ThreadData } from '../review/contract';
 import { DescribeCreated, Tasks, type CreatedTask, type Task } from '../tasks/contract';
 import { Workflows, readWorkflow } from '../workflows/contract';
 import { taskFrom } from './to-task';
@@ -23,6 +23,14 @@ function need<Service>(ctx: PluginContext, service: Token<Service>, plugin: stri
   const found = ctx.useOptional(service);
   if (found) return found;
   throw new WorkbenchError('plugin-off', `This needs the plugin "${plugin}", which is off.`);
+}
+
+/** `review show` lists threads by number, so `REVIEW/2` stands for that thread's key. Other names stay as they are. */
+async function withThreadKey({ catalog }: PluginContext, name: string): Promise<string> {
+  const [, review, number] = /^([^/]+)\/#?(\d+)$/.exec(name) ?? [];
+  if (!review || (await catalog.resolve(name))?.item) return name;
+  const threads = await catalog.list<ThreadData>(THREAD_KIND);
+  return threads.find(({ data }) => data.review === review && data.number === Number(number))?.key ?? name;
 }
 
 function addHeadingButton(ctx: PluginContext): void {
@@ -57,7 +65,8 @@ export default definePlugin({
     if (ctx.useOptional(Tasks)) addHeadingButton(ctx);
 
     actions.handle<{ source: string; title?: string; parent?: string }, CreatedTask>('task.from', {
-      async run({ source, title, parent }, { surface }) {
+      async run({ source: typed, title, parent }, { surface }) {
+        const source = await withThreadKey(ctx, typed);
         const { anchor } = await requireTarget(catalog, source);
         const task = await taskFrom(ctx, await requireItem(catalog, source), anchor);
         const created = await need(ctx, Tasks, 'tasks').create({
@@ -73,7 +82,13 @@ export default definePlugin({
 
     actions.handle<{ thread: string; lesson?: string }, Remembered>('memory.from', {
       async run({ thread, lesson }) {
-        const { kind, id, key, text = '', files } = await requireItem(catalog, thread);
+        const {
+          kind,
+          id,
+          key,
+          text = '',
+          files,
+        } = await requireItem(catalog, await withThreadKey(ctx, thread));
         if (kind !== THREAD_KIND)
           throw new WorkbenchError('invalid-input', `${id} is a ${kind}, and not a review thread.`);
         return need(ctx, Memories, 'memory').remember({

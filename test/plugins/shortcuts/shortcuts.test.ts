@@ -32,6 +32,13 @@ describe('short cuts', () => {
     expect(await linksOf(memory.id)).toContain('work_main/t1');
   });
 
+  it('take a thread by the number that its review shows', async () => {
+    const { run } = await open(review('work', { body: 'First.' }, { body: 'Second.' }));
+    expect((await run('task.from', { source: 'work_main/2' })).bean.title).toBe('Second.');
+    expect((await run('memory.from', { thread: 'work_main/#01' })).content).toBe('First.');
+    await expect(run('task.from', { source: 'work_main/3' })).rejects.toMatchObject({ code: 'not-found' });
+  });
+
   it("keep a thread's link marks out of the task's title", async () => {
     const { run } = await open(review('work', { body: 'Does [[rfc-1]] allow [[src/pay.ts|this]]?' }));
     expect((await run('task.from', { source: 'work_main/t1' })).bean).toMatchObject({
