@@ -37,7 +37,8 @@ Written by \`npm run reference\` from the plugins' manifests.
 ## Command line
 
 Every command takes \`--root DIR\`, \`--json\` and \`--allow-plugins\`, and \`--help\` explains its flags. Exit code 0 is success,
-1 a refusal or errors found, and 2 wrong usage. With \`--json\` a failure prints \`{"error":{"code","message"}}\`. Put \`--\`
+1 a refusal or errors found, and 2 wrong usage. With \`--json\` a failure prints \`{"error":{"code","message"}}\`. Times are ISO 8601. Paths
+are relative to the project, but a task's are relative to the task folder, and Vector's tools give absolute ones. Put \`--\`
 before an argument that starts with a dash. \`vwb action run ID --input JSON\` runs any action, and
 \`vwb mcp [--toolsets PLUGINS] [--allow-run]\` serves MCP.
 
