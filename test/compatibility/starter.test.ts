@@ -1,6 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { drawingOf } from '../../plugins/workflow-studio/model/drawing';
+import { readWorkflow } from '../../plugins/workflows/contract';
 import { writeFiles } from '../../src/testing/fixtures';
 import { treeOf } from '../robustness/support';
 import { repositoryIn } from '../support/git';
@@ -105,6 +107,20 @@ it("reads an epic's workflow, and runs that failed, were killed or ran on a serv
   expect(await run('workflow.resume', { run: RUNS.killed, agent: 'echo' })).toMatchObject({
     status: 'completed',
   });
+});
+
+it('draws a workflow as the studio left it', () => {
+  const text = treeOf(STARTER)['drawn.mimir-workflow'];
+  const { workflow, problems } = readWorkflow(text);
+  const { cards, groups } = drawingOf(text, workflow, problems, 'drawn');
+  const [{ id: group, name }] = groups;
+  expect(name).toBe('Build');
+  expect(cards).toMatchObject([
+    { kind: 'pm', position: { x: 0, y: 0 } },
+    { kind: 'worker', group, reviewer: expect.any(String), files: ['src/pay.txt'] },
+    { kind: 'script', group, position: { x: 150, y: 140 } },
+    { kind: 'approval', dependencies: [cards[1].id, cards[2].id] },
+  ]);
 });
 
 it("honours another worktree's claim in git's folder", async () => {

@@ -1,5 +1,5 @@
 // Runs the real programs, and turns what they answer into lines such as `vwb doc list: [].id is string`.
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { connectMcp, vwb } from '../../support/programs';
 
 /** Programs branch on the words in these fields, so those are pinned too. */
@@ -66,6 +66,7 @@ export class Recorder {
   private add(subject: string, shape: string[], text: string, { root }) {
     this.answered.add(subject);
     for (const fact of shape) this.facts.add(`${subject}: ${fact}`);
-    if (subject !== 'a failure' && text.includes(dirname(root))) this.absolute.add(subject);
+    // By name, since JSON escapes the separators of Windows.
+    if (subject !== 'a failure' && text.includes(basename(dirname(root)))) this.absolute.add(subject);
   }
 }
