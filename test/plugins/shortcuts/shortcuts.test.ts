@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { agentsYaml, standInRuns } from '../../support/agents';
-import { LOOP_FILES, review, rfc, task } from '../../support/loop';
+import { LOOP_FILES, review, rfc, rfcPath, task } from '../../support/loop';
 import { vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
 
-async function open(files) {
-  const project = await openProject({ files: { ...LOOP_FILES, ...files } });
+async function open(files, options = {}) {
+  const project = await openProject({ files: { ...LOOP_FILES, ...files }, ...options });
   const run = (action, input?) => project.run(action, input);
   const linksOf = async id => (await run('links', { id })).outgoing.map(link => link.id);
   return { project, run, linksOf };
@@ -21,6 +21,16 @@ describe('short cuts', () => {
     expect(made.body).toMatch(/^\s*From \[\[rfc-001-topic#2-roll-out\]\][^]*`\[a\]\(b\)` costs \$& more\s*$/);
     expect(await linksOf(made.id)).toEqual(['rfc-001-topic', 'src/pay.ts', 'rfc-001-topic']);
     await expect(run('task.from', { source: 'rfc-1#rests' })).rejects.toThrow('Did you mean "rest"');
+  });
+
+  it("open the task that a heading's button makes", async () => {
+    const opened = [];
+    const ui = { input: async (_question, title) => title, openPage: async path => void opened.push(path) };
+    const { project } = await open(rfc(1, '## Rollout\n\nSlowly.'), { host: 'editor', ui });
+    const { html } = await project.render(rfcPath(1));
+    const nth = html.split('data-language="heading-a-task"').length - 2;
+    await project.send(rfcPath(1), 'heading-a-task', 'task', { nth });
+    expect(opened.map(path => project.read(path))).toEqual([expect.stringContaining('title: Rollout')]);
   });
 
   it('make a task or a memory of a thread', async () => {
