@@ -7,13 +7,18 @@ export interface BufferEdit {
   movedTo: string | undefined;
   before: string | undefined;
   after: string | undefined;
+  /** For a text that the editor will not save: puts it on the disk, unless that no longer holds `before`. */
+  writeToDisk(): Promise<boolean>;
 }
 
 export interface Buffers {
   /** The text of an open, modified buffer. */
   unsavedText(absolutePath: string): string | undefined;
-  /** Applies the edits as one step of Undo, and saves the files that had no unsaved changes. */
-  apply(edits: readonly BufferEdit[]): Promise<void>;
+  /**
+   * Applies the edits as one step of Undo, and saves the files that had no unsaved changes.
+   * Returns false, having changed nothing, if the editor's copy of a file is not its `before`.
+   */
+  apply(edits: readonly BufferEdit[]): Promise<boolean>;
 }
 
 /** What a composition root gives the core. */

@@ -94,6 +94,20 @@ describe('other writes', () => {
     expect([readdirSync(project.root), project.read('new/deep/a.md')]).toEqual([['new'], 'A']);
   });
 
+  it.each([
+    ['has not caught up with the disk', 'a\n', 2],
+    ['would change the line endings', 'a\r\nb\n', 0],
+  ])('give up Undo, and not the edit, where the editor %s', async (_name, text, tries) => {
+    const { project, ctx } = await open({ 'a.md': text });
+    const offered = [];
+    project.workbench.host.buffers = {
+      unsavedText: () => undefined,
+      apply: async edits => !offered.push(edits),
+    };
+    await ctx.files.edit([{ path: 'a.md', change: before => `${before}c` }], { undoable: true });
+    expect([project.read('a.md'), offered.length]).toEqual([`${text}c`, tries]);
+  });
+
   it('keep a symlink leading to its file through a move, and put it back when a later step fails', async () => {
     const { project, ctx } = await open({ 'real/a.md': 'a', 'b.md': 'b' });
     symlinkSync('real/a.md', `${project.root}/link.md`);

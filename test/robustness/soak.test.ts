@@ -3,10 +3,10 @@ import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Locks, siblingOf } from '../../src/core/files/locks';
-import { REVIEW, openLoop, rfc, task } from '../support/loop';
-import { connectMcp } from '../support/programs';
+import { openLoop } from '../support/loop';
 import { openProject } from '../support/project';
-import { SAMPLES, TASK, entriesIn, fuzzMs, treeOf, vwbUnder } from './support';
+import { SOAK_FILES, soak } from './soak';
+import { TASK, fuzzMs } from './support';
 
 /** Stands in for VS Code, which saves a `WorkspaceEdit` in its own time and takes none of our locks. */
 function standInBuffers() {
@@ -19,6 +19,7 @@ function standInBuffers() {
       if (movedTo) await rename(path, movedTo);
       saved.push(path);
     }
+    return true;
   }
   return { saved, apply, unsavedText: () => undefined };
 }
@@ -26,65 +27,10 @@ function standInBuffers() {
 it(
   'loses nothing that was acknowledged while the editor, the command line and MCP write together',
   async () => {
-    const linking = task('aaaa', '[[rfc-001-topic]] [[rfc-002-topic]]');
-    const { project } = await openLoop({ ...SAMPLES, ...rfc(2, 'Alone.'), ...linking }, { host: 'editor' });
+    const { project, run } = await openLoop(SOAK_FILES, { host: 'editor' });
     const buffers = (project.workbench.host.buffers = standInBuffers());
-    const mcp = await connectMcp(project);
-    const cli = async (...args) => expect(await vwbUnder(project, args)).toMatchObject({ code: 0 });
-    const tool = async (name, input) => expect(await mcp.call(name, input)).toMatchObject({ isError: false });
-    const reply = body => ({ id: 'work_main', thread: 't1', body });
-    const writers = {
-      editor: {
-        [TASK]: mark => project.run('task.update', { id: 'shop-aaaa', bodyAppend: mark }),
-        [REVIEW]: mark => project.run('review.reply', reply(mark)),
-        'doc/': mark => project.run('doc.create', { type: 'rfc', title: mark, slug: 'made' }),
-      },
-      cli: {
-        [TASK]: mark => cli('task', 'update', 'shop-aaaa', '--body-append', mark),
-        [REVIEW]: mark => cli('review', 'reply', 'work_main', 't1', mark),
-        'doc/': mark => cli('doc', 'create', 'rfc', mark, '--slug', 'made'),
-      },
-      mcp: {
-        [TASK]: mark => tool('beans_update', { beanId: 'shop-aaaa', bodyAppend: mark }),
-        [REVIEW]: mark => tool('review_reply', reply(mark)),
-        '.vector/memory/': mark => tool('memory_remember', { content: mark }),
-      },
-    };
-    const end = Date.now() + Math.max(2500, fuzzMs);
-    const acknowledged = [];
-    async function keepWriting(host, place, write) {
-      do {
-        const mark = `${host}${Math.random().toString(36).slice(2, 10)}end`;
-        await write(mark);
-        acknowledged.push({ place, mark });
-      } while (Date.now() < end);
-    }
-    /** Each rename also rewrites the task that all the others append to. */
-    async function keepRenaming(renameTo) {
-      for (let round = 0; ; round++) {
-        await renameTo(`name${round}`);
-        if (Date.now() >= end) return `name${round}`;
-      }
-    }
-    const [first, second] = await Promise.all([
-      keepRenaming(slug => project.run('doc.rename', { id: 'rfc-1', slug })),
-      keepRenaming(slug => cli('doc', 'rename', 'rfc-2', slug)),
-      ...Object.entries(writers).flatMap(([host, writes]) =>
-        Object.entries(writes).map(([place, write]) => keepWriting(host, place, write)),
-      ),
-    ]);
-    expect(project.read(TASK)).toContain(`[[rfc-001-${first}]] [[rfc-002-${second}]]`);
+    await soak(project, run, 2500);
     expect(buffers.saved).toContain(join(project.root, TASK));
-
-    const files = Object.entries(treeOf(project.root));
-    const holders = ({ place, mark }) =>
-      files.filter(([path, text]) => path.startsWith(place) && text.includes(mark));
-    expect(acknowledged.filter(write => holders(write).length !== 1)).toEqual([]);
-    expect(entriesIn(project.root).filter(path => path.includes('.vwb-'))).toEqual([]);
-    await project.reopen();
-    expect((await project.run('validate')).problems.filter(({ severity }) => severity === 'error')).toEqual(
-      [],
-    );
   },
   120_000 + fuzzMs,
 );

@@ -12,7 +12,7 @@ import {
   type Guard,
 } from '../../api';
 import { EventBus } from '../events';
-import { HOST, type Host } from '../host';
+import { HOST, type Buffers, type Host } from '../host';
 import { PluginHost } from '../plugins/plugin-host';
 import { Registry } from '../registry';
 import { commit, type PlannedWrite } from './commit';
@@ -25,8 +25,15 @@ import { alreadyExists, ioError, notFound, readText, refuseOversized } from './t
 const MAX_ATTEMPTS = 10;
 /** About three seconds. */
 const TRIES_WHILE_OPEN = 25;
+/** An editor whose copy of a file stays behind the disk costs the edit its Undo, and no more. */
+const UNDOABLE_ATTEMPTS = 2;
 
 type Target = Place & Pick<FileEdit, 'change'>;
+
+/** An editor would give all its lines one ending. */
+function mixesLineEndings({ before = '' }: FileWrite): boolean {
+  return before.includes('\r\n') && /(?<!\r)\n/.test(before);
+}
 
 function removeIfEmpty(folder: string): void {
   try {
@@ -133,9 +140,11 @@ export class FileWriter {
       const changed = planned.filter(({ before, after, movedTo }) => before !== after || movedTo);
       const writes = changed.map(({ path, movedTo, before, after }) => ({ path, movedTo, before, after }));
       const afterwards = await this.askGuards(writes);
-      const throughEditor = undoable || writes.some(({ path }) => this.unsavedText(path) !== undefined);
+      const canUndo = undoable && attempt < UNDOABLE_ATTEMPTS && !writes.some(mixesLineEndings);
+      const throughEditor = canUndo || writes.some(({ path }) => this.unsavedText(path) !== undefined);
+      const { buffers } = this.host;
       const applying =
-        throughEditor && this.host.buffers ? this.applyInEditor(changed) : this.applyOnDisk(changed);
+        throughEditor && buffers ? this.applyInEditor(buffers, changed) : this.applyOnDisk(changed);
       if (!(await applying)) continue;
       await this.followUp(afterwards);
       return writes;
@@ -170,17 +179,17 @@ export class FileWriter {
     }
   }
 
-  private async applyInEditor(writes: readonly PlannedWrite[]): Promise<boolean> {
+  private async applyInEditor(buffers: Buffers, writes: readonly PlannedWrite[]): Promise<boolean> {
     if (writes.some(write => this.currentText(write) !== write.before)) return false;
     const absolute = (path: string): string => resolve(this.paths.root, path);
-    await this.host.buffers?.apply(
-      writes.map(({ path, movedTo, before, after }) => ({
-        path: absolute(path),
-        movedTo: movedTo && absolute(movedTo),
-        before,
-        after,
+    return buffers.apply(
+      writes.map(write => ({
+        path: absolute(write.path),
+        movedTo: write.movedTo && absolute(write.movedTo),
+        before: write.before,
+        after: write.after,
+        writeToDisk: async () => !write.movedTo && this.applyOnDisk([write]),
       })),
     );
-    return true;
   }
 }
