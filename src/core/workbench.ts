@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdirSync, watch } from 'node:fs';
 import { filter } from 'rxjs';
 import { container as globalContainer, type DependencyContainer, type InjectionToken } from './di';
 import { messageOf, touches } from '../api';
@@ -86,8 +86,8 @@ export class Workbench {
   static async open(host: Host, options: WorkbenchOptions = {}): Promise<Workbench> {
     const workbench = new Workbench(host, options);
     const { scope } = workbench;
-    const watch = scope.own(workbench.get(FileWatcher)).watch(host.project.root, '');
-    if (watch) scope.own(watch);
+    const watching = scope.own(workbench.get(FileWatcher)).watch(host.project.root, '');
+    if (watching) scope.own(watching);
     const { file } = workbench.get(Toggles);
     scope.own(file).changed$.subscribe(() => void workbench.reconfigure());
     if (host.watch) workbench.followTeamPlugins();
@@ -154,10 +154,15 @@ export class Workbench {
       this.events.files$.pipe(filter(change => touches(change, TEAM_FOLDER))).subscribe(reconfigure),
     );
     const { folder } = this.get(ApprovalStore);
-    mkdir(folder, { recursive: true, mode: 0o700 })
-      .then(() => this.scope.own(this.host.watch?.(folder, reconfigure) ?? (() => {})))
-      .catch(error =>
-        this.host.log.warn(`Approvals from other programs will need a refresh: ${messageOf(error)}`),
-      );
+    const warn = (error: unknown): void =>
+      this.host.log.warn(`Approvals from other programs will need a refresh: ${messageOf(error)}`);
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // The editor's watcher starts seconds later, and would miss an approval that came meanwhile.
+      const watcher = watch(folder, { persistent: false }, reconfigure).on('error', warn);
+      this.scope.own(() => watcher.close());
+    } catch (error) {
+      warn(error);
+    }
   }
 }
