@@ -89,10 +89,12 @@ class CitationIndex implements CitationService {
     return this.ctx.project.host === 'editor' ? (this.recent ??= this.history()) : this.history();
   }
 
-  async uncommitted({ files }: History): Promise<(path: string) => boolean> {
+  async uncommitted({ files }: History, among: readonly string[] = []): Promise<(path: string) => boolean> {
     if (files.size === 0) return () => true;
     const flags = ['-z', '--name-only', '--no-renames', '--relative', '--no-ext-diff', '--ignore-submodules'];
-    const changed = new Set(String(await this.git.run(['diff', ...flags, 'HEAD', '--'])).split('\0'));
+    const changed = new Set(
+      String(await this.git.run(['diff', ...flags, 'HEAD', '--', ...among])).split('\0'),
+    );
     return path => changed.has(path) || !files.has(path);
   }
 

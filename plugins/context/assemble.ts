@@ -1,4 +1,5 @@
 import { anchorOf, readFrontmatter, type Item, type PluginContext } from '../../src/api';
+import { Drift } from '../drift/contract';
 import type { ThreadData } from '../review/contract';
 import { cutTo, shareOut, shorten, tokensOf, withoutTicked } from './budget';
 import type { Gathered } from './gather';
@@ -11,7 +12,15 @@ const LONGEST_TITLE = 200;
 const GAP = '\n\n';
 
 export interface Context {
-  items: { id: string; kind: string; why: string; title: string; path: string; truncated: boolean }[];
+  items: {
+    id: string;
+    kind: string;
+    why: string;
+    title: string;
+    path: string;
+    truncated: boolean;
+    drifted: boolean;
+  }[];
   text: string;
   tokens: number;
   /** How many related items found no room. */
@@ -24,9 +33,15 @@ function placeOf({ kind, path, files: [file], data }: Item): string | undefined 
   return file && startLine ? `${file}:${startLine}` : file;
 }
 
-function headerOf({ item, why }: Entry): string {
+/** An agent would otherwise take a decision for true that its code has left behind. */
+function warningOf([first, ...others]: readonly string[] = []): string {
+  const more = others.length > 0 ? `, and ${others.length} more` : '';
+  return first ? `\n(May be out of date: ${first.slice(0, LONGEST_TITLE)}${more}.)` : '';
+}
+
+function headerOf({ item, why }: Entry, changes: readonly string[] | undefined): string {
   const facts = [`${item.kind} ${item.id}`, item.status, placeOf(item)].filter(Boolean);
-  return `# ${item.title.slice(0, LONGEST_TITLE)}\n(${facts.join(', ')}; why: ${why})`;
+  return `# ${item.title.slice(0, LONGEST_TITLE)}\n(${facts.join(', ')}; why: ${why})${warningOf(changes)}`;
 }
 
 /** Without frontmatter, title and buttons. A section that a link named comes first, so that a cut spares it. */
@@ -66,11 +81,13 @@ export async function assemble(
   );
   const footer = list.length > 0 ? cutTo(['# Source files', ...list].join('\n'), budget / 10) : '';
   let room = budget - (footer ? tokensOf(GAP + footer) : 0);
+  const changes = await ctx.useOptional(Drift)?.changesBehind(entries.map(({ item }) => item));
   const chosen: { entry: Entry; header: string; body: string }[] = [];
   // Heavier entries get much more of the room, and the first may claim half of it before others are listed.
   let reserved = 0;
   for (const entry of entries) {
-    const header = chosen.length === 0 ? cutTo(headerOf(entry), room - 2) : headerOf(entry);
+    const whole = headerOf(entry, changes?.get(entry.item.key));
+    const header = chosen.length === 0 ? cutTo(whole, room - 2) : whole;
     const cost = tokensOf(header) + 2;
     if (header === '' || room - reserved < cost) break;
     const body = await bodyOf(ctx, entry);
@@ -97,7 +114,7 @@ export async function assemble(
     const { id, kind, title, path } = item;
     return {
       text: kept ? header + GAP + kept : header,
-      row: { id, kind, why, title, path, truncated: kept !== body },
+      row: { id, kind, why, title, path, truncated: kept !== body, drifted: changes?.has(item.key) ?? false },
     };
   });
   const text = [...parts.map(part => part.text), footer].filter(Boolean).join(GAP);

@@ -72,7 +72,8 @@ export function handleActions(ctx: PluginContext, detector: Detector): void {
 
   actions.handle<{ id?: string }, Entry[]>('drift.list', {
     run: async ({ id }) =>
-      entriesOf(await detector.find(id === undefined ? undefined : await requireItem(catalog, id))),
+      entriesOf(await detector.find(id === undefined ? undefined : [await requireItem(catalog, id)])),
+
     format,
   });
 
@@ -94,7 +95,7 @@ export function handleActions(ctx: PluginContext, detector: Detector): void {
       if (!launcher)
         throw new WorkbenchError('plugin-off', 'Asking an agent needs the plugin "agent-launcher".');
       const item = await requireItem(catalog, id);
-      const [entry] = await entriesOf(await detector.find(item));
+      const [entry] = await entriesOf(await detector.find([item]));
       if (!entry)
         throw new WorkbenchError('not-drifted', `${item.id} has not drifted, so there is nothing to update.`);
       const changes = entry.because

@@ -36,7 +36,7 @@ export class Detector {
   constructor(private readonly ctx: PluginContext) {}
 
   /** Throws as git does, unless `only` has nothing that could drift, or with `ifCited` no item has. */
-  async find(only?: Item, { ifCited = false } = {}): Promise<Drifted[]> {
+  async find(only?: readonly Item[], { ifCited = false } = {}): Promise<Drifted[]> {
     const found = await this.claims(only, ifCited);
     if (!found) return [];
     const { history, claims, isUncommitted } = found;
@@ -76,10 +76,11 @@ export class Detector {
   /** What is not yet committed is confirmed too, so that committing it raises no new flag. */
   async confirm(item: Item): Promise<{ files: string[]; record?: string }> {
     const { files } = this.ctx;
-    const found = await this.claims(item, true);
+    const found = await this.claims([item], true);
     if (!found) return { files: [] };
-    const { history, claims, isUncommitted } = found;
-    const flagged = new Set((await this.find(item))[0]?.reasons.map(({ basis }) => basis.path));
+    const { history, claims } = found;
+    const isUncommitted = await this.ctx.use(Citations).uncommitted(history);
+    const flagged = new Set((await this.find([item]))[0]?.reasons.map(({ basis }) => basis.path));
     const bases = (claims[0]?.bases ?? []).filter(
       basis => flagged.has(basis.path) || (isUncommitted(basis.path) && blobAtHead(basis, history)),
     );
@@ -107,14 +108,15 @@ export class Detector {
     return statSync(join(this.ctx.project.root, path), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
   }
 
-  private async askGit(): Promise<GitState> {
+  /** Comparing the whole work tree is the slow part, which `among` spares. */
+  private async askGit(among?: readonly string[]): Promise<GitState> {
     const citations = this.ctx.use(Citations);
     const history = await citations.history();
-    return { history, isUncommitted: await citations.uncommitted(history) };
+    return { history, isUncommitted: await citations.uncommitted(history, among) };
   }
 
   private async claims(
-    only: Item | undefined,
+    only: readonly Item[] | undefined,
     ifCited: boolean,
   ): Promise<(GitState & { claims: Claims[] }) | undefined> {
     const { catalog } = this.ctx;
@@ -122,9 +124,12 @@ export class Detector {
     // git works while the items are read.
     const early = ifCited || only ? undefined : this.askGit();
     early?.catch(() => {});
-    const items = only ? [only] : await catalog.list();
+    const items = only ?? (await catalog.list());
+    const found = only
+      ? (await Promise.all(only.map(item => citations.of(item)))).flat()
+      : await citations.all();
     const cited = new Map<Item, Citation[]>();
-    for (const citation of await (only ? citations.of(only) : citations.all()))
+    for (const citation of found)
       if (!cited.get(citation.item)?.push(citation)) cited.set(citation.item, [citation]);
     const restedOn = new RestedOn(catalog, items);
     const candidates = [...cited.keys()].filter(canDrift);
@@ -133,7 +138,7 @@ export class Detector {
       await giveWay();
     }
     if (candidates.length === 0 && !early) return undefined;
-    const state = await (early ?? this.askGit());
+    const state = await (early ?? this.askGit(only && candidates.map(({ path }) => path)));
     const { history } = state;
     const claims = new Map<string, Claims>();
     for (const item of candidates) {

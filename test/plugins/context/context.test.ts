@@ -28,6 +28,25 @@ const WORK = {
 };
 
 describe('context', () => {
+  it('warns of a decision whose code has changed, until somebody confirms it', async () => {
+    const { project, run, commit } = await openLoop(WORK);
+    const flagged = async () => {
+      const { items, text } = await run('context.get', { target: 'rfc-1' });
+      return [items.filter(({ drifted }) => drifted).map(({ id }) => id), text.match(/\(May be out.*/g)];
+    };
+    expect(await flagged()).toEqual([[], null]);
+    const id = await commit({ 'src/pay.ts': 'export const rate = 2;\n' }, 'Raise the rate');
+    const warning = `(May be out of date: src/pay.ts changed in ${id.trim().slice(0, 7)} (Raise the rate).)`;
+    expect(await flagged()).toEqual([
+      ['rfc-001-topic', 'shop-main'],
+      [warning, warning],
+    ]);
+    await run('drift.confirm', { id: 'rfc-1' });
+    expect(await flagged()).toEqual([['shop-main'], [warning]]);
+    await project.write({ '.vector/workbench.yaml': 'plugins: { drift: false }' });
+    expect(await flagged()).toEqual([[], null]);
+  });
+
   it('ranks what a task needs, each with its reason', async () => {
     const { run } = await openLoop(WORK);
     const memory = await run('memory.remember', {
