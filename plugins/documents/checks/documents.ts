@@ -1,5 +1,14 @@
 // The checks that look across documents, from the facts that the catalog has cached.
-import { anchorOf, giveWay, lineAt, type Item, type PluginContext, type Problem } from '../../../src/api';
+import { posix } from 'node:path';
+import {
+  anchorOf,
+  giveWay,
+  lineAt,
+  readFrontmatter,
+  type Item,
+  type PluginContext,
+  type Problem,
+} from '../../../src/api';
 import type { DocumentFacts } from '../facts';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
@@ -77,6 +86,21 @@ class LinkChecker {
     return problems;
   }
 
+  /** A typing error in `files` would silently cut the document off from its code. */
+  async checkFiles({ path, files }: Item): Promise<Problem[]> {
+    const problems: Problem[] = [];
+    for (const [index, entry] of files.entries()) {
+      const fixed = entry.replaceAll('\\', '/').replace(/#.*|[^/]*[*?{[].*/s, '');
+      const place = posix.join('.', fixed);
+      if (place === '.' || (await this.ctx.files.kind(place).catch(() => undefined))) continue;
+      const text = await this.ctx.files.read(path).catch(() => '');
+      const line = readFrontmatter(text)?.lineOf(['files', index]) ?? 1;
+      const message = `"files" names ${entry}, and the project has no ${place}.`;
+      problems.push({ path, line, rule: 'missing-file', severity: 'warning', message });
+    }
+    return problems;
+  }
+
   private async faultOf(target: string, from: string): Promise<string | undefined> {
     if (!target.includes('#') && this.listing.matching(target).length > 0) return undefined;
     const { path, anchor } = (await this.ctx.catalog.resolve(target, from)) ?? {};
@@ -125,6 +149,7 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
       problems.push(
         ...(await links.check(item)),
         ...(await links.checkFences(item)),
+        ...(item.files.length > 0 ? await links.checkFiles(item) : []),
         ...(await fences.check(item)),
       );
     await giveWay();
