@@ -22,7 +22,7 @@ export interface ActionDeclaration {
     arguments?: string[];
     /** Spellings by property, such as `-s, --status`. The default is the property's name in kebab case. */
     flags?: Record<string, string>;
-    /** The result names the faults of `workbench.yaml` and the plugins that failed, so no warning repeats them. */
+    /** The result names the faults of `workbench.yaml` and of the team's plugins, so no warning repeats them. */
     listsFaults?: boolean;
   };
   /** The tool's name. The default is the id, with `_` for each `.` and `-`. */

@@ -127,10 +127,15 @@ export class PluginHost {
     const wasFailed = new Set(this.plan.map(({ status }) => `${status.id} ${status.reason}`));
     this.plan = plan;
     const areListed = this.host.listsFailures?.(this.enabled().map(plugin => plugin.package));
-    for (const { id, state, reason } of this.statuses()) {
-      if (state === 'failed' && !areListed && !wasFailed.has(`${id} ${reason}`)) {
+    for (const {
+      status: { id, state, reason },
+      package: { manifestPath },
+      toggle,
+    } of plan) {
+      // A built-in plugin that fails by itself is the fault of no file, and so in no list of problems.
+      const isListed = areListed && (manifestPath || toggle.fault);
+      if (state === 'failed' && !isListed && !wasFailed.has(`${id} ${reason}`))
         this.host.ui.notify('warning', `Plugin "${id}" is switched off. ${reason}`);
-      }
     }
     this.problems.set(this, plan.flatMap(failureOf));
     // A failure is remembered only until the plugin changes or is toggled, which gives it another try.

@@ -64,11 +64,12 @@ it.each([
   ['an unknown plugin', 'plugins: { calouts: false }', 'no plugin "calouts"'],
   ['invalid YAML', 'plugins: [', 'Invalid YAML'],
   ['invalid settings', 'plugins: { tags: { extra: 3 } }', '"extra" must be'],
-])('names %s in workbench.yaml once', async (_name, text, fault) => {
+])('names %s in workbench.yaml once, as validate does', async (_name, text, fault) => {
   const project = await openProject({ files: { '.vector/workbench.yaml': text } });
-  const { stdout, stderr } = await doctor(project, []);
-  expect(stdout.split(fault)).toHaveLength(2);
-  expect(stderr).toBe('');
+  for (const { stdout, stderr } of [await doctor(project, []), await vwb(project, ['validate'])]) {
+    expect(stdout.split(fault)).toHaveLength(2);
+    expect(stderr).toBe('');
+  }
 });
 
 it('says how to begin in an empty folder, and how to migrate old agent commands', async () => {
