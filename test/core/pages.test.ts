@@ -79,6 +79,15 @@ it('puts one title first, then the frontmatter as written, with live links', asy
   }
 });
 
+it.each([
+  ['bug-07-slow-start', ['kind', 'number', 'name']],
+  ['bug-07-renamed', []],
+])('folds away the fields that only spell the id %s', async (id, folded) => {
+  const front = `---\nid: ${id}\nstate: slow-st\nname: slow-start\nkind: bug\nnumber: 07\n---\n`;
+  const [, more = ''] = (await render(front)).html.split('<details>');
+  expect([...more.matchAll(/data-field="(\w+)"/g)].map(([, key]) => key).sort()).toEqual(folded.sort());
+});
+
 it('renders CRLF like LF', async () => {
   const text = `---\ntitle: T\n---\n- [x] done[^1]\n- [ ] open\n\n${fence('label: Go')}\n[^1]: Note\n`;
   const { html: page } = await render(text);

@@ -127,7 +127,7 @@ function takeBack(undo: readonly (() => void)[], failure: WorkbenchError): void 
   try {
     for (const step of undo.toReversed()) step();
   } catch (cause) {
-    const reason = `${failure.reason} The edit is half done. Once that is mended, "vwb validate --fix" finishes it.`;
+    const reason = `${failure.reason} The edit is half done. Once that is mended, the next command that writes finishes it.`;
     throw new WorkbenchError('io', reason, { path: failure.details.path, cause });
   }
 }

@@ -92,7 +92,7 @@ export class Recovery {
       line: 1,
       rule: 'interrupted-edit',
       severity: 'warning',
-      message: `An edit of ${listOf(steps)} was interrupted. "vwb validate --fix" finishes it, as does any command that writes.`,
+      message: `An edit of ${listOf(steps)} was interrupted. The next command that writes or repairs finishes it.`,
     });
     const interrupted = this.journal.pending().filter(intent => !isUnderWay(intent));
     this.problems.set(this, interrupted.map(problemOf));

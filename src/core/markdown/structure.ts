@@ -12,14 +12,14 @@ import {
   type OutlineLink,
 } from '../../api';
 
-/** Fields that describe the file itself and never point elsewhere. */
+/** Fields that by common convention describe the file itself, and never point elsewhere. */
 const UNLINKED_FIELDS = new Set([
   'id',
   'slug',
   'title',
   'description',
   'type',
-  'code',
+
   'status',
   'category',
   'tags',

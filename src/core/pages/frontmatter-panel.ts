@@ -1,13 +1,29 @@
 import { html, isRecord, type Frontmatter, type Html } from '../../api';
 import { frontmatterTarget, valuesOf } from '../markdown/structure';
 
-/** The title already heads the page, and the id spells out the others. They wait behind "more". */
-const SECONDARY = new Set(['title', 'slug', 'code', 'type']);
+/** The page's heading already says these. They wait behind "more". */
+const SECONDARY = ['title', 'type'];
+const MOST_ID_PARTS = 4;
 
 type Linker = (target: string, label: string | undefined, tentative: boolean) => Html | undefined;
 
 function isEmpty(value: unknown): boolean {
   return value === '' || value === 'null' || (Array.isArray(value) && value.length === 0);
+}
+
+/** The keys of the fields that only repeat the `id` field: joined by hyphens, their values spell it. */
+function partsOfId({ id, ...others }: Frontmatter['fields']): string[] {
+  const texts = Object.entries(others).filter(([, value]) => typeof value === 'string');
+  const parts: string[] = [];
+  let rest = `${asText(id)}-`;
+  while (rest !== '' && parts.length < MOST_ID_PARTS) {
+    const [key, value] =
+      texts.find(([key, value]) => !parts.includes(key) && rest.startsWith(`${value}-`)) ?? [];
+    if (key === undefined) break;
+    parts.push(key);
+    rest = rest.slice(`${value}-`.length);
+  }
+  return rest === '' ? parts : [];
 }
 
 function asText(value: unknown): string {
@@ -39,7 +55,8 @@ export function frontmatterPanel({ fields, problem }: Frontmatter, link: Linker)
   const entries = Object.entries(fields).filter(
     ([key]) => key !== 'description' || description === undefined,
   );
-  const isMain = ([key, value]: [string, unknown]): boolean => !SECONDARY.has(key) && !isEmpty(value);
+  const secondary = new Set([...SECONDARY, ...partsOfId(fields)]);
+  const isMain = ([key, value]: [string, unknown]): boolean => !secondary.has(key) && !isEmpty(value);
   const list = (some: [string, unknown][]): Html =>
     html`<dl>${some.map(([key, value]) => field(key, value, link))}</dl>`;
   const others = entries.filter(entry => !isMain(entry));
