@@ -1,6 +1,15 @@
 import { tmpdir } from 'node:os';
 import { delimiter } from 'node:path';
-import { Observable, debounceTime, filter, firstValueFrom, map, race, timer } from 'rxjs';
+import {
+  debounceTime,
+  filter,
+  firstValueFrom,
+  fromEventPattern,
+  map,
+  race,
+  timer,
+  type Observable,
+} from 'rxjs';
 import * as vscode from 'vscode';
 import { WorkbenchError } from '../../../src/api';
 import { programName, shellAt, type Shell } from '../shell/shells';
@@ -11,10 +20,7 @@ const INTEGRATION_PATIENCE_MS = 5000;
 const PROMPT_SETTLE_MS = 150;
 
 function observe<T>(event: vscode.Event<T>): Observable<T> {
-  return new Observable(subscriber => {
-    const listening = event(value => subscriber.next(value));
-    return () => listening.dispose();
-  });
+  return fromEventPattern(event, (_listener, listening: vscode.Disposable) => listening.dispose());
 }
 
 function expectsIntegration({ path }: Shell): boolean {

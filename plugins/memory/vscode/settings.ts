@@ -1,4 +1,4 @@
-import { Observable } from 'rxjs';
+import { fromEventPattern, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 
 export const PREFIX = 'vectorWorkbench.memory';
@@ -25,10 +25,7 @@ export function setting<Name extends keyof Settings>(name: Name): Settings[Name]
 }
 
 export function streamOf<T>(event: vscode.Event<T>): Observable<T> {
-  return new Observable(observer => {
-    const listening = event(value => observer.next(value));
-    return () => listening.dispose();
-  });
+  return fromEventPattern(event, (_listener, listening: vscode.Disposable) => listening.dispose());
 }
 
 export function settingChanged$(...names: string[]): Observable<unknown> {

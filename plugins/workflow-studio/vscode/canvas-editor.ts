@@ -1,6 +1,5 @@
 import {
   EMPTY,
-  Observable,
   Subject,
   Subscription,
   auditTime,
@@ -11,11 +10,13 @@ import {
   distinctUntilChanged,
   filter,
   from,
+  fromEventPattern,
   map,
   merge,
   switchMap,
   takeUntil,
   timer,
+  type Observable,
 } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, html, type PluginContext } from '../../../src/api';
@@ -34,10 +35,7 @@ const SETTLE_MS = 200;
 const MOST_CHOICES = 500;
 
 const observe = <Value>(event: vscode.Event<Value>): Observable<Value> =>
-  new Observable(subscriber => {
-    const listening = event(value => subscriber.next(value));
-    return () => listening.dispose();
-  });
+  fromEventPattern(event, (_listener, listening: vscode.Disposable) => listening.dispose());
 
 /** One tab. The document is the only state: the canvas asks for edits, and is drawn again from the text. */
 export class CanvasEditor {
