@@ -183,6 +183,12 @@ export class EditorWindow {
     return this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text });
   }
 
+  /** A click alone would fold a row that the tree has just opened to show the active document. */
+  async expand(text) {
+    await this.row(text).click();
+    await this.page.keyboard.press('ArrowRight');
+  }
+
   /** Opens the Problems panel and gives its rows. */
   async problems() {
     await this.command('Problems: Focus on Problems View');

@@ -32,8 +32,8 @@ it('creates a document from its template, and opens it with one click', async ()
   await textOf(window.tabs).toContain('rfc-00001-cache-reads.md');
   await window.command('View: Close All Editors');
   await sidebar().toContain('RFC1');
-  await window.row(/^RFC/).click();
-  await window.row(/^draft/).click();
+  await window.expand(/^RFC/);
+  await window.expand(/^draft/);
   await window.row('00001: Cache reads').click();
   await heading().toContain('Cache reads');
 });
