@@ -20,27 +20,54 @@ function factsOf(name, { type = 'anything', enum: values, properties = {}, items
   ];
 }
 
+/** The services that the manual promises to a team's plugin, besides those in the API's own typings. */
+const SERVICES = {
+  'agent-launcher': 'AgentLauncher',
+  documents: 'DocumentsService',
+  guidance: 'GuidanceService',
+  memory: 'MemoryService',
+  workflows: 'WorkflowService',
+};
+
+/** The type called `root`, and the types of the same file that it mentions, however indirectly. */
+function typesBehind(root, declarations) {
+  const reached = new Set(declarations.filter(({ name }) => name === root));
+  for (const { facts } of reached)
+    for (const other of declarations)
+      if (facts.some(fact => new RegExp(`\\b${other.name}\\b`).test(fact))) reached.add(other);
+  return [...reached];
+}
+
 /** Each declaration, and each member of an interface, without comments. */
 async function apiFacts() {
   const { default: ts } = await import('typescript');
   const printer = ts.createPrinter({ removeComments: true });
-  return ['api', 'testing'].flatMap(name => {
-    const file = ts.createSourceFile(
-      `${name}.d.ts`,
-      readFileSync(`${dist}/types/${name}.d.ts`, 'utf8'),
-      ts.ScriptTarget.Latest,
-    );
+  function declarationsIn(path, label) {
+    const file = ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest);
     const print = node => printer.printNode(ts.EmitHint.Unspecified, node, file).replace(/\s+/g, ' ');
     return file.statements
       .filter(statement => statement.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword))
-      .flatMap(statement => {
+      .map(statement => {
+        const isType = ts.isTypeAliasDeclaration(statement) || ts.isInterfaceDeclaration(statement);
+        const name = isType ? statement.name.text : undefined;
         // Member by member, so that a new one breaks no promise.
-        const holder = ts.isTypeAliasDeclaration(statement) ? statement.type : statement;
-        return ts.isInterfaceDeclaration(holder) || ts.isTypeLiteralNode(holder)
-          ? holder.members.map(member => `${name} ${statement.name.text}: ${print(member)}`)
-          : [`${name} ${print(statement)}`];
+        const { members, heritageClauses = [] } = isType ? (statement.type ?? statement) : {};
+        const parts = members?.length > 0 && [...heritageClauses, ...members];
+        const facts = parts
+          ? parts.map(part => `${label} ${name}: ${print(part).trim()}`)
+          : [`${label} ${print(statement)}`];
+        return { name, facts };
       });
-  });
+  }
+  return [
+    ...['api', 'testing'].flatMap(name => declarationsIn(`${dist}/types/${name}.d.ts`, name)),
+    ...Object.entries(SERVICES).flatMap(([id, root]) =>
+      typesBehind(
+        root,
+        declarationsIn(fromRoot(`plugins/${id}/contract.ts`), `service ${id}`).filter(({ name }) => name),
+      ),
+    ),
+  ].flatMap(({ facts }) => facts);
 }
 
 /** The codes that editor-free code fails with, which `--json` prints. */
