@@ -59,7 +59,12 @@ export class Contents {
       (document.getElementById(anchor)?.getBoundingClientRect().top ?? 0) < 80;
     const below = this.entries.findIndex(entry => !isAbove(entry));
     const current = this.nav.querySelectorAll('a')[(below === -1 ? this.entries.length : below) - 1];
-    this.nav.querySelector('[aria-current]')?.removeAttribute('aria-current');
+    const before = this.nav.querySelector('[aria-current]');
+    if (current === before) return;
+    before?.removeAttribute('aria-current');
     current?.setAttribute('aria-current', 'location');
+    // A list that is longer than the window follows the reader, unless the reader is using it.
+    if (current && !this.nav.matches(':hover'))
+      this.nav.scrollTop = current.offsetTop - this.nav.clientHeight / 2;
   }
 }

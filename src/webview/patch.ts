@@ -33,6 +33,9 @@ function morph(current: Element, next: Element, patched: Set<Element>): void {
     onBeforeElUpdated(from, to) {
       if (from.hasAttribute('data-keep')) return false;
       if (from instanceof HTMLDetailsElement) to.toggleAttribute('open', from.open);
+      // A heading or a passage can hold the focus only while it has this attribute.
+      if (from === document.activeElement && from.getAttribute('tabindex') === '-1')
+        to.setAttribute('tabindex', '-1');
       const markup = blockMarkup.get(to);
       if (markup === undefined) return !from.isEqualNode(to);
       copyLines(to, from);

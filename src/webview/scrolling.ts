@@ -11,11 +11,13 @@ export class Scrolling {
   private readonly backButton = document.createElement('button');
   /** Where the page was sent, until the reader takes over. */
   private destination: (() => void) | undefined;
+  /** The block at the top of the window, and the share of it that is scrolled past. */
+  private reading: { element: Element; share: number } | undefined;
+  private width: { outer: number; text: number | undefined } | undefined;
 
   constructor(private readonly container: HTMLElement) {
-    window.addEventListener('scroll', () => post({ type: 'scrolled', position: this.position() }), {
-      passive: true,
-    });
+    window.addEventListener('scroll', () => this.scrolled(), { passive: true });
+    new ResizeObserver(([entry]) => this.resized(entry?.contentRect.width)).observe(container);
     for (const type of ['wheel', 'keydown', 'pointerdown', 'touchstart']) {
       window.addEventListener(type, () => (this.destination = undefined), { capture: true, passive: true });
     }
@@ -77,6 +79,29 @@ export class Scrolling {
   private goTo(destination: () => void): void {
     this.destination = destination;
     destination();
+    this.noteReading();
+  }
+
+  private scrolled(): void {
+    // At a new width the text has already moved, and is about to be put back.
+    if (this.container.clientWidth === this.width?.outer) this.noteReading();
+    post({ type: 'scrolled', position: this.position() });
+  }
+
+  private noteReading(): void {
+    const elements = window.scrollY === 0 ? [] : this.topLevel();
+    const element = elements[this.firstInView(elements)];
+    const { top = 0, height = 0 } = element?.getBoundingClientRect() ?? {};
+    this.reading = element && height > 0 ? { element, share: -top / height } : undefined;
+  }
+
+  /** The browser keeps the distance from the top, which at another width is another chapter. */
+  private resized(text: number | undefined): void {
+    const hasChanged = text !== this.width?.text;
+    this.width = { outer: this.container.clientWidth, text };
+    if (!hasChanged || !this.reading?.element.isConnected) return;
+    const { top, height } = this.reading.element.getBoundingClientRect();
+    window.scrollBy(0, top + this.reading.share * height);
   }
 
   private back(): void {

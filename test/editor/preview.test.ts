@@ -54,6 +54,22 @@ it('highlights the code of a long page as it nears the screen, and again after a
   await textOf(page('pre').last().locator('.hljs-keyword')).toBe('FROM');
 });
 
+it('holds its place when the window narrows and widens', async () => {
+  const { window } = editor;
+  const path = 'wrapping.md';
+  const parts = Array.from({ length: 60 }, (_, i) => `## Part ${i}\n\n${'word '.repeat(150)}\n`);
+  editor.write({ [path]: parts.join('\n') });
+  await window.openPreview(path);
+  await page('#part-50').evaluate(node => node.scrollIntoView());
+  await textOf(page('nav [aria-current]')).toBe('Part 50');
+  await topOf('nav [aria-current]').toBeLessThan(800);
+  for (const width of [700, 1400]) {
+    await window.page.setViewportSize({ width, height: 900 });
+    await expect.poll(() => page('nav').isVisible()).toBe(width === 1400);
+    await isAtTop('#part-50');
+  }
+});
+
 it('shows highlighted code, local images, broken links and a hover with title and status', async () => {
   await editor.window.openPreview(GUIDE);
   await textOf(page('.hljs-keyword')).toBe('const');
