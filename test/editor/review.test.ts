@@ -207,6 +207,13 @@ it('opens renamed, deleted and binary files, and switches and deletes reviews', 
   await textOf(window.page.locator('.editor-instance')).toContain('binary');
   await window.screenshot('review-files');
 
+  editor.write({ [`.vector/evidence/checks/unit/${'5e'.repeat(16)}.json`]: '{"status": "passed"}\n' });
+  await textOf(window.row('Evidence')).toContain('0 of 1 reviewed');
+  expect(await window.row('5e5e').count()).toBe(0);
+  await window.row('Evidence').click();
+  await window.row(/Check "unit".*added · on code 5e5e5e5$/).click();
+  await side('modified').toContain('passed');
+
   await window.command('Vector: Create Review…');
   await window.pick('main');
   await textOf(window.page.locator('.quick-input-title')).toContain('which base');

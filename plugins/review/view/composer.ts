@@ -1,5 +1,5 @@
 import type { Fields, ViewBlock } from '../../../src/api/view';
-import { focusThread } from './layout';
+import { focusLine, focusThread } from './layout';
 
 const DRAFT_KEY = 'review comment';
 
@@ -22,7 +22,7 @@ export class Composer {
     ariaLabel: 'Comment',
     placeholder: 'Comment, with /tags if you like',
   });
-  private readonly submitButton = make('button', { textContent: 'Add Comment' });
+  private readonly submitButton = make('button', { textContent: 'Add Comment', title: 'Ctrl+Enter' });
   private subject: Subject | undefined;
 
   constructor(
@@ -55,12 +55,14 @@ export class Composer {
     this.input.focus();
   }
 
-  /** The keyboard carries on from the thread that was answered. */
+  /** The keyboard carries on from the thread that was answered, or from the text that was commented on. */
   private close(): void {
-    const { answers } = this.card.dataset;
+    const { subject, block } = this;
     const hadFocus = this.card.matches(':focus-within') || document.activeElement === document.body;
     this.show(undefined);
-    if (answers && hadFocus) focusThread(this.block.element, answers);
+    if (!subject || !hadFocus) return;
+    if ('thread' in subject) focusThread(block.element, subject.thread);
+    else focusLine(block.element.parentElement as HTMLElement, subject.from);
   }
 
   private show(subject: Subject | undefined): void {

@@ -1,6 +1,7 @@
 import { defineView, type MountedBlock, type ViewBlock } from '../../../src/api/view';
 import { Composer } from './composer';
-import { focusThread, layOutCards, selectedLines } from './layout';
+import { focusThread, layOutCards } from './layout';
+import { Offer } from './offer';
 
 function mountMargin(block: ViewBlock): MountedBlock {
   const { element } = block;
@@ -9,30 +10,9 @@ function mountMargin(block: ViewBlock): MountedBlock {
   const { signal } = lifetime;
   const layOut = (): void => layOutCards(main, element);
   const composer = new Composer(block, layOut);
-  const offer = Object.assign(document.createElement('button'), {
-    className: 'comment-offer',
-    textContent: 'Comment',
-    hidden: true,
-  });
-  offer.dataset.keep = '';
-  element.append(offer);
+  const offer = new Offer(main, signal, ({ from, to, text }) => composer.open({ from, to, quote: text }));
+  element.append(offer.button);
 
-  function offerComment(): void {
-    const selected = selectedLines(main);
-    offer.hidden = !selected;
-    if (!selected) return;
-    const { top, left, width } = main.getBoundingClientRect();
-    offer.style.top = `${selected.box.bottom - top + 4}px`;
-    offer.style.left = `${Math.max(0, Math.min(selected.box.right - left - 40, width - offer.offsetWidth))}px`;
-  }
-
-  document.addEventListener('selectionchange', offerComment, { signal });
-  // A press would otherwise clear the selection before the click.
-  offer.addEventListener('pointerdown', event => event.preventDefault());
-  offer.addEventListener('click', () => {
-    const selected = selectedLines(main);
-    if (selected) composer.open({ from: selected.from, to: selected.to, quote: selected.text });
-  });
   element.addEventListener(
     'click',
     ({ target }) => {

@@ -5,10 +5,15 @@ function linesOf(element: HTMLElement): { from: number; to: number } {
   return { from: Number(element.dataset.line), to: Number(element.dataset.endLine ?? element.dataset.line) };
 }
 
+export interface SelectedLines {
+  from: number;
+  to: number;
+  text: string;
+  box: DOMRect;
+}
+
 /** The source lines of the blocks that the selection touches. */
-export function selectedLines(
-  main: HTMLElement,
-): { from: number; to: number; text: string; box: DOMRect } | undefined {
+export function selectedLines(main: HTMLElement): SelectedLines | undefined {
   const selection = getSelection();
   const text = selection?.toString().trim();
   if (!selection || !text) return undefined;
@@ -41,6 +46,11 @@ export function focusThread(margin: HTMLElement, id: string): void {
     ?.focus({ preventScroll: true });
 }
 
+export function focusLine(main: HTMLElement, line: number): void {
+  const passage = [...main.querySelectorAll<HTMLElement>(`[data-line="${line}"]`)].at(-1);
+  if (passage && document.hasFocus()) Object.assign(passage, { tabIndex: -1 }).focus();
+}
+
 /** Sets each card beside its text, below the one before it. In a narrow page the cards stay at the end. */
 export function layOutCards(main: HTMLElement, margin: HTMLElement): void {
   const cards = [...margin.querySelectorAll<HTMLElement>('.thread:not([hidden])')];
@@ -59,6 +69,7 @@ export function layOutCards(main: HTMLElement, margin: HTMLElement): void {
       blocks.findLast(block => linesOf(block).from <= line && line <= linesOf(block).to) ??
       blocks.findLast(block => linesOf(block).from <= line);
     if (!card.matches('.resolved')) target?.classList.add('commented');
+    if (target) card.dataset.quote = target.textContent.trim().slice(0, 200);
     const top = Math.max(
       free,
       target ? target.getBoundingClientRect().top - main.getBoundingClientRect().top : GAP,

@@ -79,6 +79,11 @@ export function registerReviewCommands(ctx: PluginContext, { session }: Parts): 
     ctx.use(TheAsking).commented$.next(ref);
   });
   command('addComment', async () => {
+    if (ctx.use(Editor).activePage() !== undefined)
+      return ctx.ui.notify(
+        'info',
+        'In the preview, press C and choose the text with the arrow keys, or select it.',
+      );
     if (!vscode.window.activeTextEditor)
       throw new WorkbenchError('no-editor', 'Open a file and select the lines to comment on.');
     if (await store.active()) await vscode.commands.executeCommand('workbench.action.addComment');

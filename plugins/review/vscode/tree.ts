@@ -10,6 +10,7 @@ import { describePlace, nameOf } from '../describe';
 import { numberOf, present, titleOf, type Thread } from '../format';
 import type { Reviews } from '../reviews';
 import type { Review } from '../store';
+import { describeEvidence } from './evidence';
 import type { Session } from './session';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -46,16 +47,17 @@ function noteRow({ id }: Review, error: unknown): Row {
 
 async function fileRow(review: Review, comparison: Comparison, change: ChangedFile): Promise<Row> {
   const { path, oldPath, status, isBinary } = change;
+  const evidence = describeEvidence(path);
   const facts = [
     oldPath ? `renamed from ${oldPath}` : status,
     isBinary && 'binary',
-    posix.dirname(path).replace(/^\.$/, ''),
+    evidence?.detail ?? posix.dirname(path).replace(/^\.$/, ''),
   ];
   return {
     id: `${review.id} file ${path}`,
     review: review.id,
     path,
-    label: posix.basename(path),
+    label: evidence?.label ?? posix.basename(path),
     description: facts.filter(Boolean).join(' · '),
     tooltip: path,
     iconPath: icon(
@@ -123,15 +125,25 @@ async function partsOf(review: Review, comparison: Comparison, asking: Asking): 
       children,
     };
   };
+  async function fileGroup(name: string, changes: readonly ChangedFile[]): Promise<Row> {
+    const rows = await Promise.all(changes.map(change => fileRow(review, comparison, change)));
+    const ticked = rows.filter(
+      ({ checkboxState }) => typeof checkboxState === 'object' && checkboxState.state === Checked,
+    );
+    return group(name, `${ticked.length} of ${rows.length} reviewed`, () => rows);
+  }
   const files = await comparison.changes().then(
     async changes => {
-      const rows = await Promise.all(changes.map(change => fileRow(review, comparison, change)));
-      const ticked = rows.filter(
-        ({ checkboxState }) => typeof checkboxState === 'object' && checkboxState.state === Checked,
+      const work = await fileGroup(
+        'Changed files',
+        changes.filter(({ path }) => !describeEvidence(path)),
       );
-      return group('Changed files', `${ticked.length} of ${rows.length} reviewed`, () => rows);
+      const records = changes.filter(({ path }) => describeEvidence(path));
+      if (records.length === 0) return [work];
+      const tooltip = 'Changed records of checks, gates and confirmations, in .vector/evidence';
+      return [work, { ...(await fileGroup('Evidence', records)), tooltip, collapsibleState: Collapsed }];
     },
-    error => noteRow(review, error),
+    error => [noteRow(review, error)],
   );
   const open = threads.filter(({ state }) => state !== 'resolved');
   const openFirst = [...open, ...threads.filter(({ state }) => state === 'resolved')];
@@ -139,7 +151,7 @@ async function partsOf(review: Review, comparison: Comparison, asking: Asking): 
     Promise.all(openFirst.map(thread => threadRow(review, comparison, thread, asking)));
   return [
     ...(review.error ? [noteRow(review, review.error)] : []),
-    files,
+    ...files,
     {
       ...group('Threads', `${open.length} of ${threads.length} open`, threadRows),
       collapsibleState: threads.length > MAX_UNFOLDED_THREADS ? Collapsed : Expanded,
