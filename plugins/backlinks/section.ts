@@ -25,16 +25,26 @@ interface Backlinks {
 function quoteOf(line: string): string {
   const start = Math.max(0, line.indexOf('[[') - QUOTE_LENGTH / 2);
   const cut = line.slice(start, start + QUOTE_LENGTH);
-  const plain = cut
+  const words = cut
     .replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, '$1')
     .replace(/^[\s>|*-]*(\[[ xX]\] )?|\*\*|`/g, '')
     .trim();
+  const isTableRow = /^\s*\|/.test(line);
+  const plain = isTableRow
+    ? words
+        .split('|')
+        .map(cell => cell.trim())
+        .filter(Boolean)
+        .join(' · ')
+    : words;
   return `${start > 0 ? '…' : ''}${plain}${line.length > start + QUOTE_LENGTH ? '…' : ''}`;
 }
 
 function renderSource({ item, quotes }: Source): Html {
   const link = html`<a href="#" data-link="${item.key}">${item.title}</a>`;
-  const facts = html`<span class="muted">${[item.id, item.status].filter(Boolean).join(' · ')}</span>`;
+  // A thread's id is generated, and tells nobody anything.
+  const name = item.kind === 'thread' ? 'review thread' : item.id;
+  const facts = html`<span class="muted">${[name, item.status].filter(Boolean).join(' · ')}</span>`;
   return html`<li>${link} ${facts}${quotes.map(text => html`<p>${text}</p>`)}</li>`;
 }
 

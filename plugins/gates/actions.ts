@@ -96,6 +96,10 @@ export function handleActions(ctx: PluginContext, parts: Parts): void {
         : style.table(states.map(({ name, summary, command }) => [name, summary, style.dim(command)])),
   });
 
+  actions.handle<{ id: string }, void>('gate.open-thread', {
+    run: async ({ id }) => catalog.open(await requireItem(catalog, id)),
+  });
+
   actions.handle<{ id: string }, Standing[]>('gate.show', {
     run: async ({ id }) => standingsOf(ctx, parts, await subjectNamed(id)),
     format: (standings, style, { id }) =>

@@ -5,6 +5,7 @@ import {
   type FileWrite,
   type Item,
   type PluginContext,
+  type Remedy,
 } from '../../src/api';
 import { Citations, nameOf } from '../citations/contract';
 import { Git } from '../git/contract';
@@ -15,7 +16,16 @@ import type { Passage, Records } from './records';
 import type { CheckRunner } from './runner';
 import { covers, enters, has, subjectIn, type Subject } from './subject';
 
-const MAX_NAMED = 5;
+export const MAX_NAMED = 5;
+
+export interface OpenThread {
+  /** Its item's key. */
+  key: string;
+  /** The start of its first comment. */
+  title: string;
+  /** A phrase, such as "on src/pay.ts". */
+  place: string;
+}
 
 export interface Need {
   /** As the gate spells it. */
@@ -23,6 +33,7 @@ export interface Need {
   met: boolean;
   detail: string;
   check?: CheckState;
+  threads?: OpenThread[];
 }
 
 function someOf(names: readonly string[]): string {
@@ -30,6 +41,10 @@ function someOf(names: readonly string[]): string {
     names.slice(0, MAX_NAMED).join(', ') +
     (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '')
   );
+}
+
+export function countThreads({ length }: readonly OpenThread[]): string {
+  return `${length === 1 ? 'a review thread is' : `${length} review threads are`} unresolved`;
 }
 
 export function missingOf(needs: readonly Need[]): string[] {
@@ -131,9 +146,13 @@ export class Gatekeeper {
   private refusal({ id }: Subject, status: string, needs: readonly Need[]): WorkbenchError {
     const unmet = needs.filter(({ met }) => !met);
     const check = unmet.find(need => need.check)?.check?.name;
-    const remedy = check
-      ? { label: `Run "${check}"`, action: 'check.run', input: { name: check, for: id } }
-      : undefined;
+    const thread = unmet.find(need => need.threads)?.threads?.[0];
+    let remedy: Remedy | undefined;
+    // An answer may change the code, so the threads come before the check.
+    if (thread && this.ctx.project.host === 'editor')
+      remedy = { label: 'Open Thread', action: 'gate.open-thread', input: { id: thread.key } };
+    else if (check)
+      remedy = { label: `Run "${check}"`, action: 'check.run', input: { name: check, for: id } };
     const hint = check && this.ctx.project.host === 'mcp' ? ` Run it with "vwb check run ${check}".` : '';
     return new WorkbenchError(
       'gate-refused',
@@ -186,10 +205,14 @@ export class Gatekeeper {
     };
     const open = await this.ctx.use(Citations).openThreadsAbout((await catalog.at(path))[0] ?? unwritten);
     if (open.length === 0) return { met: true, detail: 'no review thread about it is open' };
-    const named = someOf(open.map(({ thread }) => `${thread.id} "${thread.title.slice(0, 50)}"`));
-    return {
-      met: false,
-      detail: `${open.length === 1 ? 'a review thread is' : `${open.length} review threads are`} unresolved (${named})`,
-    };
+    const threads = open.map(({ thread: { key, title, files } }) => ({
+      key,
+      title,
+      place: `on ${files[0] ?? 'the whole review'}`,
+    }));
+    // An agent answers a thread by its id, which tells a person nothing.
+    const idOf = (key: string): string => (this.ctx.project.host === 'mcp' ? `, ${key}` : '');
+    const named = someOf(threads.map(({ key, title, place }) => `"${title}" ${place}${idOf(key)}`));
+    return { met: false, detail: `${countThreads(threads)} (${named})`, threads };
   }
 }

@@ -2,19 +2,31 @@ import { html, type Html, type PageSection, type PluginContext } from '../../src
 import { describePassage, standingsOf, type Parts, type Standing } from './actions';
 import { renderCheck, renderMark, type CheckService } from './contract';
 import type { Code } from './fingerprint';
+import { MAX_NAMED, countThreads, type Need } from './keeper';
 import { subjectIn } from './subject';
+
+function renderNeed({ check, met, detail, threads }: Need): Html {
+  if (check) return renderCheck(check);
+  const said = threads ? countThreads(threads) : detail;
+  const row = html`<div class="gate-row">${renderMark(met ? 'met' : 'open')}<span>${said.charAt(0).toUpperCase()}${said.slice(1)}</span></div>`;
+  if (!threads) return row;
+  const links = threads
+    .slice(0, MAX_NAMED)
+    .map(
+      ({ key, title, place }) =>
+        html`<li><a href="#" data-link="${key}">${title || 'Untitled'}</a> <span class="muted">${place}</span></li>`,
+    );
+  const more =
+    threads.length > MAX_NAMED && html`<li class="muted">and ${threads.length - MAX_NAMED} more</li>`;
+  return html`${row}<ul class="gate-threads">${links}${more}</ul>`;
+}
 
 function renderStanding({ status, passage, needs }: Standing): Html {
   if (passage)
     return html`<div class="gate-row">${renderMark(passage.override ? 'failed' : 'met')}<span>${describePassage(passage)}</span></div>`;
-  const rows = needs.map(({ check, met, detail }) =>
-    check
-      ? renderCheck(check)
-      : html`<div class="gate-row">${renderMark(met ? 'met' : 'open')}<span>${detail.charAt(0).toUpperCase()}${detail.slice(1)}</span></div>`,
-  );
   const isOpen = needs.every(({ met }) => met);
   const override = html`<button type="button" class="secondary" data-event="override" data-value="${status}">Override…</button>`;
-  return html`<div class="gate-row"><span><strong>${isOpen ? `It may become ${status}` : `To become ${status}`}</strong></span>${!isOpen && override}</div>${rows}`;
+  return html`<div class="gate-row"><span><strong>${isOpen ? `It may become ${status}` : `To become ${status}`}</strong></span>${!isOpen && override}</div>${needs.map(renderNeed)}`;
 }
 
 export function gateSection(

@@ -59,13 +59,15 @@ it('goes from a decision to verified code, and notices when the two part', { tim
   await openTask();
   await button('Complete').click();
   await textOf(window.toasts).toMatch(
-    /cannot become completed yet: a review thread is unresolved.*"unit" has not run/,
+    /cannot become completed yet: a review thread is unresolved \("Is the last day.*" on the whole review\).*"unit" has not run/,
   );
   await window.screenshot('tour-refused');
-  await window.command('Notifications: Clear All Notifications');
+  await window.press('Open Thread');
+  await textOf(thread).toContain('last day');
 
   // The thread is answered and resolved, and its lesson is kept.
-  await page('.near-node').filter({ hasText: 'last day' }).click();
+  await openTask();
+  await page('.gate a').filter({ hasText: 'last day' }).click();
   await thread.locator('.head [aria-label^="Ask Agent"]').click();
   await window.press('Run');
   await textOf(thread).toContain('due within a day');

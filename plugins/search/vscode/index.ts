@@ -10,6 +10,8 @@ const ICONS: Record<string, string> = {
   task: 'checklist',
   thread: 'comment-discussion',
   memory: 'lightbulb',
+  workflow: 'type-hierarchy-sub',
+  run: 'history',
 };
 
 interface Row extends vscode.QuickPickItem {
@@ -17,14 +19,15 @@ interface Row extends vscode.QuickPickItem {
 }
 
 function rowOf(hit: SearchHit): Row {
-  const { title, id, kind, status } = hit.item;
+  const { title, id, kind, status, files } = hit.item;
   const iconPath = new vscode.ThemeIcon(ICONS[kind] ?? 'file');
   return {
     hit,
     iconPath,
     label: title,
-    description: [id, status].filter(Boolean).join(' · '),
-    detail: hit.snippet,
+    // A thread's id is generated, and tells nobody anything.
+    description: [kind === 'thread' ? files[0] : id, status].filter(Boolean).join(' · '),
+    detail: hit.snippet === title ? undefined : hit.snippet,
     alwaysShow: true,
   };
 }

@@ -43,3 +43,9 @@ it('shows backlinks with their context under a page, and follows changes', async
     expect.stringContaining('Linked from 1 item<'),
   ]);
 });
+
+it('quotes a row of a table without its bars', async () => {
+  const table = '| Open | To see |\n| - | - |\n| [[memo-1\\|Hub]] | The middle |';
+  const project = await openProject({ files: memos(['Hub', ''], ['Index', table]) });
+  expect((await project.render('doc/memo/memo-001-m.md')).html).toContain('<p>Hub · The middle</p>');
+});

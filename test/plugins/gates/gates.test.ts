@@ -43,7 +43,7 @@ describe('a gate', () => {
     await expect(close('shop-a')).rejects.toMatchObject({
       code: 'gate-refused',
       message: expect.stringMatching(
-        /1 of 2 unticked \(line 10\); a review thread is unresolved \(work_main\/t1.*"unit" has not run/,
+        /1 of 2 unticked \(line 10\); a review thread is unresolved \("About \[\[shop-a\]\]" on the whole review\); .*"unit" has not run/,
       ),
     });
     expect(project.read(taskPath('a'))).toBe(before);
@@ -68,6 +68,20 @@ describe('a gate', () => {
   ])('waits for a thread %s', async (_, files) => {
     const { close } = await open({ ...checks('true', ['threads-resolved']), ...task('a'), ...files });
     await expect(close('shop-a')).rejects.toMatchObject({ code: 'gate-refused' });
+  });
+
+  it('names a thread by its words and its file, and adds its id for an agent alone', async () => {
+    const { project, run } = await open({
+      ...checks('true', ['threads-resolved']),
+      ...task('a'),
+      ...review('work', { body: 'Is [[shop-a]] <b>safe</b>?\nI doubt it.', filePath: 'src/pay.ts' }),
+    });
+    const named = 'a review thread is unresolved ("Is [[shop-a]] <b>safe</b>?" on src/pay.ts';
+    expect(await run('gate.show', { id: 'shop-a' })).toMatchObject([{ needs: [{ detail: `${named})` }] }]);
+    const mcp = await connectMcp(project);
+    expect((await mcp.call('gate_show', { id: 'shop-a' })).text).toContain(
+      'src/pay.ts, thread:work_main/t1)',
+    );
   });
 
   it('ignores the threads of other work', async () => {
