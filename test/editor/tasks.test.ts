@@ -125,7 +125,7 @@ it('moves cards by dragging and by keyboard', async () => {
 
 it('searches by several fields, and saves the search', async () => {
   const { window } = editor;
-  await header('Task Search').click();
+  await window.command('Vector: Open Task Search');
   const search = window.page
     .locator('iframe.webview.ready[src*="purpose=webviewView"]')
     .contentFrame()
@@ -144,14 +144,15 @@ it('searches by several fields, and saves the search', async () => {
   await search.getByText('Clear').click();
   await search.getByLabel('Search tasks').fill('shop');
   await textOf(search.getByRole('status')).toBe('8 tasks');
-  const third = await search
+  const last = await search
     .locator('.result')
-    .nth(2)
+    .last()
     .evaluate(row => innerHeight - row.getBoundingClientRect().bottom);
-  expect(third).toBeGreaterThanOrEqual(0);
+  expect(last).toBeGreaterThanOrEqual(0);
   await window.theme('Light Modern');
   await window.screenshot('tasks-search-light');
-  await header('Task Search').click();
+  await window.command('Vector: Close Task Search');
+  await header('Active Tasks').waitFor();
 });
 
 it('renames, links, reopens and deletes through commands', async () => {

@@ -45,6 +45,15 @@ window.addEventListener('focus', () => {
 });
 if (document.hasFocus()) form?.querySelector('input')?.focus();
 
+// The arrows walk from the text field down the results, as in the editor's own search.
+form?.ownerDocument.addEventListener('keydown', event => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [...document.querySelectorAll<HTMLElement>('input, .result')];
+  const at = stops.indexOf(event.target as HTMLElement);
+  if (!step || at === -1) return;
+  event.preventDefault();
+  stops[at + step]?.focus();
+});
 form?.addEventListener('submit', event => event.preventDefault());
 form?.addEventListener('input', () => {
   const inputs = [...form.querySelectorAll<HTMLInputElement>('[name]')];

@@ -6,7 +6,7 @@ import { describeFilter } from '../model/filter';
 import { Service } from '../service';
 import type { TaskSettings } from '../settings';
 import { Board } from './board';
-import { SearchView } from './search-view';
+import { SEARCH_VIEW, SearchView } from './search-view';
 import { registerTaskCommands } from './task-commands';
 import { TaskTrees } from './trees';
 import { registerViewCommands } from './view-commands';
@@ -19,12 +19,10 @@ export default definePlugin<TaskSettings>({
     const state = new ViewState(ctx, service);
     const trees = new TaskTrees(ctx, state, dialogs);
     const board = new Board(ctx, service, state, dialogs);
-    ctx.own(
-      vscode.window.registerWebviewViewProvider(
-        'vectorWorkbench.tasks.searchView',
-        new SearchView(ctx, state),
-      ),
-    );
+    const search = new SearchView(ctx, state);
+    ctx.own(vscode.window.registerWebviewViewProvider(SEARCH_VIEW, search));
+    ctx.own(ctx.use(Editor).command('tasks.openSearch', () => search.open()));
+    ctx.own(ctx.use(Editor).command('tasks.closeSearch', () => search.close()));
     ctx.own(ctx.use(Editor).command('tasks.openBoard', () => board.open()));
     registerTaskCommands(ctx, { service, dialogs, trees, state });
     registerViewCommands(ctx, service, state);

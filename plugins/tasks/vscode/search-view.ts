@@ -10,6 +10,9 @@ import type { Snapshot, ViewState } from './view-state';
 
 type Fields = Record<string, string>;
 
+export const SEARCH_VIEW = 'vectorWorkbench.tasks.searchView';
+const IS_OPEN = 'vectorWorkbench.tasks.searching';
+const TREE = 'vectorWorkbench.tasks.active';
 const MAX_RESULTS = 100;
 const TYPING_MS = 80;
 const FORM = html`<header class="unseen"><h1>Task Search</h1></header><form role="search">
@@ -31,6 +34,7 @@ function filterOf({ text, status, type, priority, tag }: Fields): TaskFilter {
   };
 }
 
+/** It has a sidebar to itself, there only once asked for: among the trees it would get room for four results. */
 export class SearchView implements vscode.WebviewViewProvider {
   private readonly fields$: BehaviorSubject<Fields>;
   private readonly saved$: BehaviorSubject<{ name: string; fields: Fields }[]>;
@@ -43,6 +47,16 @@ export class SearchView implements vscode.WebviewViewProvider {
   ) {
     this.fields$ = state.remembered<Fields>('tasks.search', {});
     this.saved$ = state.remembered<{ name: string; fields: Fields }[]>('tasks.savedSearches', []);
+  }
+
+  async open(): Promise<void> {
+    await vscode.commands.executeCommand('setContext', IS_OPEN, true);
+    await vscode.commands.executeCommand(`${SEARCH_VIEW}.focus`);
+  }
+
+  async close(): Promise<void> {
+    await vscode.commands.executeCommand(`${TREE}.focus`);
+    await vscode.commands.executeCommand('setContext', IS_OPEN, false);
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -74,12 +88,17 @@ export class SearchView implements vscode.WebviewViewProvider {
     const { name, value } = message;
     if (name === 'open') await this.ctx.ui.openPage(value, { preserveFocus: true });
     else if (name === 'save') await this.save();
-    else if (name === 'apply') this.state.filter$.next(filterOf(this.fields$.value));
+    else if (name === 'apply') await this.applyAsFilter();
     else if (name === 'forget') this.saved$.next(this.saved$.value.filter(saved => saved.name !== value));
     else if (name === 'load') {
       this.fields$.next(this.saved$.value.find(saved => saved.name === value)?.fields ?? {});
       this.refill$.next();
     }
+  }
+
+  private async applyAsFilter(): Promise<void> {
+    this.state.filter$.next(filterOf(this.fields$.value));
+    await vscode.commands.executeCommand(`${TREE}.focus`);
   }
 
   private async save(): Promise<void> {
@@ -93,7 +112,7 @@ export class SearchView implements vscode.WebviewViewProvider {
       const chosen = this.fields$.value[name] ?? '';
       const options = [...new Set(['', ...values, chosen])].map(
         value =>
-          html`<option value="${value}" ${value === chosen && 'selected'}>${value.replace(/^:/, 'is ') || name}</option>`,
+          html`<option value="${value}" ${value === chosen && 'selected'}>${value.replace(/^:/, 'is ') || `any ${name}`}</option>`,
       );
       return html`<select id="choose ${name}" name="${name}" aria-label="${name}">${options}</select>`;
     };
@@ -129,6 +148,8 @@ export class SearchView implements vscode.WebviewViewProvider {
       ({ name }) =>
         html`<li class="bar"><button class="result" data-click="load" data-value="${name}"><span>${name}</span></button><button data-click="forget" data-value="${name}" title="Forget" aria-label="Forget ${name}">×</button></li>`,
     );
-    return html`${rows.length > 0 && html`<h2 class="muted">Saved searches</h2><ul>${rows}</ul>`}`;
+    return rows.length > 0
+      ? html`<h2 class="muted">Saved searches</h2><ul>${rows}</ul>`
+      : html`<p class="bar muted">Type some words, or choose from the lists.</p>`;
   }
 }
