@@ -145,6 +145,9 @@ it('shows the prompt before a launch, and a typo in agents.yaml in place', async
   await textOf(window.webview.locator('.agent-obstacle').first()).toContain(`${AGENTS}:2 Invalid YAML`);
   await button('Show prompt').nth(1).click();
   await textOf(window.page.locator('.view-lines')).toContain('Build #{what}.');
+  await textOf(window.page.locator('.view-lines')).not.toContain('title: Build');
+  await window.page.locator('.codicon-folding-collapsed').click();
+  await textOf(window.page.locator('.view-lines')).toContain('title: Build');
   await textOf(window.toasts).toContain('no value for #{what}');
   await textOf(await window.problems()).toContain('Invalid YAML');
   await window.screenshot('agents-typo-light');

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { inertMessage, type Choice, type Ui } from '../../api';
 import type { Scope } from '../../core/scope';
+import { FrontmatterFolder } from './fold-frontmatter';
 import type { WindowProject } from './window-project';
 
 const TEXT_SCHEME = 'vector-workbench-text';
@@ -15,6 +16,7 @@ function withoutIcons<Value>({ label, description, value }: Choice<Value>): Choi
 function readOnlyTexts(scope: Scope): Ui['showText'] {
   const texts = new Map<string, string>();
   let count = 0;
+  let folder: FrontmatterFolder | undefined;
   const provider = { provideTextDocumentContent: (uri: vscode.Uri) => texts.get(uri.query) ?? '' };
   scope.own(vscode.workspace.registerTextDocumentContentProvider(TEXT_SCHEME, provider));
   scope.own(
@@ -35,7 +37,8 @@ function readOnlyTexts(scope: Scope): Ui['showText'] {
     const followsText =
       activeTab?.input instanceof vscode.TabInputText && activeTab.input.uri.scheme === TEXT_SCHEME;
     const viewColumn = activeTab && !followsText ? Beside : Active;
-    await vscode.window.showTextDocument(document, { viewColumn, preview: !followsText });
+    const editor = await vscode.window.showTextDocument(document, { viewColumn, preview: !followsText });
+    if (name.endsWith('.md')) (folder ??= scope.own(new FrontmatterFolder(TEXT_SCHEME))).fold(editor);
   };
 }
 
