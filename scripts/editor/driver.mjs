@@ -195,12 +195,17 @@ export class EditorWindow {
     return this.page.locator('.markers-panel .monaco-list-row');
   }
 
-  /** `name` is Dark Modern, Light Modern or Dark High Contrast. */
+  /** `name` is Dark Modern, Light Modern, Dark High Contrast or Light High Contrast. */
   async theme(name) {
     await this.command('Preferences: Color Theme');
     await this.quickInput.fill(name);
     await this.pick(name);
-    const kind = { 'Dark Modern': 'vs-dark', 'Light Modern': 'vs', 'Dark High Contrast': 'hc-black' }[name];
+    const kind = {
+      'Dark Modern': 'vs-dark',
+      'Light Modern': 'vs',
+      'Dark High Contrast': 'hc-black',
+      'Light High Contrast': 'hc-light',
+    }[name];
     await this.page.locator(`.monaco-workbench.${kind}`).waitFor();
   }
 

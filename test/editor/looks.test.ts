@@ -9,13 +9,13 @@ import { repository } from '../support/project';
 import { accessibilityFaults } from './support/accessibility';
 import { textOf, useEditor } from './support/editor';
 
-const THEMES = ['Light Modern', 'Dark High Contrast', 'Dark Modern'];
+const THEMES = ['Light Modern', 'Light High Contrast', 'Dark High Contrast', 'Dark Modern'];
 const fence = (language, body) => `\n\`\`\`${language}\n${body}\n\`\`\`\n`;
 const EVERYTHING = [
   '---\ntitle: Everything\nstatus: todo\ntype: task\ntags: [loans]\nblocked_by: [shed-k3x9]\n---\n',
   'See [[rfc-1]], [[nothing]] and [[src/loans.js]].[^a]\n\n[^a]: A note.\n\n## Parts\n\n- [ ] Open\n- [x] Done\n',
   '> [!WARNING] Mind\n> the gap.\n\n| A | B |\n| - | - |\n| 1 | 2 |\n',
-  fence('ts', '// Why\nconst days: number = lend("ladder", 7);'),
+  fence('ts', '// Why\nconst days: number = new Shed({ open: true }).lend("ladder", 14);'),
   fence('vector-form', 'name = input("Name")\nrequest = chat-input("Request")'),
   fence('vector-agent-button', 'label: Go\nprofile: code\nprompt: prompts-2'),
   fence('vector-agent-action', 'label: [broken'),
@@ -49,10 +49,9 @@ async function inspect(name, view = () => editor.window.webview) {
   const faults = [];
   for (const theme of THEMES) {
     await window.theme(theme);
-    const kind = { 'Light Modern': 'light', 'Dark Modern': 'dark' }[theme] ?? 'high-contrast';
-    await view().locator(`body.vscode-${kind}`).waitFor({ state: 'attached' });
+    await view().locator(`body[data-vscode-theme-name="${theme}"]`).waitFor({ state: 'attached' });
     faults.push(...(await accessibilityFaults(view())).map(fault => `${theme}: ${fault}`));
-    await window.screenshot(`looks-${name}-${kind}`);
+    await window.screenshot(`looks-${name}-${theme.replaceAll(' ', '-')}`);
   }
   expect(faults).toEqual([]);
 }
@@ -85,6 +84,22 @@ it('a thread is answered by keyboard, which then carries on from the thread', as
   await textOf(webview.locator(':focus')).toBe('Reply');
 });
 
+it('a thread is started by keyboard, on passages chosen with the arrows', async () => {
+  const { webview, page } = editor.window;
+  const chosen = () =>
+    expect.poll(() => webview.locator('main').evaluate(() => String(getSelection()).trim()));
+  await webview.locator('#parts').evaluate(node => node.scrollIntoView());
+  await page.keyboard.press('c');
+  await chosen().toBe('Parts');
+  for (const key of ['ArrowDown', 'Shift+ArrowDown']) await page.keyboard.press(key);
+  await chosen().toMatch(/^Open\s+Done$/);
+  await page.keyboard.press('Enter');
+  await page.keyboard.type('Which comes first?');
+  await page.keyboard.press('Control+Enter');
+  await textOf(webview.locator('article[data-from="15"][data-to="16"]')).toContain('Which comes first?');
+  await textOf(webview.locator(':focus')).toMatch(/^\s*Open$/);
+});
+
 it('the sidebar has room for all its views with every feature in use', async () => {
   const { window } = editor;
   await window.showSidebar();
@@ -93,6 +108,22 @@ it('the sidebar has room for all its views with every feature in use', async () 
   const bottomOf = locator => locator.evaluate(node => node.getBoundingClientRect().bottom);
   const room = await bottomOf(window.page.locator('.part.sidebar'));
   await expect.poll(() => bottomOf(headers.last())).toBeLessThanOrEqual(room);
+});
+
+it('the Tags view does not call itself empty while it loads', async () => {
+  const { page } = editor.window;
+  const pane = page.locator('.pane').filter({ has: page.locator('.pane-header[aria-label^="Tags"]') });
+  await pane.evaluate(node => {
+    node.said = '';
+    new MutationObserver(() => (node.said += node.textContent)).observe(node, {
+      childList: true,
+      subtree: true,
+    });
+  });
+  await pane.locator('.pane-header').press('ArrowRight');
+  await textOf(pane.locator('.monaco-list-row')).toContain('loans');
+  expect(await pane.evaluate(node => node.said)).not.toContain('Nothing has a tag');
+  await pane.locator('.pane-header').press('ArrowLeft');
 });
 
 it('a dashboard passes axe-core, and fits a narrow window', async () => {
@@ -113,10 +144,13 @@ it('the task board passes axe-core, and fits a narrow window', async () => {
 
 it('the task search takes the keyboard, and passes axe-core', async () => {
   await editor.window.command('View: Close All Editors');
-  await editor.window.command('Vector Workbench: Focus on Task Search View');
+  await editor.window.command('Vector: Open Task Search');
   await editor.window.webview.locator('input:focus').waitFor();
   await editor.window.page.keyboard.type('queue');
   await editor.window.webview.getByText('for a tool').first().waitFor();
+  await editor.window.page.keyboard.press('ArrowDown');
+  await textOf(editor.window.webview.locator('.result:focus')).toContain('Queue for a tool');
+  expect(await editor.window.webview.locator('html').evaluate(() => innerHeight)).toBeGreaterThan(700);
   await inspect('search');
 });
 

@@ -17,7 +17,11 @@ export function showTagsView(ctx: PluginContext): void {
     async getChildren(node) {
       if (node) return Array.isArray(node) ? node[1] : [];
       const items = await ctx.catalog.list();
-      return filter.length > 0 ? withAllTags(items, filter) : groupByTag(items);
+      const rows = filter.length > 0 ? withAllTags(items, filter) : groupByTag(items);
+      // The editor takes a tree for empty while it loads, and would say that nothing has a tag.
+      const hasNone = filter.length === 0 && rows.length === 0;
+      void vscode.commands.executeCommand('setContext', 'vectorWorkbench.tags.none', hasNone);
+      return rows;
     },
     getTreeItem(node) {
       if (!Array.isArray(node)) {

@@ -21,7 +21,9 @@ function Toolbar({ drawing: { title, cards, isBroken } }: { drawing: Drawing }):
   return (
     <header>
       <h1 title={title}>{title}</h1>
-      <span className="muted spacer">{cards.length === 1 ? '1 task' : `${cards.length} tasks`}</span>
+      <span className="muted spacer">
+        {!isBroken && (cards.length === 1 ? '1 task' : `${cards.length} tasks`)}
+      </span>
       <Button icon="discard" label="Undo" onClick={() => post({ type: 'undo' })} />
       <Button icon="redo" label="Redo" onClick={() => post({ type: 'redo' })} />
       <Button icon="type-hierarchy-sub" label="Lay out (L)" disabled={isEmpty} onClick={() => layOut(flow)} />
@@ -65,7 +67,7 @@ function Welcome(): ReactElement {
   return (
     <div className="welcome">
       <Icon name="type-hierarchy-sub" />
-      <h2>Drag an agent here to begin</h2>
+      <h2>Drag an agent here, or press W</h2>
       <p className="muted">Join tasks by their dots. Drop QC on a task to have its work checked.</p>
       <Button look="secondary" icon="sparkle" onClick={() => post({ type: 'draft' })}>
         Let the PM Draft It from a Goal…

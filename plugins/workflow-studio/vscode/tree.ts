@@ -56,7 +56,7 @@ function workflowRow(
     label: title,
     description: [
       hasNamesake && basename(path),
-      `${tasks} ${tasks === 1 ? 'task' : 'tasks'}`,
+      (valid || tasks > 0) && `${tasks} ${tasks === 1 ? 'task' : 'tasks'}`,
       !valid && 'has errors',
     ]
       .filter(Boolean)

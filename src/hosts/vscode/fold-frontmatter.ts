@@ -38,7 +38,7 @@ export class FrontmatterFolder implements Disposable {
   fold(editor: vscode.TextEditor): void {
     if (frontmatterOf(editor.document).length === 0) return;
     editor.setDecorations(this.label, [editor.document.lineAt(0).range]);
-    // The editor drops a fold that comes while the Markdown language server is starting.
+    // The editor drops a fold that comes before it has worked out the ranges, and does not say when it has.
     this.folding?.unsubscribe();
     this.folding = timer(0, RETRY_MS)
       .pipe(

@@ -141,15 +141,13 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
 
   private async pick(title: string, fits: (status: PluginStatus) => boolean): Promise<string | undefined> {
     const { ui } = this.workbench.host;
-    const statuses = this.plugins()
-      .map(({ status }) => status)
-      .filter(fits);
-    if (statuses.length === 0) return void ui.notify('info', `${title}: there is none that this applies to.`);
+    const plugins = this.plugins().filter(({ status }) => fits(status));
+    if (plugins.length === 0) return void ui.notify('info', `${title}: there is none that this applies to.`);
     return ui.pick(
       title,
-      statuses.map(({ id, source, state }) => ({
+      plugins.map(({ status: { id, source, state }, package: { manifest } }) => ({
         label: id,
-        description: `${source} · ${state}`,
+        description: [source, state, manifest.description].filter(Boolean).join(' · '),
         value: id,
       })),
     );

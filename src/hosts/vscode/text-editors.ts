@@ -11,13 +11,17 @@ type Attach = (document: vscode.TextDocument, panel: vscode.WebviewPanel) => Obs
 const PATIENCE_MS = 1000;
 const REOPEN = 'workbench.action.reopenTextEditor';
 
-function offerText({ webview }: vscode.WebviewPanel): void {
+function offerText({ webview }: vscode.WebviewPanel, name: string): void {
   webview.options = { enableCommandUris: [REOPEN] };
   webview.html = html`<!doctype html>
     <html lang="en">
       <head><meta http-equiv="Content-Security-Policy" content="default-src 'none'" /><title>Not available</title></head>
       <body>
-        <p>This editor needs an open folder and its plugin switched on. <a href="command:${REOPEN}">Open as text</a></p>
+        <main>
+          <h1>${name} is not available</h1>
+          <p>It needs an open folder, and its plugin switched on in the Plugins view.</p>
+          <p><a href="command:${REOPEN}">Open as text</a></p>
+        </main>
       </body>
     </html>`.markup;
 }
@@ -32,11 +36,11 @@ export function provideTextEditors(
 ): EditorServices['textEditor'] {
   const slots = new Map<string, BehaviorSubject<Attach | undefined>>();
   const { customEditors } = (extension.packageJSON as typeof host).contributes;
-  for (const { viewType } of customEditors.filter(entry => entry.viewType !== PREVIEW)) {
+  for (const { viewType, displayName } of customEditors.filter(entry => entry.viewType !== PREVIEW)) {
     const slot$ = new BehaviorSubject<Attach | undefined>(undefined);
     slots.set(viewType, slot$);
     const resolveCustomTextEditor = (document: vscode.TextDocument, panel: vscode.WebviewPanel): void => {
-      const unserved$ = timer(PATIENCE_MS).pipe(tap(() => offerText(panel)));
+      const unserved$ = timer(PATIENCE_MS).pipe(tap(() => offerText(panel, displayName)));
       const serving = slot$.pipe(switchMap(attach => attach?.(document, panel) ?? unserved$)).subscribe();
       panel.onDidDispose(() => serving.unsubscribe());
     };
