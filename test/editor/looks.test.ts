@@ -98,6 +98,10 @@ it('a thread is started by keyboard, on passages chosen with the arrows', async 
   await page.keyboard.press('Control+Enter');
   await textOf(webview.locator('article[data-from="15"][data-to="16"]')).toContain('Which comes first?');
   await textOf(webview.locator(':focus')).toMatch(/^\s*Open$/);
+  await page.keyboard.press('c');
+  await chosen().toBe('Open');
+  await page.keyboard.press('Escape');
+  await chosen().toBe('');
 });
 
 it('the sidebar has room for all its views with every feature in use', async () => {

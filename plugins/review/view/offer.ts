@@ -35,10 +35,11 @@ export class Offer {
     button.dataset.keep = '';
     button.append(Object.assign(document.createElement('small'), { textContent: KEYS }));
     document.addEventListener('selectionchange', () => this.follow(), { signal });
+    window.addEventListener('resize', () => this.follow(), { signal });
     document.addEventListener('keydown', event => this.summon(event), { signal });
     // A press would otherwise clear the selection before the click.
     button.addEventListener('pointerdown', event => event.preventDefault());
-    button.addEventListener('focus', () => this.begin());
+    button.addEventListener('focus', ({ relatedTarget }) => this.begin(relatedTarget));
     button.addEventListener('blur', () => this.end());
     button.addEventListener('keydown', event => this.steer(event));
     button.addEventListener('click', () => {
@@ -55,13 +56,20 @@ export class Offer {
     this.button.focus({ preventScroll: true });
   }
 
-  /** Starts from what is selected, as by Find, or else from the first passage in view. */
-  private begin(): void {
+  /** Starts from what is selected, as by Find; else from the passage in view that had the focus, or the first in view. */
+  private begin(left: EventTarget | null): void {
     const passages = passagesOf(this.main);
     const selected = selectedLines(this.main);
+    const inView = passages.filter(passage => {
+      const { top } = passage.getBoundingClientRect();
+      return top >= 0 && top < innerHeight;
+    });
     const first = selected
       ? passages.findLast(({ dataset }) => Number(dataset.line) <= selected.from)
-      : (passages.find(passage => passage.getBoundingClientRect().top >= 0) ?? passages.at(-1));
+      : (inView.find(passage => passage === left) ??
+        inView[0] ??
+        passages.findLast(passage => passage.getBoundingClientRect().top < 0) ??
+        passages[0]);
     if (!first) return;
     this.ends = { anchor: first, head: first };
     if (!selected) this.select(first, first);
