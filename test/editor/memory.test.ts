@@ -261,4 +261,5 @@ it('points the way from the main sidebar, which has nothing else to show', async
   await window.screenshot('memory-signpost');
   await link.press('Enter');
   await textOf(locate('.sidebar .pane-header')).toContain('Project Context');
+  await locate('.monaco-list[aria-label="Project Context"]:focus').waitFor();
 });

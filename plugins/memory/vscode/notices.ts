@@ -8,7 +8,7 @@ import { PREFIX, setting } from './settings';
 
 const AWAY_MS = 3600_000;
 const SETTLE_MS = 500;
-const SHOW = { Show: () => vscode.commands.executeCommand(`${PREFIX}.showAll`) };
+const SHOW = { Show: () => vscode.commands.executeCommand(`${PREFIX}.context.focus`) };
 
 /** Sums up the last episode once, and only after a break. */
 async function welcomeBack(ctx: Context): Promise<void> {

@@ -1,10 +1,8 @@
 // Related Memories and Project Context. Each is loaded only while it is visible.
 import {
-  ReplaySubject,
   auditTime,
   debounce,
   filter,
-  firstValueFrom,
   map,
   merge,
   startWith,
@@ -24,7 +22,6 @@ import type { Recorder, Unsaved } from './recorder';
 import { PREFIX, setting, settingChanged$, streamOf } from './settings';
 
 const SETTLE_MS = 100;
-const FOCUS_WAIT_MS = 2000;
 const SHOWN = { patterns: 10, recent: 8, episodes: 5, members: 50 };
 const STALE = 'Mnemonic does not answer. These are the last results that it gave.';
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -118,8 +115,6 @@ class Tree implements vscode.TreeDataProvider<Row> {
   private readonly view: vscode.TreeView<Row>;
   private readonly id: string;
   private rows: Row[] = [];
-  /** The editor has taken some rows. */
-  private readonly drawn$ = new ReplaySubject<void>(1);
 
   constructor(ctx: Context, name: string) {
     this.id = `${PREFIX}.${name}`;
@@ -132,15 +127,7 @@ class Tree implements vscode.TreeDataProvider<Row> {
   }
 
   getChildren(row?: Row): Row[] {
-    if (this.rows.length > 0) this.drawn$.next();
     return row?.children ?? this.rows;
-  }
-
-  /** A tree that is still empty cannot hold the focus, so it is given it again once it has rows. */
-  async focus(): Promise<void> {
-    const focus = (): Thenable<unknown> => vscode.commands.executeCommand(`${this.id}.focus`);
-    await focus();
-    if (await firstValueFrom(merge(this.drawn$.pipe(map(() => true)), timer(FOCUS_WAIT_MS)))) await focus();
   }
 
   follow(cause$: Observable<unknown>, load: () => Promise<Content>): Observable<unknown> {
@@ -152,8 +139,8 @@ class Tree implements vscode.TreeDataProvider<Row> {
         this.rows = rows;
         Object.assign(this.view, { description, message: isStale ? STALE : undefined });
         this.changed.fire();
-        // Until now, the text for an empty view would have been untrue.
-        void vscode.commands.executeCommand('setContext', `${this.id}.loaded`, true);
+        // The editor takes a tree for empty until it has drawn the rows. The text for that would flash, and take the focus with it.
+        void vscode.commands.executeCommand('setContext', `${this.id}.empty`, rows.length === 0);
       }),
     );
   }
@@ -169,7 +156,6 @@ export class Sidebar {
   ) {
     this.related = new Tree(ctx, 'related');
     this.context = new Tree(ctx, 'context');
-    ctx.own(ctx.use(Editor).command('memory.showAll', () => this.context.focus()));
   }
 
   follow(): Observable<unknown> {
