@@ -29,7 +29,7 @@ jobs:
             dist/vector-workbench.vsix
             test-results/*.png
 
-  # Many tests of `npm test` write their stand-ins for a POSIX shell, so Windows runs the installed programs only.
+  # Many tests of `npm test` write their stand-ins for a POSIX shell, so Windows runs a few that need none.
   elsewhere:
     strategy:
       fail-fast: false
@@ -44,3 +44,5 @@ jobs:
       - run: npm run test:install
       - run: npm test
         if: runner.os != 'Windows'
+      - run: npx vitest run --project unit test/api/frontmatter test/core/platforms test/core/pages test/core/plugins
+        if: runner.os == 'Windows'
