@@ -3,7 +3,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import MarkdownIt from 'markdown-it';
 import { dist } from '../scripts/build/paths.mjs';
-import { median } from './support/bench.mjs';
+import { median, verify } from './support/bench.mjs';
 
 const timed = async work => {
   const start = performance.now();
@@ -39,6 +39,8 @@ async function measureRendering(bench) {
         await timed(() => plain.render(source)),
       ]);
     }
+    const { html } = await project.run('render', { file: 'large.md' });
+    verify(html.length > text.length, 'The page is shorter than its source.');
     const [ours, theirs] = [0, 1].map(side => median(pairs.map(pair => pair[side])));
     bench.ratio('a new 1 MB document, against plain markdown-it', ours, theirs, 1.5);
   } finally {

@@ -1,6 +1,7 @@
 // Whole processes on documents, as multiples of plain Node reading the same files.
-import { readFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, readFileSync, readdirSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -16,7 +17,14 @@ export default function documents(bench) {
     throw new Error('The cache changed the findings.');
   if (compare('links, warm', 3, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)
     throw new Error('No link was found.');
+  compare('the first search, which builds its index', undefined, ['search', query], { runs: 1 });
+
   if (compare('search, warm', 3, ['search', query]).length === 0)
     throw new Error(`"${query}" was not found.`);
   bench.report('peak memory', bench.peakMib, 'MiB', { atMost: 400 });
+  appendFileSync(`${root}/doc/project/${hub}`, '\n[[no-such-document]]\n');
+  verify(
+    bench.vwb(root, ['validate'], { runs: 1 }).stdout.includes('no-such-document'),
+    'A new fault was not found.',
+  );
 }

@@ -1,10 +1,10 @@
 // The extension in real VS Code, beside the built-in Git extension and Markdown preview in the same window.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driver.mjs';
 import { dist, fromRoot } from '../scripts/build/paths.mjs';
-import { median } from './support/bench.mjs';
+import { extensionHostMib, median, verify } from './support/bench.mjs';
 
 export const scales = true;
 /** Its baselines do not grow with the project. */
@@ -111,9 +111,23 @@ async function measurePreview(bench, window) {
   });
 }
 
+async function reportStalls(bench, server, name, work) {
+  const start = Date.now();
+  await work();
+  await sleep(SETTLE_MS);
+  const stalls = readFileSync(`${server.env.XDG_CONFIG_HOME}/stalls`, 'utf8')
+    .split('\n')
+    .map(line => line.split(' ').map(Number))
+    .filter(([at]) => at > start);
+  verify(stalls.length > 0, 'The probe is not running.');
+  bench.report(`longest stall while ${name}`, Math.max(...stalls.map(([, ms]) => ms)), 'ms', { atMost: 50 });
+}
+
 /** The documents plugin is switched on once the window is quiet, so that other extensions' start-up does not count. */
 async function measureIndexing(bench, server, open) {
   const root = bench.workspace({ docs: bench.size });
+  const [hub] = readdirSync(`${root}/doc/project`);
+  appendFileSync(`${root}/doc/project/${hub}`, '\nA needle lies here.\n');
   writeFileSync(`${root}/.vector/workbench.yaml`, 'plugins: { documents: false }');
   const window = await open(root);
   await sleep(10 * SETTLE_MS);
@@ -121,18 +135,22 @@ async function measureIndexing(bench, server, open) {
     readdirSync(server.env.XDG_CACHE_HOME, { recursive: true }).filter(name =>
       /documents-.*jsonl$/.test(name),
     ).length;
-  const [start, before] = [Date.now(), caches()];
-  writeFileSync(`${root}/.vector/workbench.yaml`, '');
-  while (caches() === before && Date.now() - start < 120_000) await sleep(200);
-  if (caches() === before) throw new Error('The documents were not indexed.');
-  const file = `${server.env.XDG_CONFIG_HOME}/stalls`;
-  const stalls = (existsSync(file) ? readFileSync(file, 'utf8') : '')
-    .split('\n')
-    .map(line => line.split(' ').map(Number));
-  const longest = Math.max(0, ...stalls.filter(([at]) => at > start).map(([, ms]) => ms));
-  bench.report('longest stall while indexing', longest, 'ms', {
-    atMost: 50,
+  await reportStalls(bench, server, 'indexing', async () => {
+    const [start, before] = [Date.now(), caches()];
+    writeFileSync(`${root}/.vector/workbench.yaml`, '');
+    while (caches() === before && Date.now() - start < 120_000) await sleep(200);
+    verify(caches() > before, 'The documents were not indexed.');
   });
+  await reportStalls(bench, server, 'indexing the full text', async () => {
+    await window.command('Vector: Find Anything…');
+    await window.page.getByPlaceholder('Find anything').fill('needle');
+    await window.page
+      .locator('.quick-input-list')
+      .getByText('lies here')
+      .first()
+      .waitFor({ timeout: 120_000 });
+  });
+  bench.report('memory of the extension host after both', extensionHostMib(server), 'MiB');
   await window.close();
 }
 

@@ -12,7 +12,7 @@ import {
 import { createRequire } from 'node:module';
 import { delimiter } from 'node:path';
 import { dist } from '../scripts/build/paths.mjs';
-import { median } from './support/bench.mjs';
+import { median, verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -92,6 +92,7 @@ export default async function loop(bench) {
   const calls = gitCallsOfDrift(bench, root);
   bench.report('calls of git by drift', calls, '', { atMost: (callsAtFirst ??= calls) });
   const { ms, mib, stdout } = bench.vwb(root, ['drift', '--json']);
+  verify(JSON.parse(stdout).length >= bench.size / 4, 'Too little has drifted.');
   bench.report('drift, warm', ms, 'ms', { atMost: 2000, note: `${JSON.parse(stdout).length} items flagged` });
   const forgetHistory = () => {
     for (const name of readdirSync(bench.env.XDG_CACHE_HOME, { recursive: true }))
@@ -99,7 +100,10 @@ export default async function loop(bench) {
   };
   const first = bench.vwb(root, ['drift', '--json'], { before: forgetHistory });
   bench.report('drift, reading all history afresh', first.ms, 'ms', { atMost: 2000 });
-  bench.report('drift, peak memory', Math.max(mib, first.mib), 'MiB', { atMost: 400 });
+  const cold = bench.vwb(root, ['drift', '--json'], { runs: 3, before: () => bench.clearCache() });
+  verify(cold.stdout === stdout && first.stdout === stdout, 'The cache changed the answer.');
+  bench.report('drift, with no cache at all', cold.ms, 'ms');
+  bench.report('drift, peak memory', Math.max(mib, first.mib, cold.mib), 'MiB', { atMost: 400 });
 
   const project = await createRequire(import.meta.url)(`${dist}/testing.cjs`).createProject({
     copyFrom: root,
@@ -109,11 +113,15 @@ export default async function loop(bench) {
       at % 3 === 0 ? sourceOf(at * 11) : ids[(at * 163) % ids.length],
     );
     const times = [];
+    let listed = 0;
     for (const target of targets) {
       const start = performance.now();
-      await project.run('context.get', { target });
+      const { items } = await project.run('context.get', { target });
       times.push(performance.now() - start);
+      verify(items.length > 0 || target.startsWith('src/'), `${target} has no context.`);
+      listed += items.length;
     }
+    verify(listed > 3 * targets.length, 'The contexts are nearly empty.');
     const warm = times.slice(3).sort((a, b) => a - b);
     bench.report('context, warm in process, 95th percentile', warm[Math.floor(warm.length * 0.95)], 'ms', {
       atMost: 100,

@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromRoot } from '../scripts/build/paths.mjs';
+import { verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -62,10 +63,11 @@ export default function measure(bench) {
   bench.report('remember, then recall it', probe.afterWriteMs, 'ms');
   bench.report('more peak memory than without memories', probe.addedMib, 'MiB', { atMost: 150 });
   bench.vwb(root, ['memory', 'recall', queries[0]], { runs: 1 });
-  bench.againstReading('memory recall as a command, warm', undefined, {
+  const recalled = bench.againstReading('memory recall as a command, warm', undefined, {
     root,
     folder: '.vector/memory',
     args: ['memory', 'recall', queries[0], '--json'],
     runs: 3,
   });
+  verify(recalled.length > 0, 'Nothing was recalled.');
 }

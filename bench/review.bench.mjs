@@ -1,9 +1,9 @@
 // A review in real VS Code. At full size it has 500 files and 2,000 threads.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driver.mjs';
-import { median } from './support/bench.mjs';
+import { extensionHostMib, median } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -41,21 +41,6 @@ function makeProject(root, files) {
     };
   });
   return { version: 2, sourceBranch: 'topic', targetBranch: 'main', threads };
-}
-
-/** Resident memory of the one extension host of this server. */
-function extensionHostMib(server) {
-  const rows = execFileSync('ps', ['-eo', 'pid=,rss=,args='], { encoding: 'utf8' }).split('\n');
-  const isOurs = row =>
-    readFileSync(`/proc/${parseInt(row)}/environ`, 'utf8').includes(server.env.XDG_CONFIG_HOME);
-  return (
-    Number(
-      rows
-        .find(row => row.includes('--type=extensionHost') && isOurs(row))
-        .trim()
-        .split(/\s+/)[1],
-    ) / 1024
-  );
 }
 
 async function timeUntilShown({ page }, selector, text, act) {

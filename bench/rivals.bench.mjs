@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { toolsFolder } from '../scripts/editor/code-server.mjs';
 import { fromRoot } from '../scripts/build/paths.mjs';
+import { verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -53,34 +54,47 @@ export default function rivals(bench) {
   const hub = readdirSync(`${documents}/doc/project`).sort()[0].replace(/\.md$/, '');
   const word = tasks[0].title.split(' ').at(-1);
 
-  function compare(name, [program, cwd, theirs], [home, folder, ours]) {
+  function compare(name, [program, cwd, theirs, answer], [home, folder, ours]) {
     const reading = bench.node([fromRoot('bench/support/read-all.cjs'), `${home}/${folder}`]).ms;
     const rival = bench.node([`${FOLDER}/node_modules/.bin/${program}`, ...theirs], {
       cwd,
       runs: 1,
       exitCodes: [0, 1, 2],
     });
-    if (rival.stdout.length === 0) throw new Error(`${program} ${theirs.join(' ')} printed nothing.`);
+    verify(
+      answer.test(rival.stdout),
+      `${program} ${theirs.join(' ')} printed: ${rival.stdout.slice(0, 300)}`,
+    );
     bench.vwb(home, ours, { runs: 1 });
     bench.ratio(`${name}: ${program}`, rival.ms, reading);
+    // Backlog.md's Node process only starts its native program.
+    if (program === 'foam') bench.report(`${name}: ${program}, peak memory`, rival.mib, 'MiB');
     bench.ratio(`${name}: ours, warm`, bench.vwb(home, ours, { runs: 3 }).ms, reading);
   }
 
-  compare('validate', ['foam', documents, ['lint', '--workspace', 'doc']], [documents, 'doc', ['validate']]);
+  compare(
+    'validate',
+    ['foam', documents, ['lint', '--workspace', 'doc'], /\d+ problems/],
+    [documents, 'doc', ['validate']],
+  );
   compare(
     'links',
-    ['foam', documents, ['links', hub, '--workspace', 'doc']],
+    ['foam', documents, ['links', hub, '--workspace', 'doc'], /Incoming \([1-9]/],
     [documents, 'doc', ['links', hub]],
   );
-  compare('list', ['backlog', backlog, ['task', 'list', '--plain']], [root, '.beans', ['task', 'list']]);
+  compare(
+    'list',
+    ['backlog', backlog, ['task', 'list', '--plain'], /TASK-1\b/],
+    [root, '.beans', ['task', 'list']],
+  );
   compare(
     'search',
-    ['backlog', backlog, ['search', word, '--plain']],
+    ['backlog', backlog, ['search', word, '--plain'], /TASK-\d/],
     [root, '.beans', ['task', 'list', '--search', word]],
   );
   compare(
     'update',
-    ['backlog', backlog, ['task', 'edit', '1', '--add-label', 'a']],
+    ['backlog', backlog, ['task', 'edit', '1', '--add-label', 'a'], /Updated task/],
     [root, '.beans', ['task', 'update', tasks[0].id, '--tag', 'a']],
   );
 }

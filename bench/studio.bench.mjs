@@ -157,7 +157,8 @@ export default async function studio(bench) {
     await measureSaveAlone(bench, window, `${root}/${small}`);
     await closeAll(window);
 
-    bench.report('500 tasks are laid out and drawn after', await timeOpening(window, large, 500), 'ms');
+    const largeMs = await timeOpening(window, large, 500);
+    bench.ratio('500 tasks are laid out and drawn, against 50', largeMs, median(times.slice(1)), 12);
     await sleep(2 * SETTLE_MS);
     await measureDrag(bench, window, 'all in view');
     await window.screenshot('studio-500');

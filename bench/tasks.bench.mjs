@@ -1,4 +1,5 @@
 // Whole processes on tasks, as multiples of plain Node reading the same files.
+import { verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -16,11 +17,13 @@ export default function measure(bench) {
   compare('list, cold', undefined, ['list'], { runs: 3, before: () => bench.clearCache() });
   const tasks = compare('list, warm', 3, ['list']);
   if (tasks.length !== bench.size) throw new Error(`Listed ${tasks.length} tasks.`);
-  compare('list --ready, warm', 3, ['list', '--ready']);
+  const ready = compare('list --ready, warm', 3, ['list', '--ready']);
+  verify(ready.length > 0 && ready.length < tasks.length, `${ready.length} tasks are ready.`);
   const word = tasks[0].title.split(' ').at(-1);
   if (compare('search, warm', 3, ['list', '--search', word]).length === 0)
     throw new Error(`"${word}" was not found.`);
-  compare('update', 2, run => ['update', tasks[run].id, '--tag', 'measured']);
+  const { bean } = compare('update', 2, run => ['update', tasks[run].id, '--tag', 'measured']);
+  verify(bean.tags.includes('measured'), 'The task was not updated.');
   compare('list after an update', 3, ['list'], {
     before: run => task(['update', tasks[run].id, '--tag', 'again']),
   });

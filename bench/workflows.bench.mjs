@@ -59,6 +59,7 @@ export default function measure(bench) {
     bench.ratio(`${name} at once, against the best schedule`, ms, lowerBoundMs(tasks, slots), 1.1);
     bench.report(`${name} at once, peak memory`, mib, 'MiB', { atMost: 200 });
   }
+  if (!bench.hasTargets) return;
   const flooding = tasks.slice(0, 4);
   const { mib } = run(bench, flooding, 'yes flood | head -c 500000000', flooding.length);
   bench.report('peak memory, four agents printing 500 MB each', mib, 'MiB', { atMost: 200 });

@@ -14,6 +14,23 @@ export const FULL_SIZE = 10_000;
 
 export const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** A wrong answer, however fast, is no result. */
+export function verify(condition, fault) {
+  if (!condition) throw new Error(fault);
+}
+
+/** Resident memory of the one extension host of an editor's server. */
+export function extensionHostMib(server) {
+  const rows = execFileSync('ps', ['-eo', 'pid=,rss=,args='], { encoding: 'utf8' }).split('\n');
+  const isOurs = row =>
+    readFileSync(`/proc/${parseInt(row)}/environ`, 'utf8').includes(server.env.XDG_CONFIG_HOME);
+  const sizes = rows
+    .filter(row => row.includes('--type=extensionHost') && isOurs(row))
+    .map(row => row.trim().split(/\s+/).map(Number));
+  // The host of a window that was closed lives on for a while.
+  return sizes.sort(([a], [b]) => b - a)[0][1] / 1024;
+}
+
 /** What each benchmark's default export is handed. */
 export class Bench {
   misses = 0;
@@ -124,7 +141,9 @@ export class Bench {
 
   /** Reports the figure that grew most from a run at a tenth of the size. */
   reportGrowth(small) {
-    const growths = [...this.#costs].map(([name, cost]) => [name, cost / small.#costs.get(name)]);
+    const growths = [...this.#costs]
+      .filter(([name]) => small.#costs.has(name))
+      .map(([name, cost]) => [name, cost / small.#costs.get(name)]);
     const [name, growth] = growths.sort(([, a], [, b]) => b - a)[0];
     this.report('ten times the size costs', growth, 'x', { atMost: 12, note: `at worst, for: ${name}` });
   }
