@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Catalog, Item, ResolvedLink } from '../../src/api';
+import { PACKAGE_DOCUMENT_KIND } from '../documents/contract';
 import type { Citation } from './contract';
 
 /** Ids have neither a slash nor a dot, so nearly all links are ruled out without being resolved. */
@@ -26,6 +27,8 @@ export class CitationFinder {
   }
 
   async of(item: Item): Promise<Citation[]> {
+    // It speaks of another project's files, whatever they are called.
+    if (item.kind === PACKAGE_DOCUMENT_KIND) return [];
     const citations = item.files.flatMap((written): Citation[] => {
       const [path = '', symbol] = written.split('#');
       const pattern = projectPath(path);

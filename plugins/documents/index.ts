@@ -4,7 +4,7 @@ import { handleChanges } from './changes/actions';
 import { checkConfig } from './checks/config';
 import { checkDocuments } from './checks/documents';
 import { repair } from './checks/repair';
-import { DocumentSidebar, Documents } from './contract';
+import { DocumentSidebar, Documents, PACKAGES_FOLDER } from './contract';
 import { packageOf } from './names';
 import { handleReading } from './reading';
 import { SidebarExtensions, TheSidebar } from './sidebar-extensions';
@@ -23,7 +23,7 @@ export default definePlugin({
     ctx.provide(TheSidebar, sidebar);
     ctx.catalog.addResolver({
       order: 100,
-      scopeOf: packageOf,
+      rootOf: from => packageOf(from) && `${PACKAGES_FOLDER}/${packageOf(from)}`,
       resolve: async (target, from) => (await vault.locate(target, from))?.path,
     });
     const languages = followLanguageRules(ctx);

@@ -100,8 +100,11 @@ export interface LinkResolver {
   order: number;
   /** `target` has no anchor or label, and `from` is the linking file. Returns the target's path. */
   resolve(target: string, from: string): string | undefined | Promise<string | undefined>;
-  /** Needed if `from` can change the answer: it must then differ between two such folders. */
-  scopeOf?(from: string): string | undefined;
+  /**
+   * The folder of the other project that `from` belongs to, if it does. Its links to files then count from there.
+   * `resolve` must give one answer to all files with the same root.
+   */
+  rootOf?(from: string): string | undefined;
 }
 
 /** All items of all plugins. Answers reflect every change that the host has seen, and our own writes at once. */

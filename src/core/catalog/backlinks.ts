@@ -62,7 +62,7 @@ export class Backlinks {
     let [shared, local]: [Index, Index] = [new Map(), new Map()];
     for (const from of await this.catalog.list()) {
       if (folder !== (folder = from.path.slice(0, from.path.lastIndexOf('/') + 1))) {
-        shared = entryOf(destinations, `scope ${this.links.scopeOf(from.path)}`, () => new Map());
+        shared = entryOf(destinations, `root ${this.links.rootOf(from.path)}`, () => new Map());
         local = entryOf(destinations, `folder ${folder}`, () => new Map());
       }
       for (const { target: link, line } of from.links) {

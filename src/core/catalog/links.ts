@@ -66,12 +66,9 @@ export class Links {
     };
   }
 
-  /** Files with one scope get the same answers from every resolver. */
-  scopeOf(from: string): string {
-    return this.resolvers
-      .all()
-      .map(resolver => resolver.scopeOf?.(from))
-      .join('\n');
+  /** Empty for the project's own files. Files with one root get the same answers from every resolver. */
+  rootOf(from: string): string {
+    return this.resolvers.all().reduce((root, resolver) => root || (resolver.rootOf?.(from) ?? ''), '');
   }
 
   private stepOf(resolver: LinkResolver): Locator {
@@ -92,7 +89,10 @@ export class Links {
   };
 
   private readonly file: Locator = async (target, from) => {
-    const [fromRoot, beside] = [posix.join('.', target), posix.join(posix.dirname(from), target)];
+    const root = this.rootOf(from);
+    // The catalog spells a relative link from the project's root.
+    const fromRoot = posix.join('.', target.startsWith(`/${root}/`) ? '' : root, target);
+    const beside = posix.join(posix.dirname(from), target);
     const candidates = target.startsWith('/')
       ? [fromRoot]
       : isExplicitPath(target)
