@@ -19,13 +19,18 @@ function has(property: Property, type: string): boolean {
   return [property.type].flat().includes(type);
 }
 
+/** Unlike an id, which may hold a dot or a slash. */
+const LOOKS_LIKE_PATH = /^\.\.?[\\/]|\*|\.\w+$/;
+
 /** A path counts from the working directory, unless it exists only from the root. An id stays as it was typed. */
 function projectPath(text: string, paths: ProjectPaths): string {
-  const fromHere = paths.relative(resolve(text));
+  const fromHere = text === '' ? undefined : paths.relative(resolve(text));
   if (fromHere === undefined) return text;
-  if (existsSync(text)) return paths.spelling(fromHere);
+  if (existsSync(text)) return paths.spelling(fromHere) || '.';
   if (existsSync(resolve(paths.root, text))) return paths.spelling(text);
-  return isAbsolute(text) || /^[^#]*[.*]/.test(text) ? fromHere : text;
+  const anchorAt = text.lastIndexOf('#');
+  if (anchorAt > 0) return projectPath(text.slice(0, anchorAt), paths) + text.slice(anchorAt);
+  return isAbsolute(text) || LOOKS_LIKE_PATH.test(text) ? fromHere : text;
 }
 
 function scalar(text: string, property: Property, paths: ProjectPaths): unknown {
