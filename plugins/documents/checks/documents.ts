@@ -90,15 +90,25 @@ class LinkChecker {
   async checkFiles({ path, files }: Item): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const [index, entry] of files.entries()) {
-      const fixed = entry.replaceAll('\\', '/').replace(/#.*|[^/]*[*?{[].*/s, '');
-      const place = posix.join('.', fixed);
-      if (place === '.' || (await this.ctx.files.kind(place).catch(() => undefined))) continue;
+      const place = await this.firstMissing(entry);
+      if (place === undefined) continue;
       const text = await this.ctx.files.read(path).catch(() => '');
       const line = readFrontmatter(text)?.lineOf(['files', index]) ?? 1;
       const message = `"files" names ${entry}, and the project has no ${place}.`;
       problems.push({ path, line, rule: 'missing-file', severity: 'warning', message });
     }
     return problems;
+  }
+
+  /** A name with a wildcard is a glob, unless it exists as it is spelt, as `app/[id]` may. */
+  private async firstMissing(entry: string): Promise<string | undefined> {
+    let place = '.';
+    for (const name of entry.replace(/#.*/s, '').split(/[\\/]/)) {
+      place = posix.join(place, name);
+      if (await this.ctx.files.kind(place).catch(() => undefined)) continue;
+      return /[*?{[]/.test(name) ? undefined : place;
+    }
+    return undefined;
   }
 
   private async faultOf(target: string, from: string): Promise<string | undefined> {

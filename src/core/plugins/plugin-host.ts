@@ -128,12 +128,11 @@ export class PluginHost {
     this.plan = plan;
     const areListed = this.host.listsFailures?.(this.enabled().map(plugin => plugin.package));
     for (const {
-      status: { id, state, reason },
-      package: { manifestPath },
+      status: { id, source, state, reason },
       toggle,
     } of plan) {
       // A built-in plugin that fails by itself is the fault of no file, and so in no list of problems.
-      const isListed = areListed && (manifestPath || toggle.fault);
+      const isListed = areListed && (source === 'team' || toggle.fault);
       if (state === 'failed' && !isListed && !wasFailed.has(`${id} ${reason}`))
         this.host.ui.notify('warning', `Plugin "${id}" is switched off. ${reason}`);
     }

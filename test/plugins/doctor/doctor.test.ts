@@ -72,6 +72,12 @@ it.each([
   }
 });
 
+it('names a broken team manifest once, as validate does', async () => {
+  const project = await openProject({ files: { '.vector/plugins/hello/plugin.json': '{ "id": ' } });
+  for (const { stdout, stderr } of [await doctor(project, []), await vwb(project, ['validate'])])
+    expect([stdout, stderr]).toEqual([expect.stringContaining('hello'), '']);
+});
+
 it('says how to begin in an empty folder, and how to migrate old agent commands', async () => {
   const project = await openProject();
   expect((await doctor(project)).json.problems[0].fix).toContain('vwb init');

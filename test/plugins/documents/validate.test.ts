@@ -25,10 +25,15 @@ describe('rules', () => {
         'src/[id]/pay.ts': '',
         [NEW]: SOUND.replace(
           'tags: []\n',
-          `tags: []\nfiles:\n${['src', 'src/[id]/pay.ts#charge', 'src/**/*.go', '*.md', 'scr/*.ts', 'src/pya.ts', '../away'].map(entry => `  - "${entry}"\n`).join('')}`,
+          `tags: []\nfiles:\n${['src', 'src/[id]/pay.ts#charge', 'src/**/*.go', '*.md', 'scr/*.ts', 'src/pya.ts', '../away', 'src/[id]/no.ts'].map(entry => `  - "${entry}"\n`).join('')}`,
         ),
       },
-      ['warning missing-file:16', 'warning missing-file:17', 'warning missing-file:18'],
+      [
+        'warning missing-file:16',
+        'warning missing-file:17',
+        'warning missing-file:18',
+        'warning missing-file:19',
+      ],
     ],
     ['invalid UTF-8', { [NEW]: new Uint8Array([0xff]) }, ['error bad-encoding:1']],
     ['no frontmatter at the top', { [NEW]: `# Title\n${SOUND}` }, ['error frontmatter:1']],
