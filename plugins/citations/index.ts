@@ -17,7 +17,7 @@ const NAMEABLE = ['document', 'task', 'memory'];
 interface Known {
   finder: CitationFinder;
   all?: Promise<Citation[]>;
-  byPattern?: Promise<{ covers(path: string): boolean; citations: Citation[] }[]>;
+  byPattern?: Promise<{ pattern: string; covers(path: string): boolean; citations: Citation[] }[]>;
   byName?: Promise<Map<string, Item>>;
 }
 
@@ -50,9 +50,12 @@ class CitationIndex implements CitationService {
       const groups = new Map<string, Citation[]>();
       for (const citation of all)
         if (!groups.get(citation.pattern)?.push(citation)) groups.set(citation.pattern, [citation]);
-      return [...groups].map(([pattern, citations]) => ({ covers: coverOf(pattern), citations }));
+      return [...groups].map(([pattern, citations]) => ({ pattern, covers: coverOf(pattern), citations }));
     }));
-    return patterns.flatMap(({ covers, citations }) => (covers(path) ? citations : []));
+    const folder = `${path}/`;
+    return patterns.flatMap(({ pattern, covers, citations }) =>
+      covers(path) || pattern.startsWith(folder) ? citations : [],
+    );
   }
 
   async namedIn(text: string): Promise<Item[]> {

@@ -1,5 +1,5 @@
 import { anchorOf, readFrontmatter, type Item, type PluginContext } from '../../src/api';
-import { Drift } from '../drift/contract';
+import { Drift, type Doubt } from '../drift/contract';
 import type { ThreadData } from '../review/contract';
 import { cutTo, shareOut, shorten, tokensOf, withoutTicked } from './budget';
 import type { Gathered } from './gather';
@@ -19,7 +19,7 @@ export interface Context {
     title: string;
     path: string;
     truncated: boolean;
-    drifted: boolean;
+    drift: Doubt['state'] | null;
   }[];
   text: string;
   tokens: number;
@@ -34,14 +34,17 @@ function placeOf({ kind, path, files: [file], data }: Item): string | undefined 
 }
 
 /** An agent would otherwise take a decision for true that its code has left behind. */
-function warningOf([first, ...others]: readonly string[] = []): string {
+function warningOf(doubt: Doubt | undefined): string {
+  if (!doubt) return '';
+  if (doubt.state === 'unknown') return '\n(Git cannot tell here whether what it cites has changed since.)';
+  const [first = '', ...others] = doubt.changes;
   const more = others.length > 0 ? `, and ${others.length} more` : '';
-  return first ? `\n(May be out of date: ${first.slice(0, LONGEST_TITLE)}${more}.)` : '';
+  return `\n(May be out of date: ${first.slice(0, LONGEST_TITLE)}${more}.)`;
 }
 
-function headerOf({ item, why }: Entry, changes: readonly string[] | undefined): string {
+function headerOf({ item, why }: Entry, doubt: Doubt | undefined): string {
   const facts = [`${item.kind} ${item.id}`, item.status, placeOf(item)].filter(Boolean);
-  return `# ${item.title.slice(0, LONGEST_TITLE)}\n(${facts.join(', ')}; why: ${why})${warningOf(changes)}`;
+  return `# ${item.title.slice(0, LONGEST_TITLE)}\n(${facts.join(', ')}; why: ${why})${warningOf(doubt)}`;
 }
 
 /** Without frontmatter, title and buttons. A section that a link named comes first, so that a cut spares it. */
@@ -70,7 +73,7 @@ async function bodyOf({ files, markdown }: PluginContext<unknown>, { item, ancho
 
 export async function assemble(
   ctx: PluginContext<unknown>,
-  { entries, files }: Gathered,
+  { entries, files, leftOut }: Gathered,
   budget: number,
 ): Promise<Context> {
   const list = await Promise.all(
@@ -81,12 +84,12 @@ export async function assemble(
   );
   const footer = list.length > 0 ? cutTo(['# Source files', ...list].join('\n'), budget / 10) : '';
   let room = budget - (footer ? tokensOf(GAP + footer) : 0);
-  const changes = await ctx.useOptional(Drift)?.changesBehind(entries.map(({ item }) => item));
-  const chosen: { entry: Entry; header: string; body: string }[] = [];
+  const doubts = await ctx.useOptional(Drift)?.doubtsAbout(entries.map(({ item }) => item));
+  const chosen: { entry: Entry; header: string; body: string; isHeaderCut: boolean }[] = [];
   // Heavier entries get much more of the room, and the first may claim half of it before others are listed.
   let reserved = 0;
   for (const entry of entries) {
-    const whole = headerOf(entry, changes?.get(entry.item.key));
+    const whole = headerOf(entry, doubts?.get(entry.item.key));
     const header = chosen.length === 0 ? cutTo(whole, room - 2) : whole;
     const cost = tokensOf(header) + 2;
     if (header === '' || room - reserved < cost) break;
@@ -96,12 +99,15 @@ export async function assemble(
       chosen.length === 0 ? budget / 2 : LEAST_BODY * (1 + entry.weight / 25),
     );
     if (chosen.length > 0 && room - reserved < cost + Math.min(least, LEAST_BODY / 3)) break;
-    chosen.push({ entry, header, body });
+    // A text must not go out without its warning.
+    chosen.push({ entry, header, body, isHeaderCut: header !== whole });
     [room, reserved] = [room - cost, reserved + least];
   }
   // Where not all fits, ticked boxes go first: the work that is left comes after them.
   const isTight = chosen.reduce((sum, { body }) => sum + tokensOf(body), 0) > room;
-  const bodies = chosen.map(({ body }) => (isTight ? withoutTicked(body) : body));
+  const bodies = chosen.map(({ body, isHeaderCut }) =>
+    isHeaderCut ? '' : isTight ? withoutTicked(body) : body,
+  );
   const shares = shareOut(
     Math.max(0, room),
     chosen.map(({ entry }, index) => ({
@@ -114,7 +120,15 @@ export async function assemble(
     const { id, kind, title, path } = item;
     return {
       text: kept ? header + GAP + kept : header,
-      row: { id, kind, why, title, path, truncated: kept !== body, drifted: changes?.has(item.key) ?? false },
+      row: {
+        id,
+        kind,
+        why,
+        title,
+        path,
+        truncated: kept !== body,
+        drift: doubts?.get(item.key)?.state ?? null,
+      },
     };
   });
   const text = [...parts.map(part => part.text), footer].filter(Boolean).join(GAP);
@@ -122,6 +136,6 @@ export async function assemble(
     items: parts.map(({ row }) => row),
     text,
     tokens: tokensOf(text),
-    omitted: entries.length - parts.length,
+    omitted: leftOut + entries.length - parts.length,
   };
 }

@@ -19,6 +19,8 @@ export interface Gathered {
   entries: Entry[];
   /** The source files of an item. */
   files: string[];
+  /** How many lighter entries there are beyond the limit. */
+  leftOut: number;
 }
 
 /** Walks out from an item or a file. Each step goes a fixed distance, so a cycle of links costs nothing. */
@@ -34,7 +36,8 @@ class Gatherer {
     const files = item ? await this.aroundItem(item) : await this.aroundFile(path);
     if (withMemories) await this.addMemories(item, item ? files.slice(0, 3) : [path]);
     await this.replaceSuperseded(item);
-    return { entries: this.ranking.best(MAX_ENTRIES), files };
+    const all = this.ranking.best();
+    return { entries: all.slice(0, MAX_ENTRIES), files, leftOut: Math.max(0, all.length - MAX_ENTRIES) };
   }
 
   private async aroundItem(item: Item): Promise<string[]> {
@@ -115,10 +118,12 @@ class Gatherer {
       const other =
         item.kind === MEMORY_KIND ? WEIGHT.memory : isOpenTask(item) ? WEIGHT.openWork : WEIGHT.closedWork;
       const weight = isThread ? WEIGHT.openThread : isDecision(item) ? WEIGHT.citesFile : other;
-      const isExact = pattern === path;
+      const isInFolder = pattern.startsWith(`${path}/`);
+      const isExact = pattern === path || isInFolder;
+      const cited = isInFolder ? pattern : label;
       const why = isThread
-        ? `an open thread on ${label}`
-        : `cites ${symbol ? `${symbol} in ` : ''}${label}${isExact ? '' : `, as part of ${pattern}`}`;
+        ? `an open thread on ${cited}`
+        : `cites ${symbol ? `${symbol} in ` : ''}${cited}${isExact ? '' : `, as part of ${pattern}`}`;
       this.ranking.add(item, weight * share - (isExact ? 0 : 5), why, { symbol });
     }
   }

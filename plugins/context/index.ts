@@ -13,9 +13,9 @@ export default definePlugin<{ budget: number }>({
       gather: (target, options) => gather(ctx, target, options),
       async contextOf(name, { budget = ctx.settings.budget, withoutTarget = false } = {}) {
         const target = await requireTarget(ctx.catalog, name);
-        const { entries, files } = await gather(ctx, target);
+        const { entries, ...rest } = await gather(ctx, target);
         const wanted = entries.filter(({ item }) => !withoutTarget || item.key !== target.item?.key);
-        return assemble(ctx, { entries: wanted, files }, budget);
+        return assemble(ctx, { ...rest, entries: wanted }, budget);
       },
     };
     ctx.provide(TheContext, service);
@@ -24,7 +24,7 @@ export default definePlugin<{ budget: number }>({
       run: ({ target, budget }) => service.contextOf(target, { budget }),
       format: ({ text, omitted }, style) =>
         omitted > 0
-          ? `${text}\n\n${style.dim(`${omitted} more did not fit. Raise --budget to see them.`)}`
+          ? `${text}\n\n${style.dim(`${omitted} more did not fit. A larger --budget shows up to 60 in all.`)}`
           : text || NOTHING,
     });
 

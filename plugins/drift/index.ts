@@ -2,7 +2,8 @@ import { definePlugin, type Item } from '../../src/api';
 import { handleActions } from './actions';
 import { Drift } from './contract';
 import { Detector } from './detector';
-import { describe, isUnknown, type Drifted } from './model';
+import { doubtsAbout } from './doubts';
+import type { Drifted } from './model';
 import { Reports, followDrift } from './monitor';
 import { driftSection } from './section';
 
@@ -10,17 +11,7 @@ export default definePlugin({
   activate(ctx) {
     const detector = new Detector(ctx);
     handleActions(ctx, detector);
-    ctx.provide(Drift, {
-      async changesBehind(items) {
-        const drifted = (await detector.find(items).catch(() => [])).filter(entry => !isUnknown(entry));
-        return new Map(
-          drifted.map(({ item, reasons }) => [
-            item.key,
-            reasons.map(reason => `${reason.basis.path} ${describe(reason)}`),
-          ]),
-        );
-      },
-    });
+    ctx.provide(Drift, { doubtsAbout: items => doubtsAbout(ctx, detector, items) });
     if (ctx.project.host !== 'editor') {
       ctx.pages.addSection(driftSection(ctx, async item => (await detector.find([item]).catch(() => []))[0]));
       return;

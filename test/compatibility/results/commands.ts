@@ -85,6 +85,7 @@ async function documents(recorder: Recorder) {
   await vwb`agent run --profile code --prompt prompts-1`;
   await vwb`agent run --profile all --agent broken --prompt prompts-1`;
   await moveCode(shop);
+  await vwb`context rfc-1`;
   await vwb`drift`;
   await vwb`agent update rfc-1 --profile code`;
   await vwb`confirm rfc-1`;

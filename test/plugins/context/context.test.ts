@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { tokensOf } from '../../../plugins/context/budget';
@@ -32,7 +33,10 @@ describe('context', () => {
     const { project, run, commit } = await openLoop(WORK);
     const flagged = async () => {
       const { items, text } = await run('context.get', { target: 'rfc-1' });
-      return [items.filter(({ drifted }) => drifted).map(({ id }) => id), text.match(/\(May be out.*/g)];
+      return [
+        items.filter(({ drift }) => drift === 'drifted').map(({ id }) => id),
+        text.match(/\(May be out.*/g),
+      ];
     };
     expect(await flagged()).toEqual([[], null]);
     const id = await commit({ 'src/pay.ts': 'export const rate = 2;\n' }, 'Raise the rate');
@@ -41,10 +45,64 @@ describe('context', () => {
       ['rfc-001-topic', 'shop-main'],
       [warning, warning],
     ]);
+    for (let budget = 20; budget < 70; budget += 3) {
+      const { text } = await run('context.get', { target: 'rfc-1', budget });
+      if (text.includes('Goals')) expect(text).toContain(warning);
+    }
     await run('drift.confirm', { id: 'rfc-1' });
     expect(await flagged()).toEqual([['shop-main'], [warning]]);
     await project.write({ '.vector/workbench.yaml': 'plugins: { drift: false }' });
     expect(await flagged()).toEqual([[], null]);
+  });
+
+  it('never passes a decision off as fresh where git cannot tell', async () => {
+    const { project, commit } = await openLoop(WORK);
+    await commit();
+    const [shallow, plain] = [await openProject(), await openProject({ files: { ...LOOP_FILES, ...WORK } })];
+    execFileSync('git', ['clone', '-q', '--depth=1', `file://${project.root}`, shallow.root]);
+    await shallow.reopen();
+    for (const place of [shallow, plain]) {
+      const { items, text } = await place.run('context.get', { target: 'rfc-1' });
+      expect([items[0].drift, text]).toEqual(['unknown', expect.stringContaining('Git cannot tell')]);
+      expect((await place.run('context.get', { target: 'rfc-3' })).items[0].drift).toBe(null);
+    }
+  });
+
+  it('counts all that it leaves out, and answers for a folder', async () => {
+    const tasks = Array.from({ length: 65 }, (_, n) => task(`t${n}`, '[[src/pay.ts]]'));
+    const { run } = await openLoop(Object.assign({}, ...tasks));
+    const { items, omitted } = await run('context.get', { target: 'src', budget: 100_000 });
+    expect([items.length, omitted, items[0].why]).toEqual([60, 5, 'cites src/pay.ts']);
+  });
+
+  it("keeps a package's citations off the project's files of the same name", async () => {
+    const theirs = {
+      ...LOOP_FILES,
+      ...rfc(1, '[[src/pay.ts]] [a](../../../src/pay.ts) [b](/src/pay.ts)', {
+        more: 'files: [src/pay.ts]\n',
+      }),
+    };
+    const folder = '.vector-database/packages/acme';
+    const { run } = await openLoop(
+      Object.fromEntries(Object.entries(theirs).map(([path, text]) => [`${folder}/${path}`, text])),
+    );
+    expect((await run('context.get', { target: 'src/pay.ts' })).items).toEqual([]);
+    expect((await run('links', { id: 'src/pay.ts' })).incoming).toEqual([]);
+    const { outgoing } = await run('links', { id: 'acme/rfc-1' });
+    expect(new Set(outgoing.map(({ id }) => id))).toEqual(new Set([`${folder}/src/pay.ts`]));
+  });
+
+  it.each([
+    ['src/pay.ts#charge', 'src/pay.ts#charge'],
+    ['pay.ts#charge', 'src/pay.ts#charge'],
+    ['new.ts', 'src/new.ts'],
+    ['next.js-k3x9', 'next.js-k3x9'],
+  ])('takes %s, typed in a subfolder, for %s', async (typed, meant) => {
+    const { project } = await openLoop();
+    const { json } = await vwb(project, ['memory', 'add', 'A lesson.', '--file', typed, '--json'], {
+      cwd: `${project.root}/src`,
+    });
+    expect(json.files).toEqual([meant]);
   });
 
   it('ranks what a task needs, each with its reason', async () => {
