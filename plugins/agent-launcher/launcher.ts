@@ -74,7 +74,7 @@ export class Launcher {
       );
     checkSize(text);
 
-    const shell = terminals.shell();
+    const shell = await terminals.shell();
     const { name, command, program } = await chooseAgent(ctx, candidates, {
       shell,
       title,
@@ -122,7 +122,7 @@ export class Launcher {
       const reason = `Unattended work needs a "headless" command, which reads the prompt on standard input. Add one to ${names}.`;
       throw new WorkbenchError('no-agent', reason, { path: AGENTS_PATH });
     }
-    const chosen = await chooseAgent(this.ctx, candidates, { shell: this.shell(), title });
+    const chosen = await chooseAgent(this.ctx, candidates, { shell: await this.shell(), title });
     await this.ctx.approvals.allowRun(`the agent "${chosen.name}" unattended`, chosen.command);
     return chosen;
   }
@@ -177,7 +177,7 @@ export class Launcher {
     const { agents, profiles } = await this.agentsFile.read();
     const programs = await findPrograms(
       agents.map(({ command }) => command),
-      this.shell(),
+      await this.shell(),
       this.ctx.project.root,
     );
     return agents.map((agent, index) => ({
@@ -187,7 +187,7 @@ export class Launcher {
     }));
   }
 
-  private shell(): Shell {
+  private async shell(): Promise<Shell> {
     return this.editorTerminals?.shell() ?? shellAt(process.env.SHELL);
   }
 

@@ -20,7 +20,7 @@ export interface TerminalSession {
 
 /** Where an interactive agent runs. */
 export interface Terminals {
-  shell(): Shell;
+  shell(): Shell | Promise<Shell>;
   open(request: TerminalRequest): Promise<TerminalSession>;
 }
 

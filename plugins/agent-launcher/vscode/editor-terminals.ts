@@ -17,6 +17,7 @@ import type { TerminalRequest, TerminalSession, Terminals } from '../terminals';
 import { TEMP_VARIABLE } from '../shell/environment';
 
 const INTEGRATION_PATIENCE_MS = 5000;
+const SHELL_PATIENCE_MS = 15_000;
 const PROMPT_SETTLE_MS = 150;
 
 function observe<T>(event: vscode.Event<T>): Observable<T> {
@@ -32,7 +33,12 @@ function expectsIntegration({ path }: Shell): boolean {
 export class EditorTerminals implements Terminals {
   constructor(private readonly root: string) {}
 
-  shell(): Shell {
+  /** A window that has just opened does not know the user's shell yet. */
+  async shell(): Promise<Shell> {
+    if (!vscode.env.shell)
+      await firstValueFrom(
+        race(observe(vscode.env.onDidChangeShell).pipe(filter(Boolean)), timer(SHELL_PATIENCE_MS)),
+      );
     return shellAt(vscode.env.shell);
   }
 
