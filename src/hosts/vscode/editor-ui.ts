@@ -32,12 +32,13 @@ function readOnlyTexts(scope: Scope): Ui['showText'] {
     // A language of our own wraps the sentences of a report.
     if (name.endsWith('.txt')) document = await vscode.languages.setTextDocumentLanguage(document, REPORT);
     const { Active, Beside } = vscode.ViewColumn;
-    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    const { all, activeTabGroup } = vscode.window.tabGroups;
     // A text that follows another gets a tab next to it, since ever narrower columns are unreadable.
-    const followsText =
-      activeTab?.input instanceof vscode.TabInputText && activeTab.input.uri.scheme === TEXT_SCHEME;
-    const viewColumn = activeTab && !followsText ? Beside : Active;
-    const editor = await vscode.window.showTextDocument(document, { viewColumn, preview: !followsText });
+    const withText = all.find(({ tabs }) =>
+      tabs.some(({ input }) => input instanceof vscode.TabInputText && input.uri.scheme === TEXT_SCHEME),
+    );
+    const viewColumn = withText?.viewColumn ?? (activeTabGroup.activeTab ? Beside : Active);
+    const editor = await vscode.window.showTextDocument(document, { viewColumn, preview: !withText });
     if (name.endsWith('.md')) (folder ??= scope.own(new FrontmatterFolder(TEXT_SCHEME))).fold(editor);
   };
 }
