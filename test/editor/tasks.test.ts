@@ -39,6 +39,8 @@ const header = name => editor.window.page.locator('.sidebar .pane-header').filte
 
 async function drag(source, target, below = 0) {
   const { mouse } = editor.window.page;
+  // This waits until a row has stopped moving, which it does while the tree reveals a new task.
+  for (const row of [target, source]) await row.scrollIntoViewIfNeeded();
   const [from, to] = [await source.boundingBox(), await target.boundingBox()];
   to.y += below;
   await mouse.move(from.x + 70, from.y + from.height / 2);
@@ -82,6 +84,19 @@ it('creates a task, re-parents it by dragging, and follows an outside edit', asy
 
   editor.write({ [pathOf('log')]: taskText('log', { title: 'Rotate all logs' }) });
   await window.row('Rotate all logs').waitFor();
+});
+
+it("offers a gate's commands only in a project that has checks", async () => {
+  const { window } = editor;
+  await window.page.keyboard.press('F1');
+  await window.quickInput.fill('>Vector: Run');
+  await textOf(window.picks).toContain('Run Action…');
+  expect((await window.picks.allTextContents()).join()).not.toContain('Run Check');
+  await window.page.keyboard.press('Escape');
+  editor.write({ '.vector/checks.yaml': 'checks: { unit: { run: echo } }' });
+  await window.command('Vector: Run Check…');
+  await textOf(window.picks).toContain('unit');
+  await window.page.keyboard.press('Escape');
 });
 
 it('changes several tasks at once, and filters', async () => {

@@ -1,5 +1,6 @@
+import { concatMap, distinctUntilChanged, filter, skipWhile, startWith } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, definePlugin } from '../../../src/api';
+import { Editor, WorkbenchError, definePlugin, touches } from '../../../src/api';
 import { CHECKS_PATH, type CheckState } from '../contract';
 
 export default definePlugin({
@@ -7,6 +8,18 @@ export default definePlugin({
     const editor = ctx.use(Editor);
     const runAndReport = (action: string, input: object): unknown =>
       vscode.commands.executeCommand(`vectorWorkbench.${action}`, input);
+    const isPresent$ = ctx.events.files$.pipe(
+      filter(change => touches(change, CHECKS_PATH)),
+      startWith(undefined),
+      concatMap(() => ctx.files.kind(CHECKS_PATH).then(Boolean, () => false)),
+      skipWhile(isPresent => !isPresent),
+      distinctUntilChanged(),
+    );
+    ctx.own(
+      isPresent$.subscribe(isPresent =>
+        vscode.commands.executeCommand('setContext', 'vectorWorkbench.gates.present', isPresent),
+      ),
+    );
     ctx.own(
       editor.command('gates.runCheck', async () => {
         const states = await ctx.actions.run<CheckState[]>('check.list');
