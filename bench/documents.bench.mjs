@@ -17,7 +17,6 @@ export default function documents(bench) {
     throw new Error('The cache changed the findings.');
   if (compare('links, warm', 3, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)
     throw new Error('No link was found.');
-  compare('the first search, which builds its index', undefined, ['search', query], { runs: 1 });
 
   if (compare('search, warm', 3, ['search', query]).length === 0)
     throw new Error(`"${query}" was not found.`);

@@ -141,7 +141,7 @@ async function measureIndexing(bench, server, open) {
     while (caches() === before && Date.now() - start < 120_000) await sleep(200);
     verify(caches() > before, 'The documents were not indexed.');
   });
-  await reportStalls(bench, server, 'indexing the full text', async () => {
+  await reportStalls(bench, server, 'searching the full text', async () => {
     await window.command('Vector: Find Anything…');
     await window.page.getByPlaceholder('Find anything').fill('needle');
     await window.page
