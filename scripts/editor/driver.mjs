@@ -22,6 +22,8 @@ const SETTINGS = {
   'terminal.integrated.enablePersistentSessions': false,
   'window.commandCenter': false,
   'typescript.disableAutomaticTypeAcquisition': true,
+  // One server, and not two, for each window that opens a script. Symbols need no more.
+  'typescript.tsserver.useSyntaxServer': 'always',
 };
 
 /** Starts a server with the packaged extension installed. Its caches and approvals are its own. */
