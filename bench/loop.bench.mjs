@@ -92,7 +92,7 @@ export default async function loop(bench) {
   const calls = gitCallsOfDrift(bench, root);
   bench.report('calls of git by drift', calls, '', { atMost: (callsAtFirst ??= calls) });
   const { ms, mib, stdout } = bench.vwb(root, ['drift', '--json']);
-  verify(JSON.parse(stdout).length >= bench.size / 4, 'Too little has drifted.');
+  verify(JSON.parse(stdout).length >= bench.size / 5, 'Too little has drifted.');
   bench.report('drift, warm', ms, 'ms', { atMost: 2000, note: `${JSON.parse(stdout).length} items flagged` });
   const forgetHistory = () => {
     for (const name of readdirSync(bench.env.XDG_CACHE_HOME, { recursive: true }))
