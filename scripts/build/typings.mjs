@@ -4,8 +4,9 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 
 import { dirname } from 'node:path';
 import { fromRoot, writeDist } from './paths.mjs';
 
-/** Modules of src/api that are not part of it, and the contracts that team plugins are promised. */
-const INTERNAL = /(^|\/)(index|yaml-tree)\.ts$/;
+/** Modules of src/api that team plugins are not promised. `editor` is for `vscode/` parts, which only built-in ones have. */
+const INTERNAL = /(^|\/)(editor|index|yaml-tree)\.ts$/;
+/** The contracts that they are promised. */
 const CONTRACTS = ['plugins/validation/contract.ts', 'plugins/codelens/contract.ts'];
 
 const PREAMBLE = `/* eslint-disable */

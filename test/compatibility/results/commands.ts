@@ -91,6 +91,13 @@ async function documents(recorder: Recorder) {
   await vwb`confirm rfc-1`;
 }
 
+async function shallowClone(recorder: Recorder) {
+  const shop = await openShop();
+  const clone = await openEmpty();
+  shop.git('clone', '-q', '--depth=1', `file://${shop.project.root}`, clone.root);
+  await recorder.commandLine(clone)`drift`;
+}
+
 async function tasks(recorder: Recorder) {
   const { project } = await openShop();
   const vwb = recorder.commandLine(project);
@@ -129,6 +136,11 @@ async function reviews(recorder: Recorder) {
     await vwb`review comment cents_main src/pay.txt:1-2 ${'/bug Why?'} --agent robo --model m --agent-version 1`;
   await vwb`review reply cents_main ${id} ${'/nit\n```suggestion\nRound up.\n```'}`;
   await vwb`review comment cents_main src/pay.txt:1 Gone? --old`;
+  await shop.project.write({
+    '.vector/checks.yaml': 'gates: [{ kind: task, status: completed, require: [threads-resolved] }]',
+  });
+  await vwb`review reply cents_main ${id} ${'See [[shop-full]].'}`;
+  await vwb`gate show shop-full`;
   await vwb`review ask cents_main ${id} --agent robo`;
   await vwb`review resolve cents_main ${id}`;
   await vwb`review show cents_main`;
@@ -197,4 +209,4 @@ async function workflows(recorder: Recorder) {
   await vwb`workflow from epic`;
 }
 
-export const COMMAND_TOURS = [setUp, plugins, documents, tasks, reviews, memories, workflows];
+export const COMMAND_TOURS = [setUp, plugins, documents, shallowClone, tasks, reviews, memories, workflows];
