@@ -46,6 +46,20 @@ export interface EditorServices {
 
 export const Editor = token<EditorServices>('host.editor');
 
+/** The part of a `TreeItem` that says what it is. */
+interface TreeRow {
+  label?: unknown;
+  description?: unknown;
+  tooltip?: unknown;
+}
+
+/** A screen reader is given a tree row's tooltip in place of its label. This gives it both. */
+export function spoken<Row extends TreeRow>(row: Row): Row {
+  const texts = [row.label, row.description, row.tooltip].filter(text => typeof text === 'string');
+  const label = [...new Set(texts.flatMap(text => text.split('\n')))].filter(Boolean).join(', ');
+  return { accessibilityInformation: { label }, ...row };
+}
+
 /** Notifications turn `[text](command:...)` into a link that runs the command, and our messages quote files. */
 export function inertMessage(message: string): string {
   return message.replaceAll('](', ']\u200B(');

@@ -132,6 +132,7 @@ it('the Tags view does not call itself empty while it loads', async () => {
 
 it('a dashboard passes axe-core, and fits a narrow window', async () => {
   await editor.window.showSidebar();
+  expect(await editor.window.row('Desk').getAttribute('aria-label')).toMatch(/^Desk, .*desk.yaml/);
   await editor.window.row('Desk').click();
   await editor.window.webview.locator('progress').first().waitFor();
   await inspect('dashboard');

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, messageOf, spoken, type PluginContext } from '../../../src/api';
 import type { DocumentFile, DocumentType, RowDecoration, SidebarRow } from '../contract';
 import { isPlaced } from '../names';
 import { TheSidebar } from '../sidebar-extensions';
@@ -55,7 +55,7 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
   getTreeItem(node: TreeNode): vscode.TreeItem {
     const { id, label, description, tooltip, icon, color, contextValue, open } = node.row;
     const { Collapsed, None } = vscode.TreeItemCollapsibleState;
-    return {
+    return spoken({
       id,
       label,
       description,
@@ -64,7 +64,7 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
       collapsibleState: node.children ? Collapsed : None,
       iconPath: icon && new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined),
       command: open && { command: 'vectorWorkbench.documents.openRow', title: 'Open', arguments: [node] },
-    };
+    });
   }
 
   /** The row of a document, with its parents. */

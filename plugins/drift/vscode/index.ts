@@ -1,6 +1,6 @@
 import { Subject, distinctUntilChanged, map } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, definePlugin, inertMessage, type PluginContext } from '../../../src/api';
+import { Editor, definePlugin, inertMessage, spoken, type PluginContext } from '../../../src/api';
 import { DocumentSidebar } from '../../documents/contract';
 import { describe, isUnknown, type Drifted, type Reason } from '../model';
 import { Reports } from '../monitor';
@@ -83,7 +83,7 @@ export default definePlugin({
       vscode.window.createTreeView<Row>('vectorWorkbench.drift', {
         treeDataProvider: {
           onDidChangeTreeData: changed.event,
-          getTreeItem: treeItemOf,
+          getTreeItem: row => spoken(treeItemOf(row)),
           getChildren: row =>
             row
               ? row.drifted.reasons.map(reason => ({ ...row, reason }))

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { auditTime, merge, switchMap } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, messageOf, spoken, type PluginContext } from '../../../src/api';
 import type { ChangedFile } from '../../git/contract';
 import type { Asking } from '../asking';
 import type { Comparison } from '../comparison';
@@ -210,7 +210,7 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
 
   const treeDataProvider: vscode.TreeDataProvider<Row> = {
     onDidChangeTreeData: changed.event,
-    getTreeItem: row => ({ collapsibleState: None, ...row }),
+    getTreeItem: row => spoken({ collapsibleState: None, ...row }),
     getChildren(row) {
       if (row) opened.add(row.id);
       return row ? row.children?.() : roots();

@@ -1,6 +1,6 @@
 import { auditTime } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, inertMessage, type Item, type PluginContext } from '../../../src/api';
+import { Editor, inertMessage, spoken, type Item, type PluginContext } from '../../../src/api';
 import { groupByTag, withAllTags } from '../tag-set';
 
 const REFRESH_MS = 300;
@@ -26,14 +26,14 @@ export function showTagsView(ctx: PluginContext): void {
     getTreeItem(node) {
       if (!Array.isArray(node)) {
         const command = { title: 'Open', command: 'vectorWorkbench.tags.open', arguments: [node] };
-        return {
+        return spoken({
           label: node.title,
           description: [node.kind, node.status].filter(Boolean).join(' · '),
           tooltip: node.id,
           // Without an icon, the title would start to the left of its tag's.
           iconPath: new vscode.ThemeIcon('file'),
           command,
-        };
+        });
       }
       const [tag, { length }] = node;
       const collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;

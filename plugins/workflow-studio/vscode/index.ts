@@ -12,7 +12,7 @@ import {
   tap,
 } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, definePlugin } from '../../../src/api';
+import { Editor, definePlugin, spoken } from '../../../src/api';
 import { Workflows } from '../../workflows/contract';
 import { COMMANDS, DELIVERABLE_SCHEME, VIEW_TYPE, type CommandName, type Target } from './ids';
 import type { Studio } from './studio';
@@ -48,7 +48,7 @@ export default definePlugin({
     ctx.own(
       vscode.window.registerTreeDataProvider<Row>('vectorWorkbench.workflows', {
         onDidChangeTreeData: changed.event,
-        getTreeItem: row => row.item,
+        getTreeItem: row => spoken(row.item),
         getChildren: async row => row?.children?.() ?? (await studio()).tree.roots(),
       }),
     );
