@@ -167,7 +167,8 @@ it('searches by several fields, and saves the search', async () => {
   await window.theme('Light Modern');
   await window.screenshot('tasks-search-light');
   await window.command('Vector: Close Task Search');
-  await header('Active Tasks').waitFor();
+  // A hidden tree catches up only once it shows, which moves its rows.
+  await textOf(rows().first()).toContain('Gift cards');
 });
 
 it('renames, links, reopens and deletes through commands', async () => {
