@@ -11,6 +11,8 @@ export const scales = true;
 export const holdsAtBothSizes = true;
 
 const SETTLE_MS = 1000;
+/** Single openings differ by more than the two previews do, so it takes many to tell them apart. */
+const OPENINGS = 45;
 
 /** Resolves to the time at which a visible webview that holds `text` has been painted. It polls inside the page, for precision. */
 function whenReadable({ page }, text) {
@@ -82,7 +84,7 @@ async function measurePreview(bench, window) {
   const lastHeading = [...text.matchAll(/^### (.*)/gm)].at(-1)[1];
   const times = { F8: [], F7: [] };
   await window.openFile(path);
-  for (let run = 0; run < 16; run++) {
+  for (let run = 0; run <= OPENINGS; run++) {
     for (const key of Object.keys(times)) {
       if (await window.page.locator('iframe.webview').count()) await window.command('View: Close Editor');
       await window.page.locator('iframe.webview').waitFor({ state: 'detached' });
