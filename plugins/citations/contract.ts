@@ -67,7 +67,10 @@ export interface CitationService {
   /** For display. In the editor it calls git only after the editor has seen the repository change. */
   recentHistory(): Promise<History>;
   /** Whether a path differs from HEAD, or is not in it. With `among`, it may be asked only about those paths. */
-  uncommitted(history: History, among?: readonly string[]): Promise<(path: string) => boolean>;
+  uncommitted(
+    history: History | Promise<History>,
+    among?: readonly string[],
+  ): Promise<(path: string) => boolean>;
 }
 
 export const Citations = token<CitationService>('citations');

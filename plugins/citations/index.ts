@@ -92,12 +92,17 @@ class CitationIndex implements CitationService {
     return this.ctx.project.host === 'editor' ? (this.recent ??= this.history()) : this.history();
   }
 
-  async uncommitted({ files }: History, among: readonly string[] = []): Promise<(path: string) => boolean> {
-    if (files.size === 0) return () => true;
+  async uncommitted(
+    history: History | Promise<History>,
+    among: readonly string[] = [],
+  ): Promise<(path: string) => boolean> {
     const flags = ['-z', '--name-only', '--no-renames', '--relative', '--no-ext-diff', '--ignore-submodules'];
-    const changed = new Set(
-      String(await this.git.run(['diff', ...flags, 'HEAD', '--', ...among])).split('\0'),
-    );
+    // git compares while the history is read. Before the first commit it fails, and is not needed.
+    const diff = this.git.run(['diff', ...flags, 'HEAD', '--', ...among]);
+    diff.catch(() => {});
+    const { files } = await history;
+    if (files.size === 0) return () => true;
+    const changed = new Set(String(await diff).split('\0'));
     return path => changed.has(path) || !files.has(path);
   }
 

@@ -111,8 +111,8 @@ export class Detector {
   /** Comparing the whole work tree is the slow part, which `among` spares. */
   private async askGit(among?: readonly string[]): Promise<GitState> {
     const citations = this.ctx.use(Citations);
-    const history = await citations.history();
-    return { history, isUncommitted: await citations.uncommitted(history, among) };
+    const history = citations.history();
+    return { isUncommitted: await citations.uncommitted(history, among), history: await history };
   }
 
   private async claims(

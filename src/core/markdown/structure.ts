@@ -19,7 +19,6 @@ const UNLINKED_FIELDS = new Set([
   'title',
   'description',
   'type',
-
   'status',
   'category',
   'tags',
