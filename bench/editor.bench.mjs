@@ -131,6 +131,8 @@ async function measureIndexing(bench, server, open) {
   const [hub] = readdirSync(`${root}/doc/project`);
   appendFileSync(`${root}/doc/project/${hub}`, '\nA needle lies here.\n');
   writeFileSync(`${root}/.vector/workbench.yaml`, 'plugins: { documents: false }');
+  // The probe wakes every 2 ms, so it runs in this window only.
+  writeFileSync(`${root}/.probe`, '');
   const window = await open(root);
   await sleep(10 * SETTLE_MS);
   const caches = () =>
