@@ -1,5 +1,12 @@
 import type { Observable } from 'rxjs';
-import { token, type BlockContext, type BlockEvent, type BlockRenderer, type Html } from '../../src/api';
+import {
+  token,
+  type BlockContext,
+  type BlockEvent,
+  type BlockRenderer,
+  type Html,
+  type Problem,
+} from '../../src/api';
 
 export const AGENTS_PATH = '.vector/agents.yaml';
 export const ACTIONS_PATH = '.vector/actions.yaml';
@@ -222,4 +229,8 @@ export interface RegistrationState {
   isRegistered: boolean;
   /** The settings file that names our server by a program that does not exist. */
   lost?: { path: string; program: string };
+  /** The settings file that gives our server `enabled: false`. */
+  switchedOffIn?: string;
+  /** If it is not registered: why a settings file, which may hold it, cannot be read. */
+  fault?: Problem;
 }

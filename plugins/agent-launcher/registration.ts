@@ -2,7 +2,15 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
-import { answered, isRecord, type PluginContext } from '../../src/api';
+import {
+  answered,
+  codeOf,
+  decodeText,
+  isRecord,
+  problemFrom,
+  type PluginContext,
+  type Problem,
+} from '../../src/api';
 import { ourServers, parseSettings, withServer } from './config/mcp-settings';
 import type { AgentDefinition, RegistrationState } from './contract';
 import { cliOf, type KnownCli } from './known-clis';
@@ -39,18 +47,34 @@ export class Registrations {
   async stateOf({ command }: AgentDefinition): Promise<RegistrationState | undefined> {
     const cli = cliOf(command);
     if (!cli || OWN_SERVERS.test(command)) return undefined;
-    const entry = (await this.inProject(cli)) ?? (await this.inUserSettings(cli));
-    return { cli: cli.name, isRegistered: Boolean(entry), lost: entry && lostProgramOf(entry) };
+    const faults: Problem[] = [];
+    const entry = (await this.inProject(cli, faults)) ?? (await this.inUserSettings(cli, faults));
+    return {
+      cli: cli.name,
+      isRegistered: Boolean(entry),
+      lost: entry && lostProgramOf(entry),
+      switchedOffIn: isRecord(entry?.server) && entry.server.enabled === false ? entry.path : undefined,
+      fault: entry ? undefined : faults[0],
+    };
   }
 
   /** Offers a registration that is missing. */
   async offer(agent: AgentDefinition): Promise<void> {
     const { ui, approvals } = this.ctx;
     const cli = cliOf(agent.command);
-    if (!cli || (await this.stateOf(agent))?.isRegistered !== false) return;
+    const state = await this.stateOf(agent);
+    if (!cli || state?.isRegistered !== false) return;
     const subject = `launch ${cli.name} without an MCP registration`;
 
     if (await approvals.has(subject, '')) return;
+    // Nothing can be added to a broken file, and it may well hold the server.
+    if (state.fault) {
+      const { path, line, message } = state.fault;
+      return ui.notify(
+        'warning',
+        `${cli.name} may not find the Vector MCP server. ${path}:${line}: ${message}`,
+      );
+    }
     const notice = `${cli.name} cannot fetch its instruction: the Vector MCP server is not registered with it.`;
     if (!ui.canAsk) return ui.notify('warning', `${notice} Run: vwb agent register ${cli.name}`);
     const answer = await ui.pick(notice, [
@@ -71,18 +95,18 @@ export class Registrations {
     return projectFiles[0];
   }
 
-  private async inProject(cli: KnownCli): Promise<Entry | undefined> {
+  private async inProject(cli: KnownCli, faults: Problem[] = []): Promise<Entry | undefined> {
     for (const path of cli.projectFiles) {
-      const [server] = ourServers(await settingsIn(path, this.ctx.files.read(path)), cli);
+      const [server] = ourServers(await settingsIn(path, this.ctx.files.read(path), faults), cli);
       if (server !== undefined) return { path, server };
     }
     return undefined;
   }
 
-  private async inUserSettings(cli: KnownCli): Promise<Entry | undefined> {
+  private async inUserSettings(cli: KnownCli, faults: Problem[]): Promise<Entry | undefined> {
     const { root } = this.ctx.project;
     for (const path of cli.userFiles()) {
-      const settings = await settingsIn(path, readFile(path, 'utf8'));
+      const settings = await settingsIn(path, readFile(path).then(decodeText), faults);
       // Claude keeps a user's servers for one project under that project's path.
       const projects = isRecord(settings.projects) ? settings.projects : {};
       const scopes = [projects[root], projects[root.replaceAll('\\', '/')], settings];
@@ -100,7 +124,17 @@ function lostProgramOf({ path, server }: Entry): RegistrationState['lost'] {
   return isPlain && !existsSync(program) ? { path, program } : undefined;
 }
 
-/** A missing or broken file registers nothing. */
-function settingsIn(path: string, text: Promise<string>): Promise<Record<string, unknown>> {
-  return text.then(source => parseSettings(path, source)).catch(() => ({}));
+/** A missing or broken file registers nothing. What is wrong with a broken one is added to `faults`. */
+async function settingsIn(
+  path: string,
+  text: Promise<string>,
+  faults: Problem[],
+): Promise<Record<string, unknown>> {
+  try {
+    return await parseSettings(path, await text);
+  } catch (error) {
+    if (!['not-found', 'ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? ''))
+      faults.push(problemFrom(error, path));
+    return {};
+  }
 }

@@ -1,12 +1,14 @@
 import {
   codeOf,
   messageOf,
+  readUserConfig,
   type ActionCall,
   type PluginContext,
   type PluginStatus,
   type Problem,
+  type Project,
 } from '../../src/api';
-import { AGENTS_PATH, AgentLauncher } from '../agent-launcher/contract';
+import { AGENTS_PATH, AgentLauncher, type RegistrationState } from '../agent-launcher/contract';
 import { Git } from '../git/contract';
 import type { Report } from '../validation/contract';
 
@@ -22,8 +24,22 @@ export interface Finding {
 
 const CONFIG_FILE = /^(\.beans\.yml|\.vector\/([^/]+|dashboards\/.*)\.ya?ml)$/;
 
+function fixFor({ path, line, rule, message }: Problem): string {
+  if (message.includes('vwb agent migrate')) return 'Run "vwb agent migrate".';
+  if (rule === 'bad-encoding') return `Save ${path} as UTF-8, with LF or CRLF line endings.`;
+  if (rule === 'merge-conflict') return `Resolve the conflict in ${path}.`;
+  return `Correct line ${line} of ${path}.`;
+}
+
+/** Validation covers only the project. Whichever section is asked for, the whole file must parse. */
+async function examineUserConfig(project: Project): Promise<Finding[]> {
+  const message = await readUserConfig(project, 'memory', () => undefined).catch(messageOf);
+  const fix = 'Correct that file, which holds your own server addresses, or delete it.';
+  return message ? [{ area: 'config', severity: 'warning', message, fix }] : [];
+}
+
 async function examineConfig(
-  { actions, files, problems }: PluginContext,
+  { actions, files, problems, project }: PluginContext,
   call: ActionCall,
 ): Promise<Finding[]> {
   const area = 'config';
@@ -35,14 +51,16 @@ async function examineConfig(
   const all = canValidate
     ? (await actions.run<Report>('validate', {}, call)).problems
     : await problems.current();
-  const faults = all
-    .filter(({ path }) => CONFIG_FILE.test(path))
-    .map(({ path, line, severity, message }): Finding => {
-      const fix = message.includes('vwb agent migrate')
-        ? 'Run "vwb agent migrate".'
-        : `Correct line ${line} of ${path}.`;
-      return { area, severity, message, fix, path, line };
-    });
+  const faults = await examineUserConfig(project);
+  for (const problem of all.filter(({ path }) => CONFIG_FILE.test(path))) {
+    const { path, line, severity, message } = problem;
+    const isGone = await files.kind(path).then(
+      kind => !kind,
+      () => false,
+    );
+    const fix = isGone ? `Restore ${path}, or run "vwb init" for a new one.` : fixFor(problem);
+    faults.push({ area, severity, message, fix, path, line });
+  }
   return faults.length > 0 ? faults : [{ area, severity: 'ok', message: 'The config files are valid.' }];
 }
 
@@ -91,6 +109,36 @@ async function examineGit(ctx: PluginContext): Promise<Finding[]> {
   }
 }
 
+function judgeRegistration(agent: string, state: RegistrationState): Finding {
+  const { cli, isRegistered, lost, switchedOffIn, fault } = state;
+  const failure = (message: string, fix: string): Finding => ({
+    area: 'mcp',
+    severity: 'error',
+    message,
+    fix,
+  });
+  if (fault) {
+    const message = `The MCP settings of ${cli} cannot be read. ${fault.message}`;
+    return { ...failure(message, fixFor(fault)), path: fault.path, line: fault.line };
+  }
+  if (switchedOffIn)
+    return failure(
+      `The MCP server is switched off in ${cli}, so "${agent}" cannot fetch its instruction.`,
+      `In ${switchedOffIn}, set its "enabled" to true.`,
+    );
+  if (lost)
+    return failure(
+      `${cli} starts the MCP server as ${lost.program}, which does not exist.`,
+      `In ${lost.path}, change that command to "mcp-vector".`,
+    );
+  if (!isRegistered)
+    return failure(
+      `The MCP server is not registered with ${cli}, so "${agent}" cannot fetch its instruction.`,
+      `Run "vwb agent register ${cli}".`,
+    );
+  return { area: 'mcp', severity: 'ok', message: `The MCP server is registered with ${cli}.` };
+}
+
 async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
   const launcher = ctx.useOptional(AgentLauncher);
   if (!launcher) return [];
@@ -125,29 +173,7 @@ async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
     }
     findings.push({ ...where, severity: 'ok', message: `The agent "${name}" is installed.` });
     const registration = await launcher.registrationOf(agent);
-    if (registration?.lost) {
-      const { path, program } = registration.lost;
-      findings.push({
-        area: 'mcp',
-        severity: 'error',
-        message: `${registration.cli} starts the MCP server as ${program}, which does not exist.`,
-        fix: `In ${path}, change that command to "mcp-vector".`,
-      });
-    } else if (registration?.isRegistered)
-      findings.push({
-        area: 'mcp',
-        severity: 'ok',
-        message: `The MCP server is registered with ${registration.cli}.`,
-      });
-    else if (registration) {
-      const message = `The MCP server is not registered with ${registration.cli}, so "${name}" cannot fetch its instruction.`;
-      findings.push({
-        area: 'mcp',
-        severity: 'error',
-        message,
-        fix: `Run "vwb agent register ${registration.cli}".`,
-      });
-    }
+    if (registration) findings.push(judgeRegistration(name, registration));
   }
   return findings;
 }

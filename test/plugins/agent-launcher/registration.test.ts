@@ -47,6 +47,14 @@ it("warns where nobody can be asked, unless the user's own settings have the ser
   expect(await project.run('agent.register')).toEqual([{ cli: 'claude', path: '.mcp.json', added: true }]);
 });
 
+it('names broken settings at a launch, and offers no registration that would fail', async () => {
+  const { launcher, project, terminals } = await openWithCli({ ui: { pick: expect.unreachable } });
+  await project.write({ '.mcp.json': '{\n"mcpServers": {' });
+  await launcher.launch(BUILD);
+  expect(project.messages).toEqual([expect.stringContaining('.mcp.json:2: Invalid JSON')]);
+  expect(terminals).toHaveLength(1);
+});
+
 it.each([
   ['claude', '.mcp.json', '\uFEFF{\r\n\t"mcpServers": {\r\n\t\t"db": { "command": "db" }\r\n\t}\r\n}'],
   ['copilot', '.github/mcp.json', '{"mcpServers":{}}'],

@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { writeFiles } from '../../../src/testing/fixtures';
 import { agentsYaml } from '../../support/agents';
 import { repositoryIn } from '../../support/git';
 import { vwb } from '../../support/programs';
@@ -58,6 +59,35 @@ it('names each fault with its mend, and passes once they are made', async () => 
   expect((await doctor(project)).json.problems).toMatchObject([
     { area: 'mcp', severity: 'error', fix: 'In .mcp.json, change that command to "mcp-vector".' },
   ]);
+});
+
+it("names the cause where an agent's settings are broken, or switch the server off", async () => {
+  const clis = ['claude', 'codex', 'gemini', 'opencode'];
+  const agents = Object.fromEntries(clis.map(cli => [cli, { command: `./bin/${cli} '<instruction>'` }]));
+  const project = await openProject({
+    files: {
+      ...Object.fromEntries(clis.map(cli => [`bin/${cli}`, ''])),
+      '.vector/agents.yaml': agentsYaml(agents),
+      '.mcp.json': '{\n<<<<<<< HEAD\n=======\n>>>>>>> work\n}\n',
+      '.codex/config.toml': '[mcp_servers.vector]\ncommand = "mcp-vector"\nenabled = false\n',
+      '.gemini/settings.json': Buffer.from('{}', 'utf16le'),
+      'opencode.json': '{\n"mcp": {',
+    },
+  });
+  for (const cli of clis) chmodSync(`${project.root}/bin/${cli}`, 0o755);
+  writeFiles(project.workbench.host.project.userFolder, { 'config.yaml': 'mimir: [' });
+  expect((await doctor(project)).json.problems.filter(({ area }) => area !== 'git')).toMatchObject([
+    { area: 'config', message: expect.stringMatching(/config\.yaml.*Invalid YAML/) },
+    { path: '.mcp.json', line: 2, fix: 'Resolve the conflict in .mcp.json.' },
+    { fix: 'In .codex/config.toml, set its "enabled" to true.' },
+    { fix: expect.stringContaining('Save .gemini/settings.json as UTF-8') },
+    { message: expect.stringContaining('Invalid JSON'), fix: 'Correct line 2 of opencode.json.' },
+  ]);
+});
+
+it('says to restore a config file that has gone', async () => {
+  const project = await openProject({ files: { '.vector/workbench.yaml': '', 'doc/rfc/rfc-001-a.md': '' } });
+  expect((await doctor(project)).json.problems[0].fix).toContain('Restore .vector/document-types.yaml');
 });
 
 it.each([
