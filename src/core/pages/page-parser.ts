@@ -43,7 +43,7 @@ export interface ParsedPage {
 export interface PageRequest {
   path: string;
   variables?: Readonly<Record<string, string>>;
-  /** Sections belong to the preview, not to the file's content. */
+  /** Sections belong to the preview, not to the file's content. A `body` is that content, so it is always there. */
   withSections?: boolean;
 }
 
@@ -90,7 +90,7 @@ export class PageParser {
     await this.plugins.demand('pages');
     const [engine, [item]] = await Promise.all([(this.engine ??= this.buildEngine()), this.catalog.at(path)]);
     const named: Page = { path, text, item, title: item?.title ?? posix.basename(path) };
-    const sections = withSections ? this.sectionsFor(named) : [];
+    const sections = this.sectionsFor(named, withSections);
     const { frontmatter, body } = splitFrontmatter(
       sections.some(({ section }) => section.place === 'body') ? '' : text,
     );
@@ -162,9 +162,10 @@ export class PageParser {
     });
   }
 
-  private sectionsFor(page: Page): { plugin: string; section: PageSection }[] {
+  private sectionsFor(page: Page, withSections = false): { plugin: string; section: PageSection }[] {
     return this.extensions.sections
       .all()
+      .filter(({ section }) => withSections || section.place === 'body')
       .filter(({ plugin, section }) => this.guarded(plugin, () => section.appliesTo(page)))
       .sort((a, b) => (a.section.id < b.section.id ? -1 : 1));
   }

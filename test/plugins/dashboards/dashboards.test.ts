@@ -26,6 +26,11 @@ sections:
   expect(sections).toEqual(expected.map(pattern => expect.stringMatching(pattern)));
 });
 
+it('is rendered as a dashboard by the command line too', async () => {
+  const project = await open('label: Desk\nsections:\n  all: {doc-type: rfc, statuses: [accepted]}\n');
+  expect((await vwb(project, ['render', DESK])).stdout).toMatch(/<h1>Desk<\/h1>.*<table>.*Queue/s);
+});
+
 it.each([
   ['lable: Desk\n', 1, 'Did you mean "label"?'],
   ['label: D\nsections:\n  a: {doc-type: rfc}\n', 3, 'add a "statuses" list'],
