@@ -41,7 +41,7 @@ export function handleLanguages(ctx: PluginContext, rules: ConfigFile<LanguageRu
     const text = await ctx.files.read(path);
     const frontmatter = readFrontmatter(text);
     if (!frontmatter) throw new WorkbenchError('no-prompt', 'The prompt has no frontmatter.', { path });
-    return text.slice(frontmatter.bodyOffset).trim();
+    return text.slice(frontmatter.bodyOffset).replaceAll('\r\n', '\n').trim();
   }
 
   for (const key of ['quality-gate', 'best-practices']) {

@@ -144,11 +144,11 @@ it('returns the prompts of languages in the order asked', async () => {
     ...VAULT,
     '.vector/language-rules.yaml': rules,
     ...doc('doc/prompts/a/prompts-002-zig.md', { body: '\nZig\n' }),
-    ...doc('doc/prompts/b/prompts-003-lua.md', { body: 'Lua' }),
+    ...doc('doc/prompts/b/prompts-003-lua.md', { body: 'Lua\r\nrules' }),
   };
   const mcp = await connectMcp(await openProject({ files }));
   expect((await mcp.call('language_quality_gate', { languages: ['Lua', 'cobol', 'zig'] })).text).toBe(
-    'Lua\n\nZig',
+    'Lua\nrules\n\nZig',
   );
   expect(await mcp.call('language_best_practices', { languages: ['zig'] })).toEqual({
     text: '',
