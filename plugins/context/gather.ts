@@ -5,7 +5,7 @@ import { THREAD_KIND } from '../review/contract';
 import { Graph, isDecision } from './graph';
 import { Ranking, WEIGHT, type Entry } from './ranking';
 
-const MAX_ENTRIES = 60;
+export const MAX_ENTRIES = 60;
 /** How many of an item's files, and of the items near it, are looked at in their turn. */
 const MAX_FOLLOWED = 8;
 const MAX_MEMORIES = 5;

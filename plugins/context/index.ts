@@ -1,7 +1,7 @@
 import { definePlugin, requireTarget } from '../../src/api';
 import { AgentLauncher } from '../agent-launcher/contract';
 import { assemble, type Context } from './assemble';
-import { gather } from './gather';
+import { MAX_ENTRIES, gather } from './gather';
 import { neighbourhoodSection } from './neighbourhood';
 import { TheContext, type ContextService } from './service';
 
@@ -24,7 +24,7 @@ export default definePlugin<{ budget: number }>({
       run: ({ target, budget }) => service.contextOf(target, { budget }),
       format: ({ text, omitted }, style) =>
         omitted > 0
-          ? `${text}\n\n${style.dim(`${omitted} more did not fit. A larger --budget shows up to 60 in all.`)}`
+          ? `${text}\n\n${style.dim(`${omitted} more did not fit. A larger --budget shows up to ${MAX_ENTRIES} in all.`)}`
           : text || NOTHING,
     });
 

@@ -73,7 +73,6 @@ export function handleActions(ctx: PluginContext, detector: Detector): void {
   actions.handle<{ id?: string }, Entry[]>('drift.list', {
     run: async ({ id }) =>
       entriesOf(await detector.find(id === undefined ? undefined : [await requireItem(catalog, id)])),
-
     format,
   });
 

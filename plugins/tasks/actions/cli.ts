@@ -157,7 +157,7 @@ function handleWrites(ctx: PluginContext<TaskSettings>, service: TaskService): v
   const { folder } = service;
   const handle = <Input>(id: string, run: (input: Input, call: ActionCall) => Promise<Outcome>): void =>
     void ctx.actions.handle<Input, Outcome>(id, { run, format: ({ message }) => message });
-  const done = (verb: string, task: Task): Outcome => outcomeOf(verb, task, service.folder);
+  const done = (verb: string, task: Task): Outcome => outcomeOf(verb, task, folder);
 
   handle<{ prefix?: string }>('task.init', async ({ prefix }) => {
     const isNew = await folder.init(prefix);
