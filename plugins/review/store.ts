@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { rmdir } from 'node:fs/promises';
 import {
   WorkbenchError,
+  codeOf,
   didYouMean,
   parseJsonObject,
   problemFrom,
@@ -136,12 +137,16 @@ export class Store {
     return this.ctx.files.withLock('reviews', async () => {
       // The listing may not have seen what another process added while this one waited.
       const folders = (await this.ctx.files.children(STORE)).map(({ name }) => name);
+      const faults = new Map<string, unknown>();
       for (const id of new Set([...(await this.ids()), ...folders])) {
-        const review = await this.read(id).catch(() => undefined);
+        const review = await this.read(id).catch(error => void faults.set(id, error));
         if (review?.file.sourceBranch === file.sourceBranch && review.file.targetBranch === file.targetBranch)
           return review;
       }
       const id = folderFor(file, folders);
+      // A broken file under this pair's name is most likely its review, whose threads a second one would hide.
+      for (const fault of [faults.get(folderFor(file, [])), faults.get(id)])
+        if (fault && codeOf(fault) !== 'not-found') throw fault;
       await this.ctx.files.create(pathOf(id), formatJson(file));
       return this.read(id);
     });

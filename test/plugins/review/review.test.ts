@@ -240,6 +240,18 @@ describe('a file that others edit', () => {
     expect((await project.run('validate')).problems).toMatchObject([{ path: FILE, rule: 'bad-json' }]);
   });
 
+  it('gets no second review for its branches while it cannot be read', async () => {
+    const { project, reviews } = await openReview();
+    const { sourceBranch: source, targetBranch: target } = (await reviews.store.get(ID)).file;
+    await project.write({ [FILE]: project.read(FILE).slice(0, 40) });
+    await project.reopen();
+    await expect(project.run('review.create', { source, target })).rejects.toThrow(
+      /comments\.json.*Invalid JSON/,
+    );
+    await project.write({ [FILE]: null });
+    expect((await project.run('review.create', { source, target })).id).toContain(ID);
+  });
+
   it('loads with missing and repeated ids, odd authors and paths that leave the project', async () => {
     const { project, threads } = await openReview();
     const written = [
