@@ -90,7 +90,7 @@ export default definePlugin({
           [
             ...created.map(path => `${style.green('created')} ${path}`),
             ...notes.map(note => style.yellow(note)),
-            `Created ${created.length} files in ${root}, and skipped ${skipped.length}. Try "vwb doc list", or open that folder in VS Code.`,
+            `Created ${created.length} ${created.length === 1 ? 'file' : 'files'} in ${root}, and skipped ${skipped.length}. Try "vwb doc list", or open that folder in VS Code.`,
           ].join('\n'),
       });
     ctx.actions.handle<ToolInput>('init.create', { run: input => serve('Created', input) });

@@ -72,9 +72,10 @@ export function templatePlugin({ id, blocks = [] }: Manifest, snapshot: Snapshot
           import('mustache'),
           import('sanitize-html'),
         ]);
+        const source = snapshot.text(template);
         let spans: TemplateSpans;
         try {
-          spans = mustache.parse(snapshot.text(template));
+          spans = mustache.parse(source);
         } catch (error) {
           throw new WorkbenchError('invalid-plugin', messageOf(error), { path: template });
         } finally {
