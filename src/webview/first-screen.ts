@@ -11,7 +11,7 @@ export class FirstScreen {
 
   constructor(private readonly container: HTMLElement) {}
 
-  /** Leaves out what cannot be in view until the next frame is painted, and then calls `finish`. */
+  /** Leaves out what cannot be in view until the page has been painted, and then calls `finish`. */
   paintThen(finish: () => void): void {
     let room = window.innerHeight;
     const firstHidden = [...this.container.children].find(({ textContent }) => {
@@ -21,7 +21,9 @@ export class FirstScreen {
     });
     firstHidden?.toggleAttribute('data-below-fold', true);
     this.waiting = [() => firstHidden?.removeAttribute('data-below-fold'), finish];
-    requestAnimationFrame(() => requestIdleCallback(() => this.complete(), { timeout: LONGEST_WAIT_MS }));
+    const whenIdle = (): number => requestIdleCallback(() => this.complete(), { timeout: LONGEST_WAIT_MS });
+    // The editor keeps a page hidden until it has loaded, so the first frame may show nothing.
+    requestAnimationFrame(() => requestAnimationFrame(whenIdle));
   }
 
   afterPaint(work: () => void): void {
