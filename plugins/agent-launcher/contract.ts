@@ -227,7 +227,7 @@ export const AgentButtons = token<AgentButtons>('agent-launcher.buttons');
 export interface RegistrationState {
   cli: string;
   isRegistered: boolean;
-  /** The settings file that names our server by a program that does not exist. */
+  /** The settings file that names our server by a program that does not exist, or by none. */
   lost?: { path: string; program: string };
   /** The settings file that gives our server `enabled: false`. */
   switchedOffIn?: string;

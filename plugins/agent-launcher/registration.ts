@@ -119,7 +119,9 @@ export class Registrations {
 
 /** Only a plain local path can be judged: the agent's own PATH and variables decide the rest. */
 function lostProgramOf({ path, server }: Entry): RegistrationState['lost'] {
-  const [program] = isRecord(server) ? [server.command].flat() : [];
+  const fields = isRecord(server) ? server : {};
+  const [program] = [fields.command].flat();
+  if (!program && !Object.keys(fields).some(key => /url$/i.test(key))) return { path, program: '' };
   const isPlain = typeof program === 'string' && isAbsolute(program) && !/^[\\/]{2}|[${%]/.test(program);
   return isPlain && !existsSync(program) ? { path, program } : undefined;
 }

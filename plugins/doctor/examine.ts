@@ -128,8 +128,10 @@ function judgeRegistration(agent: string, state: RegistrationState): Finding {
     );
   if (lost)
     return failure(
-      `${cli} starts the MCP server as ${lost.program}, which does not exist.`,
-      `In ${lost.path}, change that command to "mcp-vector".`,
+      lost.program
+        ? `${cli} starts the MCP server as ${lost.program}, which does not exist.`
+        : `${cli} has no command to start the MCP server with.`,
+      `In ${lost.path}, set its command to "mcp-vector".`,
     );
   if (!isRegistered)
     return failure(

@@ -1,6 +1,6 @@
 import { rmdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { WorkbenchError, type Disposable, type PluginContext } from '../../src/api';
+import { WorkbenchError, refuseMergeConflict, type Disposable, type PluginContext } from '../../src/api';
 import { KEEP, hasBlock, withBlock, withoutBlock } from './block';
 import { AGENTS, type AgentName, type GuidanceResult, type GuidanceService, type Topic } from './contract';
 import { TARGETS, contentFor, type Target } from './targets';
@@ -64,6 +64,7 @@ export class GuidanceWriter implements GuidanceService {
       const { path } = target;
       const change = (text: string | undefined): string | undefined => {
         const edited = edit(text, target);
+        if (edited !== text) refuseMergeConflict(text ?? '', path);
         if (edited === KEEP) kept.add(path);
         return edited === KEEP ? text : edited;
       };

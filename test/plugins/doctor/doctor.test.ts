@@ -57,7 +57,11 @@ it('names each fault with its mend, and passes once they are made', async () => 
     '.mcp.json': JSON.stringify({ mcpServers: { vector: { command: `${project.root}/gone/mcp-vector` } } }),
   });
   expect((await doctor(project)).json.problems).toMatchObject([
-    { area: 'mcp', severity: 'error', fix: 'In .mcp.json, change that command to "mcp-vector".' },
+    { area: 'mcp', severity: 'error', fix: 'In .mcp.json, set its command to "mcp-vector".' },
+  ]);
+  await project.write({ '.mcp.json': JSON.stringify({ mcpServers: { vector: { args: [] } } }) });
+  expect((await doctor(project)).json.problems).toMatchObject([
+    { message: expect.stringContaining('has no command') },
   ]);
 });
 

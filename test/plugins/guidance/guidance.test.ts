@@ -36,6 +36,16 @@ it("keeps the user's text: beside ours, inside ours, and under our file names", 
   ]);
 });
 
+it('names a merge conflict, and leaves its file alone', async () => {
+  const text = 'Rules\n<<<<<<< HEAD\nOurs\n=======\nTheirs\n>>>>>>> work\n';
+  const project = await openProject({ files: { ...CONFIG, 'AGENTS.md': text } });
+  await expect(project.run('guidance.install')).rejects.toMatchObject({
+    code: 'merge-conflict',
+    details: { path: 'AGENTS.md', line: 2 },
+  });
+  expect(project.read('AGENTS.md')).toBe(text);
+});
+
 it('writes one block into files that are links to each other', async () => {
   const project = await openProject({ files: { ...CONFIG, 'AGENTS.md': 'Mine\n' } });
   symlinkSync('AGENTS.md', `${project.root}/GEMINI.md`);
