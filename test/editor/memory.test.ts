@@ -228,6 +228,11 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
   daemon.configure(editor.env);
   editor.write({ '.vector/workbench.yaml': 'plugins:\n  memory: { store: mnemonic }\n' });
   await status().toContain('needs a token');
+  await recall('');
+  await textOf(window.picks).toContain('Cannot search now');
+  await window.quickInput.press('Enter');
+  await textOf(locate('.notification-list-item.expanded')).toContain('Set Mnemonic Token');
+  await window.press('Close');
   await window.showSidebar('Vector Context');
   await locate('.sidebar').getByRole('button', { name: 'Set Token' }).first().click();
   await window.answer('Mnemonic Token', 'letmein');

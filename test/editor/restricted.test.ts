@@ -37,7 +37,7 @@ it('reads in Restricted Mode and runs nothing, until the workspace is trusted', 
   await textOf(window.toasts).toContain('Restricted Mode');
   expect([await window.page.locator('.xterm').count(), existsSync(`${editor.root}/ran`)]).toEqual([0, false]);
 
-  await window.command('Workspaces: Manage Workspace Trust');
+  await window.press('Manage Trust');
   await window.page
     .locator('.workspace-trust-editor')
     .getByRole('button', { name: /^Trust/ })

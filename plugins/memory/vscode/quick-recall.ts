@@ -22,7 +22,7 @@ const INSERT = button('comment', 'Insert as Comment');
 const HELPFUL = button('thumbsup', 'Helpful');
 const IRRELEVANT = button('thumbsdown', 'Irrelevant');
 
-type Row = vscode.QuickPickItem & { memory?: Memory };
+type Row = vscode.QuickPickItem & { memory?: Memory; error?: unknown };
 
 function rowOf(memory: Memory | Hit): Row {
   const why = 'why' in memory && memory.why !== 'matches' && memory.why;
@@ -76,7 +76,9 @@ export async function quickRecall(ctx: Context, detail: DetailView, query?: stri
       return found.length > 0 ? found.map(rowOf) : [{ label: nothing, alwaysShow: true }];
     } catch (error) {
       await state.update(FAILED_QUERY_KEY, text);
-      return [{ label: '$(warning) Cannot search now', detail: inert(messageOf(error)), alwaysShow: true }];
+      return [
+        { label: '$(warning) Cannot search now', detail: inert(messageOf(error)), error, alwaysShow: true },
+      ];
     }
   }
 
@@ -99,6 +101,11 @@ export async function quickRecall(ctx: Context, detail: DetailView, query?: stri
   async function accept(): Promise<void> {
     // Enter can come before the rows have caught up with the typing.
     const [row] = picker.value === answered ? picker.selectedItems : await search(picker.value);
+    if (row?.error) {
+      // The row has room only for the start of the message.
+      picker.hide();
+      throw row.error;
+    }
     if (!row?.memory) return;
     picker.hide();
     await detail.open(row.memory.id);

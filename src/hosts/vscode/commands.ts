@@ -4,6 +4,9 @@ import type { Workbench } from '../../core/workbench';
 import type { ActionRunner } from './action-runner';
 
 const OPEN_FILE = 'Open File';
+const MANAGE_TRUST = 'Manage Trust';
+/** About as many characters as fit on the one line of a notification without buttons. */
+const ONE_LINE = 55;
 
 export class Commands {
   constructor(
@@ -29,12 +32,20 @@ export class Commands {
     const { remedy, path, line } =
       error instanceof WorkbenchError ? error.details : ({} as WorkbenchError['details']);
     const canOpen = path && !['not-found', 'outside-project'].includes(codeOf(error) ?? '');
-    const buttons = [...(remedy ? [remedy.label] : []), ...(canOpen ? [OPEN_FILE] : [])];
+    const message = inertMessage(messageOf(error));
+    const buttons = [
+      ...(remedy ? [remedy.label] : []),
+      ...(canOpen ? [OPEN_FILE] : []),
+      ...(codeOf(error) === 'untrusted' ? [MANAGE_TRUST] : []),
+    ];
+    // Only a notification with a button opens in full, and the end of an error says what to do.
+    if (buttons.length === 0 && message.length > ONE_LINE) buttons.push('Close');
     const follow = async (choice: string | undefined): Promise<void> => {
       if (path && choice === OPEN_FILE) await ui.openSource(path, line);
+      else if (choice === MANAGE_TRUST) await vscode.commands.executeCommand('workbench.trust.manage');
       else if (remedy && choice === remedy.label) await this.runner.runAndReport(remedy.action, remedy.input);
     };
-    vscode.window.showErrorMessage(inertMessage(messageOf(error)), ...buttons).then(
+    vscode.window.showErrorMessage(message, ...buttons).then(
       choice => follow(choice).catch(failure => this.showError(failure)),
       // A closing window refuses every message. Showing that as an error too would never end.
       () => {},
