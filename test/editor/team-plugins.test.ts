@@ -80,6 +80,7 @@ it('runs the examples: a template at once, and code once the command line has ap
   await window.command('Notifications: Clear All Notifications');
   await window.command('Vector Workbench: Focus on Plugins View');
   await textOf(window.row('decision-matrix')).toMatch(/team · on · \d+ ms/);
+  expect(await window.row('review-by').getAttribute('aria-label')).toMatch(/^review-by, team, on/);
   await window.row('review-by').click();
   await window.row('review-by.due').waitFor();
   await window.screenshot('team-plugins');

@@ -1,6 +1,6 @@
 import { auditTime, merge, startWith } from 'rxjs';
 import * as vscode from 'vscode';
-import { inertMessage, isRecord, type Manifest, type PluginStatus } from '../../api';
+import { inertMessage, isRecord, spoken, type Manifest, type PluginStatus } from '../../api';
 import type { PlannedPlugin } from '../../core/plugins/plan';
 import { TOGGLES_PATH } from '../../core/plugins/toggles';
 import type { Scope } from '../../core/scope';
@@ -92,7 +92,7 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem(row: Row): Row {
-    return row;
+    return spoken(row);
   }
 
   getChildren(parent?: Row): Row[] {
@@ -134,6 +134,8 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
       plugin: status,
       description: facts.filter(Boolean).join(' · '),
       tooltip: [manifest.description, reason].filter(Boolean).join('\n'),
+      // `spoken` would say the reason twice.
+      accessibilityInformation: { label: [id, ...facts, manifest.description].filter(Boolean).join(', ') },
       iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(color)),
       contextValue: `plugin ${source} ${state}`,
     });
