@@ -21,11 +21,17 @@ it('offers to set up an empty folder, and opens the starter vault', async () => 
   await button.click();
   await heading().toContain('Start here: project');
   await sidebar().toContain('00001: Start here');
+  expect(await window.row('00001: Start here').getAttribute('aria-label')).toMatch(/^00001: [^,]+, doc\//);
   await window.screenshot('documents-starter');
 });
 
 it('creates a document from its template, and opens it with one click', async () => {
   const { window } = editor;
+  await window.command('Vector: Create Document from Template…');
+  await window.pick('What a button');
+  await window.answer('Title of the new prompts', 'Unwanted');
+  await textOf(window.picks.last()).toMatch(/^New category…/);
+  await window.page.keyboard.press('Escape');
   await window.command('Vector: Create Document from Template…');
   await window.pick('A proposal');
   await window.answer('Title of the new rfc', 'Cache reads');

@@ -34,7 +34,7 @@ export function registerCreating(ctx: PluginContext, vault: Vault): void {
     const known = (await vault.groups(type)).map(name => ({ label: name, value: name }));
     const picked =
       known.length > 0 &&
-      answered(await ctx.ui.pick('Category', [...known, { label: '$(add) New category…', value: '' }]));
+      answered(await ctx.ui.pick('Category', [...known, { label: 'New category…', value: '' }]));
     return picked || ask('New category');
   }
 

@@ -178,11 +178,12 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
     const { path, code } = document;
     const decorations = this.decorationsOf(document);
     const all = (key: keyof RowDecoration): string[] => decorations.flatMap(entry => entry[key] ?? []);
+    const label = `${code}: ${title}`;
     const row: SidebarRow = {
       id: `document ${path}`,
-      label: `${code}: ${title}`,
+      label,
       description: all('description').join(' · '),
-      tooltip: [title, path, ...all('tooltip')].join('\n'),
+      tooltip: [label, path, ...all('tooltip')].join('\n'),
       icon: all('icon').at(-1) ?? 'file-text',
       color: all('color').at(-1),
       contextValue: `document-${type.layout}`,
