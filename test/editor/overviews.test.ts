@@ -16,7 +16,7 @@ const editor = useEditor({
       body: `It keeps the [[rfc-7|cache]] warm.\n\n${fence('mermaid', 'flowchart LR\n  Draft -->|review| Accepted')}${fence('mermaid', 'flowchart LR\n  A --> [')}${fence('vector-query', 'kind: document\ntype: rfc')}`,
     }),
     ...doc(DRAFT, { title: 'Notes on cache and queue' }),
-    ...doc('doc/note/note-04-pads.md', { title: 'From scratchpads' }),
+    ...doc('doc/note/note-04-pads.md', { title: 'From scratchpads in $(pwd)' }),
     [DESK]:
       'label: Desk\nsections:\n  open: {title: Proposals, doc-type: rfc, statuses: [draft, accepted]}\n  typo: {doc-type: nots}\n',
     '.vector/packages.yaml': 'near: {type: file, url: near}\n',
@@ -86,7 +86,7 @@ it('finds anything, in ranked order', async () => {
   await window.screenshot('find-anything');
   // The best hit matches by id alone, and VS Code by itself would put the matching label first.
   await window.quickInput.fill('scratch');
-  await textOf(window.picks).toMatch(/^Notes on cache.*From scratchpads/s);
+  await textOf(window.picks).toMatch(/^Notes on cache.*From scratchpads in \$.\(pwd\)/s);
   await window.page.keyboard.press('Escape');
 });
 

@@ -18,16 +18,19 @@ interface Row extends vscode.QuickPickItem {
   hit?: SearchHit;
 }
 
+/** A quick pick would take the `$(pwd)` of a shell command for an icon, and draw nothing. */
+const withoutIcons = (text: string): string => text.replaceAll('$(', '$\u200B(');
+
 function rowOf(hit: SearchHit): Row {
   const { title, id, kind, status, files } = hit.item;
   const iconPath = new vscode.ThemeIcon(ICONS[kind] ?? 'file');
   return {
     hit,
     iconPath,
-    label: title,
+    label: withoutIcons(title),
     // A thread's id is generated, and tells nobody anything.
     description: [kind === 'thread' ? files[0] : id, status].filter(Boolean).join(' · '),
-    detail: hit.snippet === title ? undefined : hit.snippet,
+    detail: hit.snippet === title ? undefined : hit.snippet && withoutIcons(hit.snippet),
     alwaysShow: true,
   };
 }
