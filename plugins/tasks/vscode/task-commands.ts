@@ -73,7 +73,7 @@ export function registerTaskCommands(
 
   one(
     'createChild',
-    'Create Child Task',
+    'Add Child Task',
     parent => dialogs.create({ parent }),
     task => isOpen(task) && canHaveChildren(task.type),
   );
