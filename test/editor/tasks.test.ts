@@ -86,14 +86,20 @@ it('creates a task, re-parents it by dragging, and follows an outside edit', asy
   await window.row('Rotate all logs').waitFor();
 });
 
-it("offers a gate's commands only in a project that has checks", async () => {
+it("offers a gate's commands only in a project that has checks, which the walkthrough starts", async () => {
   const { window } = editor;
   await window.page.keyboard.press('F1');
   await window.quickInput.fill('>Vector: Run');
   await textOf(window.picks).toContain('Run Action…');
   expect((await window.picks.allTextContents()).join()).not.toContain('Run Check');
   await window.page.keyboard.press('Escape');
-  editor.write({ '.vector/checks.yaml': 'checks: { unit: { run: echo } }' });
+  await window.command('Welcome: Open Walkthrough...');
+  await window.pick('Vector Workbench');
+  await window.page.locator('.getting-started-step').filter({ hasText: 'Ask for evidence' }).click();
+  await window.page.locator('.getting-started-step .monaco-button').getByText('Run a Check').click();
+  await window.press('Define a Check');
+  await textOf(window.tabs).toContain('checks.yaml');
+  await window.command('View: Close All Editors');
   await window.command('Vector: Run Check…');
   await textOf(window.picks).toContain('unit');
   await window.page.keyboard.press('Escape');

@@ -1,7 +1,24 @@
 import { concatMap, distinctUntilChanged, filter, skipWhile, startWith } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, WorkbenchError, definePlugin, touches } from '../../../src/api';
+import { Editor, definePlugin, touches, type PluginContext } from '../../../src/api';
 import { CHECKS_PATH, type CheckState } from '../contract';
+
+const STARTER = `# Put in the command that runs your tests.
+checks:
+  unit: { run: npm test }
+
+# With this gate, a task can be completed only once that check has passed on the current code.
+# gates:
+#   - { kind: task, status: completed, require: [checklist, threads-resolved, 'check:unit'] }
+`;
+
+/** The walkthrough leads here before a project has any check. */
+async function offerToDefine(ctx: PluginContext): Promise<void> {
+  const message = `There are no checks yet. They are defined in ${CHECKS_PATH}.`;
+  if (!(await vscode.window.showInformationMessage(message, 'Define a Check'))) return;
+  if (!(await ctx.files.kind(CHECKS_PATH))) await ctx.files.create(CHECKS_PATH, STARTER);
+  await ctx.ui.openSource(CHECKS_PATH);
+}
 
 export default definePlugin({
   activate(ctx) {
@@ -23,11 +40,7 @@ export default definePlugin({
     ctx.own(
       editor.command('gates.runCheck', async () => {
         const states = await ctx.actions.run<CheckState[]>('check.list');
-        if (states.length === 0)
-          throw new WorkbenchError(
-            'not-found',
-            `There are no checks yet. Define one in ${CHECKS_PATH}, as "checks: { unit: { run: npm test } }".`,
-          );
+        if (states.length === 0) return offerToDefine(ctx);
         const name = await ctx.ui.pick(
           'Run Check',
           states.map(state => ({ label: state.name, description: state.summary, value: state.name })),
