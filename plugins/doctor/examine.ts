@@ -156,7 +156,7 @@ async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
       },
     ];
   if (agents.length === 0) {
-    const fix = `Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }`;
+    const fix = `Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }. If there is no such file, "vwb init" writes one.`;
     return [{ ...where, severity: 'warning', message: 'No agent is configured.', fix }];
   }
   const findings: Finding[] = [];

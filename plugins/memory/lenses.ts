@@ -1,3 +1,4 @@
+import { withoutIcons } from '../../src/api';
 import type { CodeSymbol, Lens, LensFile } from '../codelens/contract';
 import { MEMORY_KIND, type Memory } from './contract';
 import { shortened } from './format';
@@ -44,7 +45,7 @@ function linesOf(symbols: readonly CodeSymbol[]): Map<string, number> {
 }
 
 function toLens({ ui, catalog }: Context, line: number, memories: readonly Memory[]): Lens {
-  const gist = shortened(memories[0]?.summary ?? '', TITLE_LENGTH).replaceAll('$(', '$\u200B(');
+  const gist = withoutIcons(shortened(memories[0]?.summary ?? '', TITLE_LENGTH));
   return {
     line,
     title: `$(lightbulb) ${memories.length} ${memories.length === 1 ? 'memory' : 'memories'}: ${gist}`,

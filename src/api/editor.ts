@@ -64,3 +64,8 @@ export function spoken<Row extends TreeRow>(row: Row): Row {
 export function inertMessage(message: string): string {
   return message.replaceAll('](', ']\u200B(');
 }
+
+/** A quick pick or a lens would take the `$(pwd)` of a shell command for an icon, and draw nothing. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '$\u200B(');
+}

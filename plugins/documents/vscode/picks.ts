@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { WorkbenchError, answered, inertMessage, type PluginContext } from '../../../src/api';
+import { WorkbenchError, answered, inertMessage, withoutIcons, type PluginContext } from '../../../src/api';
 import type { DocumentFile, DocumentType } from '../contract';
 import type { Vault } from '../vault';
 
@@ -30,7 +30,7 @@ export function pickDocument(
 ): Promise<DocumentFile> {
   const items = files.map(file => ({
     file,
-    label: `${file.code}: ${titles?.get(file.path) ?? file.slug}`,
+    label: withoutIcons(`${file.code}: ${titles?.get(file.path) ?? file.slug}`),
     description: [file.type, file.group].filter(Boolean).join(' · '),
     alwaysShow: true,
   }));

@@ -1,5 +1,6 @@
 // How memories read in the editor's own widgets.
 import * as vscode from 'vscode';
+import { inertMessage, withoutIcons } from '../../../src/api';
 import type { Memory } from '../contract';
 import type { Context } from '../store';
 import { PREFIX, type Switch } from './settings';
@@ -15,7 +16,7 @@ const ICONS = new Map([
 export const iconOf = ({ type }: Memory): vscode.ThemeIcon => new vscode.ThemeIcon(ICONS.get(type) ?? 'note');
 
 /** Widgets draw `$(name)` as an icon, and notifications run `[text](command:...)`. A memory's text must do neither. */
-export const inert = (text: string): string => text.replace(/([$\]])\(/g, '$1\u200B(');
+export const inert = (text: string): string => withoutIcons(inertMessage(text));
 
 /** The project file that an editor shows. */
 export function fileIn({ files }: Context, editor: vscode.TextEditor | undefined): string | undefined {

@@ -1,6 +1,6 @@
 import { Observable, Subject, debounceTime, startWith, switchMap, tap } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, definePlugin, type PluginContext } from '../../../src/api';
+import { Editor, definePlugin, withoutIcons, type PluginContext } from '../../../src/api';
 import { Search, type SearchHit } from '../contract';
 
 const LIMIT = 50;
@@ -17,9 +17,6 @@ const ICONS: Record<string, string> = {
 interface Row extends vscode.QuickPickItem {
   hit?: SearchHit;
 }
-
-/** A quick pick would take the `$(pwd)` of a shell command for an icon, and draw nothing. */
-const withoutIcons = (text: string): string => text.replaceAll('$(', '$\u200B(');
 
 function rowOf(hit: SearchHit): Row {
   const { title, id, kind, status, files } = hit.item;
