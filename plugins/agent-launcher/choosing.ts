@@ -52,21 +52,21 @@ function notInstalled(agents: readonly Candidate[]): never {
 
 /** One installed agent starts directly, unless `alwaysAsk`. The picker lists the missing ones last. */
 export async function chooseAgent(
-  { ui, project }: PluginContext,
+  ctx: PluginContext,
   candidates: readonly Candidate[],
   { shell, title, alwaysAsk = false }: { shell: Shell; title: string; alwaysAsk?: boolean },
 ): Promise<Candidate & { program: Program }> {
   const programs = await findPrograms(
+    ctx,
     candidates.map(({ command }) => command),
     shell,
-    project.root,
   );
   const all = candidates.map((agent, index) => ({ ...agent, program: programs[index] }));
   const installed = all.filter(({ program }) => program);
   if (installed.length === 0) notInstalled(all);
   let chosen = installed[0];
-  if (installed.length > 1 || (alwaysAsk && all.length > 1 && ui.canAsk)) {
-    if (!ui.canAsk) {
+  if (installed.length > 1 || (alwaysAsk && all.length > 1 && ctx.ui.canAsk)) {
+    if (!ctx.ui.canAsk) {
       const names = installed.map(({ name }) => name).join(', ');
       throw new WorkbenchError(
         'invalid-input',
@@ -78,7 +78,7 @@ export async function chooseAgent(
       description: agent.program ? agent.command : 'not installed',
       value: agent,
     }));
-    chosen = await ui.pick(`Choose an agent: ${title}`, choices);
+    chosen = await ctx.ui.pick(`Choose an agent: ${title}`, choices);
   }
   const agent = answered(chosen);
   return { ...agent, program: agent.program ?? notInstalled([agent]) };

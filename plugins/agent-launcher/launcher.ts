@@ -1,4 +1,4 @@
-import { WorkbenchError, type Disposable, type PluginContext } from '../../src/api';
+import { WorkbenchError, codeOf, messageOf, type Disposable, type PluginContext } from '../../src/api';
 import { candidatesFor, chooseAgent, type Candidate } from './choosing';
 import { ActionsFile } from './config/actions-file';
 import { AgentsFile, ID_PLACEHOLDER } from './config/agents-file';
@@ -14,7 +14,6 @@ import {
   type ProgramRequest,
 } from './contract';
 import { foreground } from './foreground';
-import { runUnattended } from './headless';
 import { InstructionFiles, checkSize } from './instructions';
 import { withDefaultHeadless } from './known-clis';
 import { Prompts, describeUnresolved } from './prompts';
@@ -133,16 +132,15 @@ export class Launcher {
 
   async prepareHeadless(choice: AgentChoice, title?: string): Promise<HeadlessAgent> {
     const agent = await this.chooseHeadless(choice, title);
-    const env = await agentEnvironment(this.ctx, agent.program);
+    const env = agentEnvironment(agent.program);
     return { name: agent.name, run: request => this.runChosen(agent, { ...env, ...request.env }, request) };
   }
 
   private async runChosen(
     { name: agent, command }: Candidate,
-    env: NodeJS.ProcessEnv,
+    env: Record<string, string>,
     request: HeadlessRequest,
   ): Promise<HeadlessResult> {
-    const place = { cwd: request.cwd ?? this.ctx.project.root, env, input: request.prompt };
     const signal = this.signalFor(request);
     let result: Omit<HeadlessResult, 'agent'> = {
       outcome: 'cancelled',
@@ -154,7 +152,7 @@ export class Launcher {
     if (signal.aborted) return { agent, ...result };
     const run = this.runs.start({ ...request, agent, mode: 'headless' });
     try {
-      result = await runUnattended(command, place, { ...request, signal });
+      result = await this.runProgram({ ...request, argv: command, env, input: request.prompt });
       return { agent, ...result };
     } finally {
       this.runs.end(run, result.exitCode);
@@ -166,19 +164,18 @@ export class Launcher {
   }
 
   async runProgram(request: ProgramRequest): Promise<Omit<HeadlessResult, 'agent'>> {
-    this.requireTrust();
-    const { argv, input, cwd = this.ctx.project.root } = request;
-    const env = { ...(await agentEnvironment(this.ctx, {})), ...request.env };
-    return runUnattended(argv, { cwd, env, input }, { ...request, signal: this.signalFor(request) });
+    return this.ctx.programs.run({ ...request, signal: this.signalFor(request) }).catch(error => {
+      throw codeOf(error) === 'no-program' ? new WorkbenchError('no-agent', messageOf(error)) : error;
+    });
   }
 
   async agents(): Promise<AgentInfo[]> {
     this.requireTrust();
     const { agents, profiles } = await this.agentsFile.read();
     const programs = await findPrograms(
+      this.ctx,
       agents.map(({ command }) => command),
       await this.shell(),
-      this.ctx.project.root,
     );
     return agents.map((agent, index) => ({
       ...withDefaultHeadless(agent),

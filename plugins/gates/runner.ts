@@ -2,7 +2,6 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { WorkbenchError, messageOf, type ActionCall, type PluginContext } from '../../src/api';
-import { AgentLauncher } from '../agent-launcher/contract';
 import { Git } from '../git/contract';
 import type { Check } from './config';
 import type { CheckState, Evidence } from './contract';
@@ -91,17 +90,13 @@ export class CheckRunner {
     { signal, progress }: ActionCall,
   ): Promise<CheckResult> {
     const { ctx } = this;
-    const launcher = ctx.useOptional(AgentLauncher);
-    if (!launcher)
-      throw new WorkbenchError('plugin-off', 'Running a check needs the plugin "agent-launcher".');
     progress(`${check.name}: ${check.run}`);
     const before = await fingerprint(ctx);
     const start = Date.now();
     let output = '';
-    const { outcome, exitCode = null } = await launcher.runProgram({
+    const { outcome, exitCode = null } = await ctx.programs.run({
       argv: check.run,
-      input: '',
-      signal,
+      signal: AbortSignal.any([signal, ctx.signal]),
       timeoutMs: check.timeout * 1000,
       maxOutputBytes: 1,
       onOutput: text => (output = (output + text).slice(-KEPT_OUTPUT)),

@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import { token } from '../../src/api';
+import { token, type ProgramResult } from '../../src/api';
 
 export interface Branch {
   /** Short, such as `fix/tax` or `origin/main`. */
@@ -27,6 +27,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Standard input. */
   input?: string;
+  /** Added to the environment, such as `GIT_INDEX_FILE`. */
+  env?: Record<string, string>;
 }
 
 /**
@@ -37,6 +39,8 @@ export interface RunOptions {
 export interface GitService {
   /** Standard output. Resolve names with `commitOf` first, so that none can be taken for an option. */
   run(args: readonly string[], options?: RunOptions): Promise<Buffer>;
+  /** As `run`, for a command whose exit code is an answer: it is returned, not thrown. */
+  attempt(args: readonly string[], options?: RunOptions): Promise<ProgramResult<Buffer>>;
   currentBranch(): Promise<string>;
   /** Local ones first, each group by latest commit. */
   branches(): Promise<Branch[]>;

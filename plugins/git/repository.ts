@@ -1,7 +1,13 @@
-import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { Subject } from 'rxjs';
-import { WorkbenchError, codeOf, didYouMean, token, type PluginContext } from '../../src/api';
+import {
+  WorkbenchError,
+  codeOf,
+  didYouMean,
+  token,
+  type PluginContext,
+  type ProgramResult,
+} from '../../src/api';
 import type { Branch, ChangedFile, GitService, RunOptions } from './contract';
 import { parseChanges } from './parse-changes';
 
@@ -9,21 +15,17 @@ export const TheRepository = token<Repository>('git.repository');
 
 /** A clone can carry a folder that looks like a bare repository, with settings that name programs. */
 const NO_CARRIED_SETTINGS = ['-c', 'safe.bareRepository=explicit'];
-const MAX_OUTPUT = 128 * 2 ** 20;
 /** Reading must neither start a configured monitor nor take a lock that the user's own git would trip over. */
 const READING = ['-c', 'core.fsmonitor=false', '--no-optional-locks', '--literal-pathspecs'];
 
-function failure(error: Error, stderr: string): Error {
-  if (error.name === 'AbortError') return error;
-  if (codeOf(error) === 'ENOENT')
-    return new WorkbenchError('no-git', 'git is not installed, or not on the PATH.');
+function failure(stderr: string, exitCode: number | undefined): Error {
   if (/not a git repository|cannot use bare repository/i.test(stderr)) {
     return new WorkbenchError(
       'no-repository',
       'This project is not in a git repository. Run "git init" and commit first.',
     );
   }
-  return new WorkbenchError('git', `git failed: ${stderr.trim() || error.message}`);
+  return new WorkbenchError('git', `git failed: ${stderr.trim() || `it ended with exit code ${exitCode}`}`);
 }
 
 export class Repository implements GitService {
@@ -31,34 +33,30 @@ export class Repository implements GitService {
 
   constructor(private readonly ctx: PluginContext) {}
 
-  run(
+  async run(args: readonly string[], options: RunOptions = {}): Promise<Buffer> {
+    const { outcome, stdout, stderr, exitCode } = await this.attempt(args, options);
+    if (outcome !== 'completed') throw failure(stderr, exitCode);
+    return stdout;
+  }
+
+  async attempt(
     args: readonly string[],
-    { cwd = this.ctx.project.root, signal, input }: RunOptions = {},
-  ): Promise<Buffer> {
-    if (!this.ctx.project.isTrusted()) {
-      return Promise.reject(
-        new WorkbenchError('untrusted', 'git does not run in Restricted Mode. Trust this workspace first.'),
+    { cwd = this.ctx.project.root, signal, input, env }: RunOptions = {},
+  ): Promise<ProgramResult<Buffer>> {
+    if (!this.ctx.project.isTrusted())
+      throw new WorkbenchError(
+        'untrusted',
+        'git does not run in Restricted Mode. Trust this workspace first.',
       );
-    }
-    const options = {
-      // Windows looks for a program in the working folder first, so that must not be the repository.
-      cwd: this.ctx.project.installFolder,
-      signal,
-      encoding: 'buffer',
-      maxBuffer: MAX_OUTPUT,
-      env: { ...process.env, LC_ALL: 'C' },
-      windowsHide: true,
-    } as const;
-    return new Promise((resolve, reject) => {
-      const { stdin } = execFile(
-        'git',
-        ['-C', cwd, ...NO_CARRIED_SETTINGS, ...READING, ...args],
-        options,
-        (error, stdout, stderr) => (error ? reject(failure(error, String(stderr))) : resolve(stdout)),
-      );
-      // If git ends without reading it, its exit code says why.
-      stdin?.on('error', () => {}).end(input);
-    });
+    const argv = ['git', '-C', cwd, ...NO_CARRIED_SETTINGS, ...READING, ...args] as const;
+    const result = await this.ctx.programs
+      .capture({ argv, input, signal, env: { LC_ALL: 'C', ...env } })
+      .catch(error => {
+        if (codeOf(error) !== 'no-program') throw error;
+        throw new WorkbenchError('no-git', 'git is not installed, or not on the PATH.');
+      });
+    signal?.throwIfAborted();
+    return result;
   }
 
   async currentBranch(): Promise<string> {

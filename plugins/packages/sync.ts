@@ -1,34 +1,17 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
 import { WorkbenchError, codeOf, messageOf, type PluginContext } from '../../src/api';
 import { PACKAGES_FOLDER } from '../documents/contract';
+import { Git } from '../git/contract';
 import { MANIFEST_PATH, type Source } from './manifest';
 
 const NOT_COPIED = ['.git', '.vector-database', 'node_modules'];
-/** Git sets these for its hooks, where they would turn our commands on the project's own repository. */
-const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY)$/;
+const SAFE_SETTINGS = ['-c', 'protocol.ext.allow=never', '-c', 'core.symlinks=false'];
 
-type Git = (args: string[], folder: string) => Promise<string>;
+type RunGit = (args: string[], folder: string) => Promise<string>;
 
-/** Windows looks for a program in the working folder first, so `cwd` must be neither the project nor a package. */
-async function runGit(args: string[], cwd: string, signal: AbortSignal): Promise<string> {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)),
-  );
-  const settings = ['-c', 'protocol.ext.allow=never', '-c', 'core.symlinks=false'];
-  try {
-    return (await promisify(execFile)('git', [...settings, ...args], { cwd, env, signal })).stdout.trim();
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT')
-      throw new Error('git is not installed, or not on the PATH.', { cause: error });
-    throw new Error((error as { stderr?: string }).stderr?.trim() || messageOf(error), { cause: error });
-  }
-}
-
-async function checkOut({ url, tag }: Source, root: string, target: string, git: Git): Promise<void> {
+async function checkOut({ url, tag }: Source, root: string, target: string, git: RunGit): Promise<void> {
   await git(['clone', '--quiet', '--no-checkout', '--origin', 'origin', '--', url, target], root);
   const ref = String(tag);
   const candidates = ref.startsWith('branch:')
@@ -55,11 +38,12 @@ async function copy(source: string, target: string): Promise<void> {
 
 /** Builds the new copy aside, and swaps it in only once it is whole. `name` has passed the manifest's schema. */
 export async function syncPackage(
-  { files, project }: PluginContext,
+  ctx: PluginContext,
   name: string,
   source: Source,
   signal: AbortSignal,
 ): Promise<void> {
+  const { files, project } = ctx;
   const folder = await files.absolute(PACKAGES_FOLDER);
   const database = await files.absolute(dirname(PACKAGES_FOLDER));
   const [target, fresh, previous] = [
@@ -68,7 +52,11 @@ export async function syncPackage(
     join(database, `.old-${name}`),
   ];
   const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
-  const git: Git = (args, at) => runGit(['-C', at, ...args], project.installFolder, signal);
+  const git: RunGit = async (args, cwd) => {
+    const service = ctx.useOptional(Git);
+    if (!service) throw new Error('A package from git needs the plugin "git".');
+    return String(await service.run([...SAFE_SETTINGS, ...args], { cwd, signal })).trim();
+  };
   const restore = async (): Promise<void> => {
     if (existsSync(previous) && !existsSync(target)) await rename(previous, target);
   };

@@ -19,6 +19,10 @@ export interface Observable<T> {
 /** A markdown-it instance. */
 type MarkdownIt = any;
 type Env = Record<string, unknown>;
+/** Node's streams and buffers. */
+type Readable = any;
+type Writable = any;
+type Buffer = Uint8Array;
 `;
 
 const read = path => readFileSync(fromRoot(path), 'utf8');

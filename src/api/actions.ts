@@ -1,5 +1,5 @@
 import type { ActionDeclaration, Surface } from './manifest';
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 
 export interface ActionCall {
   /** Where the outermost action was started. */

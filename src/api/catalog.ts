@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import { WorkbenchError, type Problem } from './errors';
 import type { PageLocation } from './host';
 import type { Outline } from './markdown';
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 
 export interface ItemLink {
   /** As written between `[[` and `]]` without the label, or a project path that starts with `/`. */

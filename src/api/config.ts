@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import type { Problem } from './errors';
 import type { JsonSchema } from './manifest';
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 import type { YamlPath } from './text/yaml';
 
 export interface SchemaFault {

@@ -1,5 +1,5 @@
 import type { Observable } from 'rxjs';
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 import type { Html } from './text/html';
 import { token } from './token';
 

@@ -1,4 +1,4 @@
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 
 const MIB = 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import type { Env, MarkdownIt } from 'markdown-it';
 import type { ItemLink } from './catalog';
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 import type { Frontmatter } from './text/frontmatter';
 import type { Html } from './text/html';
 

@@ -3,7 +3,7 @@ import type { Item } from './catalog';
 import type { Problem } from './errors';
 import type { Fields } from './fields';
 import type { Fence, Heading } from './markdown';
-import type { Disposable } from './plugin';
+import type { Disposable } from './disposable';
 import type { Html } from './text/html';
 
 /** A file as the preview shows it. */

@@ -2,18 +2,13 @@ import type { Observable } from 'rxjs';
 import type { Actions } from './actions';
 import type { Catalog, ItemsChange } from './catalog';
 import type { Config, Problems, Schemas } from './config';
+import type { Teardown } from './disposable';
 import type { FileChange, Files } from './files';
 import type { Approvals, Log, Project, Ui } from './host';
 import type { Markdown } from './markdown';
 import type { Blocks, Pages } from './pages';
+import type { Programs } from './programs';
 import type { Token } from './token';
-
-export interface Disposable {
-  dispose(): unknown;
-}
-
-/** Anything that a plugin's scope can undo: a disposable, an rxjs subscription or a function. */
-export type Teardown = Disposable | { unsubscribe(): void } | (() => unknown);
 
 export interface PluginStatus {
   id: string;
@@ -48,6 +43,7 @@ export interface PluginContext<Settings = Record<string, unknown>> {
   readonly markdown: Markdown;
   readonly pages: Pages;
   readonly problems: Problems;
+  readonly programs: Programs;
   readonly schemas: Schemas;
   readonly ui: Ui;
   /** Aborted when the plugin stops. */

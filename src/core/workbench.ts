@@ -27,6 +27,7 @@ import { createPluginContext } from './plugins/plugin-context';
 import { ACTIVATION_LIMIT_MS, PLUGIN_CONTEXT, PluginHost } from './plugins/plugin-host';
 import { Toggles } from './plugins/toggles';
 import { ProblemStore } from './problems';
+import { ProgramRunner } from './programs/program-runner';
 import { SchemaChecker } from './schemas/schema-checker';
 import { Scope } from './scope';
 import { TEAM_FOLDER, TeamPlugins } from './team/team-plugins';
@@ -51,6 +52,7 @@ const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   PageService,
   PluginHost,
   ProblemStore,
+  ProgramRunner,
   ProjectPaths,
   Recovery,
   SchemaChecker,

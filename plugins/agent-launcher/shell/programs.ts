@@ -1,11 +1,11 @@
 // Finds out whether a command's program is installed, without running the command.
-import { spawn } from 'node:child_process';
 import { access, constants, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, resolve } from 'node:path';
+import type { PluginContext } from '../../../src/api';
 import { IS_WINDOWS, programOf, type Shell } from './shells';
 
-const LOGIN_PATIENCE_MS = 5000;
+const LOGIN_TIMEOUT_MS = 5000;
 const MARK = 'vector-workbench-found';
 
 export interface Program {
@@ -53,35 +53,36 @@ function probeArguments({ dialect }: Shell): string[] {
 }
 
 /** Undefined if the shell gave no full answer in time. */
-function askLoginShell(shell: Shell, names: readonly string[]): Promise<string[] | undefined> {
-  return new Promise(answer => {
-    // Detached, or an interactive shell would take over our terminal.
-    const child = spawn(shell.path, probeArguments(shell), {
+async function askLoginShell(
+  { programs }: PluginContext,
+  shell: Shell,
+  names: readonly string[],
+): Promise<string[] | undefined> {
+  const child = await programs
+    .start({
+      argv: [shell.path, ...probeArguments(shell)],
       cwd: homedir(),
-      env: { ...process.env, VECTOR_PROGRAMS: names.join('\n') },
+      env: { VECTOR_PROGRAMS: names.join('\n') },
+      // Otherwise an interactive shell would take over our terminal.
+      lifetime: IS_WINDOWS ? 'foreground' : 'detached',
       stdio: ['ignore', 'pipe', 'ignore'],
-      detached: !IS_WINDOWS,
-      windowsHide: true,
-      timeout: LOGIN_PATIENCE_MS,
-      killSignal: 'SIGKILL',
-    });
+    })
+    .catch(() => undefined);
+  const stdout = child?.stdout;
+  if (!stdout) return undefined;
+  // A start-up file may leave a daemon holding the pipe, so its closing cannot be waited for.
+  const timeout = setTimeout(() => void (stdout.destroy(), child.stop()), LOGIN_TIMEOUT_MS).unref();
+  void child.ended.then(() => stdout.destroyed && clearTimeout(timeout));
+  return new Promise(answer => {
     let output = '';
-    const finish = (lines?: string[]): void => {
-      child.stdout.destroy();
-      answer(lines);
-    };
-    // A start-up file may leave a daemon holding the pipe, so its closing cannot be waited for.
-    const patience = setTimeout(finish, LOGIN_PATIENCE_MS).unref();
-    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    stdout.setEncoding('utf8').on('data', (text: string) => {
       output = (output + text).slice(-1024 * 1024);
       const lines = [...output.matchAll(new RegExp(`${MARK}(.*)\\r?\\n`, 'g'))].map(match => match[1] ?? '');
-      if (lines.length > names.length) finish(lines);
+      if (lines.length <= names.length) return;
+      answer(lines);
+      stdout.destroy();
     });
-    child.on('error', () => finish());
-    child.on('close', () => {
-      clearTimeout(patience);
-      finish();
-    });
+    stdout.on('close', () => answer(undefined));
   });
 }
 
@@ -90,16 +91,18 @@ function askLoginShell(shell: Shell, names: readonly string[]): Promise<string[]
  * much of the user's PATH, so a login shell is asked about whatever ours does not have.
  */
 export async function findPrograms(
+  ctx: PluginContext,
   commands: readonly string[],
   shell: Shell,
-  cwd: string,
 ): Promise<(Program | undefined)[]> {
   const names = commands.map(programOf);
   // Only running it could tell what a name with a variable or a substitution stands for.
-  const found = await Promise.all(names.map(name => (/[$%`\n]|^\(/.test(name) ? {} : onPath(name, cwd))));
+  const found = await Promise.all(
+    names.map(name => (/[$%`\n]|^\(/.test(name) ? {} : onPath(name, ctx.project.root))),
+  );
   const missing = names.filter((name, index) => !found[index] && !/[\\/]/.test(name));
   if (missing.length === 0 || shell.dialect === 'cmd') return found;
-  const [searchPath, ...answers] = (await askLoginShell(shell, missing)) ?? [];
+  const [searchPath, ...answers] = (await askLoginShell(ctx, shell, missing)) ?? [];
   return names.map((name, index): Program | undefined => {
     if (!missing.includes(name)) return found[index];
     if (searchPath === undefined) return {};

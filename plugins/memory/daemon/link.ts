@@ -30,7 +30,7 @@ export class DaemonLink {
   private probed: boolean | undefined;
 
   constructor(
-    ctx: Context,
+    private readonly ctx: Context,
     private readonly changed$: Subject<void>,
   ) {
     this.client = new DaemonClient(ctx.project, ctx.signal);
@@ -58,7 +58,7 @@ export class DaemonLink {
   }
 
   start(call: ActionCall): Promise<string> {
-    return startDaemon(this.client, call).finally(() => this.reconnect());
+    return startDaemon(this.ctx.programs, this.client, call).finally(() => this.reconnect());
   }
 
   expire(): void {

@@ -1,13 +1,11 @@
-import { execFile } from 'node:child_process';
 import { join, resolve } from 'node:path';
-import { WorkbenchError, isRecord, messageOf, type PluginContext } from '../../../src/api';
+import { WorkbenchError, codeOf, isRecord, messageOf, type PluginContext } from '../../../src/api';
 import type { TaskSettings } from '../settings';
 import { CONFIG_PATH } from './config';
 import type { TaskFolder } from './folder';
 
 export const CLI_APPROVAL = 'tasks cliPath';
 
-const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
 const CODES: Record<string, string> = {
   NOT_FOUND: 'not-found',
   CONFLICT: 'conflict',
@@ -77,30 +75,19 @@ export class BeansCli {
     return /[\\/]/.test(cliPath) ? resolve(project.root, cliPath) : cliPath;
   }
 
-  private start(program: string, args: string[], stdin: string): Promise<string> {
-    const { project, settings, signal } = this.ctx;
-    const options = {
-      // Windows looks for a program in the working folder first, so that must not be the repository.
-      cwd: project.installFolder,
-      timeout: settings.cliTimeout * 1000,
-      killSignal: 'SIGKILL',
-      maxBuffer: MAX_OUTPUT_BYTES,
-      windowsHide: true,
-      signal,
-    } as const;
-    return new Promise((done, fail) => {
-      const child = execFile(program, args, options, (error, stdout, stderr) => {
-        if (!error) return done(stdout);
-        if (error.code === 'ENOENT') {
-          const reason = `The Beans program "${program}" was not found. Install it, or set "store: files".`;
-          return fail(new WorkbenchError('cli-not-found', reason));
-        }
-        if (typeof error.code === 'string')
-          return fail(new WorkbenchError('cli-failed', `Beans could not run: ${error.message}`));
-        const late = `Beans took over ${settings.cliTimeout} s and was stopped. Raise "cliTimeout" to wait longer.`;
-        fail(error.killed ? new WorkbenchError('cli-timeout', late) : failureOf(stdout, stderr));
+  private async start(program: string, args: string[], input: string): Promise<string> {
+    const { programs, settings, signal } = this.ctx;
+    const { outcome, stdout, stderr } = await programs
+      .capture({ argv: [program, ...args], input, signal, timeoutMs: settings.cliTimeout * 1000 })
+      .catch((error: Error) => {
+        if (codeOf(error.cause) !== 'ENOENT')
+          throw new WorkbenchError('cli-failed', `Beans could not run: ${error.message}`);
+        const reason = `The Beans program "${program}" was not found. Install it, or set "store: files".`;
+        throw new WorkbenchError('cli-not-found', reason);
       });
-      child.stdin?.on('error', () => {}).end(stdin);
-    });
+    if (outcome === 'completed') return String(stdout);
+    if (outcome !== 'timed-out') throw failureOf(String(stdout), stderr);
+    const late = `Beans took over ${settings.cliTimeout} s and was stopped. Raise "cliTimeout" to wait longer.`;
+    throw new WorkbenchError('cli-timeout', late);
   }
 }

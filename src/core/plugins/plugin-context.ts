@@ -22,6 +22,7 @@ import { outlineOf } from '../markdown/lazy';
 import { BlockRegistry } from '../pages/block-registry';
 import { PageExtensions } from '../pages/page-extensions';
 import { ProblemStore } from '../problems';
+import { ProgramRunner } from '../programs/program-runner';
 import { SchemaChecker } from '../schemas/schema-checker';
 import { Scope } from '../scope';
 import type { PlannedPlugin } from './plan';
@@ -139,6 +140,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     signal: scope.signal,
     log: prefixed(log, id),
     approvals: container.resolve(ApprovalStore),
+    programs: container.resolve(ProgramRunner),
     schemas: container.resolve(SchemaChecker),
     files: scopedFiles(container.resolve(FileService), scope),
     ...serviceAccess(container),

@@ -82,8 +82,8 @@ it('ends the whole tree on cancel, even a child in its own group that ignores SI
 it('leaves no agent behind when its host is killed', async () => {
   const { project, runs } = await openLauncher();
   const outfile = join(project.root, 'host.cjs');
-  const contents = `import { runUnattended } from './plugins/agent-launcher/headless';
-    runUnattended(process.argv[2], { cwd: process.cwd(), env: process.env, input: '' }, {});`;
+  const contents = `import { startChild } from './src/core/programs/child';
+    startChild({ argv: process.argv[2] }).then(child => child.stdin.end());`;
   buildSync({
     stdin: { contents, resolveDir: repository },
     outfile,

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { readFile, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { IS_WINDOWS } from './shells';
+
+export const IS_WINDOWS = process.platform === 'win32';
 
 const run = promisify(execFile);
 
