@@ -1,0 +1,266 @@
+import type { Observable } from 'rxjs';
+import { token, type Disposable } from '../../src/api';
+import type {
+  AgentJob,
+  Decision,
+  PermissionRequest,
+  PreparedAgent,
+  TurnEvent,
+  Usage,
+} from '../agent-launcher/contract';
+
+export const RUN_KIND = 'agent-run';
+
+/** Put this in `activateOn` to be started when a killed command has left a step unfinished. */
+export const RECOVERY_TOPIC = 'run-recovery';
+
+/** The ref that keeps a run's work as it was last saved, also once its branch is gone. */
+export const savedRefOf = (id: string): string => `refs/vector/runs/${id}`;
+
+export type RunStatus =
+  'running' | 'waiting' | 'ready' | 'done' | 'failed' | 'stopped' | 'interrupted' | 'merged' | 'discarded';
+
+/** One start of an agent, as commands print it. It is also the `data` of its item. */
+export interface Run {
+  id: string;
+  status: RunStatus;
+  agent: string;
+  title: string;
+  /** The id of the item that it works on. */
+  item?: string;
+  /** That item's key, or a project path. */
+  subject?: string;
+  /** Any name by which the caller recognises its runs. */
+  origin?: string;
+  /** Shared by the runs that were started together on one task. */
+  race?: string;
+  /** The branch that it started from, and merges into. Absent for a run that works in place. */
+  base?: string;
+  branch?: string;
+  /** Absolute. Absent once it is freed. */
+  worktree?: string;
+  /** The id of its review. */
+  review?: string;
+  openThreads?: number;
+  /** The first of its ten ports. */
+  port?: number;
+  /** Why it has this status, or why its last merge was refused. */
+  reason?: string;
+  /** What it is waiting for. */
+  question?: PermissionRequest;
+  /** The commit that merged it. */
+  commit?: string;
+  /** ISO 8601. */
+  startedAt: string;
+  /** When its status last changed. */
+  updatedAt: string;
+  /** The time that its finished turns took. */
+  seconds?: number;
+  usage?: Usage;
+}
+
+/** The process that holds a run. */
+export interface Owner {
+  token: string;
+  pid: number;
+  host: string;
+  /** On Linux, its start time, which tells it from a later process with its id. */
+  birth?: string;
+}
+
+/** A merge that is being written to the base branch. `commit` is made, and has the parent `parent`. */
+export interface Landing {
+  commit: string;
+  parent: string;
+  /** The files before and after, with the person's uncommitted ones that the run was given. */
+  before: string;
+  after: string;
+  /** Where the base branch is checked out, if it is. */
+  checkout?: string;
+}
+
+/** Written before a step begins, so that the next command can finish or undo it after a kill. */
+export type Pending =
+  | { step: 'start' | 'checkout' | 'commit' | 'free' }
+  | { step: 'update'; commit: string; start: string }
+  | { step: 'judge'; paths: string[] }
+  | ({ step: 'land' } & Landing);
+
+/** What stood in the way of a merge. The agent is told of it when the run goes on. */
+export interface Obstacle {
+  text: string;
+  isConflict?: boolean;
+}
+
+/** All that is stored about a run. */
+export interface RunRecord extends Run {
+  version: 1;
+  /** The project folder in which it was started. */
+  root: string;
+  /** Where the agent works: `root`, or the same folder in the worktree. */
+  folder: string;
+  /** Absent for a launch that its own window or command looks after. */
+  prepared?: PreparedAgent;
+  /** For such a launch, the launcher's own id of it. */
+  launch?: string;
+  job?: AgentJob;
+  timeoutMs?: number;
+  /** Whether its item is a task, which it holds and which its merge completes. */
+  isTask?: boolean;
+  /** The commit that its changes are measured from. */
+  start?: string;
+  /** Project files that it is given even while they are uncommitted. */
+  carried?: string[];
+  /** The approved set-up command, until it has succeeded in this worktree. */
+  setup?: string;
+  /** Commands that the agent may run without asking. */
+  allowed?: string[];
+  conversation?: string;
+  /** How many turns have begun, and whether one has completed. */
+  turns?: number;
+  hasAnswered?: boolean;
+  /** Messages that the agent has not finished with. */
+  inbox?: string[];
+  answer?: Decision;
+  isStopping?: boolean;
+  obstacle?: Obstacle;
+  /** When its review last changed, so that views of it follow. */
+  reviewedAt?: string;
+  /** The status to which a discarded run is restored. */
+  discardedFrom?: RunStatus;
+  /** Files in which conflict markers were left for the agent. */
+  conflicts?: string[];
+  owner?: Owner;
+  pending?: Pending;
+}
+
+export type RunEvent =
+  | Exclude<TurnEvent, { type: 'conversation' }>
+  | { type: 'status'; status: RunStatus; reason?: string }
+  /** What the agent was told. */
+  | { type: 'prompt'; text: string }
+  /** What we did, such as running the set-up command or a check. */
+  | { type: 'note'; text: string }
+  | { type: 'permission'; title: string; decision: Decision };
+
+export type LoggedEvent = RunEvent & { at: string };
+
+/** Returns the fields to change. Undefined removes one. */
+export type Change = Partial<RunRecord> | ((run: RunRecord) => Partial<RunRecord>);
+
+/** The right to work on a run. It ends with its process. */
+export interface Lease {
+  readonly token: string;
+  /** The record as of the last update. */
+  readonly run: RunRecord;
+  /** Throws `lease-lost` if another process has taken the run. A change of `owner` ends the lease. */
+  update(change: Change): Promise<RunRecord>;
+  /** Harmless once the lease has ended. */
+  release(change?: Partial<RunRecord>): Promise<RunRecord>;
+  /** Passes it to a process that will adopt it by its token. */
+  handOver(pid: number): Promise<RunRecord>;
+}
+
+/**
+ * The runs of a project, as every worktree and host sees them. Reads are always current, and a run whose process is
+ * gone reads `interrupted`. Error codes: `not-found`, `busy`, `lease-lost`, `timeout`, `io`.
+ */
+export interface RunRecords {
+  /** Oldest first. */
+  list(): RunRecord[];
+  /** Also takes an id without its `run-`. */
+  get(id: string): RunRecord;
+  find(id: string): RunRecord | undefined;
+  /** The folder for a run's own files. */
+  folderOf(id: string): string;
+  newId(): string;
+  create(run: Omit<RunRecord, 'version' | 'startedAt' | 'updatedAt'>): Lease;
+  /** Throws `busy` while a live process holds the run, unless `token` is that of its lease. */
+  take(id: string, token?: string): Promise<Lease>;
+  /** For what others may set while a run is held: a message, an answer, a request to stop. */
+  update(id: string, change: Change): Promise<RunRecord>;
+  remove(id: string): void;
+  isHeld(run: RunRecord): boolean;
+  /** The runs that hold a task, by the task's key. */
+  holders(): Map<string, RunRecord[]>;
+  /** Across all worktrees. `claims` is held while anything checks and takes a claim. */
+  withLock<T>(name: 'claims' | 'merge' | 'worktrees', work: () => Promise<T>): Promise<T>;
+  /** Never throws. Only the last few MiB of a log are kept. */
+  log(id: string, events: readonly RunEvent[]): void;
+  /** With `cursor` from an earlier call, only what is new. */
+  events(id: string, cursor?: LogCursor): { events: LoggedEvent[]; cursor: LogCursor };
+  /** Resolves once `isOver` holds for each. By default, that is once none is `running`. */
+  wait(ids: readonly string[], options?: WaitOptions): Promise<RunRecord[]>;
+  /** Finishes or undoes what killed commands have left. */
+  recover(): Promise<void>;
+  onRecover(finish: (lease: Lease) => Promise<void>): Disposable;
+  /** A record changed, or a process died. On the command line, only this process's own changes are seen. */
+  changed$: Observable<unknown>;
+}
+
+export interface LogCursor {
+  file: number;
+  offset: number;
+}
+
+export interface WaitOptions {
+  isOver?(run: RunRecord): boolean;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export const RunRecords = token<RunRecords>('run-records');
+
+export function isActive({ status }: Pick<Run, 'status'>): boolean {
+  return status === 'running' || status === 'waiting';
+}
+
+export function isDecided({ status }: Pick<Run, 'status'>): boolean {
+  return status === 'merged' || status === 'discarded';
+}
+
+/** Whether it is at work, or has work in a worktree that nobody has decided on. */
+export function isOpen(run: Run): boolean {
+  return isActive(run) || (run.base !== undefined && !isDecided(run) && run.status !== 'done');
+}
+
+export function needsPerson(run: Run): boolean {
+  return isOpen(run) && run.status !== 'running';
+}
+
+/** For a row or a card, such as "robo: ready to review". */
+export function describeRun({ agent, status }: Run): string {
+  const phrases: Partial<Record<RunStatus, string>> = {
+    waiting: 'needs an answer',
+    ready: 'ready to review',
+  };
+  return `${agent}: ${phrases[status] ?? status}`;
+}
+
+const PUBLIC_FIELDS = [
+  ...['id', 'status', 'agent', 'title', 'item', 'subject', 'origin', 'race', 'base', 'branch', 'worktree'],
+  ...[
+    'review',
+    'openThreads',
+    'port',
+    'reason',
+    'question',
+    'commit',
+    'startedAt',
+    'updatedAt',
+    'seconds',
+    'usage',
+  ],
+] as (keyof Run)[];
+
+/** Leaves out our own bookkeeping. */
+export function publicRun(record: Run): Run {
+  const run: Partial<Record<keyof Run, unknown>> = {};
+  for (const name of PUBLIC_FIELDS) if (record[name] !== undefined) run[name] = record[name];
+  return run as Run;
+}
+
+/** For the command line's tables. */
+export function rowOf({ id, status, agent, title, reason, question }: Run): string[] {
+  return [id, status, agent, title, (question?.title ?? reason ?? '').split('\n')[0] ?? ''];
+}
