@@ -38,6 +38,12 @@ function typesBehind(root, declarations) {
   return [...reached];
 }
 
+/** A type that gains optional members, as `& Partial<More>`, still keeps the promise of its shorter form. */
+function withoutOptionalTails(declaration) {
+  const shorter = declaration.replace(/ & Partial<\w+>;$/, ';');
+  return shorter === declaration ? [declaration] : [declaration, ...withoutOptionalTails(shorter)];
+}
+
 /** Each declaration, and each member of an interface, without comments. */
 async function apiFacts() {
   const { default: ts } = await import('typescript');
@@ -55,7 +61,7 @@ async function apiFacts() {
         const parts = members?.length > 0 && [...heritageClauses, ...members];
         const facts = parts
           ? parts.map(part => `${label} ${name}: ${print(part).trim()}`)
-          : [`${label} ${print(statement)}`];
+          : withoutOptionalTails(print(statement)).map(text => `${label} ${text}`);
         return { name, facts };
       });
   }

@@ -37,7 +37,11 @@ export class Bench {
   /** The highest of all commands measured by `againstReading`. */
   peakMib = 0;
   #base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-bench-')));
-  env = { XDG_CACHE_HOME: join(this.#base, 'cache'), XDG_CONFIG_HOME: join(this.#base, 'config') };
+  env = {
+    XDG_CACHE_HOME: join(this.#base, 'cache'),
+    XDG_CONFIG_HOME: join(this.#base, 'config'),
+    XDG_DATA_HOME: join(this.#base, 'data'),
+  };
 
   /** Times and memory, by the figure's name. */
   #costs = new Map();

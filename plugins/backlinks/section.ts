@@ -1,6 +1,7 @@
 import {
   html,
   readFrontmatter,
+  withoutLinks,
   type Html,
   type Item,
   type PageSection,
@@ -25,8 +26,7 @@ interface Backlinks {
 function quoteOf(line: string): string {
   const start = Math.max(0, line.indexOf('[[') - QUOTE_LENGTH / 2);
   const cut = line.slice(start, start + QUOTE_LENGTH);
-  const words = cut
-    .replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, '$1')
+  const words = withoutLinks(cut)
     .replace(/^[\s>|*-]*(\[[ xX]\] )?|\*\*|`/g, '')
     .trim();
   const isTableRow = /^\s*\|/.test(line);
@@ -43,7 +43,7 @@ function quoteOf(line: string): string {
 function renderSource({ item, quotes }: Source): Html {
   const link = html`<a href="#" data-link="${item.key}">${item.title}</a>`;
   // A thread's id is generated, and tells nobody anything.
-  const name = item.kind === 'thread' ? 'review thread' : item.id;
+  const name = item.role === 'thread' ? 'review thread' : item.id;
   const facts = html`<span class="muted">${[name, item.status].filter(Boolean).join(' · ')}</span>`;
   return html`<li>${link} ${facts}${quotes.map(text => html`<p>${text}</p>`)}</li>`;
 }

@@ -1,5 +1,4 @@
 import { token, type Item } from '../../src/api';
-import { documentAt } from '../documents/contract';
 
 export const EVIDENCE_FOLDER = '.vector/evidence';
 /** Of every record in that folder. */
@@ -58,7 +57,7 @@ export interface CitationService {
   all(): Promise<readonly Citation[]>;
   /** Those that cover a file. */
   citing(path: string): Promise<Citation[]>;
-  /** The documents, tasks and memories that a text names, such as a commit's message. */
+  /** The items that a text names, such as a commit's message. */
   namedIn(text: string): Promise<Item[]>;
   /** The unresolved threads on an item's file, linking to it, or in a review whose branch names it. */
   openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]>;
@@ -77,10 +76,9 @@ export const Citations = token<CitationService>('citations');
 
 const LONGEST_NAME = 6;
 
-/** A document's type and number, which no rename changes; else the id. In lower case. */
-export function nameOf({ id, path }: Pick<Item, 'id' | 'path'>): string {
-  const file = documentAt(path);
-  return (file && !file.package ? `${file.type}-${Number(file.code)}` : id).toLowerCase();
+/** What no rename changes, in lower case. */
+export function nameOf({ id, name }: Pick<Item, 'id' | 'name'>): string {
+  return name ?? id.toLowerCase();
 }
 
 /** Every {@link nameOf} that a message or a branch's name may hold: `fix/RFC-007-cache` gives `rfc-7` among others. */
@@ -100,34 +98,9 @@ export function namesIn(text: string): Set<string> {
 }
 
 /** The file under {@link EVIDENCE_FOLDER} that holds one kind of record about an item. */
-export function recordPath(folder: string, item: Pick<Item, 'kind' | 'id' | 'path'>): string {
+export function recordPath(folder: string, item: Pick<Item, 'kind' | 'id' | 'name'>): string {
   const name = `${item.kind}-${nameOf(item)}`
     .replace(/[^\p{L}\p{N}._-]/gu, encodeURIComponent)
     .replaceAll('*', '%2A');
   return `${EVIDENCE_FOLDER}/${folder}/${name}.json`;
-}
-
-const RETIRED = [
-  'superseded',
-  'deprecated',
-  'rejected',
-  'withdrawn',
-  'obsolete',
-  'archived',
-  'scrapped',
-  'cancelled',
-];
-
-/** A tracker task, or a governed document of the type `task`. */
-export function isTask({ kind, path }: Item): boolean {
-  return kind === 'task' || (kind === 'document' && documentAt(path)?.type === 'task');
-}
-
-/** Given up or replaced. */
-export function isRetired({ status = '' }: Item): boolean {
-  return RETIRED.includes(status);
-}
-
-export function isOpenTask(item: Item): boolean {
-  return isTask(item) && !isRetired(item) && !['completed', 'done', 'closed'].includes(item.status ?? '');
 }

@@ -1,17 +1,10 @@
-import { giveWay, type Item } from '../../src/api';
+import { giveWay, type Item, type PathFacts } from '../../src/api';
 import { nameOf, namesIn, type Commit, type History, type Version } from './contract';
 import type { LoggedCommit } from './git-log';
 import { coverOf, prefixOf } from './patterns';
 
 function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
   if (!map.get(key)?.push(value)) map.set(key, [value]);
-}
-
-/** Documents and tasks carry their identity in their names, which holds where git sees no rename, or has none yet. */
-function identityOf(path: string): string {
-  if (!path.endsWith('.md')) return path;
-  const task = /(?:^|\/)([^/]+?)--[^/]*$/.exec(path)?.[1];
-  return nameOf({ path, id: '' }) || (task ? `${task}--` : path);
 }
 
 export class CommitHistory implements History {
@@ -27,14 +20,18 @@ export class CommitHistory implements History {
   private sortedPaths: string[] | undefined;
   private naming: Map<string, Commit[]> | undefined;
 
-  private constructor(readonly files: ReadonlyMap<string, string>) {}
+  private constructor(
+    readonly files: ReadonlyMap<string, string>,
+    private readonly paths: PathFacts,
+  ) {}
 
   static async of(
     log: readonly LoggedCommit[],
     files: ReadonlyMap<string, string>,
     isShallow: boolean,
+    paths: PathFacts,
   ): Promise<History> {
-    const history = new CommitHistory(files);
+    const history = new CommitHistory(files, paths);
     const byId = new Map(log.map(({ commit }) => [commit.id, commit]));
     const childless = new Set<Commit>();
     for (const [index, { commit, parents: ids }] of log.entries()) {
@@ -103,9 +100,10 @@ export class CommitHistory implements History {
     return this.naming.get(nameOf(item)) ?? [];
   }
 
+  /** Many items carry their name in their path, which holds where git sees no rename, or has none yet. */
   private identityOf(path: string): string {
     let identity = this.identities.get(path);
-    if (identity === undefined) this.identities.set(path, (identity = identityOf(path)));
+    if (identity === undefined) this.identities.set(path, (identity = this.paths.nameAt(path) ?? path));
     return identity;
   }
 
@@ -117,7 +115,7 @@ export class CommitHistory implements History {
     const { path, blob, movedTo } = version;
     append(this.changes, path, version);
     if (blob) append(this.lineages, this.identityOf(path), version);
-    else if (movedTo && identityOf(movedTo) !== identityOf(path))
-      this.lineages.set(identityOf(movedTo), [...this.lineageOf(path)]);
+    else if (movedTo && this.identityOf(movedTo) !== this.identityOf(path))
+      this.lineages.set(this.identityOf(movedTo), [...this.lineageOf(path)]);
   }
 }

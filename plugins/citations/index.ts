@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { filter, merge } from 'rxjs';
 import { definePlugin, giveWay, type Item, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
@@ -10,8 +9,10 @@ import { LogCache } from './log-cache';
 import { coverOf } from './patterns';
 import { openThreadsAbout } from './threads';
 
-/** The ids of other kinds, such as a workflow's, are ordinary words. */
-const NAMEABLE = ['document', 'task', 'memory'];
+/** An id that is an ordinary word, as a workflow's may be, would be found in any message. */
+function isNameable({ role, name, id, external }: Item): boolean {
+  return role !== undefined && role !== 'thread' && !external && (name !== undefined || /\d/.test(id));
+}
 
 /** What follows from the items as they are now. */
 interface Known {
@@ -34,6 +35,10 @@ class CitationIndex implements CitationService {
     this.known = nothing();
     const rescans$ = ctx.events.files$.pipe(filter(({ paths }) => paths === 'all'));
     ctx.own(merge(git.changed$, rescans$).subscribe(() => (this.recent = undefined)));
+    // These can change which paths carry a name.
+    ctx.own(
+      merge(ctx.events.config$, ctx.events.plugins$).subscribe(() => (this.last = this.recent = undefined)),
+    );
     ctx.own(merge(ctx.events.items$, ctx.events.plugins$).subscribe(() => (this.known = nothing())));
   }
 
@@ -61,10 +66,7 @@ class CitationIndex implements CitationService {
   async namedIn(text: string): Promise<Item[]> {
     const byName = await (this.known.byName ??= this.ctx.catalog
       .list()
-      .then(
-        items =>
-          new Map(items.filter(({ kind }) => NAMEABLE.includes(kind)).map(item => [nameOf(item), item])),
-      ));
+      .then(items => new Map(items.filter(isNameable).map(item => [nameOf(item), item]))));
     return [...namesIn(text)].flatMap(name => byName.get(name) ?? []);
   }
 
@@ -75,14 +77,15 @@ class CitationIndex implements CitationService {
   async history(): Promise<History> {
     const state = String(await this.git.run(['rev-parse', '--is-shallow-repository', '--revs-only', 'HEAD']));
     const [isShallow, head] = state.trim().split('\n');
-    if (!head) return CommitHistory.of([], new Map(), false);
+    const paths = await this.ctx.catalog.paths();
+    if (!head) return CommitHistory.of([], new Map(), false, paths);
     // A shallow clone may have been deepened.
     if (this.last?.state === state && isShallow !== 'true') return this.last.history;
-    const cache = new LogCache(this.git, join(this.ctx.project.cacheFolder, 'history.log'));
+    const cache = new LogCache(this.git, this.ctx.cache);
     const history = Promise.all([
       isShallow === 'true' ? cache.ask(head).then(parseLog) : cache.logOf(head),
       this.git.run(['ls-tree', '-r', '-z', head]),
-    ]).then(([log, tree]) => CommitHistory.of(log, parseTree(String(tree)), isShallow === 'true'));
+    ]).then(([log, tree]) => CommitHistory.of(log, parseTree(String(tree)), isShallow === 'true', paths));
     this.last = { state, history };
     history.catch(() => (this.last = undefined));
     return history;

@@ -1,6 +1,5 @@
 import { anchorOf, readFrontmatter, type Item, type PluginContext } from '../../src/api';
 import { Drift, type Doubt } from '../drift/contract';
-import type { ThreadData } from '../review/contract';
 import { cutTo, shareOut, shorten, tokensOf, withoutTicked } from './budget';
 import type { Gathered } from './gather';
 import type { Entry } from './ranking';
@@ -27,10 +26,9 @@ export interface Context {
   omitted: number;
 }
 
-function placeOf({ kind, path, files: [file], data }: Item): string | undefined {
-  if (kind !== 'thread') return path;
-  const { startLine } = data as ThreadData;
-  return file && startLine ? `${file}:${startLine}` : file;
+function placeOf({ role, path, line, endLine, files: [file], about }: Item): string | undefined {
+  if (role !== 'thread') return endLine ? `${path}:${line}` : path;
+  return file && about?.line ? `${file}:${about.line}` : file;
 }
 
 /** An agent would otherwise take a decision for true that its code has left behind. */
@@ -48,10 +46,13 @@ function headerOf({ item, why }: Entry, doubt: Doubt | undefined): string {
 }
 
 /** Without frontmatter, title and buttons. A section that a link named comes first, so that a cut spares it. */
-async function bodyOf({ files, markdown }: PluginContext<unknown>, { item, anchor }: Entry): Promise<string> {
+async function bodyOf(
+  { catalog, markdown }: PluginContext<unknown>,
+  { item, anchor }: Entry,
+): Promise<string> {
   if (item.text?.trim() === item.title && item.title.length <= LONGEST_TITLE) return '';
   if (item.text !== undefined || !item.path.endsWith('.md')) return item.text?.trim() ?? '';
-  const text = await files.read(item.path, { unsaved: true }).catch(() => '');
+  const text = await catalog.content(item, { unsaved: true }).catch(() => '');
   let body = text
     .slice(readFrontmatter(text)?.bodyOffset ?? 0)
     .replaceAll('\r\n', '\n')

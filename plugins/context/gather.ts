@@ -1,8 +1,7 @@
-import { messageOf, type Item, type PluginContext } from '../../src/api';
-import { Citations, isOpenTask, isRetired, isTask } from '../citations/contract';
+import { isOpenTask, messageOf, type Item, type PluginContext } from '../../src/api';
+import { Citations } from '../citations/contract';
 import { MEMORY_KIND, Memories, type Hit, type MemoryService } from '../memory/contract';
-import { THREAD_KIND } from '../review/contract';
-import { Graph, isDecision } from './graph';
+import { Graph, isDecision, isRetired } from './graph';
 import { Ranking, WEIGHT, type Entry } from './ranking';
 
 export const MAX_ENTRIES = 60;
@@ -63,7 +62,7 @@ class Gatherer {
     for (const waiting of blocked) ranking.add(waiting, WEIGHT.closedWork, 'waits for it');
     const family = new Set([...ancestors, ...blockers, ...blocked, ...children].map(({ key }) => key));
     const linked = (await graph.outgoing(item)).filter(
-      link => !family.has(link.item.key) && !isRetiredMemory(link.item),
+      link => !family.has(link.item.key) && !isRetiredNote(link.item),
     );
     for (const { item: other, anchor } of linked)
       ranking.add(
@@ -77,8 +76,8 @@ class Gatherer {
     for (const { thread, why } of await this.ctx.use(Citations).openThreadsAbout(item))
       ranking.add(thread, WEIGHT.openThread, `an open thread ${why}`);
     for (const other of await graph.incoming(item)) {
-      if (other.kind === THREAD_KIND || other.kind === 'run' || isRetired(other)) continue;
-      ranking.add(other, other.kind === MEMORY_KIND ? WEIGHT.memory : WEIGHT.mention, 'links to it');
+      if (other.role === 'thread' || other.role === 'record' || isRetired(other)) continue;
+      ranking.add(other, other.role === 'note' ? WEIGHT.memory : WEIGHT.mention, 'links to it');
     }
     const files = (await graph.filesOf(item)).map(({ path }) => path);
     for (const path of files.slice(0, MAX_FOLLOWED)) await this.addCiting(path, path, 0.7);
@@ -99,7 +98,7 @@ class Gatherer {
     }
     for (const { item } of this.ranking
       .best()
-      .filter(entry => isTask(entry.item))
+      .filter(entry => entry.item.role === 'task')
       .slice(0, MAX_FOLLOWED))
       await this.addDecisionsOf(item, WEIGHT.inheritedDecision);
     return [];
@@ -113,10 +112,10 @@ class Gatherer {
   /** `share` is less than 1 for a file that is only near the target. */
   private async addCiting(path: string, label: string, share: number): Promise<void> {
     for (const { item, pattern, symbol } of await this.ctx.use(Citations).citing(path)) {
-      const isThread = item.kind === THREAD_KIND;
-      if ((isThread && item.status === 'resolved') || isRetiredMemory(item) || item.kind === 'run') continue;
+      const isThread = item.role === 'thread';
+      if ((isThread && item.phase === 'done') || isRetiredNote(item) || item.role === 'record') continue;
       const other =
-        item.kind === MEMORY_KIND ? WEIGHT.memory : isOpenTask(item) ? WEIGHT.openWork : WEIGHT.closedWork;
+        item.role === 'note' ? WEIGHT.memory : isOpenTask(item) ? WEIGHT.openWork : WEIGHT.closedWork;
       const weight = isThread ? WEIGHT.openThread : isDecision(item) ? WEIGHT.citesFile : other;
       const isInFolder = pattern.startsWith(`${path}/`);
       const isExact = pattern === path || isInFolder;
@@ -185,8 +184,8 @@ class Gatherer {
   }
 }
 
-function isRetiredMemory(item: Item): boolean {
-  return item.kind === MEMORY_KIND && isRetired(item);
+function isRetiredNote(item: Item): boolean {
+  return item.role === 'note' && isRetired(item);
 }
 
 /** With `recall` off, only the memories that cite or link count, and no store is searched. */

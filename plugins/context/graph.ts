@@ -1,15 +1,11 @@
-import { posix } from 'node:path';
 import type { Item, PluginContext } from '../../src/api';
-import { Citations, isRetired, isTask, type Commit, type History } from '../citations/contract';
-import { DOCUMENT_KIND, type DocumentData } from '../documents/contract';
-import { Tasks, type Task } from '../tasks/contract';
+import { Citations, type Commit, type History } from '../citations/contract';
 
 /** Links beyond this many in one item are not followed. */
 const MAX_LINKS = 100;
 const MAX_COMMITS = 200;
 /** A commit that changed more files than this was a sweep, and says nothing about any one of them. */
 const SWEEP = 100;
-const NOT_YET = ['draft', 'proposed', 'review', 'in-review', 'todo'];
 
 export interface Family {
   ancestors: Item[];
@@ -18,9 +14,8 @@ export interface Family {
   blocked: Item[];
 }
 
-export function isDecision(item: Item): boolean {
-  return item.kind.endsWith(DOCUMENT_KIND) && !isTask(item);
-}
+export const isDecision = ({ role }: Item): boolean => role === 'decision';
+export const isRetired = ({ phase }: Item): boolean => phase === 'dropped';
 
 /** The ties between items and files, for one question. Without git it goes by links alone. */
 export class Graph {
@@ -44,16 +39,12 @@ export class Graph {
   }
 
   async family(item: Item): Promise<Family> {
-    const relations = item.kind === 'task' ? await this.ctx.useOptional(Tasks)?.relations() : undefined;
-    const task = relations?.get(item.id);
-    if (!relations || !task) return { ancestors: [], children: [], blockers: [], blocked: [] };
-    const itemsOf = async (tasks: readonly Task[]): Promise<Item[]> =>
-      (await Promise.all(tasks.slice(0, MAX_LINKS).map(({ path }) => this.ctx.catalog.at(path)))).flat();
+    const graph = await this.ctx.catalog.graph();
     return {
-      ancestors: await itemsOf(relations.ancestorsOf(task)),
-      children: await itemsOf(relations.childrenOf(task)),
-      blockers: await itemsOf(relations.blockersOf(task)),
-      blocked: await itemsOf(relations.blockedBy(task)),
+      ancestors: graph.ancestorsOf(item).slice(0, MAX_LINKS),
+      children: graph.childrenOf(item).slice(0, MAX_LINKS),
+      blockers: graph.blockersOf(item).slice(0, MAX_LINKS),
+      blocked: graph.blockedBy(item).slice(0, MAX_LINKS),
     };
   }
 
@@ -97,27 +88,20 @@ export class Graph {
     );
   }
 
-  /** The documents that replace one, by either's frontmatter. One that is still a proposal replaces only a retired one. */
+  /** What replaces an item. Unless the item agrees, a proposal replaces only a retired one, and a rejected one none. */
   async successorsOf(item: Item): Promise<Item[]> {
-    const resolve = async (from: Item, targets: string[] = []): Promise<Item[]> =>
-      (await Promise.all(targets.map(target => this.ctx.catalog.resolve(target, from.path)))).flatMap(
-        link => link?.item ?? [],
-      );
-    const successors = await resolve(item, (item.data as DocumentData).supersededBy);
-    for (const other of await this.incoming(item)) {
-      const replaced = isDecision(other) ? await resolve(other, (other.data as DocumentData).supersedes) : [];
-      const isInForce =
-        other.status !== 'rejected' && (isRetired(item) || !NOT_YET.includes(other.status ?? ''));
-      if (isInForce && replaced.some(({ key }) => key === item.key)) successors.push(other);
-    }
-    return successors;
+    const graph = await this.ctx.catalog.graph();
+    const agrees = item.links.some(({ type }) => type === 'superseded-by');
+    return graph.successorsOf(item).filter(other => {
+      if (agrees) return true;
+      if (isRetired(other)) return graph.successorsOf(other).length > 0;
+      return isRetired(item) || (other.phase !== 'open' && other.phase !== 'active');
+    });
   }
 
   private async isRecord(path: string): Promise<boolean> {
-    return (
-      path.startsWith('.vector/') ||
-      (['.md', '.json'].includes(posix.extname(path)) && (await this.ctx.catalog.at(path)).length > 0)
-    );
+    if (path.startsWith('.vector/')) return true;
+    return (await this.ctx.catalog.at(path)).some(({ role }) => role !== undefined && role !== 'note');
   }
 
   private history(): Promise<History | undefined> {

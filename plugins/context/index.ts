@@ -1,6 +1,7 @@
 import { definePlugin, requireTarget } from '../../src/api';
 import { AgentLauncher } from '../agent-launcher/contract';
 import { assemble, type Context } from './assemble';
+import { Contexts } from './contract';
 import { MAX_ENTRIES, gather } from './gather';
 import { neighbourhoodSection } from './neighbourhood';
 import { TheContext, type ContextService } from './service';
@@ -19,6 +20,9 @@ export default definePlugin<{ budget: number }>({
       },
     };
     ctx.provide(TheContext, service);
+    ctx.provide(Contexts, {
+      textFor: async (name, options) => (await service.contextOf(name, options)).text,
+    });
     ctx.pages.addSection(neighbourhoodSection(ctx));
     ctx.actions.handle<{ target: string; budget?: number }, Context>('context.get', {
       run: ({ target, budget }) => service.contextOf(target, { budget }),

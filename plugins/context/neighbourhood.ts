@@ -1,5 +1,4 @@
-import { html, type Html, type Item, type PageSection, type PluginContext } from '../../src/api';
-import { isOpenTask } from '../citations/contract';
+import { html, isOpenTask, type Html, type Item, type PageSection, type PluginContext } from '../../src/api';
 import { Graph } from './graph';
 
 export const ANCHOR = 'vector-neighbourhood';

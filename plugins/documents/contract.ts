@@ -5,7 +5,9 @@ import {
   token,
   type Disposable,
   type Item,
+  type Phase,
   type Problem,
+  type Role,
 } from '../../src/api';
 
 export const DOCUMENT_KIND = 'document';
@@ -22,6 +24,8 @@ export interface DocumentType {
   codeWidth: number;
   /** In declared order. Empty unless the layout is `status`. */
   statuses: string[];
+  /** What its own statuses mean, where the usual words do not tell. */
+  phases?: Record<string, Phase>;
   initialStatus?: string;
   description?: string;
   tags: string[];
@@ -133,6 +137,15 @@ export function documentAt(path: string): DocumentFile | undefined {
   const [, code, slug = ''] = /^(\d+)(?:-(.+))?$/.exec(id.slice(type.length + 1)) ?? [];
   if (code === undefined) return undefined;
   return { path, id, type, code, slug, group, ...(owner && { package: owner }) };
+}
+
+/** A document's type and number, which no rename changes. */
+export function shortNameOf({ type, code }: DocumentFile): string {
+  return `${type}-${Number(code)}`.toLowerCase();
+}
+
+export function roleOfType(type: string): Role {
+  return type === 'task' ? 'task' : 'decision';
 }
 
 export function compareDocuments(a: DocumentFile, b: DocumentFile): number {

@@ -1,7 +1,10 @@
 import type { Problem } from '../../src/api';
 import type { DocumentData, DocumentType } from './contract';
 
-export type TypeShape = Pick<DocumentType, 'name' | 'layout' | 'statuses' | 'codeWidth' | 'guessed'>;
+export type TypeShape = Pick<
+  DocumentType,
+  'name' | 'layout' | 'statuses' | 'phases' | 'codeWidth' | 'guessed'
+>;
 
 export interface ParserOptions {
   types: TypeShape[];

@@ -1,8 +1,26 @@
-import { lineAt, type ItemDraft, type ItemParser, type Outline } from '../../src/api';
+import {
+  lineAt,
+  wikilinkAt,
+  type ItemDraft,
+  type ItemLink,
+  type ItemParser,
+  type LinkType,
+  type Outline,
+} from '../../src/api';
 import { inspect } from './checks/inspect';
-import { documentAt, type DocumentFile } from './contract';
+import { documentAt, roleOfType, shortNameOf, type DocumentFile } from './contract';
 import type { DocumentFacts, ParserOptions, TypeShape } from './facts';
 import { mayMention, mentionsIn } from './prose';
+
+const LINK_FIELDS: Record<string, LinkType> = {
+  supersedes: 'supersedes',
+  superseded_by: 'superseded-by',
+  'superseded-by': 'superseded-by',
+  parent: 'parent',
+  blocks: 'blocks',
+  blocked_by: 'blocked-by',
+  'blocked-by': 'blocked-by',
+};
 
 /** A template's fields describe its product, with `<placeholders>`. */
 function realText(value: unknown): string | undefined {
@@ -16,8 +34,28 @@ function textsOf(value: unknown): string[] {
 /** Without quotes, YAML reads `[[id]]` as a list in a list. */
 function targetsOf(value: unknown): string[] {
   return textsOf([value].flat(3))
-    .map(text => text.replace(/^\[\[|(\|.*)?\]\]$/g, ''))
+    .map(text => wikilinkAt(text)?.target ?? text.replace(/\|.*/, ''))
     .filter(text => !/^(null|~)$/.test(text));
+}
+
+/** The links that the frontmatter gives a meaning get their type, and are added if they did not look like links. */
+function linksOf({ links, frontmatter }: Outline): ItemLink[] {
+  const all: (ItemLink & { syntax: string })[] = links.map(link => ({ ...link }));
+  for (const [field, type] of Object.entries(LINK_FIELDS)) {
+    for (const target of targetsOf(frontmatter?.fields[field])) {
+      const link = all.find(one => one.syntax === 'frontmatter' && one.target === target && !one.type);
+      if (link) link.type = type;
+      else
+        all.push({
+          target,
+          type,
+          tentative: true,
+          line: frontmatter?.lineOf([field]) ?? 1,
+          syntax: 'frontmatter',
+        });
+    }
+  }
+  return all.map(({ syntax: _syntax, ...link }) => link);
 }
 
 function draftOf(
@@ -26,7 +64,7 @@ function draftOf(
   outline: Outline,
 ): ItemDraft<DocumentFacts> {
   const fields = outline.frontmatter?.fields ?? {};
-  const { title, status, tags, files } = fields;
+  const { title, tags, files } = fields;
   const group = file.group.split('/')[0] || undefined;
   const data: DocumentFacts = { type: file.type };
   if (type?.layout === 'category' && !type.guessed) data.category = group;
@@ -37,13 +75,21 @@ function draftOf(
   if (supersedes.length > 0) data.supersedes = supersedes;
   if (supersededBy.length > 0) data.supersededBy = supersededBy;
   const isLayoutKnown = type && !type.guessed;
+  const status = isLayoutKnown ? (type.layout === 'status' ? group : undefined) : realText(fields.status);
   return {
     id: file.package ? `${file.package}/${file.id}` : file.id,
     title: realText(title) ?? (file.slug || file.id),
-    status: isLayoutKnown ? (type.layout === 'status' ? group : undefined) : realText(status),
+    status,
+    role: roleOfType(file.type),
+    phase: status === undefined ? undefined : new Map(Object.entries(type?.phases ?? {})).get(status),
+    type: file.type,
+    priority: realText(fields.priority),
+    checklist: outline.checklist,
+    updated: realText(fields.updated) ?? realText(fields.created),
+    ...(file.package ? { external: true } : { name: shortNameOf(file) }),
     tags: textsOf(tags),
     files: textsOf(files),
-    links: outline.links.map(({ target, line, tentative }) => ({ target, line, tentative })),
+    links: linksOf(outline),
     data,
   };
 }

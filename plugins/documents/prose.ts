@@ -1,5 +1,5 @@
 // Offsets in a file's own text, for edits. The outline says which lines are prose; code is never among the results.
-import type { Outline } from '../../src/api';
+import { linksIn, linksInFile, replaceSpans, type Outline } from '../../src/api';
 
 /** `text` stands at the offset `from`. */
 export interface Span {
@@ -14,8 +14,7 @@ export interface Replacement extends Span {
 const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)/g;
 /** An unclosed comment takes the rest, so that a run of `<!--` does not cost a search each. */
 const CODE_OR_COMMENT = new RegExp(`${CODE_OR_ESCAPE.source}|<!--[^]*?(?:-->|$)`, 'g');
-const WIKILINK = /(?<=\[\[)[^[\]\n|#]+?(?=(?:#[^[\]\n|]*)?(?:\\?\|[^[\]\n]*)?\]\](?!\())/g;
-const LINK_OR_TAG = /\[\[[^[\]]*\]\]|\[[^[\]]*\](?:\([^()]*\))?|\]\([^()]*\)|<[^<>]*>|:\/\/\S+/g;
+const BRACKETS_OR_ADDRESS = /\[[^[\]]*\]|<[^<>]*>|:\/\/\S+/g;
 const WORD = /[\p{L}\p{N}_/-]+/gu;
 const ID_SHAPE = /-\d+-./;
 
@@ -51,12 +50,9 @@ export function proseOf(text: string, { prose }: Outline): Span[] {
 
 /** The target of each wikilink, without anchor and label. */
 export function wikilinksIn(text: string, outline: Outline): Span[] {
-  return proseOf(text, outline)
-    .flatMap(span => matchesIn(span, WIKILINK))
-    .map(span => ({
-      from: span.from + span.text.length - span.text.trimStart().length,
-      text: span.text.trim(),
-    }));
+  return linksInFile(text, outline)
+    .filter(({ syntax, target }) => syntax === 'wikilink' && !target.startsWith('#'))
+    .map(({ targetFrom, target }) => ({ from: targetFrom, text: target.replace(/\s*#.*/, '') }));
 }
 
 /** Whole words that have the shape of a full id, and are not part of a file's name. */
@@ -67,26 +63,28 @@ export function idsIn(span: Span): Span[] {
   });
 }
 
+/** Blanks out links, other brackets, tags and addresses. Offsets stay. */
+function withoutMarkup(text: string): string {
+  const links = linksIn(text).map(({ from, to }) => ({ from, to, by: '\0'.repeat(to - from) }));
+  return replaceSpans(text, links).replace(BRACKETS_OR_ADDRESS, blank);
+}
+
 /** A quick test that spares most documents the work of {@link mentionsIn}. */
 export function mayMention({ prose }: Outline): boolean {
-  return prose.some(({ source }) => ID_SHAPE.test(source) && ID_SHAPE.test(source.replace(LINK_OR_TAG, ' ')));
+  return prose.some(({ source }) => ID_SHAPE.test(source) && ID_SHAPE.test(withoutMarkup(source)));
 }
 
 /** Ids in the body that are not links yet, and that brackets would turn into links. */
 export function mentionsIn(text: string, outline: Outline): Span[] {
   return proseOf(text, outline)
-    .flatMap(span => idsIn({ ...span, text: span.text.replace(LINK_OR_TAG, blank) }))
+    .flatMap(span => idsIn({ ...span, text: withoutMarkup(span.text) }))
     .filter(span => /^\p{L}/u.test(span.text) && text[span.from + span.text.length] !== '(');
 }
 
 /** Of two replacements that overlap, the first wins. */
 export function applyReplacements(text: string, replacements: readonly Replacement[]): string {
-  let result = '';
-  let done = 0;
-  for (const { from, text: old, by } of replacements.toSorted((a, b) => a.from - b.from)) {
-    if (from < done) continue;
-    result += text.slice(done, from) + by;
-    done = from + old.length;
-  }
-  return result + text.slice(done);
+  return replaceSpans(
+    text,
+    replacements.map(({ from, text: old, by }) => ({ from, to: from + old.length, by })),
+  );
 }

@@ -1,5 +1,12 @@
 import schema from '../../schemas/document-types.schema.json';
-import { isRecord, type ConfigDefinition, type SchemaFault, type Schemas } from '../../src/api';
+import {
+  PHASES,
+  isRecord,
+  type ConfigDefinition,
+  type Phase,
+  type SchemaFault,
+  type Schemas,
+} from '../../src/api';
 import { TYPES_PATH, type DocumentType, type VaultConfig } from './contract';
 import { isFolderName } from './names';
 
@@ -16,6 +23,12 @@ function textOf(value: unknown): string | undefined {
 
 function textsOf(value: unknown): string[] {
   return Array.isArray(value) ? [...new Set(value.flatMap(item => textOf(item) ?? []))] : [];
+}
+
+function phasesOf(value: unknown): Record<string, Phase> | undefined {
+  if (!isRecord(value)) return undefined;
+  const valid = Object.entries(value).filter(([, phase]) => PHASES.includes(phase as Phase));
+  return Object.fromEntries(valid) as Record<string, Phase>;
 }
 
 /** A type survives any fault that still leaves it clear where its documents lie. */
@@ -41,6 +54,7 @@ function readType(
     layout,
     codeWidth: isWidth ? width : DEFAULT_CODE_WIDTH,
     statuses: statuses.filter(isFolderName),
+    phases: phasesOf(entry.phases),
     initialStatus: textOf(entry['initial-status']),
     description: textOf(entry.description),
     tags: textsOf(entry.tags),

@@ -2,6 +2,7 @@ import { filter, merge, type Observable } from 'rxjs';
 import {
   WorkbenchError,
   didYouMean,
+  phaseOf,
   token,
   touches,
   type ConfigFile,
@@ -9,13 +10,17 @@ import {
   type Item,
   type PluginContext,
   type SourceHandle,
+  type StatusSet,
 } from '../../src/api';
+import { withStatus } from './changes/status';
 import {
   DOCUMENT_KIND,
   PACKAGES_FOLDER,
   PACKAGE_DOCUMENT_KIND,
   TYPES_PATH,
   documentAt,
+  roleOfType,
+  shortNameOf,
   type DocumentFile,
   type DocumentType,
   type DocumentsService,
@@ -23,7 +28,7 @@ import {
 } from './contract';
 import type { DocumentFacts, ParserOptions } from './facts';
 import { Listing } from './listing';
-import { packageOf, parseReference } from './names';
+import { packageOf, parseReference, pathFor } from './names';
 import { DEFAULT_CODE_WIDTH, typesConfig, type Declared } from './types-config';
 
 const NO_PATHS: readonly string[] = [];
@@ -179,10 +184,11 @@ export class Vault implements DocumentsService {
 
   private follow(types: readonly DocumentType[]): void {
     const options: ParserOptions = {
-      types: types.map(({ name, layout, statuses, codeWidth, guessed }) => ({
+      types: types.map(({ name, layout, statuses, phases, codeWidth, guessed }) => ({
         name,
         layout,
         statuses,
+        phases,
         codeWidth,
         guessed,
       })),
@@ -202,9 +208,25 @@ export class Vault implements DocumentsService {
       pattern: '*/**/*.md',
       options,
       idOf: path => documentAt(path)?.id,
+      nameOf(path) {
+        const file = documentAt(path);
+        return file && shortNameOf(file);
+      },
+      statuses: () => types.map(statusSetOf),
+      withStatus: (text, _item, status) => withStatus(text, status),
+      pathWithStatus: ({ type = '', id }, status) => pathFor(type, status, id),
     });
     this.own = { signature, source };
   }
+}
+
+function statusSetOf({ name: type, statuses, phases = {} }: DocumentType): StatusSet {
+  const [role, declared] = [roleOfType(type), new Map(Object.entries(phases))];
+  return {
+    type,
+    role,
+    statuses: statuses.map(name => ({ name, phase: declared.get(name) ?? phaseOf(name, role) })),
+  };
 }
 
 export function unknownType(name: string, types: readonly DocumentType[]): WorkbenchError {

@@ -1,21 +1,16 @@
 import { posix } from 'node:path';
-import { readFrontmatter, type Catalog, type Item } from '../../src/api';
-import {
-  isOpenTask,
-  isRetired,
-  isTask,
-  nameOf,
-  namesIn,
-  type Citation,
-  type History,
-} from '../citations/contract';
+import { isOpenTask, linksIn, readFrontmatter, type Catalog, type Item, type ItemLink } from '../../src/api';
+import { namesIn, type Citation, type History } from '../citations/contract';
 import type { Basis } from './model';
 
 /** Threads follow their code by themselves, and a finished task stays true of its time. */
 export function canDrift(item: Item): boolean {
-  if (!['document', 'task', 'memory'].includes(item.kind) || item.path === '') return false;
-  return isTask(item) ? isOpenTask(item) : !isRetired(item);
+  if (item.path === '' || item.external) return false;
+  return isOpenTask(item) || ((item.role === 'decision' || item.role === 'note') && item.phase !== 'dropped');
 }
+
+/** A task's place among other tasks is nothing that it rests on. */
+const isPlain = ({ type }: ItemLink): boolean => type === undefined;
 
 function cites(text: string, { written }: Citation): boolean {
   const after = (start: string, rest: RegExp): boolean =>
@@ -23,6 +18,7 @@ function cites(text: string, { written }: Citation): boolean {
   return (
     after(`[[${written}`, /^\s*[\]#|\\]/) ||
     text.slice(0, readFrontmatter(text)?.bodyOffset ?? 0).includes(written) ||
+    text.includes(`\`${written.replace(/^\//, '')}`) ||
     // A Markdown link, which the catalog spells from the root.
     (written.startsWith('/') && after(posix.basename(written), /^\/?[)#>]/))
   );
@@ -45,7 +41,7 @@ export function citedFiles(citations: readonly Citation[], history: History): Ba
   });
 }
 
-/** Finds the documents that open tasks link to, resolving each distinct link once. */
+/** Finds the decisions that open tasks link to, resolving each distinct link once. */
 export class RestedOn {
   private readonly byTarget = new Map<string, Basis | undefined>();
   private readonly byId: Map<string, Item>;
@@ -55,18 +51,18 @@ export class RestedOn {
     private readonly catalog: Catalog,
     items: readonly Item[],
   ) {
-    this.byId = new Map(items.filter(({ kind }) => kind === 'document').map(item => [item.id, item]));
+    this.byId = new Map(items.filter(({ role }) => role === 'decision').map(item => [item.id, item]));
   }
 
   mayRest(item: Item): boolean {
-    return isOpenTask(item) && item.links.some(({ target }) => !target.startsWith('task:'));
+    return isOpenTask(item) && item.links.some(isPlain);
   }
 
   async of(item: Item, history: History): Promise<Basis[]> {
     const bases = new Set<Basis>();
-    for (const link of this.mayRest(item) ? item.links : []) {
+    for (const link of this.mayRest(item) ? item.links.filter(isPlain) : []) {
       const [target = ''] = link.target.split('#');
-      if (target === '' || target.startsWith('task:')) continue;
+      if (target === '') continue;
       const key = target.startsWith('.') ? `${item.path}\n${target}` : target;
       if (!this.byTarget.has(key)) this.byTarget.set(key, await this.basisOf(target, item.path, history));
       const basis = this.byTarget.get(key);
@@ -77,20 +73,23 @@ export class RestedOn {
 
   private async basisOf(target: string, from: string, history: History): Promise<Basis | undefined> {
     const item = this.byId.get(target) ?? (await this.catalog.resolve(target, from))?.item;
-    if (item && (item.kind !== 'document' || isTask(item))) return undefined;
+    if (item && (item.role !== 'decision' || item.external || item.path === from)) return undefined;
     // A link that is broken may name a document that was deleted.
     const numbered = /^([a-z][a-z-]*?)-0*(\d+)/.exec(target);
     const path = item?.path ?? (numbered && history.lineageOf(`${numbered[1]}-${numbered[2]}`).at(-1)?.path);
     if (!path) return undefined;
-    const name = nameOf({ id: path, path });
-    return { path, name, isDocument: true, isIn: text => this.linkedIn(text).has(name) };
+    const name = item ? item.name : `${numbered?.[1]}-${numbered?.[2]}`;
+    const isIn = (text: string): boolean =>
+      name ? this.linkedIn(text).has(name) : text.includes(posix.basename(target));
+    return { path, name: name ?? path, isDocument: true, isIn };
   }
 
   /** One text is asked about each of its documents in turn. */
   private linkedIn(text: string): Set<string> {
     if (this.last?.text !== text) {
-      const links = text.match(/\[\[[^\]\n]*|\]\([^)\n]*|^\uFEFF?---[^]*?\n---/g) ?? [];
-      this.last = { text, names: namesIn(links.join(' ')) };
+      const frontmatter = text.slice(0, readFrontmatter(text)?.bodyOffset ?? 0);
+      const targets = linksIn(text).map(({ target }) => target);
+      this.last = { text, names: namesIn([frontmatter, ...targets].join(' ')) };
     }
     return this.last.names;
   }

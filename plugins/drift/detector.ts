@@ -144,7 +144,7 @@ export class Detector {
     for (const item of candidates) {
       await giveWay();
       const bases = [...citedFiles(cited.get(item) ?? [], history), ...(await restedOn.of(item, history))];
-      claims.set(item.path, { item, bases: [...(claims.get(item.path)?.bases ?? []), ...bases] });
+      claims.set(`${item.path} ${item.key}`, { item, bases });
     }
     return { ...state, claims: [...claims.values()].sort((a, b) => (a.item.key < b.item.key ? -1 : 1)) };
   }

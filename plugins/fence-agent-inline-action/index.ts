@@ -36,7 +36,9 @@ function addHeadingAction(ctx: PluginContext<Settings>, buttons: AgentButtons): 
     id: 'heading-agent',
     place: 'heading',
     // Not a package's documents: they are copies, which the next sync would overwrite.
-    appliesTo: ({ item }) => item?.kind === 'document',
+    appliesTo: ({ item }) =>
+      (item !== undefined && !item.external && item.role === 'decision') ||
+      (item?.type === 'task' && item.role === 'task'),
     async load(block) {
       if (!prompts.has(block.page)) prompts.set(block.page, ctx.catalog.resolve(prompt));
       return (await prompts.get(block.page))?.item ? buttons.runsOf(block) : undefined;

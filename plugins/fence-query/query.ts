@@ -1,10 +1,19 @@
-import { WorkbenchError, didYouMean, isRecord, type Item, type PluginContext } from '../../src/api';
+import {
+  WorkbenchError,
+  didYouMean,
+  isRecord,
+  wikilinkAt,
+  type Item,
+  type PluginContext,
+} from '../../src/api';
 import { Search } from '../search/contract';
 
-export type Column = 'id' | 'title' | 'kind' | 'type' | 'status' | 'tags';
+export type Column = 'id' | 'title' | 'kind' | 'type' | 'status' | 'phase' | 'tags';
 type AnyOf = string | number | (string | number)[];
 
-export interface Query extends Partial<Record<'kind' | 'type' | 'status' | 'priority' | 'tag', AnyOf>> {
+export interface Query extends Partial<
+  Record<'kind' | 'role' | 'type' | 'status' | 'phase' | 'priority' | 'tag', AnyOf>
+> {
   link?: string;
   text?: string | number;
   view?: 'table' | 'list';
@@ -14,8 +23,9 @@ export interface Query extends Partial<Record<'kind' | 'type' | 'status' | 'prio
   limit?: number;
 }
 
-function factOf({ data }: Item, name: string): string {
-  return isRecord(data) && typeof data[name] === 'string' ? data[name] : '';
+/** A source that was written before items had these keeps them in its data. */
+function factOf({ data, ...item }: Item, name: 'type' | 'priority'): string {
+  return item[name] ?? (isRecord(data) && typeof data[name] === 'string' ? data[name] : '');
 }
 
 export function cellOf(item: Item, column: Column): string {
@@ -49,11 +59,13 @@ export async function runQuery(ctx: PluginContext, query: Query, from: string): 
     item =>
       matches(query.type, [cellOf(item, 'type')]) &&
       matches(query.status, [cellOf(item, 'status')]) &&
+      matches(query.role, [item.role ?? '']) &&
+      matches(query.phase, [item.phase ?? '']) &&
       matches(query.priority, [factOf(item, 'priority')]) &&
       matches(query.tag, item.tags),
   );
   if (query.link !== undefined) {
-    const name = query.link.replace(/^\[\[(.*)\]\]$/, '$1');
+    const name = wikilinkAt(query.link)?.target ?? query.link;
     const target = await ctx.catalog.resolve(name === 'this' ? `/${from}` : name, from);
     if (!target)
       throw new WorkbenchError('broken-link', `Nothing is called "${query.link}". Correct "link".`);

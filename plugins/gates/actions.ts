@@ -1,18 +1,19 @@
 import { WorkbenchError, requireItem, type PluginContext, type TextStyle } from '../../src/api';
-import { Tasks } from '../tasks/contract';
 import { Audit } from './audit';
 import type { ChecksFile } from './config';
 import { CHECKS_PATH, type CheckState } from './contract';
-import type { Gatekeeper, Need } from './keeper';
+import type { Gatekeeper } from './keeper';
 import type { Passage, Records } from './records';
+import type { Need, Requirements } from './requirements';
 import { summaryOf, type CheckResult, type CheckRunner } from './runner';
-import { subjectIn, type Subject } from './subject';
+import { subjectOf, type Subject } from './subject';
 
 export interface Parts {
   config: ChecksFile;
   runner: CheckRunner;
   keeper: Gatekeeper;
   records: Records;
+  requirements: Requirements;
 }
 
 /** An item before one gate. Once it has passed, what it needed no longer matters. */
@@ -59,19 +60,14 @@ function formatResult(result: CheckResult, style: TextStyle): string {
 }
 
 export function handleActions(ctx: PluginContext, parts: Parts): void {
-  const { actions, catalog, files } = ctx;
+  const { actions, catalog } = ctx;
   const { config, runner, keeper, records } = parts;
 
   async function subjectNamed(id: string): Promise<Subject> {
     const item = await requireItem(catalog, id);
-    const subject =
-      item.path.endsWith('.md') &&
-      (await subjectIn(ctx, item.path, await files.read(item.path, { unsaved: true })));
+    const subject = await subjectOf(ctx, item);
     if (subject) return subject;
-    throw new WorkbenchError(
-      'no-status',
-      `${item.id} is not a task or a document with a status, so no gate applies.`,
-    );
+    throw new WorkbenchError('no-status', `${item.id} has no status, so no gate applies.`);
   }
 
   actions.handle<{ name: string; for?: string }, CheckResult>('check.run', {
@@ -136,8 +132,7 @@ export function handleActions(ctx: PluginContext, parts: Parts): void {
       await keeper.overriding<unknown>(subject, status, reason.trim(), async () => {
         if (subject.status === status)
           return (await new Audit(ctx, records).passageOf(subject, status)) ?? keeper.admit(subject, status);
-        if (subject.kind === 'task') return ctx.useOptional(Tasks)?.update(subject.id, { status });
-        return actions.run('doc.status', { id: subject.id, status }, call);
+        return catalog.setStatus(subject, status);
       });
       return { id: subject.id, status, ...(await records.passages(subject))[status] };
     },

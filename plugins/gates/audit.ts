@@ -1,10 +1,18 @@
 import type { Item, PluginContext } from '../../src/api';
 import { Citations, recordPath, type History, type Version } from '../citations/contract';
-import { DOCUMENT_KIND } from '../documents/contract';
 import { Git } from '../git/contract';
 import type { Gate } from './config';
-import type { Named, Passage, Records } from './records';
-import { covers, has, subjectIn, type Subject } from './subject';
+import type { Passage, Records } from './records';
+import {
+  counterpart,
+  covers,
+  gatesFor,
+  has,
+  subjectOf,
+  subjectsIn,
+  type OwnGate,
+  type Subject,
+} from './subject';
 
 interface Past {
   history: History;
@@ -23,16 +31,21 @@ export class Audit {
   ) {}
 
   /** The items that have a gated status, have no record of passing, and did not have it before the gate's day. */
-  async unproven(gates: readonly Gate[]): Promise<{ subject: Subject; status: string }[]> {
-    const found = new Map<string, { subject: Subject; status: string }>();
-    for (const item of await this.items()) {
-      for (const gate of gates) {
-        if (item.status !== gate.status || !covers(gate, { kind: item.kind, type: item.data.type })) continue;
+  async unproven(gates: readonly Gate[]): Promise<{ subject: Subject; gate: OwnGate }[]> {
+    const { catalog } = this.ctx;
+    const paths = await catalog.paths();
+    const found = new Map<string, { subject: Subject; gate: OwnGate }>();
+    for (const item of await catalog.list()) {
+      // Other tools change their files without asking us.
+      if (item.status === undefined || !gates.some(gate => covers(gate, item)) || paths.isForeign(item.path))
+        continue;
+      for (const gate of gatesFor(gates, item, await catalog.statusesOf(item))) {
+        // Most such items were closed before a gate on another kind's status reached them.
+        if (item.status !== gate.status || (gate.isImplied && gate.kind !== item.kind)) continue;
         if ((await this.isUntouchedSince(item, gate)) || (await this.passageOf(item, gate.status))) continue;
-        const text = await this.ctx.files.read(item.path).catch(() => undefined);
-        const subject = await subjectIn(this.ctx, item.path, text);
+        const subject = await subjectOf(this.ctx, item).catch(() => undefined);
         if (subject && !(gate.since && (await this.closedBefore(subject, Date.parse(gate.since)))))
-          found.set(item.path, { subject, status: gate.status });
+          found.set(`${item.path} ${item.key}`, { subject, gate });
       }
     }
     return [...found.values()];
@@ -41,19 +54,16 @@ export class Audit {
   /** The records of statuses that their items no longer have, as after a direct edit or an Undo. */
   async leftOver(): Promise<{ item: Item; status: string }[]> {
     const found = [];
-    for (const item of await this.records.recorded(await this.items())) {
+    for (const item of await this.records.recorded(await this.ctx.catalog.list())) {
       const others = Object.keys(await this.records.passages(item)).filter(status => status !== item.status);
-      const subject =
-        others.length > 0
-          ? await subjectIn(this.ctx, item.path, await this.ctx.files.read(item.path, { unsaved: true }))
-          : undefined;
+      const subject = others.length > 0 ? await subjectOf(this.ctx, item) : undefined;
       for (const status of others) if (subject && !has(subject, status)) found.push({ item, status });
     }
     return found;
   }
 
   /** A record says nothing of a second closing, so it is void once git has seen the item reopened. */
-  async passageOf(item: Named, status: string): Promise<Passage | undefined> {
+  async passageOf(item: Item, status: string): Promise<Passage | undefined> {
     const passage = (await this.records.passages(item))[status];
     const past = passage && (await this.readPast());
     const record = recordPath('gates', item);
@@ -62,13 +72,8 @@ export class Audit {
     const later = past.history
       .lineageOf(item.path)
       .filter(({ commit }) => commit !== written && past.history.isAncestor(written, commit));
-    const held = await this.heldIn(past.isUncommitted(item.path) ? later : later.slice(0, -1), status);
+    const held = await this.heldIn(item, past.isUncommitted(item.path) ? later : later.slice(0, -1), status);
     return held.includes(false) ? undefined : passage;
-  }
-
-  private async items(): Promise<Item<{ type: string }>[]> {
-    const lists = ['task', DOCUMENT_KIND].map(kind => this.ctx.catalog.list<{ type: string }>(kind));
-    return (await Promise.all(lists)).flat();
   }
 
   private async isUntouchedSince({ path }: Item, { since }: Gate): Promise<boolean> {
@@ -80,21 +85,24 @@ export class Audit {
   /** A direct edit need not touch the item's own dates, so they count only where git never saw it open. */
   private async closedBefore(subject: Subject, day: number): Promise<boolean> {
     const versions = (await this.readPast())?.history.lineageOf(subject.path) ?? [];
-    const lastOpen = (await this.heldIn(versions, subject.status)).lastIndexOf(false);
+    const lastOpen = (await this.heldIn(subject, versions, subject.status)).lastIndexOf(false);
     const closing = versions[lastOpen + 1]?.commit;
     if ((closing?.time ?? Date.now()) < day) return true;
-    const saysSo = lastOpen === -1 && Date.parse(subject.dated) < day;
+    const saysSo = lastOpen === -1 && Date.parse(subject.updated ?? '') < day;
     if (saysSo && closing?.isBoundary) this.takenOnTrust++;
     return saysSo;
   }
 
   /** Whether each version had the status. One that cannot be read as an item is not held against it. */
-  private async heldIn(versions: readonly Version[], status: string): Promise<boolean[]> {
+  private async heldIn(item: Item, versions: readonly Version[], status: string): Promise<boolean[]> {
     if (versions.length === 0) return [];
     const blobs = await this.ctx.use(Git).blobs(versions.flatMap(({ blob }) => blob ?? []));
     return Promise.all(
       versions.map(async ({ path, blob }) => {
-        const subject = await subjectIn(this.ctx, path, blobs.get(blob ?? '')?.toString());
+        const subject = counterpart(
+          item,
+          await subjectsIn(this.ctx, path, blobs.get(blob ?? '')?.toString()),
+        );
         return subject === undefined || has(subject, status);
       }),
     );

@@ -1,5 +1,5 @@
 import schema from '../../schemas/checks.schema.json';
-import { WorkbenchError, didYouMean, type ConfigFile, type PluginContext } from '../../src/api';
+import { WorkbenchError, didYouMean, type ConfigFile, type PluginContext, type Problem } from '../../src/api';
 import { CHECKS_PATH } from './contract';
 
 export interface Check {
@@ -29,6 +29,14 @@ interface FileData {
 
 export const CHECK_PREFIX = 'check:';
 
+function brokenBy([problem]: readonly Problem[]): WorkbenchError {
+  const details = { path: CHECKS_PATH, line: problem?.line };
+  return new WorkbenchError('checks-config', problem?.message ?? 'It cannot be read.', details);
+}
+
+/** A plugin's requirement is called `PLUGIN.NAME`. */
+export const isFromPlugin = (need: string): boolean => need.includes('.') && !need.startsWith(CHECK_PREFIX);
+
 export class ChecksFile {
   readonly file: ConfigFile<Rules>;
 
@@ -42,7 +50,7 @@ export class ChecksFile {
         const known = ['checklist', 'threads-resolved', ...checks.map(({ name }) => CHECK_PREFIX + name)];
         for (const [index, gate] of (gates ?? []).entries()) {
           for (const [at, need] of gate.require.entries()) {
-            if (known.includes(need)) continue;
+            if (known.includes(need) || isFromPlugin(need)) continue;
             const message = `"${need}" is not one of ${known.join(', ')}.${didYouMean(need, known)}`;
             report({ path: ['gates', index, 'require', at], message }, 'error');
           }
@@ -57,10 +65,12 @@ export class ChecksFile {
     const { exists, value, problems } = await this.file.read();
     if (!exists) return { checks: [], gates: [] };
     if (value) return value;
-    throw new WorkbenchError('checks-config', problems[0]?.message ?? 'It cannot be read.', {
-      path: CHECKS_PATH,
-      line: problems[0]?.line,
-    });
+    throw brokenBy(problems);
+  }
+
+  async refuseIfBroken(): Promise<void> {
+    const { broken, problems } = await this.file.read();
+    if (broken) throw brokenBy(problems);
   }
 
   async check(name: string): Promise<Check> {

@@ -1,4 +1,4 @@
-import { html, token, type ActionCall, type Html } from '../../src/api';
+import { html, token, type ActionCall, type Disposable, type Html, type Item } from '../../src/api';
 
 export const CHECKS_PATH = '.vector/checks.yaml';
 
@@ -35,6 +35,35 @@ export interface CheckService {
 }
 
 export const Checks = token<CheckService>('gates.checks');
+
+/** Put this in `activateOn` to be started before a gate is checked. */
+export const GATES_TOPIC = 'gates';
+
+export interface GateNeed {
+  /** As the gate spells it. */
+  name: string;
+  met: boolean;
+  /** A phrase, such as "its checklist is ticked". */
+  detail: string;
+}
+
+export interface GateRequirement {
+  /** `PLUGIN.NAME`, as a gate's `require` lists it. */
+  name: string;
+  /** `item` is as it would be after the write. A check that throws is not met. */
+  check(item: Item): Omit<GateNeed, 'name'> | Promise<Omit<GateNeed, 'name'>>;
+}
+
+export interface GateService {
+  /** Pass the result to `ctx.own`. */
+  addRequirement(requirement: GateRequirement): Disposable;
+  /** What the item needs now, to take a status or a phase. None if no gate guards that. */
+  needsOf(item: Item, statusOrPhase: string): Promise<GateNeed[]>;
+  /** The checks that the project defines. */
+  checks(): Promise<{ name: string; command: string }[]>;
+}
+
+export const Gates = token<GateService>('gates');
 
 export function renderMark(tone: 'met' | 'failed' | 'open'): Html {
   const label = { met: 'Met', failed: 'Failed', open: 'Not met' }[tone];

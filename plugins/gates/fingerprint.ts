@@ -4,12 +4,8 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { WorkbenchError, codeOf, type PluginContext } from '../../src/api';
-import { documentAt } from '../documents/contract';
 import { Git, type GitService } from '../git/contract';
 
-/** The workbench's own records, beside the files of items. Team plugins and scripts in `.vector/` count as code. */
-const RECORDS =
-  /^(\.vector\/(evidence|memory|dashboards|runs)\/|\.vector\/[^/]+\.yaml$|\.vector-database\/|\.beans(\/|\.yml$)|\.vscode\/(lighthouse|local)-reviews\/)|(^|\/)\.vwb-[^/]*$/;
 const MAX_FILES_WITHOUT_GIT = 20_000;
 const [LINK, SUBMODULE, EXECUTABLE] = ['120000', '160000', '100755'];
 
@@ -110,11 +106,10 @@ export interface Code {
 
 /** The code as it is on disk now. */
 export async function fingerprint(ctx: PluginContext): Promise<Code> {
-  // Documents are told by their paths, which spares parsing them all.
-  const kinds = ['task', 'workflow'].filter(kind => ctx.catalog.kinds().includes(kind));
-  const items = (await Promise.all(kinds.map(kind => ctx.catalog.list(kind)))).flat();
-  const itemPaths = new Set(items.map(({ path }) => path));
-  const isCode = (path: string): boolean => !RECORDS.test(path) && !itemPaths.has(path) && !documentAt(path);
+  const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
+  // A note such as a README may well be what a check looks at.
+  const records = new Set(items.filter(({ role }) => role && role !== 'note').map(({ path }) => path));
+  const isCode = (path: string): boolean => !records.has(path) && !paths.isData(path);
   const { root } = ctx.project;
   const git = ctx.use(Git);
   const known = await byGit(git, root, isCode).catch(error =>

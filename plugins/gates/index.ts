@@ -1,16 +1,18 @@
 import { auditTime, merge, tap } from 'rxjs';
-import { definePlugin } from '../../src/api';
+import { definePlugin, statusNamed } from '../../src/api';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { ChecksFile } from './config';
-import { Checks, type CheckService } from './contract';
+import { Checks, Gates, type CheckService } from './contract';
 import { evidenceRule } from './evidence-rule';
 import { fingerprint, type Code } from './fingerprint';
 import { Gatekeeper } from './keeper';
 import { Records } from './records';
+import { Requirements } from './requirements';
 import { gateRule } from './rule';
 import { CheckRunner } from './runner';
 import { gateSection } from './section';
+import { subjectOf } from './subject';
 
 const REFRESH_MS = 300;
 
@@ -19,9 +21,22 @@ export default definePlugin({
     const config = new ChecksFile(ctx);
     const records = new Records(ctx.files);
     const runner = new CheckRunner(ctx, records);
-    const keeper = new Gatekeeper(ctx, config, runner, records);
-    const parts = { config, records, runner, keeper };
+    const requirements = new Requirements(ctx, config, runner);
+    const keeper = new Gatekeeper(ctx, config, requirements, records);
+    const parts = { config, records, runner, keeper, requirements };
     ctx.files.guard(write => keeper.guard(write));
+    ctx.provide(Gates, {
+      addRequirement: requirement => requirements.add(requirement),
+      checks: async () => (await config.rules()).checks.map(({ name, run }) => ({ name, command: run })),
+      async needsOf(item, wanted) {
+        const subject = await subjectOf(ctx, item);
+        if (!subject) return [];
+        return keeper.needsOf(
+          subject,
+          subject.statuses.length > 0 ? statusNamed(subject.statuses, wanted) : wanted,
+        );
+      },
+    });
     handleActions(ctx, parts);
     const validation = ctx.useOptional(Validation);
     if (validation)

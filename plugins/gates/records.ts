@@ -12,7 +12,7 @@ export interface Passage {
   override?: { reason: string; missing: string[] };
 }
 
-export type Named = Pick<Item, 'kind' | 'id' | 'path'>;
+export type Named = Pick<Item, 'kind' | 'id' | 'name'>;
 
 const textOf = (record: object): string =>
   `${JSON.stringify({ ...EVIDENCE_FORMAT, ...record }, undefined, 2)}\n`;

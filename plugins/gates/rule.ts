@@ -1,50 +1,55 @@
-import {
-  didYouMean,
-  messageOf,
-  parseYaml,
-  readFrontmatter,
-  type PluginContext,
-  type Problem,
-} from '../../src/api';
-import { DOCUMENT_KIND, Documents } from '../documents/contract';
-import { Tasks } from '../tasks/contract';
+import { didYouMean, messageOf, parseYaml, type PluginContext, type Problem } from '../../src/api';
 import type { Rule } from '../validation/contract';
+import type { Parts } from './actions';
 import { Audit } from './audit';
-import type { ChecksFile, Gate } from './config';
+import { isFromPlugin, type Gate } from './config';
 import { CHECKS_PATH } from './contract';
-import { missingOf, type Gatekeeper } from './keeper';
-import type { Records } from './records';
-import { covers } from './subject';
-
-interface Parts {
-  config: ChecksFile;
-  keeper: Gatekeeper;
-  records: Records;
-}
+import { missingOf } from './requirements';
+import { covers, gatesFor } from './subject';
 
 /** A gate that no item can ever meet would pass for a gate that works. */
-async function idleGates(ctx: PluginContext, gates: readonly Gate[]): Promise<Problem[]> {
-  const { types = [] } = (await ctx.useOptional(Documents)?.config()) ?? {};
-  const taskStatuses = (await ctx.useOptional(Tasks)?.statuses()) ?? [];
+async function idleGates(
+  ctx: PluginContext,
+  gates: readonly Gate[],
+  added: readonly string[],
+): Promise<Problem[]> {
+  const sets = await ctx.catalog.statusSets();
   const { lineOf } = parseYaml(await ctx.files.read(CHECKS_PATH));
   return gates.flatMap((gate, index): Problem[] => {
-    const statuses = [
-      ...(gate.kind === 'task' ? taskStatuses : []),
-      ...types.flatMap(type => (covers(gate, { kind: DOCUMENT_KIND, type: type.name }) ? type.statuses : [])),
+    const problem = (message: string, severity: Problem['severity'] = 'error'): Problem[] => [
+      { path: CHECKS_PATH, line: lineOf(['gates', index]), rule: 'gate-config', severity, message },
     ];
-    if (statuses.includes(gate.status)) return [];
-    const kinds = ['task', DOCUMENT_KIND, ...types.map(({ name }) => name)];
-    const message =
-      statuses.length === 0
-        ? `This gate guards nothing: no "${gate.type ?? gate.kind}" has a status.${didYouMean(gate.type ?? gate.kind, kinds)}`
-        : `This gate guards nothing: "${gate.status}" is not one of ${[...new Set(statuses)].join(', ')}.${didYouMean(gate.status, statuses)}`;
-    return [
-      { path: CHECKS_PATH, line: lineOf(['gates', index]), rule: 'gate-config', severity: 'error', message },
-    ];
+    const lacking = gate.require.find(need => isFromPlugin(need) && !added.includes(need));
+    if (lacking) return problem(`No plugin that is on provides "${lacking}".${didYouMean(lacking, added)}`);
+    const covered = sets.filter(set => covers(gate, set));
+    if (covered.some(set => set.statuses.length > 0 && gatesFor([gate], set, set.statuses).length > 0))
+      return [];
+    const statuses = [...new Set(covered.flatMap(set => set.statuses.map(({ name }) => name)))];
+    if (statuses.length > 0)
+      return problem(
+        `This gate guards nothing: "${gate.status}" is not one of ${statuses.join(', ')}.${didYouMean(gate.status, statuses)}`,
+      );
+    const names = [...new Set(sets.flatMap(({ kind, type }) => [kind, type ?? kind]))];
+    const wanted = gate.type ?? gate.kind;
+    // A file may hold a type that its source does not list.
+    const isOpenSet = sets.some(set => !set.type && covers({ ...gate, type: undefined }, set));
+    return problem(
+      `This gate guards nothing: no "${wanted}" has a status.${didYouMean(wanted, names)}`,
+      isOpenSet ? 'warning' : 'error',
+    );
   });
 }
 
-export function gateRule(ctx: PluginContext, { config, keeper, records }: Parts): Rule {
+/** Nothing reads such a file, so nothing would be gated. */
+async function misnamedFiles({ files }: PluginContext): Promise<Problem[]> {
+  const paths = (await files.children('.vector').catch(() => [])).map(({ name }) => `.vector/${name}`);
+  const message = `This file is not read, so its checks and gates do nothing. Rename it to ${CHECKS_PATH}.`;
+  return paths
+    .filter(path => path !== CHECKS_PATH && /^\.vector\/(checks?|gates?)\.(ya?ml|json)$/i.test(path))
+    .map(path => ({ path, line: 1, rule: 'gate-config', severity: 'warning', message }));
+}
+
+export function gateRule(ctx: PluginContext, { config, keeper, records, requirements }: Parts): Rule {
   const gatesNow = async (): Promise<Gate[]> => {
     const { exists, broken, value } = await config.file.read();
     return (exists && !broken && value?.gates) || [];
@@ -53,11 +58,13 @@ export function gateRule(ctx: PluginContext, { config, keeper, records }: Parts)
     id: 'gates',
     async check() {
       const gates = await gatesNow();
-      if (gates.length === 0) return [];
+      const problems = await misnamedFiles(ctx);
+      if (gates.length === 0) return problems;
       const code = keeper.codeNow();
-      const problems = await idleGates(ctx, gates);
+      problems.push(...(await idleGates(ctx, gates, await requirements.addedNames())));
       const audit = new Audit(ctx, records);
-      for (const { subject, status } of await audit.unproven(gates)) {
+      for (const { subject, gate } of await audit.unproven(gates)) {
+        const { status } = gate;
         const missing = missingOf(await keeper.needsOf(subject, status, code));
         const advice =
           missing.length > 0
@@ -65,9 +72,9 @@ export function gateRule(ctx: PluginContext, { config, keeper, records }: Parts)
             : 'it meets the gate now, which "validate --fix" records.';
         problems.push({
           path: subject.path,
-          line: readFrontmatter(subject.text)?.lineOf(['status']) ?? 1,
+          line: subject.statusLine,
           rule: 'gate',
-          severity: missing.length > 0 ? 'error' : 'warning',
+          severity: missing.length > 0 && !gate.isImplied ? 'error' : 'warning',
           message: `${subject.id} became ${status} without passing its gate: ${advice}`,
         });
       }
@@ -95,9 +102,9 @@ export function gateRule(ctx: PluginContext, { config, keeper, records }: Parts)
         const path = await records.setPassage(item, status, undefined);
         fixes.push({ path, type: 'forget_gate', detail: `Removed the record that ${item.id} was ${status}` });
       }
-      for (const { subject, status } of await audit.unproven(gates)) {
+      for (const { subject, gate } of await audit.unproven(gates)) {
         const path = await keeper
-          .admit(subject, status, code)
+          .admit(subject, gate.status, code)
           .catch(error => void ctx.log.debug(messageOf(error)));
         if (path)
           fixes.push({ path, type: 'record_gate', detail: `Recorded that ${subject.id} meets its gate` });

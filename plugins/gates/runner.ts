@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { WorkbenchError, messageOf, type ActionCall, type PluginContext } from '../../src/api';
+import { WorkbenchError, decodeText, messageOf, type ActionCall, type PluginContext } from '../../src/api';
 import { Git } from '../git/contract';
 import type { Check } from './config';
 import type { CheckState, Evidence } from './contract';
@@ -79,9 +79,9 @@ export class CheckRunner {
   }
 
   output(name: string): Promise<string> {
-    return readFile(this.outputFile(name), 'utf8').catch(
-      () => `The check "${name}" has not run on this machine.`,
-    );
+    return readFile(this.outputFile(name))
+      .then(decodeText)
+      .catch(() => `The check "${name}" has not run on this machine.`);
   }
 
   private async runOnce(

@@ -2,8 +2,8 @@ import { html, type Html, type PageSection, type PluginContext } from '../../src
 import { describePassage, standingsOf, type Parts, type Standing } from './actions';
 import { renderCheck, renderMark, type CheckService } from './contract';
 import type { Code } from './fingerprint';
-import { MAX_NAMED, countThreads, type Need } from './keeper';
-import { subjectIn } from './subject';
+import { MAX_NAMED, countThreads, type Need } from './requirements';
+import { subjectsIn } from './subject';
 
 function renderNeed({ check, met, detail, threads }: Need): Html {
   if (check) return renderCheck(check);
@@ -38,11 +38,11 @@ export function gateSection(
   return {
     id: 'verdict',
     place: 'header',
-    appliesTo: ({ item }) => item?.kind === 'task' || item?.kind === 'document',
+    appliesTo: ({ item }) => item?.status !== undefined && item.endLine === undefined,
     async load({ page: { path, text } }) {
       const { exists, value } = await parts.config.file.read();
-      const subject = exists && value && (await subjectIn(ctx, path, text));
-      if (!subject || subject.status === 'scrapped') return [];
+      const [subject] = exists && value ? await subjectsIn(ctx, path, text) : [];
+      if (!subject || subject.phase === 'dropped') return [];
       // An item that has the status and no record is the business of Problems, unless it is older than the gate.
       return (await standingsOf(ctx, parts, subject, code)).filter(
         ({ status, passage }) => passage ?? status !== subject.status,

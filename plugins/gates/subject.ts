@@ -1,68 +1,93 @@
-import { readFrontmatter, type Item, type PluginContext } from '../../src/api';
-import { DOCUMENT_KIND, Documents, documentAt } from '../documents/contract';
-import { Tasks } from '../tasks/contract';
+import {
+  normalStatus,
+  phaseOf,
+  readFrontmatter,
+  type Item,
+  type PluginContext,
+  type Status,
+  type StatusSet,
+} from '../../src/api';
 import type { Gate } from './config';
 
-/** A task or a document, as one text at one path has it. */
-export interface Subject extends Pick<Item, 'kind' | 'id' | 'path'> {
-  type: string;
+/** An item with a status, as one text at one path has it. */
+export interface Subject extends Item {
   status: string;
   /** Those that it can take. */
-  statuses: readonly string[];
-  /** A document's frontmatter may claim another status than its folder gives it. */
+  statuses: readonly Status[];
+  /** Its frontmatter may claim another status than its folder gives it. */
   claimed: string;
-  text: string;
-  /** When it says that it last changed. */
-  dated: string;
+  /** The line that states its status. */
+  statusLine: number;
 }
 
-export async function subjectIn(
-  ctx: PluginContext,
+/** A gate as it applies to one item, with `status` in that item's own words. */
+export interface OwnGate extends Gate {
+  /** The gate names a phase or another kind's status. */
+  isImplied?: boolean;
+}
+
+export async function subjectsIn(
+  { catalog }: PluginContext,
   path: string,
   text: string | undefined,
-): Promise<Subject | undefined> {
-  if (text === undefined) return undefined;
-  const file = documentAt(path);
-  if (file && !file.package) {
-    const { types = [] } = (await ctx.useOptional(Documents)?.config()) ?? {};
-    const { layout, statuses = [] } = types.find(({ name }) => name === file.type) ?? {};
-    const { status: claimed = '', updated, created } = readFrontmatter(text)?.fields ?? {};
-    // Where the type has no status folders, `status` is only a field. A template's describes its product.
-    if (layout !== 'status') return undefined;
-    const status = file.group.split('/')[0] ?? '';
-    return {
-      kind: DOCUMENT_KIND,
-      id: file.id,
-      path,
-      type: file.type,
+): Promise<Subject[]> {
+  const subjects: Subject[] = [];
+  for (const item of text === undefined ? [] : await catalog.parse(path, text)) {
+    const { status, external, endLine } = item;
+    if (status === undefined || external) continue;
+    const frontmatter = endLine === undefined ? readFrontmatter(text ?? '') : undefined;
+    subjects.push({
+      ...item,
       status,
-      statuses,
-      claimed: String(claimed),
-      text,
-      dated: String(updated || created || ''),
-    };
+      statuses: await catalog.statusesOf(item),
+      claimed: String(frontmatter?.fields.status ?? status),
+      statusLine: frontmatter?.lineOf(['status']) ?? item.line,
+    });
   }
-  const tasks = ctx.useOptional(Tasks);
-  const task = await tasks?.taskIn(path, text);
-  return (
-    tasks &&
-    task && {
-      kind: 'task',
-      id: task.id,
-      path,
-      type: task.type,
-      status: task.status,
-      statuses: await tasks.statuses(),
-      claimed: task.status,
-      text,
-      dated: task.updatedAt,
-    }
-  );
+  return subjects;
 }
 
-export function covers({ kind, type }: Gate, subject: Pick<Subject, 'kind' | 'type'>): boolean {
-  const isOfKind = kind === subject.kind || (subject.kind === DOCUMENT_KIND && kind === subject.type);
-  return isOfKind && (type === undefined || type === subject.type);
+/** The one among `subjects` that is `item`. A whole file stays the same item when its id changes. */
+export function counterpart(item: Item, subjects: readonly Subject[]): Subject | undefined {
+  const isWholeFile = item.endLine === undefined && subjects.length === 1;
+  return isWholeFile ? subjects[0] : subjects.find(({ key }) => key === item.key);
+}
+
+/** The item as it is now, unsaved edits included. */
+export async function subjectOf(ctx: PluginContext, item: Item): Promise<Subject | undefined> {
+  const text = item.path === '' ? undefined : await ctx.files.readIfExists(item.path, { unsaved: true });
+  return counterpart(item, await subjectsIn(ctx, item.path, text));
+}
+
+type Covered = Pick<StatusSet, 'type' | 'role'> & { kind: string };
+
+const isSame = (a: string, b: string | undefined): boolean => a.toLowerCase() === b?.toLowerCase();
+
+/** A gate's `kind` names a kind, a role or a type. */
+export function covers({ kind, type }: Gate, item: Covered): boolean {
+  const isOfKind = [item.kind, item.role, item.type].some(name => isSame(kind, name));
+  return isOfKind && (type === undefined || isSame(type, item.type));
+}
+
+/**
+ * The gates that an item comes before. A gate on a status that the item does not have guards its statuses of the same
+ * phase, so one gate serves every kind of task. A gate that names the item's own status takes that one's place.
+ */
+export function gatesFor(gates: readonly Gate[], item: Covered, statuses: readonly Status[]): OwnGate[] {
+  const covering = gates.filter(gate => covers(gate, item));
+  if (statuses.length === 0) return covering;
+  const ownName = ({ status }: Gate): string | undefined =>
+    statuses.find(({ name }) => normalStatus(name) === normalStatus(status))?.name;
+  const named = new Set(covering.map(ownName));
+  return covering.flatMap((gate): OwnGate[] => {
+    const status = ownName(gate);
+    if (status !== undefined) return [{ ...gate, status }];
+    const phase = phaseOf(gate.status);
+    const isMeant = phase === gate.status || (phase === 'done' && item.role === 'task');
+    return statuses
+      .filter(own => isMeant && own.phase === phase && !named.has(own.name))
+      .map(({ name }) => ({ ...gate, status: name, isImplied: true }));
+  });
 }
 
 export function has(subject: Subject | undefined, status: string): boolean {

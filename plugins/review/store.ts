@@ -67,13 +67,23 @@ function folderFor({ sourceBranch, targetBranch }: Branches, taken: readonly str
   return `${[...legal].slice(0, 50).join('')}-${createHash('sha256').update(`${sourceBranch}\0${targetBranch}`).digest('hex').slice(0, 8)}`;
 }
 
+const THREAD_STATUSES = [
+  { name: 'unresolved', phase: 'open' },
+  { name: 'resolved', phase: 'done' },
+] as const;
+
 /** The reviews on disk, and the registry that says which is active. */
 export class Store {
   private readonly source: SourceHandle;
   private readonly known = new Map<string, { text: string; review: Review }>();
 
   constructor(private readonly ctx: PluginContext) {
-    this.source = ctx.catalog.addSource({ kind: THREAD_KIND, folder: STORE, pattern: '*/**/comments.json' });
+    this.source = ctx.catalog.addSource({
+      kind: THREAD_KIND,
+      folder: STORE,
+      pattern: '*/**/comments.json',
+      statuses: () => [{ role: 'thread', statuses: THREAD_STATUSES }],
+    });
   }
 
   async ids(): Promise<string[]> {

@@ -7,16 +7,15 @@ import {
   type PluginContext,
   type Token,
 } from '../../src/api';
-import type { DocumentData } from '../documents/contract';
+import { Contexts } from '../context/contract';
 import { Memories, type Remembered } from '../memory/contract';
-import { THREAD_KIND, type ThreadData } from '../review/contract';
 import { DescribeCreated, Tasks, type CreatedTask, type Task } from '../tasks/contract';
 import { Workflows, readWorkflow } from '../workflows/contract';
 import { taskFrom } from './to-task';
 import { planFor } from './to-workflow';
 
-/** Documents of these types are tools for writing, or are tasks already. */
-const NOT_PLANS = ['template', 'prompts', 'form', 'ai-rule', 'task', 'guide'];
+/** Documents of these types are tools for writing. */
+const NOT_PLANS = ['template', 'prompts', 'form', 'ai-rule', 'guide'];
 const ICON = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M13.5 8.5v4a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1v-9a1 1 0 0 1 1-1h7M5.5 7.5l2.5 2.5 6-7" /></svg>`;
 
 function need<Service>(ctx: PluginContext, service: Token<Service>, plugin: string): Service {
@@ -25,20 +24,15 @@ function need<Service>(ctx: PluginContext, service: Token<Service>, plugin: stri
   throw new WorkbenchError('plugin-off', `This needs the plugin "${plugin}", which is off.`);
 }
 
-/** `review show` lists threads by number, so `REVIEW/2` stands for that thread's key. Other names stay as they are. */
-async function withThreadKey({ catalog }: PluginContext, name: string): Promise<string> {
-  const [, review, number] = /^([^/]+)\/#?(\d+)$/.exec(name) ?? [];
-  if (!review || (await catalog.resolve(name))?.item) return name;
-  const threads = await catalog.list<ThreadData>(THREAD_KIND);
-  return threads.find(({ data }) => data.review === review && data.number === Number(number))?.key ?? name;
-}
+/** `review show` writes a thread's number as `#2`, which would be taken for an anchor. */
+const withoutHash = (name: string): string => name.replace(/\/#(?=\d+$)/, '/');
 
 function addHeadingButton(ctx: PluginContext): void {
   ctx.pages.addSection({
     id: 'heading-a-task',
     place: 'heading',
     appliesTo: ({ item }) =>
-      item?.kind === 'document' && !NOT_PLANS.includes((item.data as DocumentData).type),
+      item?.role === 'decision' && !item.external && !NOT_PLANS.includes(item.type ?? ''),
     render: ({ heading }) =>
       heading?.level === 1
         ? html``
@@ -66,7 +60,7 @@ export default definePlugin({
 
     actions.handle<{ source: string; title?: string; parent?: string }, CreatedTask>('task.from', {
       async run({ source: typed, title, parent }, { surface }) {
-        const source = await withThreadKey(ctx, typed);
+        const source = withoutHash(typed);
         const { anchor } = await requireTarget(catalog, source);
         const task = await taskFrom(ctx, await requireItem(catalog, source), anchor);
         const created = await need(ctx, Tasks, 'tasks').create({
@@ -82,14 +76,8 @@ export default definePlugin({
 
     actions.handle<{ thread: string; lesson?: string }, Remembered>('memory.from', {
       async run({ thread, lesson }) {
-        const {
-          kind,
-          id,
-          key,
-          text = '',
-          files,
-        } = await requireItem(catalog, await withThreadKey(ctx, thread));
-        if (kind !== THREAD_KIND)
+        const { kind, role, id, key, text = '', files } = await requireItem(catalog, withoutHash(thread));
+        if (role !== 'thread')
           throw new WorkbenchError('invalid-input', `${id} is a ${kind}, and not a review thread.`);
         return need(ctx, Memories, 'memory').remember({
           content: lesson ?? text,
@@ -105,7 +93,7 @@ export default definePlugin({
       async run({ epic }) {
         const tasks = need(ctx, Tasks, 'tasks');
         const [{ id }, relations] = [await tasks.get(epic), await tasks.relations()];
-        const hasContext = actions.list().some(action => action.id === 'context.get');
+        const hasContext = ctx.useOptional(Contexts) !== undefined;
         const { workflow, outside } = planFor(relations.get(id) as Task, relations, hasContext);
         const fault = readWorkflow(JSON.stringify(workflow)).problems.find(
           ({ severity }) => severity === 'error',

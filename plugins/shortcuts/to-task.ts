@@ -1,20 +1,30 @@
 import { posix } from 'node:path';
-import { WorkbenchError, anchorOf, didYouMean, type Item, type PluginContext } from '../../src/api';
-import { THREAD_KIND } from '../review/contract';
+import {
+  WorkbenchError,
+  anchorOf,
+  didYouMean,
+  isExternalLink,
+  linksIn,
+  replaceSpans,
+  withoutLinks,
+  type Item,
+  type PluginContext,
+} from '../../src/api';
 import type { NewTask } from '../tasks/contract';
 
 const LONGEST_TITLE = 100;
 
 /** A relative link would break in another folder, so it is spelt from the project's root. */
 function rooted(line: string, from: string): string {
-  return line.replace(
-    /(`+).*?\1|(\]\()(?![a-z][\w+.-]*:|[/<])([^)\s]+)|(\[\[)((?:\.\.?\/|#)[^\]|]*)/gi,
-    (whole, _code, mark = '', href = '', wiki = '', target = '') => {
-      const link = String(href || target);
-      if (link === '') return whole;
-      return `${mark}${wiki}/${link.startsWith('#') ? from + link : posix.join(posix.dirname(from), link)}`;
-    },
-  );
+  const spans = linksIn(line).flatMap(({ syntax, target, targetFrom }) => {
+    const isRelative =
+      syntax === 'wikilink'
+        ? /^(\.\.?\/|#)/.test(target)
+        : !target.startsWith('/') && !isExternalLink(target);
+    const by = `/${target.startsWith('#') ? from + target : posix.join(posix.dirname(from), target)}`;
+    return isRelative ? [{ from: targetFrom, to: targetFrom + target.length, by }] : [];
+  });
+  return replaceSpans(line, spans);
 }
 
 async function fromSection(
@@ -53,16 +63,16 @@ async function fromSection(
 function fromThread({ key, title, text = '', files }: Item): NewTask {
   const place = files.map(file => ` on [[/${file}]]`).join('');
   return {
-    title: title.replace(/\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, '$1').slice(0, LONGEST_TITLE),
+    title: withoutLinks(title).slice(0, LONGEST_TITLE),
     body: `From [[${key}|a review thread]]${place}.\n\n${text.trim().replace(/^/gm, '> ')}\n`,
   };
 }
 
 export async function taskFrom(ctx: PluginContext, item: Item, anchor: string | undefined): Promise<NewTask> {
-  if (item.kind === THREAD_KIND) return fromThread(item);
-  if (item.kind.endsWith('document')) return fromSection(ctx, item, anchor);
+  if (item.role === 'thread') return fromThread(item);
+  if (item.role !== undefined && item.role !== 'record') return fromSection(ctx, item, anchor);
   throw new WorkbenchError(
     'invalid-input',
-    `${item.id} is a ${item.kind}. Name a document's section or a review thread.`,
+    `${item.id} is a ${item.kind}. Name a decision, a note, a section of one, or a review thread.`,
   );
 }

@@ -2,6 +2,7 @@ import {
   anchorOf,
   closestMatch,
   didYouMean,
+  linksIn as linksInText,
   type Heading,
   type OutlineLink,
   type PluginContext,
@@ -27,15 +28,16 @@ const MAX_SUGGESTIONS = 20;
 
 /** The outline says what is a link and on which line. This only finds the columns. */
 function spanOf({ target, syntax }: OutlineLink, line: string, start: number): Span | undefined {
-  const prose = line.replace(/(`+).*?\1/g, code => ' '.repeat(code.length));
-  const opening = { wikilink: /\[\[\s*$/, markdown: /\]\(\s*<?(\.?\/)?$/, frontmatter: /(^|[\s"'[,])$/ }[
-    syntax
-  ];
+  if (syntax === 'frontmatter') {
+    const from = line.indexOf(target, Math.max(start, line.search(/(?<=: |- )/)));
+    return from === -1 ? undefined : { from, to: from + target.length };
+  }
   const bare = target.replace(/^\.?\//, '');
-  for (const written of [target, bare, encodeURI(bare)].filter(Boolean))
-    for (let from = prose.indexOf(written, start); from !== -1; from = prose.indexOf(written, from + 1))
-      if (opening.test(prose.slice(0, from))) return { from, to: from + written.length };
-  return undefined;
+  const isIt = (written: string): boolean => [bare, encodeURI(bare)].includes(written.replace(/^\.?\//, ''));
+  const link = linksInText(line).find(
+    one => one.targetFrom >= start && one.syntax === syntax && isIt(one.target),
+  );
+  return link && { from: link.targetFrom, to: link.targetFrom + link.target.length };
 }
 
 export async function linksIn({ markdown }: PluginContext, text: string): Promise<PlacedLink[]> {

@@ -86,10 +86,6 @@ export interface TaskTracker {
   /** From the files, whichever store is set, so it starts no program. */
   relations(): Promise<TaskRelations>;
   get(id: string): Promise<Task>;
-  /** The built-in ones, and those that the project adds. */
-  statuses(): Promise<readonly string[]>;
-  /** The task that a file at `path` with this text would be, if any. */
-  taskIn(path: string, text: string): Promise<Task | undefined>;
   create(task: NewTask): Promise<Task>;
   update(id: string, changes: TaskChanges): Promise<Task>;
   /** Sets a ready task in progress, exactly once across processes and git worktrees. */

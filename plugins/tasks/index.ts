@@ -19,7 +19,8 @@ import { TaskFolder } from './store/folder';
 export default definePlugin<TaskSettings>({
   async activate(ctx) {
     const { files, settings } = ctx;
-    const folder = new TaskFolder(ctx);
+    // Through the service, since the project may have chosen the Beans program as its store.
+    const folder: TaskFolder = new TaskFolder(ctx, (id, status) => service.update(id, { status }));
     await folder.start();
     const store =
       settings.store === 'files'

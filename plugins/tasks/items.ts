@@ -1,14 +1,20 @@
-import { codeOf, problemFrom, type ItemLink, type ItemParser } from '../../src/api';
+import { codeOf, problemFrom, type ItemLink, type ItemParser, type LinkType } from '../../src/api';
 import type { Task } from './contract';
 import { KEYS, readTaskFile, type TaskFile } from './format/read';
+import { phaseOfStatus } from './model/vocabulary';
 
 /** Tentative, since the task checks report a dangling one in better words than the link check could. */
 function relationLinks({ task, lineOf }: TaskFile): ItemLink[] {
-  const link = (id: string, line: number): ItemLink => ({ target: `task:${id}`, line, tentative: true });
+  const link = (type: LinkType, id: string, line: number): ItemLink => ({
+    target: `task:${id}`,
+    line,
+    tentative: true,
+    type,
+  });
   return [
-    ...(task.parent ? [link(task.parent, lineOf(KEYS.parent))] : []),
-    ...task.blocking.map((id, index) => link(id, lineOf(KEYS.blocking, index))),
-    ...task.blockedBy.map((id, index) => link(id, lineOf(KEYS.blockedBy, index))),
+    ...(task.parent ? [link('parent', task.parent, lineOf(KEYS.parent))] : []),
+    ...task.blocking.map((id, index) => link('blocks', id, lineOf(KEYS.blocking, index))),
+    ...task.blockedBy.map((id, index) => link('blocked-by', id, lineOf(KEYS.blockedBy, index))),
   ];
 }
 
@@ -21,19 +27,26 @@ const parse: ItemParser<{ prefix: string }, Task> = async ({ path, text, options
     return { items: [], problems: [{ ...problemFrom(error, path), severity }] };
   }
   const { task, frontmatter } = file;
-  // Most tasks link to nothing, and parsing their Markdown would double the time to index.
-  const written = /\[\[|\][(:]/.test(task.body) ? (await outline()).links : [];
+  // Without a bracket there is no link and no box, and parsing the Markdown would double the time to index.
+  const { links: written = [], checklist } = task.body.includes('[') ? await outline() : {};
   const links = written
     .filter(({ syntax }) => syntax !== 'frontmatter')
     .map(({ syntax: _syntax, ...link }) => link);
   const files = [frontmatter.fields.files].flat().filter(name => typeof name === 'string' && name !== '');
-  const { id, title, status, tags } = task;
+  const { id, title, status, tags, type, priority, updatedAt } = task;
   return {
     items: [
       {
         id,
         title: title || id,
         status,
+        role: 'task',
+        phase: phaseOfStatus(status),
+        name: id.toLowerCase(),
+        type,
+        priority,
+        checklist,
+        updated: updatedAt || undefined,
         tags,
         files: files as string[],
         links: [...relationLinks(file), ...links],

@@ -47,14 +47,6 @@ export class TaskService implements TaskTracker {
     return this.folder.graph();
   }
 
-  async statuses(): Promise<readonly string[]> {
-    return (await this.folder.config()).status;
-  }
-
-  taskIn(path: string, text: string): Promise<Task | undefined> {
-    return this.folder.taskIn(path, text);
-  }
-
   async get(id: string): Promise<Task> {
     return this.store.read(await this.pathOf(id));
   }

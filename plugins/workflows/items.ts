@@ -1,4 +1,4 @@
-import { lineAt, type ItemLink, type ItemParser } from '../../src/api';
+import { lineAt, linksIn, type ItemLink, type ItemParser } from '../../src/api';
 import { readWorkflow, workflowIdOf, type WorkflowFacts } from './contract';
 
 const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
@@ -11,8 +11,8 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
     line: lineAt(text, text.indexOf(written)),
     tentative: true,
   });
-  const described = [...(workflow?.description ?? '').matchAll(/\[\[([^[\]|]+)/g)].flatMap(
-    match => match[1] ?? [],
+  const described = linksIn(workflow?.description ?? '').flatMap(({ syntax, target }) =>
+    syntax === 'wikilink' ? [target] : [],
   );
   const named = new Set(
     tasks.flatMap(({ promptId, trackerTask }) => [promptId ?? [], trackerTask ?? []].flat()),
@@ -22,6 +22,7 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
       {
         id,
         title: workflow?.name ?? id,
+        role: 'record',
         links: [
           ...described.map(target => linkTo(target, `[[${target}`)),
           ...[...named].map(target => linkTo(target, JSON.stringify(target))),

@@ -1,7 +1,6 @@
 import { posix, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { dist, fromRoot, root } from './paths.mjs';
-import { speedUps } from './speed-ups.mjs';
 
 /** Bundled once for all who import them. The API must be, so that its classes have one identity. */
 const SHARED = {
@@ -71,7 +70,7 @@ export async function bundleNode(plugins) {
       minifySyntax: true,
       external: ['vscode'],
       supported: { 'dynamic-import': output === SHARED['src/core/plugins/native-import'] },
-      plugins: [splitting(output), ...speedUps],
+      plugins: [splitting(output)],
     });
     started.set(output, building);
   }
@@ -79,7 +78,6 @@ export async function bundleNode(plugins) {
   add('./src/hosts/cli/main.ts', 'cli');
   add('./src/testing/index.ts', 'testing');
   add('./src/hosts/vscode/extension.ts', 'extension');
-  add('./src/hosts/vscode/window.ts', 'window');
   add('./src/core/catalog/worker.ts', 'catalog-worker');
   add('./src/core/schemas/compiler.ts', 'validators/compiler');
   for (const { folder, find } of plugins) {

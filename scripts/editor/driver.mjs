@@ -38,7 +38,11 @@ export async function startServer(moreExtensions = []) {
     retries: { retries: 1800, factor: 1, minTimeout: 1000 },
   });
   const home = mkdtempSync(join(tmpdir(), 'vwb-editor-'));
-  const env = { XDG_CACHE_HOME: join(home, 'cache'), XDG_CONFIG_HOME: join(home, 'config') };
+  const env = {
+    XDG_CACHE_HOME: join(home, 'cache'),
+    XDG_CONFIG_HOME: join(home, 'config'),
+    XDG_DATA_HOME: join(home, 'share'),
+  };
   const server = await startCodeServer(command, {
     home,
     env,

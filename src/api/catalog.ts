@@ -1,40 +1,12 @@
 import type { Observable } from 'rxjs';
 import { WorkbenchError, type Problem } from './errors';
 import type { PageLocation } from './host';
+import type { Item, ItemDraft, ItemGraph, Role, Status } from './items';
 import type { Outline } from './markdown';
 import type { Disposable } from './disposable';
 
-export interface ItemLink {
-  /** As written between `[[` and `]]` without the label, or a project path that starts with `/`. */
-  target: string;
-  line: number;
-  /** A value that is a link only if it resolves, such as one in frontmatter. It is never reported as broken. */
-  tentative?: boolean;
-}
-
-/** A document, task, review thread, memory, workflow or run. */
-export interface Item<Data = unknown> {
-  /** `kind:id` */
-  key: string;
-  id: string;
-  kind: string;
-  title: string;
-  status?: string;
-  tags: string[];
-  links: ItemLink[];
-  /** Cited source files: paths or globs. */
-  files: string[];
-  /** Empty for an item on a server. */
-  path: string;
-  line: number;
-  /** What full-text search reads, when that is not the whole file. */
-  text?: string;
-  /** The source's own facts, as plain JSON. */
-  data: Data;
-}
-
-export type ItemDraft<Data = unknown> = Pick<Item<Data>, 'id' | 'title' | 'data'> &
-  Partial<Pick<Item<Data>, 'status' | 'tags' | 'links' | 'files' | 'line' | 'text'>>;
+/** What any Markdown says about itself, ready to spread into an {@link ItemDraft}. */
+export type Description = Pick<Item, 'title' | 'status' | 'tags' | 'files' | 'links' | 'checklist'>;
 
 export interface ParserInput<Options> {
   path: string;
@@ -42,6 +14,11 @@ export interface ParserInput<Options> {
   options: Options;
   /** Parses Markdown with frontmatter: by default, the file's text. */
   outline(markdown?: string): Promise<Outline>;
+  /**
+   * The file's title, status, tags, cited files, links and checklist, or those of its lines from `first` to `last`.
+   * A path in a code span becomes a link of the type `cites`.
+   */
+  describe(first?: number, last?: number): Promise<Description>;
 }
 
 export interface ParsedFile<Data = unknown> {
@@ -54,8 +31,22 @@ export type ItemParser<Options = unknown, Data = unknown> = (
   input: ParserInput<Options>,
 ) => ParsedFile<Data> | Promise<ParsedFile<Data>>;
 
+/** The statuses that items can take, in their natural order. Without `type`, the set serves every other type. */
+export interface StatusSet {
+  type?: string;
+  role?: Role;
+  statuses: readonly Status[];
+}
+
+/** How a source offers to change its items' statuses. */
+export interface StatusSource {
+  statuses?(): readonly StatusSet[];
+  /** Where a change of text will not do, as when a program or a server must make it. Ask the guards with `files.vet`. */
+  setStatus?(item: Item, status: string): Promise<unknown>;
+}
+
 /** Items that the plugin's `items` module parses from files. To change `options`, dispose the source and add it again. */
-export interface FileSource {
+export interface FileSource extends StatusSource {
   kind: string;
   folder: string;
   /** A glob below `folder`. Names that start with a dot match only a pattern that spells the dot. */
@@ -64,10 +55,23 @@ export interface FileSource {
   options?: unknown;
   /** The id of a file's one item, where it follows from the path. Look-ups then need no index. */
   idOf?(path: string): string | undefined;
+  /** The {@link Item.name} that follows from a path, where that is not the id. */
+  nameOf?(path: string): string | undefined;
+  /** The file's text with the item in one of its `statuses`. It must be pure, and change no other byte. */
+  withStatus?(text: string, item: Item, status: string): string;
+  /** Where the file goes with that status, if statuses are folders. */
+  pathWithStatus?(item: Item, status: string): string;
+  /**
+   * For files that are not ours. It leaves out what git ignores and what another source takes; of two such sources, the
+   * one with the longer `folder` has the file. Its problems and broken links are never errors.
+   */
+  foreign?: boolean;
+  /** Globs below `folder` to leave out. */
+  exclude?: readonly string[];
 }
 
 /** Items that live elsewhere, such as on a server. */
-export interface ProvidedSource {
+export interface ProvidedSource extends StatusSource {
   kind: string;
   list(): Promise<(ItemDraft & { path?: string })[]>;
   changed$?: Observable<unknown>;
@@ -107,6 +111,15 @@ export interface LinkResolver {
   rootOf?(from: string): string | undefined;
 }
 
+export interface PathFacts {
+  /** The lower-case name of the item at a path, which stays when the file moves. Undefined if the path does not tell. */
+  nameAt(path: string): string | undefined;
+  /** Whether a plugin keeps its own data there, by its manifest's `dataPaths`. */
+  isData(path: string): boolean;
+  /** Whether a `foreign` source has it. */
+  isForeign(path: string): boolean;
+}
+
 /** All items of all plugins. Answers reflect every change that the host has seen, and our own writes at once. */
 export interface Catalog {
   /** The manifest must list the source's kind in `itemKinds`. */
@@ -131,6 +144,20 @@ export interface Catalog {
   linksTo(target: Item | string): Promise<IncomingLink[]>;
   /** What the parsers reported, and the files that could not be read. */
   problems(kind?: string): Promise<Problem[]>;
+  /** An item's `text`, else its lines of the file, else the whole file. With `unsaved`, an editor's buffer wins. */
+  content(item: Item, options?: { unsaved?: boolean }): Promise<string>;
+  /** The items that a file at `path` would hold with this text. None if it does not parse. */
+  parse(path: string, text: string): Promise<Item[]>;
+  /** It waits for the whole index, and is the same object until an item changes. */
+  graph(): Promise<ItemGraph>;
+  /** The statuses that an item can take. None if its source offers none. */
+  statusesOf(item: Item): Promise<readonly Status[]>;
+  /** What all sources offer, also for types that have no item yet. */
+  statusSets(): Promise<(StatusSet & { kind: string })[]>;
+  /** Gives an item one of its statuses, or the first in a phase, behind the guards. Throws `no-status` or `unknown-status`. */
+  setStatus(item: Item, statusOrPhase: string): Promise<Item>;
+  /** What paths tell without being read, also of files that are gone. */
+  paths(): Promise<PathFacts>;
 }
 
 /** Follows what a person or an agent typed: an id in any form, a key or a path. Throws `not-found` or `ambiguous`. */

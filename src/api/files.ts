@@ -45,6 +45,14 @@ export interface FileWrite {
 export type Guard = (write: FileWrite) => void | AfterWrite | Promise<void | AfterWrite>;
 export type AfterWrite = () => Promise<void>;
 
+export interface WalkOptions {
+  /** Asked about each file and folder, by project path, before git's rules are. Both default to yes. */
+  takes?(path: string): boolean;
+  enters?(folder: string): boolean;
+  /** Stops at about this many files or folders. */
+  limit?: number;
+}
+
 /**
  * The one way to the project's files. Paths are project-relative with forward slashes, and must stay inside the
  * project, through symlinks too. Text is strict UTF-8 and keeps its BOM and line endings.
@@ -57,6 +65,8 @@ export interface Files {
   kind(path: string): Promise<'file' | 'folder' | undefined>;
   /** A folder's direct children, sorted by name. A missing folder has none. */
   children(folder: string): Promise<{ name: string; kind: 'file' | 'folder' }[]>;
+  /** The files that git would not ignore, shallowest first. It enters no symlink, `node_modules` or nested project. */
+  walk(options?: WalkOptions): Promise<string[]>;
   /** The real, absolute form of a path that need not exist. */
   absolute(path: string): Promise<string>;
   /** The project-relative form of an absolute path, or undefined if it lies outside. */

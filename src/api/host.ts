@@ -1,3 +1,15 @@
+/** Where a project lies in git. All paths are absolute. */
+export interface Repository {
+  /** The top of this checkout. */
+  top: string;
+  /** The git folder that all worktrees share. */
+  commonFolder: string;
+  /** The project's root in the main checkout. */
+  mainRoot: string;
+  /** The project's root in every worktree, this one first. */
+  roots(): string[];
+}
+
 export interface Project {
   /** Absolute, with symlinks resolved. */
   root: string;
@@ -9,6 +21,10 @@ export interface Project {
   cacheFolder: string;
   /** The user's own settings for all projects, such as `config.yaml`, outside the repository. */
   userFolder: string;
+  /** The user's folder for work that must be kept, such as worktrees, for all projects. */
+  dataFolder: string;
+  /** Read from git's files, so it starts no program. Undefined outside a repository. */
+  repository(): Repository | undefined;
   /** False in VS Code's Restricted Mode, where nothing may run. */
   isTrusted(): boolean;
   /** Lets a child process run `vwb` and `mcp-vector`: put `folder` first on its PATH, and give it `variables`. */

@@ -2,6 +2,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { decodeText } from './decode';
 import type { Project } from './host';
 
 /** Of each of the two files: the current one and the one before it. */
@@ -28,6 +29,12 @@ export function appendToLog(project: Pick<Project, 'cacheFolder'>, level: string
 
 /** The lines that editor windows on this project have logged, oldest first. At most 1 MiB is kept. */
 export async function readLog(project: Pick<Project, 'cacheFolder'>): Promise<string[]> {
-  const texts = await Promise.all(filesOf(project).map(file => readFile(file, 'utf8').catch(() => '')));
+  const texts = await Promise.all(
+    filesOf(project).map(file =>
+      readFile(file)
+        .then(decodeText)
+        .catch(() => ''),
+    ),
+  );
   return texts.join('').split('\n').slice(0, -1);
 }

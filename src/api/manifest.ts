@@ -53,6 +53,8 @@ export interface Manifest {
   activateOn?: string[];
   /** Files and folders whose presence marks a project's root and starts the extension. */
   projectMarkers?: string[];
+  /** Globs of the files in which the plugin keeps its data. A change there is no change of the code. */
+  dataPaths?: string[];
   blocks?: BlockDeclaration[];
   actions?: ActionDeclaration[];
   itemKinds?: string[];

@@ -1,6 +1,6 @@
 import type { Env, MarkdownIt } from 'markdown-it';
-import type { ItemLink } from './catalog';
 import type { Disposable } from './disposable';
+import type { ItemLink } from './items';
 import type { Frontmatter } from './text/frontmatter';
 import type { Html } from './text/html';
 
@@ -26,6 +26,17 @@ export interface Fence {
   endLine: number;
 }
 
+export interface Box {
+  /** What stands between the brackets. Only `x` and `X` are done. */
+  mark: string;
+  done: boolean;
+  /** The Markdown of its first paragraph, after the box. */
+  source: string;
+  line: number;
+  /** The last line of its list entry, with all that is nested in it. */
+  endLine: number;
+}
+
 /** The structure of a Markdown file. Lines start at 1 and count the frontmatter. Code holds no links. */
 export interface Outline {
   frontmatter: Frontmatter | undefined;
@@ -33,6 +44,10 @@ export interface Outline {
   links: OutlineLink[];
   fences: Fence[];
   checklist: { done: boolean; line: number }[];
+  /** The entries of `checklist` in full. */
+  boxes: Box[];
+  /** The lines that define a link, as `[name]: target`. */
+  definitions: number[];
   /** The Markdown of each paragraph, heading and table cell. */
   prose: { source: string; line: number }[];
 }

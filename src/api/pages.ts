@@ -1,7 +1,7 @@
 import type { ActionCall } from './actions';
-import type { Item } from './catalog';
 import type { Problem } from './errors';
 import type { Fields } from './fields';
+import type { Item } from './items';
 import type { Fence, Heading } from './markdown';
 import type { Disposable } from './disposable';
 import type { Html } from './text/html';

@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import type { Actions } from './actions';
+import type { Cache } from './cache';
 import type { Catalog, ItemsChange } from './catalog';
 import type { Config, Problems, Schemas } from './config';
 import type { Teardown } from './disposable';
@@ -35,6 +36,7 @@ export interface PluginContext<Settings = Record<string, unknown>> {
   readonly actions: Actions;
   readonly approvals: Approvals;
   readonly blocks: Blocks;
+  readonly cache: Cache;
   readonly catalog: Catalog;
   readonly config: Config;
   readonly events: Events;

@@ -1,10 +1,11 @@
 // The user's own config.yaml, which all hosts share. It holds what must never come from a repository.
-import { mkdir, readFile, realpath, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText } from './decode';
 import { WorkbenchError, codeOf, messageOf } from './errors';
 import type { Files } from './files';
 import type { Project } from './host';
+import { replaceFile } from './replace-file';
 import { isRecord, parseYaml, setYamlValue } from './text';
 
 const NAME = 'config.yaml';
@@ -49,8 +50,7 @@ export async function setUserConfig(
     const before = await textOf(file);
     const after = setYamlValue(before, path, value);
     if (after === before) return;
-    await writeFile(`${file}.new`, after, { mode: 0o600 });
-    await rename(`${file}.new`, file);
+    replaceFile(file, after, { mode: 0o600 });
   }
   const folder = project.userFolder;
   await mkdir(folder, { recursive: true, mode: 0o700 });

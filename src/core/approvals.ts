@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { inject, injectable } from './di';
-import { WorkbenchError, type Approvals } from '../api';
+import { WorkbenchError, decodeText, type Approvals } from '../api';
 import { requireTrust } from './actions/consent';
 import { digest } from './digest';
 import { ioError } from './files/text-io';
@@ -13,25 +13,26 @@ import { HOST, type Host } from './host';
 export class ApprovalStore implements Approvals {
   constructor(@inject(HOST) private readonly host: Host) {}
 
+  /** What is approved in one worktree is approved in all, or a guard would be missing from each new one. */
   async has(subject: string, content: string): Promise<boolean> {
-    return this.stored(subject) === this.record(subject, content);
+    return this.anywhere(root => this.stored(subject, root) === this.record(subject, content, root));
   }
 
   /** Whether `subject` was ever approved, with any content. */
   async knows(subject: string): Promise<boolean> {
-    return this.stored(subject) !== undefined;
+    return this.anywhere(root => this.stored(subject, root) !== undefined);
   }
 
   get folder(): string {
-    const { userFolder, root } = this.host.project;
-    return join(userFolder, 'approvals', digest(root));
+    return this.folderOf(this.host.project.root);
   }
 
   async grant(subject: string, content: string): Promise<void> {
-    const file = this.fileOf(subject);
+    const { root } = this.host.project;
+    const file = this.fileOf(subject, root);
     try {
       await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-      await writeFile(file, this.record(subject, content));
+      await writeFile(file, this.record(subject, content, root));
     } catch (error) {
       throw ioError(error, file);
     }
@@ -50,19 +51,28 @@ export class ApprovalStore implements Approvals {
     await this.grant(key, command);
   }
 
-  private record(subject: string, content: string): string {
-    return `${JSON.stringify({ project: this.host.project.root, subject, sha256: digest(content, 64) })}\n`;
+  private anywhere(holds: (root: string) => boolean): boolean {
+    const { project } = this.host;
+    return holds(project.root) || (project.repository()?.roots().some(holds) ?? false);
   }
 
-  private stored(subject: string): string | undefined {
+  private record(subject: string, content: string, root: string): string {
+    return `${JSON.stringify({ project: root, subject, sha256: digest(content, 64) })}\n`;
+  }
+
+  private stored(subject: string, root: string): string | undefined {
     try {
-      return readFileSync(this.fileOf(subject), 'utf8');
+      return decodeText(readFileSync(this.fileOf(subject, root)));
     } catch {
       return undefined;
     }
   }
 
-  private fileOf(subject: string): string {
-    return join(this.folder, `${digest(subject)}.json`);
+  private folderOf(root: string): string {
+    return join(this.host.project.userFolder, 'approvals', digest(root));
+  }
+
+  private fileOf(subject: string, root: string): string {
+    return join(this.folderOf(root), `${digest(subject)}.json`);
   }
 }

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Project } from '../api';
+import { decodeText, replaceFile, type Project } from '../api';
 import { digest } from './digest';
 
 const PROGRAMS = {
@@ -44,20 +43,19 @@ function batchFile(command: readonly string[]): string {
 /** Replaced whole, since an agent may be starting it at this moment. */
 async function writeIfChanged(file: string, text: string): Promise<void> {
   const isInPlace = async (): Promise<boolean> =>
-    (await readFile(file, 'utf8').catch(() => undefined)) === text;
-  if (await isInPlace()) return;
-  const draft = `${file}.${randomUUID()}`;
-  await writeFile(draft, text, { mode: 0o755 });
-  await rename(draft, file).catch(async error => {
+    (await readFile(file)
+      .then(decodeText)
+      .catch(() => '')) === text;
+  try {
+    if (!(await isInPlace())) replaceFile(file, text, { mode: 0o755 });
+  } catch (error) {
     // Windows refuses while the file is open, as it is when another process wrote it first and has started it.
-    await rm(draft, { force: true });
     if (!(await isInPlace())) throw error;
-  });
+  }
 }
 
 /** Writes scripts that run our programs on this process's own Node. Windows gets both kinds, for Git Bash. */
 export async function writeLaunchers(folder: string, installFolder: string): Promise<void> {
-  await mkdir(folder, { recursive: true });
   for (const [name, program] of Object.entries(PROGRAMS)) {
     const command = [process.execPath, join(installFolder, 'bin', `${program}.cjs`)];
     await writeIfChanged(join(folder, name), shellScript(command));

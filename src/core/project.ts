@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { WorkbenchError, type Manifest, type Project } from '../api';
+import { WorkbenchError, decodeText, type Manifest, type Project } from '../api';
 import { digest } from './digest';
 import { launchersIn } from './launchers';
+import { findRepository } from './repository';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -23,17 +24,19 @@ export function findProjectRoot(start: string, markers: readonly string[]): stri
   }
 }
 
-function platformFolders(env: Environment): { cache: string; config: string } {
+function platformFolders(env: Environment): { cache: string; config: string; data: string } {
   const home = homedir();
   if (process.platform === 'win32') {
     return {
       cache: env.LOCALAPPDATA ?? join(home, 'AppData', 'Local'),
+      data: env.LOCALAPPDATA ?? join(home, 'AppData', 'Local'),
       config: env.APPDATA ?? join(home, 'AppData', 'Roaming'),
     };
   }
+  const support = join(home, 'Library', 'Application Support');
   return process.platform === 'darwin'
-    ? { cache: join(home, 'Library', 'Caches'), config: join(home, 'Library', 'Application Support') }
-    : { cache: join(home, '.cache'), config: join(home, '.config') };
+    ? { cache: join(home, 'Library', 'Caches'), config: support, data: support }
+    : { cache: join(home, '.cache'), config: join(home, '.config'), data: join(home, '.local', 'share') };
 }
 
 export interface BuildInfo {
@@ -43,7 +46,7 @@ export interface BuildInfo {
 }
 
 export function readBuildInfo(installFolder: string): BuildInfo {
-  return JSON.parse(readFileSync(join(installFolder, 'build.json'), 'utf8')) as BuildInfo;
+  return JSON.parse(decodeText(readFileSync(join(installFolder, 'build.json')))) as BuildInfo;
 }
 
 export function describeProject(
@@ -63,6 +66,8 @@ export function describeProject(
     version: readBuildInfo(facts.installFolder).version,
     cacheFolder,
     launchers: () => launchersIn(cacheFolder, facts.installFolder),
+    dataFolder: join(env.XDG_DATA_HOME || defaults.data, 'vector-workbench'),
+    repository: () => findRepository(root),
     userFolder: join(env.XDG_CONFIG_HOME || defaults.config, 'vector-workbench'),
   };
 }

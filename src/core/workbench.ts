@@ -7,6 +7,8 @@ import { corePlugin } from './actions/core-plugin';
 import { ApprovalStore } from './approvals';
 import { Backlinks } from './catalog/backlinks';
 import { ItemCatalog } from './catalog/item-catalog';
+import { ItemGraphs } from './catalog/item-graph';
+import { ItemStatuses } from './catalog/item-statuses';
 import { Links } from './catalog/links';
 import { ConfigFiles } from './config/config-files';
 import { EventBus } from './events';
@@ -43,6 +45,8 @@ const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   FileWatcher,
   FileWriter,
   ItemCatalog,
+  ItemGraphs,
+  ItemStatuses,
   Journal,
   Links,
   LiveLoader,

@@ -2,7 +2,15 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { WorkbenchError, type Fields, type Log, type PluginStatus, type Project, type Ui } from '../api';
+import {
+  WorkbenchError,
+  decodeText,
+  type Fields,
+  type Log,
+  type PluginStatus,
+  type Project,
+  type Ui,
+} from '../api';
 import type { PaintedPage } from '../core/pages/page-painter';
 import { PageService } from '../core/pages/page-service';
 import type { PluginPackage } from '../core/plugins/plugin-package';
@@ -34,7 +42,7 @@ export class TestProject {
   readonly messages: string[] = [];
   readonly root: string;
   /** Gives a child process this project's own cache and approvals. */
-  readonly env: { XDG_CACHE_HOME: string; XDG_CONFIG_HOME: string };
+  readonly env: { XDG_CACHE_HOME: string; XDG_CONFIG_HOME: string; XDG_DATA_HOME: string };
   workbench!: Workbench;
   private readonly base = realpathSync.native(mkdtempSync(join(tmpdir(), 'vwb-test-')));
 
@@ -43,7 +51,11 @@ export class TestProject {
     private readonly options: ProjectOptions,
   ) {
     this.root = join(this.base, 'project');
-    this.env = { XDG_CACHE_HOME: join(this.base, 'cache'), XDG_CONFIG_HOME: join(this.base, 'config') };
+    this.env = {
+      XDG_CACHE_HOME: join(this.base, 'cache'),
+      XDG_CONFIG_HOME: join(this.base, 'config'),
+      XDG_DATA_HOME: join(this.base, 'data'),
+    };
     mkdirSync(this.root);
     if (options.copyFrom) copyWritable(options.copyFrom, this.root);
     writeFiles(this.root, options.files ?? {});
@@ -81,7 +93,7 @@ export class TestProject {
   }
 
   read(path: string): string {
-    return readFileSync(join(this.root, path), 'utf8');
+    return decodeText(readFileSync(join(this.root, path)));
   }
 
   /** Changes files as an outside program would, then lets the core notice. `null` removes one. */

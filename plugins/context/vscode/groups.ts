@@ -1,5 +1,4 @@
 import type { Item } from '../../../src/api';
-import { isTask } from '../../citations/contract';
 import { isDecision } from '../graph';
 import type { Entry } from '../ranking';
 
@@ -12,14 +11,14 @@ export interface Group {
 
 const GROUPS: (Omit<Group, 'entries'> & { holds(item: Item): boolean })[] = [
   { one: 'decision', many: 'decisions', icon: 'book', holds: isDecision },
-  { one: 'task', many: 'tasks', icon: 'checklist', holds: isTask },
+  { one: 'task', many: 'tasks', icon: 'checklist', holds: ({ role }) => role === 'task' },
   {
     one: 'open thread',
     many: 'open threads',
     icon: 'comment-discussion',
-    holds: ({ kind }) => kind === 'thread',
+    holds: ({ role }) => role === 'thread',
   },
-  { one: 'memory', many: 'memories', icon: 'lightbulb', holds: ({ kind }) => kind === 'memory' },
+  { one: 'note', many: 'notes', icon: 'lightbulb', holds: ({ role }) => role === 'note' },
   { one: 'other item', many: 'other items', icon: 'link', holds: () => true },
 ];
 

@@ -1,4 +1,4 @@
-import { WorkbenchError, didYouMean } from '../../../src/api';
+import { WorkbenchError, didYouMean, phaseOf, type Phase } from '../../../src/api';
 
 /** The valid values of each field, in sort order. */
 export interface Vocabulary {
@@ -16,6 +16,13 @@ export const BUILT_IN: Vocabulary = {
 export const VALUE_FIELDS = ['status', 'type', 'priority'] as const;
 
 const CONTAINERS = ['milestone', 'epic', 'feature'];
+
+/** As in Beans, only its own two statuses close a task, whatever a project calls the ones that it adds. */
+export function phaseOfStatus(status: string): Phase {
+  if (status === 'completed') return 'done';
+  if (status === 'scrapped') return 'dropped';
+  return phaseOf(status, 'task') === 'open' ? 'open' : 'active';
+}
 
 export function checkValue(field: string, value: string, valid: readonly string[]): void {
   if (valid.includes(value)) return;

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, posix, resolve } from 'node:path';
 import schema from '../../../schemas/beans.schema.json';
 import {
+  PHASES,
   WorkbenchError,
   type ConfigFile,
   type ConfigState,
@@ -15,6 +16,7 @@ import { checkPrefix, prefixFor, splitFileName } from '../format/names';
 import { readTaskFile } from '../format/read';
 import { timestamp } from '../format/scalars';
 import { TaskGraph } from '../model/graph';
+import { phaseOfStatus } from '../model/vocabulary';
 import {
   CONFIG_PATH,
   configFrom,
@@ -31,7 +33,10 @@ export class TaskFolder {
   private source: { config: TaskConfig; handle: SourceHandle<Task> } | undefined;
   private last: { items: readonly Item<Task>[]; graph: TaskGraph } | undefined;
 
-  constructor(private readonly ctx: PluginContext<unknown>) {
+  constructor(
+    private readonly ctx: PluginContext<unknown>,
+    private readonly setStatus: (id: string, status: string) => Promise<unknown>,
+  ) {
     const { root } = ctx.project;
     this.defaults = configFrom({}, root);
     this.file = ctx.config.file({
@@ -105,16 +110,6 @@ export class TaskFolder {
     return this.dated(readTaskFile(path, text, this.source?.config.prefix ?? '').task);
   }
 
-  async taskIn(path: string, text: string): Promise<Task | undefined> {
-    const { folder } = this.follow(await this.file.read()).config;
-    if (!path.endsWith('.md') || !path.startsWith(`${folder}/`)) return undefined;
-    try {
-      return this.parse(path, text);
-    } catch {
-      return undefined;
-    }
-  }
-
   /** The same object until a task changes. */
   async graph(): Promise<TaskGraph> {
     const handle = await this.handle();
@@ -161,12 +156,17 @@ export class TaskFolder {
     if (this.source?.config === config) return this.source;
     void this.source?.handle.dispose();
     const { folder, prefix } = config;
+    const statuses = config.status
+      .map(name => ({ name, phase: phaseOfStatus(name) }))
+      .sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase));
     const handle = this.ctx.catalog.addSource<Task>({
       kind: 'task',
       folder,
       pattern: '**/*.md',
       options: { prefix },
       idOf: path => splitFileName(path, prefix).id,
+      statuses: () => [undefined, ...config.type].map(type => ({ type, role: 'task', statuses })),
+      setStatus: (item, status) => this.setStatus(item.id, status),
     });
     return (this.source = { config, handle });
   }

@@ -1,5 +1,4 @@
 // One run on disk. Only its holder writes here, apart from requests, so these writes need no lock.
-import { randomUUID } from 'node:crypto';
 import {
   appendFileSync,
   existsSync,
@@ -9,7 +8,6 @@ import {
   rmSync,
   statSync,
   truncateSync,
-  writeFileSync,
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -21,10 +19,10 @@ import {
   messageOf,
   parseJsonObject,
   refuseMergeConflict,
+  replaceFile,
   withoutBom,
 } from '../../../src/api';
 import type { RunState, RunSummary, TaskState } from '../contract';
-import { replaceFile } from './replace-file';
 import { isHeld } from './owner';
 
 const JOURNAL = 'tasks.jsonl';
@@ -134,12 +132,9 @@ export class RunFolder {
 
   /** Whole or not at all, whenever this process is killed. */
   write(name: string, text: string): void {
-    const draft = join(this.real, `.vwb-${randomUUID()}`);
     try {
-      writeFileSync(draft, text);
-      replaceFile(draft, join(this.real, name));
+      replaceFile(join(this.real, name), text);
     } catch (error) {
-      rmSync(draft, { force: true });
       throw new WorkbenchError('io', messageOf(error), { path: `${this.path}/${name}`, cause: error });
     }
   }

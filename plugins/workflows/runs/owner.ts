@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { interval } from 'rxjs';
-import { codeOf, type Disposable } from '../../../src/api';
+import { codeOf, decodeText, type Disposable } from '../../../src/api';
 
 const HEARTBEAT_MS = 5000;
 const SILENCE_MS = 30_000;
@@ -11,7 +11,7 @@ const MAX_BYTES = 4096;
 /** On Linux, tells a process from a later one with its id. Undefined elsewhere, and for one that has ended. */
 function birthOf(pid: number): string | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const stat = decodeText(readFileSync(`/proc/${pid}/stat`));
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     return fields[0] === 'Z' ? undefined : fields[19];
   } catch {
@@ -31,7 +31,7 @@ export function isHeld(file: string): boolean {
   try {
     const stats = lstatSync(file);
     if (!stats.isFile() || stats.size > MAX_BYTES) return false;
-    const { pid, host, birth } = JSON.parse(readFileSync(file, 'utf8')) as Record<string, unknown>;
+    const { pid, host, birth } = JSON.parse(decodeText(readFileSync(file))) as Record<string, unknown>;
     const isBeating = Date.now() - stats.mtimeMs < SILENCE_MS;
     if (host !== hostname()) return isBeating;
     return birth ? birthOf(Number(pid)) === birth : isBeating && exists(Number(pid));

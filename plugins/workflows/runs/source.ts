@@ -29,6 +29,7 @@ export function addRunSource(ctx: Context, workflows: WorkflowService): void {
       id: record.id,
       title: record.title,
       status: record.status,
+      role: 'record',
       path: `${RUNS_FOLDER}/${record.id}/run.json`,
       text: record.title,
       links: [{ target: `/${record.workflow}`, line: 1, tentative: true }],

@@ -1,19 +1,11 @@
 import { existsSync, statSync, type Stats } from 'node:fs';
 import { Subject, debounceTime, type Subscription } from 'rxjs';
-import {
-  giveWay,
-  messageOf,
-  type FileChange,
-  type FileSource,
-  type Item,
-  type Log,
-  type Problem,
-} from '../../api';
+import { giveWay, type FileChange, type FileSource, type Item, type Problem } from '../../api';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
 import { stampOf, type FileEntry } from './parse-file';
 import type { BatchParser } from './parse-many';
-import { lookUp, type SourceIndex } from './source-index';
+import { findIn, lookUp, type SourceIndex } from './source-index';
 
 const STATS_PER_STEP = 50;
 const SAVE_DELAY_MS = 3000;
@@ -23,7 +15,6 @@ export interface FileIndexParts {
   listing: FileListing;
   parser: BatchParser;
   cache: EntryCache;
-  log: Log;
 }
 
 /** Does no work until asked. A change only marks what must be looked at again before the next answer. */
@@ -43,7 +34,7 @@ export class FileIndex implements SourceIndex {
   private readonly saving: Subscription;
 
   constructor(
-    private readonly source: FileSource,
+    readonly source: FileSource,
     private readonly parts: FileIndexParts,
   ) {
     this.kind = source.kind;
@@ -67,6 +58,16 @@ export class FileIndex implements SourceIndex {
     return true;
   }
 
+  /** Whether a file at `path` would be one of its items, as far as the path tells. */
+  takes(path: string): boolean {
+    const { idOf } = this.source;
+    return this.parts.listing.matches(path) && (!idOf || idOf(path) !== undefined);
+  }
+
+  async itemsIn(path: string, text: string): Promise<Item[]> {
+    return (await this.parts.listing.holds(path)) ? this.parts.parser.itemsIn(path, text) : [];
+  }
+
   async paths(): Promise<readonly string[]> {
     return (await this.list()).paths;
   }
@@ -79,7 +80,7 @@ export class FileIndex implements SourceIndex {
   }
 
   async at(path: string): Promise<readonly Item[]> {
-    if (!this.parts.listing.matches(path)) return [];
+    if (!(await this.parts.listing.holds(path))) return [];
     const known = this.entries.get(path);
     const stats = this.stat(path);
     if (!stats) return [];
@@ -92,14 +93,19 @@ export class FileIndex implements SourceIndex {
 
   async find(id: string): Promise<readonly Item[]> {
     const { idOf } = this.source;
-    if (!idOf) return lookUp(await this.items(), item => item.id, id);
+    if (!idOf) return findIn(await this.items(), id);
     const found = await Promise.all(lookUp(await this.paths(), idOf, id).map(path => this.at(path)));
     return found.flat();
   }
 
   async problems(): Promise<Problem[]> {
     await this.items();
-    return [...(await this.list()).problems, ...this.snapshot.entries.flatMap(entry => entry.problems ?? [])];
+    const all = [
+      ...(await this.list()).problems,
+      ...this.snapshot.entries.flatMap(entry => entry.problems ?? []),
+    ];
+    // A team's CI must not turn red over files that another tool accepts.
+    return this.source.foreign ? all.map(problem => ({ ...problem, severity: 'warning' })) : all;
   }
 
   async dispose(): Promise<void> {
@@ -173,9 +179,6 @@ export class FileIndex implements SourceIndex {
   private async save(): Promise<void> {
     if (!this.isUnsaved) return;
     this.isUnsaved = false;
-    const { cache, log } = this.parts;
-    await cache
-      .save(this.snapshot.entries)
-      .catch(error => log.debug(`The cache was not saved: ${messageOf(error)}`));
+    await this.parts.cache.save(this.snapshot.entries);
   }
 }

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { sep } from 'node:path';
 import picomatch from 'picomatch';
-import { problemFrom, type Disposable, type FileSource, type Problem } from '../../api';
+import { problemFrom, type Disposable, type FileSource, type Files, type Problem } from '../../api';
 import type { FileWatcher } from '../files/file-watcher';
 import type { ProjectPaths } from '../files/project-paths';
 import { ioError, isMissing } from '../files/text-io';
@@ -13,33 +13,58 @@ export interface Listing {
   problems: Problem[];
 }
 
+/** What the listing of a `foreign` source needs besides. */
+export interface Foreign {
+  files: Pick<Files, 'walk'>;
+  /** Whether a more specific source has the file. The answer holds once `startSources` has resolved. */
+  isTaken(path: string): boolean;
+  startSources(): Promise<void>;
+}
+
 /** Finds the files of one source by name alone. */
 export class FileListing {
   readonly folder: string;
   private readonly prefix: string;
   private readonly matcher: RegExp;
+  private readonly isExcluded: ((path: string) => boolean) | undefined;
   private readonly maxDepth: number;
   private readonly entersDotFolders: boolean;
   private linkedWatch: { folder: string; watch: Disposable | undefined } | undefined;
 
   constructor(
-    { folder, pattern }: FileSource,
+    { folder, pattern, exclude = [] }: FileSource,
     private readonly paths: ProjectPaths,
     private readonly watcher: FileWatcher,
+    private readonly foreign?: Foreign,
   ) {
     this.folder = paths.normalize(folder);
     this.prefix = this.folder === '' ? '' : `${this.folder}/`;
     this.matcher = picomatch.makeRe(pattern);
+    this.isExcluded = exclude.length > 0 ? picomatch([...exclude], { dot: true }) : undefined;
     this.maxDepth = pattern.includes('**') ? Infinity : pattern.split('/').length;
     this.entersDotFolders = /(^|[/{,])\.[^/]*\//.test(pattern);
   }
 
   matches(path: string): boolean {
-    return path.startsWith(this.prefix) && this.matcher.test(path.slice(this.prefix.length));
+    if (!path.startsWith(this.prefix)) return false;
+    const below = path.slice(this.prefix.length);
+    return this.matcher.test(below) && !this.isExcluded?.(below);
+  }
+
+  /** As `matches`, but for a foreign source it also asks the other sources and git's ignore files. */
+  async holds(path: string): Promise<boolean> {
+    if (!this.matches(path)) return false;
+    if (!this.foreign) return true;
+    if (this.foreign.isTaken(path)) return false;
+    // A file that is about to be written cannot be found by walking.
+    if (!existsSync(`${this.paths.root}/${path}`)) return true;
+    const enters = (folder: string): boolean => path.startsWith(`${folder}/`);
+    return (await this.foreign.files.walk({ enters, takes: other => other === path })).length > 0;
   }
 
   /** Whether a change at `path` could add or remove files. */
   concerns(path: string): boolean {
+    if (this.foreign && !this.matches(path)) return this.concernsWalk(path);
     const isBelow = this.maxDepth === 1 ? this.matches(path) : path.startsWith(this.prefix);
     return isBelow || this.prefix.startsWith(`${path}/`);
   }
@@ -49,6 +74,7 @@ export class FileListing {
   }
 
   async scan(): Promise<Listing> {
+    if (this.foreign) return { paths: (await this.walk(this.foreign)).sort(), problems: [] };
     const found: string[] = [];
     const problems: Problem[] = [];
     const report = (error: unknown, path: string): void => {
@@ -91,6 +117,33 @@ export class FileListing {
 
   dispose(): void {
     this.linkedWatch?.watch?.dispose();
+  }
+
+  /** A source that spans the project would otherwise be listed again whenever a source file is saved. */
+  private concernsWalk(path: string): boolean {
+    if (/(^|\/)\.gitignore$/.test(path)) return true;
+    if (!this.mayEnter(path)) return false;
+    return (
+      statSync(`${this.paths.root}/${path}`, { throwIfNoEntry: false })?.isDirectory() ?? !/\.\w+$/.test(path)
+    );
+  }
+
+  private mayEnter(folder: string): boolean {
+    if (this.prefix.startsWith(`${folder}/`)) return true;
+    if (!folder.startsWith(this.prefix)) return false;
+    const names = folder.slice(this.prefix.length).split('/');
+    const isHidden = (name: string): boolean =>
+      name === 'node_modules' || (name.startsWith('.') && !this.entersDotFolders);
+    return names.length < this.maxDepth && !names.some(isHidden);
+  }
+
+  private async walk({ files, isTaken, startSources }: Foreign): Promise<string[]> {
+    if (!existsSync(`${this.paths.root}/${this.folder}`)) return [];
+    await startSources();
+    return files.walk({
+      enters: folder => this.mayEnter(folder),
+      takes: path => this.matches(path) && !isTaken(path),
+    });
   }
 
   /** Watchers follow no symlinks, and the project's own sees nothing outside it. */

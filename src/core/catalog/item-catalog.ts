@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import picomatch from 'picomatch';
 import { inject, injectable } from '../di';
 import {
   WorkbenchError,
@@ -6,14 +6,18 @@ import {
   type FileSource,
   type Item,
   type PageLocation,
+  type PathFacts,
   type Problem,
   type ProvidedSource,
   type SourceHandle,
 } from '../../api';
+import { cacheOf } from '../cache';
 import { digest } from '../digest';
 import { EventBus } from '../events';
+import { FileService } from '../files/file-service';
 import { FileWatcher } from '../files/file-watcher';
 import { ProjectPaths } from '../files/project-paths';
+import { notFound, readText } from '../files/text-io';
 import { HOST, type Host } from '../host';
 import type { PlannedPlugin } from '../plugins/plan';
 import { PluginHost } from '../plugins/plugin-host';
@@ -21,25 +25,28 @@ import { Registry } from '../registry';
 import { EntryCache } from './entry-cache';
 import { FileIndex } from './file-index';
 import { FileListing } from './file-listing';
+import { partOf } from './parse-file';
 import { BatchParser } from './parse-many';
 import { providedIndex, type SourceIndex } from './source-index';
+
+/** Config files, and the locks and drafts of writers. Team plugins and scripts in `.vector/` count as code. */
+const CORE_DATA = ['.vector/*.yaml', '**/.vwb-*'];
 
 @injectable()
 export class ItemCatalog {
   readonly openers = new Registry<{ kind: string; open(item: Item): unknown }>();
-  private readonly sources = new Map<SourceIndex, string>();
+  private readonly sources = new Map<SourceIndex, { order: string; source: FileSource | ProvidedSource }>();
 
   constructor(
     @inject(HOST) private readonly host: Host,
     @inject(PluginHost) private readonly plugins: PluginHost,
     @inject(ProjectPaths) private readonly paths: ProjectPaths,
+    @inject(FileService) private readonly files: FileService,
     @inject(FileWatcher) private readonly watcher: FileWatcher,
     @inject(EventBus) private readonly events: EventBus,
   ) {
     events.files$.subscribe(change => {
-      const touched = [...this.sources.keys()].filter(
-        index => index instanceof FileIndex && index.invalidate(change),
-      );
+      const touched = this.fileIndexes().filter(index => index.invalidate(change));
       for (const kind of new Set(touched.map(index => index.kind))) events.items$.next({ kind });
     });
   }
@@ -56,7 +63,8 @@ export class ItemCatalog {
       'list' in source
         ? providedIndex(source, announce, error => this.host.log.warn(`[${id}] ${messageOf(error)}`))
         : this.fileIndex(plugin, source, stop.signal);
-    this.sources.set(index, `${id} ${kind} ${'folder' in source ? source.folder : ''}`);
+    this.relistForeign();
+    this.sources.set(index, { order: `${id} ${kind} ${'folder' in source ? source.folder : ''}`, source });
     announce();
     return {
       paths: () => index.paths(),
@@ -64,6 +72,7 @@ export class ItemCatalog {
       dispose: async () => {
         if (!this.sources.delete(index)) return;
         stop.abort();
+        this.relistForeign();
         announce();
         await index.dispose();
       },
@@ -73,7 +82,11 @@ export class ItemCatalog {
   async open(item: Item, location: PageLocation = {}): Promise<void> {
     const opener = this.openers.all().findLast(({ kind }) => kind === item.kind);
     if (opener) await opener.open(item);
-    else if (item.path.endsWith('.md')) await this.host.ui.openPage(item.path, location);
+    else if (/\.md$/i.test(item.path))
+      await this.host.ui.openPage(
+        item.path,
+        item.endLine && !location.anchor ? { line: item.line, ...location } : location,
+      );
     else if (item.path !== '') await this.host.ui.openSource(item.path, location.line ?? item.line);
     else throw new WorkbenchError('no-file', `"${item.title}" lives on a server, and has no file to open.`);
   }
@@ -103,34 +116,112 @@ export class ItemCatalog {
     return (await this.ask(kind, index => index.problems())).flat();
   }
 
+  async content(item: Item, { unsaved = false } = {}): Promise<string> {
+    const { text, path } = item;
+    if (text !== undefined || path === '') return text ?? '';
+    // Its source has checked the path, and a search reads every item.
+    const file = unsaved
+      ? await this.files.read(path, { unsaved })
+      : readText(`${this.paths.root}/${path}`, path);
+    if (file === undefined) throw notFound(path);
+    return partOf(file, item);
+  }
+
+  async parse(path: string, text: string): Promise<Item[]> {
+    const normal = this.paths.normalize(path);
+    const found = await this.ask(undefined, async index =>
+      index instanceof FileIndex ? index.itemsIn(normal, text) : [],
+    );
+    return found.flat();
+  }
+
+  async sourcesOf(kind?: string): Promise<(FileSource | ProvidedSource)[]> {
+    await this.startSources(kind);
+    return [...this.sources.values()]
+      .map(({ source }) => source)
+      .filter(source => !kind || source.kind === kind);
+  }
+
+  async sourceOf({ kind, path }: Item): Promise<FileSource | ProvidedSource | undefined> {
+    const provided = (await this.sourcesOf(kind)).find(source => 'list' in source);
+    const holders = this.fileIndexes().filter(index => index.kind === kind && index.takes(path));
+    return holders.sort((a, b) => b.source.folder.length - a.source.folder.length)[0]?.source ?? provided;
+  }
+
+  async pathFacts(): Promise<PathFacts> {
+    await this.startSources();
+    const indexes = this.fileIndexes();
+    // A plugin that is off still has its files, and switching it must not make a check's result stale.
+    const globs = [...this.host.builtIns, ...this.plugins.enabled().map(plugin => plugin.package)].flatMap(
+      ({ manifest }) => manifest.dataPaths ?? [],
+    );
+    const isData = picomatch([...new Set([...CORE_DATA, ...globs])], { dot: true });
+    return {
+      isData: path => isData(path),
+      isForeign: path =>
+        indexes.some(index => index.takes(path)) &&
+        indexes.every(index => index.source.foreign || !index.takes(path)),
+      nameAt(path) {
+        const source = indexes.find(index => index.source.idOf && index.takes(path))?.source;
+        return (source?.nameOf ?? source?.idOf)?.(path)?.toLowerCase();
+      },
+    };
+  }
+
   /** Asks the sources in a fixed order. One that is replaced meanwhile may have answered short, so all are asked again. */
   private async ask<T>(kind: string | undefined, question: (index: SourceIndex) => Promise<T>): Promise<T[]> {
-    await this.plugins.startWhere(({ itemKinds = [] }) =>
-      kind ? itemKinds.includes(kind) : itemKinds.length > 0,
-    );
+    await this.startSources(kind);
     const indexes = [...this.sources]
       .filter(([index]) => !kind || index.kind === kind)
-      .sort(([, a], [, b]) => (a < b ? -1 : 1))
+      .sort(([, a], [, b]) => (a.order < b.order ? -1 : 1))
       .map(([index]) => index);
     const answers = await Promise.all(indexes.map(question));
     return indexes.every(index => this.sources.has(index)) ? answers : this.ask(kind, question);
+  }
+
+  private startSources(kind?: string): Promise<void> {
+    return this.plugins.startWhere(({ itemKinds = [] }) =>
+      kind ? itemKinds.includes(kind) : itemKinds.length > 0,
+    );
+  }
+
+  private fileIndexes(): FileIndex[] {
+    return [...this.sources.keys()].filter(index => index instanceof FileIndex);
+  }
+
+  /** A source that comes or goes may take files from the foreign ones, or leave them some. */
+  private relistForeign(): void {
+    for (const index of this.fileIndexes())
+      if (index.source.foreign && index.invalidate({ paths: 'all' }))
+        this.events.items$.next({ kind: index.kind });
+  }
+
+  private isTakenFrom({ folder }: FileSource, path: string): boolean {
+    for (const index of this.sources.keys()) {
+      if (!(index instanceof FileIndex)) continue;
+      if ((!index.source.foreign || index.source.folder.length > folder.length) && index.takes(path))
+        return true;
+    }
+    return false;
   }
 
   private fileIndex({ package: pkg }: PlannedPlugin, source: FileSource, signal: AbortSignal): FileIndex {
     if (!pkg.itemParser)
       throw new WorkbenchError('undeclared', 'A source of files needs an "items" module in the plugin.');
     const { kind, folder, pattern, options } = source;
-    const { root, cacheFolder, version } = this.host.project;
+    const { root, version } = this.host.project;
     const name = `${pkg.manifest.id}-${digest(JSON.stringify([kind, folder, pattern]), 8)}.jsonl`;
+    const foreign = {
+      files: this.files,
+      isTaken: (path: string) => this.isTakenFrom(source, path),
+      startSources: () => this.startSources(),
+    };
+    const cacheVersion = JSON.stringify([version, pkg.revision, options]);
     return new FileIndex(source, {
       root,
-      log: this.host.log,
-      listing: new FileListing(source, this.paths, this.watcher),
+      listing: new FileListing(source, this.paths, this.watcher, source.foreign ? foreign : undefined),
       parser: new BatchParser(this.host, pkg.itemParser, { root, kind, options }, signal),
-      cache: new EntryCache(
-        join(cacheFolder, 'catalog', name),
-        digest(JSON.stringify([version, pkg.revision, options])),
-      ),
+      cache: new EntryCache(cacheOf(this.host, 'catalog').file(name, cacheVersion)),
     });
   }
 }

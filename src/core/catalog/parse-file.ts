@@ -1,15 +1,20 @@
 // Runs on the main thread and in workers.
+import { createHash } from 'node:crypto';
 import { statSync, type Stats } from 'node:fs';
 import { resolve } from 'node:path';
 import {
   mergeConflictsIn,
+  phaseOf,
   problemFrom,
   type Item,
   type ItemDraft,
   type ItemParser,
+  type Outline,
+  type ParsedFile,
   type Problem,
 } from '../../api';
 import { readText } from '../files/text-io';
+import { describe } from '../markdown/describe';
 import { outlineOf } from '../markdown/lazy';
 
 export interface FileEntry {
@@ -36,9 +41,77 @@ function settledStampOf(stats: Stats): string {
   return Math.abs(Date.now() - stats.ctimeMs) > tickMs ? stampOf(stats) : '';
 }
 
-export function completeItem(draft: ItemDraft, kind: string, path: string): Item {
+/** The item's own lines of its file's text. */
+export function partOf(text: string, { line, endLine }: Pick<Item, 'line' | 'endLine'>): string {
+  return endLine === undefined
+    ? text
+    : text
+        .split('\n', endLine)
+        .slice(line - 1)
+        .join('\n');
+}
+
+/** `content` is what the revision covers, besides the facts that may follow from a path. */
+export function completeItem(draft: ItemDraft, kind: string, path: string, content: string): Item {
   const { id, tags = [], links = [], files = [], line = 1, title, status, text, data = null } = draft;
-  return { key: `${kind}:${id}`, id, kind, title, status, tags, links, files, path, line, text, data };
+  const {
+    role,
+    phase = phaseOf(status, role),
+    type,
+    priority,
+    endLine,
+    name,
+    updated,
+    about,
+    external,
+  } = draft;
+  const checklist = draft.checklist?.length ? draft.checklist : undefined;
+  const key = `${kind}:${id}`;
+  const revision = createHash('sha1')
+    .update(JSON.stringify([key, title, status, phase, tags]))
+    .update(content)
+    .digest('base64url')
+    .slice(0, 16);
+  const meaning = {
+    role,
+    phase,
+    type,
+    priority,
+    checklist,
+    endLine,
+    name,
+    updated,
+    about,
+    external,
+    revision,
+  };
+  return { key, id, kind, title, status, tags, links, files, path, line, text, data, ...meaning };
+}
+
+/** Throws what the parser throws. */
+export async function parseText(
+  parser: ItemParser,
+  { kind, options }: ParseJob,
+  path: string,
+  text: string,
+): Promise<{ items: Item[]; problems?: ParsedFile['problems'] }> {
+  let own: Promise<Outline> | undefined;
+  const outline = (markdown = text): Promise<Outline> =>
+    markdown === text ? (own ??= outlineOf(text)) : outlineOf(markdown);
+  const { items, problems } = await parser({
+    path,
+    text,
+    options,
+    outline,
+    describe: async (first, last) => describe(path, await outline(), first, last),
+  });
+  let lines: string[] | undefined;
+  const contentOf = ({ line = 1, endLine }: ItemDraft): string =>
+    endLine === undefined ? text : (lines ??= text.split('\n')).slice(line - 1, endLine).join('\n');
+  return {
+    items: items.map(draft => completeItem(draft, kind, path, draft.text ?? contentOf(draft))),
+    problems,
+  };
 }
 
 const MAX_CONFLICTS = 20;
@@ -73,17 +146,8 @@ export async function parseFile(
     const stamp = stats && settledStampOf(stats);
     const text = readText(file, path);
     if (stamp === undefined || text === undefined) return undefined;
-    const parsed = await parser({
-      path,
-      text,
-      options: job.options,
-      outline: (markdown = text) => outlineOf(markdown),
-    });
-    const entry: FileEntry = {
-      path,
-      stamp,
-      items: parsed.items.map(draft => completeItem(draft, job.kind, path)),
-    };
+    const parsed = await parseText(parser, job, path, text);
+    const entry: FileEntry = { path, stamp, items: parsed.items };
     const conflicts = await conflictProblems(text, path);
     // Whatever else the parser found is likely to be a consequence.
     const isConflicted = conflicts.some(({ severity }) => severity === 'error');

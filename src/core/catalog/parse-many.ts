@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { giveWay, messageOf, type ItemParser } from '../../api';
+import { giveWay, messageOf, type Item, type ItemParser } from '../../api';
 import type { Host } from '../host';
 import { defaultExport, type ModuleRef } from '../plugins/plugin-package';
-import { parseFile, type FileEntry, type ParseJob } from './parse-file';
+import { parseFile, parseText, type FileEntry, type ParseJob } from './parse-file';
 
 /** Starting a worker costs about as much as parsing this many files, or bytes, here. */
 const WORKER_THRESHOLD = { files: 300, bytes: 2 * 2 ** 20 };
@@ -28,9 +28,16 @@ export class BatchParser {
   ) {}
 
   async one(path: string): Promise<FileEntry | undefined> {
-    const parser = (await this.module.load().then(defaultExport, failingParser)) as ItemParser;
-    const json = await parseFile(parser, this.job, path);
+    const json = await parseFile(await this.parser(), this.job, path);
     return json === undefined ? undefined : (JSON.parse(json) as FileEntry);
+  }
+
+  /** None for a text that does not parse. */
+  async itemsIn(path: string, text: string): Promise<Item[]> {
+    return parseText(await this.parser(), this.job, path, text).then(
+      ({ items }) => items,
+      () => [],
+    );
   }
 
   async many(paths: readonly string[], bytes: number): Promise<FileEntry[]> {
@@ -49,6 +56,10 @@ export class BatchParser {
       await giveWay();
     }
     return entries;
+  }
+
+  private parser(): Promise<ItemParser> {
+    return this.module.load().then(defaultExport, failingParser) as Promise<ItemParser>;
   }
 
   /** Whatever a failing worker leaves undone stays in `pending`. */

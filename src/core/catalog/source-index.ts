@@ -12,23 +12,31 @@ export interface SourceIndex {
   dispose(): unknown;
 }
 
-const groupings = new WeakMap<readonly unknown[], Map<string, unknown[]>>();
+type KeyOf<T> = (value: T) => string | undefined;
 
-/** Groups a list once and remembers that for as long as the list lives. One list has one `keyOf`. */
-export function lookUp<T>(
-  list: readonly T[],
-  keyOf: (value: T) => string | undefined,
-  key: string,
-): readonly T[] {
-  let groups = groupings.get(list);
+const groupings = new WeakMap<readonly unknown[], Map<unknown, Map<string, unknown[]>>>();
+
+/** Groups a list once for each `keyOf` function, and remembers that for as long as the list lives. */
+export function lookUp<T>(list: readonly T[], keyOf: KeyOf<T>, key: string): readonly T[] {
+  if (!groupings.has(list)) groupings.set(list, new Map());
+  let groups = groupings.get(list)?.get(keyOf);
   if (!groups) {
-    groupings.set(list, (groups = new Map()));
+    groups = new Map();
+    groupings.get(list)?.set(keyOf, groups);
     for (const value of list) {
       const name = keyOf(value);
       if (name !== undefined && !groups.get(name)?.push(value)) groups.set(name, [value]);
     }
   }
   return (groups.get(key) ?? []) as T[];
+}
+
+const [idOf, nameOf]: [KeyOf<Item>, KeyOf<Item>] = [({ id }) => id, ({ name }) => name];
+
+/** By id, or else by short name. */
+export function findIn(items: readonly Item[], id: string): readonly Item[] {
+  const exact = lookUp(items, idOf, id);
+  return exact.length > 0 ? exact : lookUp(items, nameOf, id.toLowerCase());
 }
 
 /** A provider that fails keeps its last items. */
@@ -42,7 +50,9 @@ export function providedIndex(
   let loading: Promise<readonly Item[]> | undefined;
   const load = async (): Promise<readonly Item[]> => {
     try {
-      last = (await source.list()).map(draft => completeItem(draft, kind, draft.path ?? ''));
+      last = (await source.list()).map(draft =>
+        completeItem(draft, kind, draft.path ?? '', JSON.stringify(draft)),
+      );
     } catch (error) {
       onError(error);
     }
@@ -59,7 +69,7 @@ export function providedIndex(
     items,
     paths: async () => [],
     at: async path => last.filter(item => item.path === path),
-    find: async id => lookUp(await items(), item => item.id, id),
+    find: async id => findIn(await items(), id),
     problems: async () => [],
     dispose: () => following?.unsubscribe(),
   };

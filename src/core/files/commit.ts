@@ -10,11 +10,10 @@ import {
   rmSync,
   statSync,
   symlinkSync,
-  writeFileSync,
 } from 'node:fs';
 import { access, open, stat } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
-import { WorkbenchError, codeOf, type FileWrite } from '../../api';
+import { WorkbenchError, codeOf, replaceFile, type FileWrite } from '../../api';
 import { draftOf, sweepDrafts } from './drafts';
 import type { Journal } from './journal';
 import { existsApartFrom, type Place } from './project-paths';
@@ -90,17 +89,6 @@ function moveExclusively(from: string, to: string, path: string): void {
   leave(from, to);
 }
 
-/** Never in place: the disk may be full, and the file would be left cut short. */
-function restore(file: string, text: string, mode: number): void {
-  const draft = draftOf(file);
-  try {
-    writeFileSync(draft, text, { flag: 'wx', mode });
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
-}
-
 function apply(write: PlannedWrite, staged: string | undefined, undo: (() => void)[]): void {
   const { file, entry, destination, before, after } = write;
   if (staged && before === undefined) {
@@ -111,7 +99,9 @@ function apply(write: PlannedWrite, staged: string | undefined, undo: (() => voi
     const removedLink = staged ? undefined : linkTargetOf(entry);
     if (staged) renameSync(staged, file);
     else rmSync(entry);
-    undo.push(() => (removedLink ? symlinkSync(removedLink, entry) : restore(file, before ?? '', mode)));
+    undo.push(() =>
+      removedLink ? symlinkSync(removedLink, entry) : replaceFile(file, before ?? '', { mode }),
+    );
   }
   if (destination) {
     const target = linkTargetOf(entry);

@@ -2,14 +2,25 @@ import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { inject, injectable } from '../di';
-import { codeOf, type Disposable, type FileEdit, type FileWrite, type Files, type Guard } from '../../api';
+import {
+  codeOf,
+  type Disposable,
+  type FileEdit,
+  type FileWrite,
+  type Files,
+  type Guard,
+  type WalkOptions,
+} from '../../api';
+import { HOST, type Host } from '../host';
 import { FileWriter } from './file-writer';
 import { ProjectPaths } from './project-paths';
 import { alreadyExists, ioError, isMissing, notFound, readText } from './text-io';
+import { walk } from './walk';
 
 @injectable()
 export class FileService implements Files {
   constructor(
+    @inject(HOST) private readonly host: Host,
     @inject(ProjectPaths) private readonly paths: ProjectPaths,
     @inject(FileWriter) private readonly writer: FileWriter,
   ) {}
@@ -50,6 +61,14 @@ export class FileService implements Files {
       if (kind) children.push({ name: entry.name, kind });
     }
     return children;
+  }
+
+  walk(options: WalkOptions = {}): Promise<string[]> {
+    const { project } = this.host;
+    const repository = project.repository();
+    const excludes =
+      repository?.top === project.root ? join(repository.commonFolder, 'info', 'exclude') : undefined;
+    return walk(project.root, options, excludes);
   }
 
   absolute(path: string): Promise<string> {

@@ -1,21 +1,12 @@
 // An edit of several steps is recorded before the first, so that another process can finish it if this one is killed.
 // Records lie in the user's folder: nothing that comes with a repository can pose as one.
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { inject, injectable } from '../di';
-import { codeOf, isRecord, messageOf, type FileWrite } from '../../api';
+import { codeOf, decodeText, isRecord, messageOf, replaceFile, type FileWrite } from '../../api';
 import { digest } from '../digest';
 import { HOST, type Host } from '../host';
-import { draftOf, sweepDrafts } from './drafts';
+import { sweepDrafts } from './drafts';
 import { ioError } from './text-io';
 
 /** One file's part in a recorded edit. */
@@ -79,17 +70,10 @@ export class Journal {
   async record(id: string, writes: readonly FileWrite[]): Promise<void> {
     const intent = { pid: process.pid, startedAt: Date.now(), steps: writes.map(stepOf) };
     const file = this.fileOf(id);
-    const draft = draftOf(file);
     await sweepDrafts(file);
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      try {
-        writeFileSync(draft, JSON.stringify(intent), { mode: 0o600 });
-        renameSync(draft, file);
-      } catch (error) {
-        rmSync(draft, { force: true });
-        throw error;
-      }
+      replaceFile(file, JSON.stringify(intent), { mode: 0o600 });
     } catch (error) {
       if (['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw ioError(error, this.folder);
       this.host.log.debug(`This edit is not recorded for recovery: ${messageOf(error)}`);
@@ -132,7 +116,7 @@ export class Journal {
 
   private read(id: string): Intent | undefined {
     try {
-      const intent = JSON.parse(readFileSync(this.fileOf(id), 'utf8')) as Intent;
+      const intent = JSON.parse(decodeText(readFileSync(this.fileOf(id)))) as Intent;
       return intent.steps.length > 0 && intent.steps.every(isSound) ? { ...intent, id } : undefined;
     } catch {
       return undefined;

@@ -55,6 +55,14 @@ export function refuseOversized(path: string, bytes: number): void {
   }
 }
 
+/** Lines that end in CR alone would read as one line, and an edit would damage them. */
+function refuseLoneReturns(text: string, path: string): string {
+  const firstBreak = text.indexOf('\n');
+  if ((firstBreak !== -1 && firstBreak < text.length - 1) || !/\r[^\r\n]/.test(text)) return text;
+  const reason = 'The lines of this file end in CR alone. Save it with LF or CRLF line endings.';
+  throw new WorkbenchError('bad-encoding', reason, { path });
+}
+
 /** Undefined if the file is missing. Synchronous, which for files of these sizes is several times faster. */
 export function readText(absolutePath: string, path: string): string | undefined {
   let descriptor: number | undefined;
@@ -64,7 +72,7 @@ export function readText(absolutePath: string, path: string): string | undefined
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new WorkbenchError('io', 'This is not a regular file.', { path });
     refuseOversized(path, stats.size);
-    return decodeText(readFileSync(descriptor), path);
+    return refuseLoneReturns(decodeText(readFileSync(descriptor), path), path);
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw ioError(error, path);

@@ -20,6 +20,7 @@ export function outline(text: string): Outline {
     engine.core.ruler.at('inline', parseInlineWhereNeeded);
   }
   const { frontmatter, body } = splitFrontmatter(text);
-  const { headings, links, fences, checklist, prose } = readStructure(engine.parse(body, {}), frontmatter);
-  return { frontmatter, headings, links, fences, checklist, prose };
+  const structure = readStructure(engine.parse(body, {}), frontmatter);
+  const { headings, links, fences, checklist, boxes, definitions, prose } = structure;
+  return { frontmatter, headings, links, fences, checklist, boxes, definitions, prose };
 }

@@ -3,8 +3,11 @@ import type { Token } from 'markdown-it';
 import {
   WIKILINK_TOKEN,
   anchorOf,
+  isExternalLink,
   readFrontmatter,
+  wikilinkAt,
   withoutBom,
+  type Box,
   type Fence,
   type Frontmatter,
   type Heading,
@@ -38,10 +41,6 @@ export function splitFrontmatter(text: string): { frontmatter: Frontmatter | und
   return { frontmatter, body: frontmatter ? text.slice(frontmatter.bodyOffset) : withoutBom(text) };
 }
 
-export function isExternal(href: string): boolean {
-  return /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(href);
-}
-
 /** The link target that a relative or root-relative URL stands for. */
 export function targetOfHref(href: string): string {
   let path = href.replace(/\?[^#]*/, '');
@@ -63,8 +62,8 @@ export function frontmatterTarget(
     Array.isArray(value) && value.length === 1 && Array.isArray(value[0]) ? String(value[0]) : undefined;
   const text = nested === undefined ? value : `[[${nested}]]`;
   if (typeof text !== 'string' || text.length > MAX_TARGET_LENGTH) return undefined;
-  const [, target, label] = /^\[\[([^[\]|]+)(?:\|([^[\]]*))?\]\]$/.exec(text) ?? [];
-  if (target) return { target: target.trim(), label };
+  const link = wikilinkAt(text);
+  if (link?.to === text.length) return { target: link.target, label: link.label || undefined };
   const isCandidate =
     !UNLINKED_FIELDS.has(key) && /^\p{L}/u.test(text) && text !== 'null' && !/:\/\/|\n/.test(text);
   return isCandidate ? { target: text, tentative: true } : undefined;
@@ -111,11 +110,11 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
       links.push({ target: child.content, line, syntax: 'wikilink' });
     } else if (child.type === 'link_open') {
       const href = String(child.attrGet('href') ?? '');
-      if (href !== '' && !isExternal(href))
+      if (href !== '' && !isExternalLink(href))
         links.push({ target: targetOfHref(href), line, syntax: 'markdown' });
     } else if (child.type === 'image') {
       const source = String(child.attrGet('src'));
-      if (!isExternal(source)) images.add(source);
+      if (!isExternalLink(source)) images.add(source);
     }
   }
 }
@@ -138,7 +137,8 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
   const images = new Set<string>();
   const fenceOf = new Map<Token, Fence>();
   const headingOf = new Map<Token, Heading>();
-  const checklist: Outline['checklist'] = [];
+  const boxes: Box[] = [];
+  const definitions: number[] = [];
   const prose: Outline['prose'] = [];
   const nextAnchor = anchorMaker();
   let line = firstLine;
@@ -167,9 +167,24 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
         line,
       });
     } else if (token.type === 'list_item_open' && typeof token.meta?.done === 'boolean') {
-      checklist.push({ done: token.meta.done, line });
-    }
+      const source = tokens[index + 2]?.content ?? '';
+      const endLine = (token.map?.[1] ?? 1) + firstLine - 1;
+      boxes.push({ mark: String(token.meta.mark), done: token.meta.done, source, line, endLine });
+    } else if (token.type === 'reference_definition') definitions.push(line);
   });
   const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
-  return { frontmatter, links, checklist, prose, fences, headings, fenceOf, headingOf, images };
+  const checklist = boxes.map(({ done, line: at }) => ({ done, line: at }));
+  return {
+    frontmatter,
+    links,
+    checklist,
+    boxes,
+    definitions,
+    prose,
+    fences,
+    headings,
+    fenceOf,
+    headingOf,
+    images,
+  };
 }

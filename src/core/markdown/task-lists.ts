@@ -1,16 +1,15 @@
 import type { MarkdownIt, StateCore } from 'markdown-it';
+import { BOX } from '../../api';
 
-const MARKER = /^\[([ xX])\](?:\s+|$)/;
-
-/** Marks the `list_item_open` of each `[ ]` or `[x]` item with `meta.done`, and takes the marker out of its text. */
+/** Marks the `list_item_open` of each entry that has a box with `meta.done` and `meta.mark`, and takes the marker out of its text. */
 function markTasks({ tokens }: StateCore): void {
   tokens.forEach((item, index) => {
     const inline = item.type === 'list_item_open' ? tokens[index + 2] : undefined;
-    const marker = inline && tokens[index + 1]?.type === 'paragraph_open' && MARKER.exec(inline.content);
+    const marker = inline && tokens[index + 1]?.type === 'paragraph_open' && BOX.exec(inline.content);
     if (!marker) return;
-    item.meta = { done: marker[1] !== ' ' };
+    item.meta = { done: marker[1]?.toLowerCase() === 'x', mark: marker[1] };
     item.attrJoin('class', 'task-item');
-    inline.content = inline.content.slice(marker[0].length);
+    inline.content = inline.content.slice(marker[0].length).trimStart();
   });
 }
 

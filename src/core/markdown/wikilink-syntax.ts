@@ -1,27 +1,33 @@
 // `[[target|label]]` is how items refer to each other, so the catalog needs it whatever renders it.
 import markdownIt, { type MarkdownIt, type StateBlock, type StateInline } from 'markdown-it';
-import { WIKILINK_TOKEN, html } from '../../api';
+import { WIKILINK_TOKEN, html, replaceSpans, wikilinkAt } from '../../api';
 
-const WIKILINK = /\[\[([^[\]\n`]{1,500})\]\]/y;
-const EVERY_WIKILINK = new RegExp(WIKILINK.source, 'g');
 const MASKED_BAR = '\uFDD0';
 
 function inlineRule(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== '[' || state.linkLevel > 0) return false;
-  WIKILINK.lastIndex = state.pos;
-  const [source, inner = ''] = WIKILINK.exec(state.src) ?? [];
-  const end = WIKILINK.lastIndex;
-  // `[[1]](url)` is an ordinary link whose text has brackets.
-  if (!source || end > state.posMax || state.src[end] === '(') return false;
-  const [target = '', ...label] = inner.split(/\\?\|/);
-  if (target.trim() === '') return false;
+  const link = wikilinkAt(state.src, state.pos);
+  if (!link || link.to > state.posMax) return false;
   if (!silent) {
     const token = state.push(WIKILINK_TOKEN, '', 0);
-    Object.assign(token, { content: target.trim(), info: label.join('|').trim(), markup: source });
+    Object.assign(token, {
+      content: link.target,
+      info: link.label,
+      markup: state.src.slice(link.from, link.to),
+    });
     token.meta = { offset: state.pos };
   }
-  state.pos = end;
+  state.pos = link.to;
   return true;
+}
+
+function withMaskedBars(source: string): string {
+  const spans = [];
+  for (let from = source.indexOf('[['); from !== -1; from = source.indexOf('[[', from + 1)) {
+    const to = wikilinkAt(source, from)?.to;
+    if (to) spans.push({ from, to, by: source.slice(from, to).replaceAll('|', MASKED_BAR) });
+  }
+  return replaceSpans(source, spans);
 }
 
 /** Only the table rule sees the masked source, in which a link's bar does not end a cell. Offsets are the same. */
@@ -37,7 +43,7 @@ function keepLinksInOneCell(md: MarkdownIt): void {
     if (!'|:-'.includes(src[(state.bMarks[line + 1] ?? 0) + (state.tShift[line + 1] ?? 0)] ?? ' '))
       return false;
     let masked = masks.get(state);
-    masked ??= src.replace(EVERY_WIKILINK, link => link.replaceAll('|', MASKED_BAR));
+    masked ??= withMaskedBars(src);
     masks.set(state, masked);
     const first = tokens.length;
     state.src = masked;

@@ -1,7 +1,7 @@
 // The markdown-it renderer rules of a page. All that differs between pages comes through `env`.
 import type { Env, MarkdownIt, RendererRule, Token } from 'markdown-it';
-import { html, type Html, type RenderEnv } from '../../api';
-import { isExternal, targetOfHref } from '../markdown/structure';
+import { html, isExternalLink, type Html, type RenderEnv } from '../../api';
+import { targetOfHref } from '../markdown/structure';
 
 export interface PaintEnv extends RenderEnv {
   firstLine: number;
@@ -53,13 +53,13 @@ export function addPageRules(md: MarkdownIt): void {
   });
   rules.link_open = rule((token, env, tokens, index, options, _env, renderer) => {
     const href = String(token.attrGet('href') ?? '');
-    if (href === '' || isExternal(href)) return renderer.renderToken(tokens, index, options);
+    if (href === '' || isExternalLink(href)) return renderer.renderToken(tokens, index, options);
     return `<a ${env.linkAttributes(targetOfHref(href)).markup}>`;
   });
   rules.image = rule((token, env, _tokens, _index, options, _env, renderer) => {
     const src = String(token.attrGet('src') ?? '');
     const alt = renderer.renderInlineAsText(token.children ?? [], options, env);
-    if (isExternal(src) && !src.startsWith('data:')) {
+    if (isExternalLink(src) && !src.startsWith('data:')) {
       return html`<a class="image-absent" href="${src}" data-hover="Remote images are not loaded">${alt || src}</a>`;
     }
     const url = src.startsWith('data:') ? src : env.imageUrl(src);

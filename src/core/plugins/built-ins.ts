@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Manifest, Plugin } from '../../api';
+import { decodeText, type Manifest, type Plugin } from '../../api';
 import { readBuildInfo } from '../project';
 import { defaultExport, type PluginPackage } from './plugin-package';
 
@@ -14,11 +14,11 @@ interface BuiltPlugin {
 export function loadBuiltIns(
   installFolder: string,
   entryPoints: readonly string[] = ['index'],
-  load: (file: string) => unknown = createRequire(join(installFolder, 'plugins', 'index.json')),
 ): PluginPackage[] {
   const index = join(installFolder, 'plugins', 'index.json');
+  const load: (file: string) => unknown = createRequire(index);
   const { buildId } = readBuildInfo(installFolder);
-  return (JSON.parse(readFileSync(index, 'utf8')) as BuiltPlugin[]).map(({ manifest, files }) => {
+  return (JSON.parse(decodeText(readFileSync(index))) as BuiltPlugin[]).map(({ manifest, files }) => {
     const fileOf = (name: string): string | undefined =>
       files.includes(name) ? join(installFolder, 'plugins', manifest.id, name) : undefined;
     const [parser, style] = [fileOf('items.cjs'), fileOf('view.css')];
@@ -36,7 +36,7 @@ export function loadBuiltIns(
       viewStyle:
         style === undefined
           ? undefined
-          : { read: () => (css ??= readFileSync(style, 'utf8')), isConfined: false },
+          : { read: () => (css ??= decodeText(readFileSync(style))), isConfined: false },
     };
   });
 }

@@ -10,8 +10,11 @@ import {
 } from '../../api';
 import { ActionRegistry } from '../actions/action-registry';
 import { ApprovalStore } from '../approvals';
+import { cacheOf } from '../cache';
 import { Backlinks } from '../catalog/backlinks';
 import { ItemCatalog } from '../catalog/item-catalog';
+import { ItemGraphs } from '../catalog/item-graph';
+import { ItemStatuses } from '../catalog/item-statuses';
 import { Links } from '../catalog/links';
 import { ConfigFiles } from '../config/config-files';
 import { EventBus } from '../events';
@@ -48,6 +51,7 @@ function scopedFiles(files: FileService, scope: Scope): Files {
     readIfExists: files.readIfExists.bind(files),
     kind: files.kind.bind(files),
     children: files.children.bind(files),
+    walk: files.walk.bind(files),
     absolute: files.absolute.bind(files),
     relative: files.relative.bind(files),
     update: files.update.bind(files),
@@ -140,6 +144,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     signal: scope.signal,
     log: prefixed(log, id),
     approvals: container.resolve(ApprovalStore),
+    cache: cacheOf(container.resolve<Host>(HOST), id),
     programs: container.resolve(ProgramRunner),
     schemas: container.resolve(SchemaChecker),
     files: scopedFiles(container.resolve(FileService), scope),
@@ -174,6 +179,13 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       at: path => catalog.at(path),
       problems: kind => catalog.problems(kind),
       resolve: (target, from) => links.resolve(target, from),
+      content: (item, options) => catalog.content(item, options),
+      parse: (path, text) => catalog.parse(path, text),
+      paths: () => catalog.pathFacts(),
+      graph: () => container.resolve(ItemGraphs).current(),
+      statusesOf: item => container.resolve(ItemStatuses).of(item),
+      statusSets: () => container.resolve(ItemStatuses).sets(),
+      setStatus: (item, status) => container.resolve(ItemStatuses).set(item, status),
       linksTo: target => container.resolve(Backlinks).to(target),
     },
     markdown: { extend: setup => lend(extensions.markdown.add({ plugin: id, setup })), outline: outlineOf },

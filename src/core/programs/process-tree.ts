@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFile, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { decodeText } from '../../api';
 
 export const IS_WINDOWS = process.platform === 'win32';
 
@@ -16,7 +17,9 @@ async function parentPairs(): Promise<number[][]> {
   const pids = (await readdir('/proc')).filter(name => /^\d+$/.test(name));
   return Promise.all(
     pids.map(async pid => {
-      const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
+      const stat = await readFile(`/proc/${pid}/stat`)
+        .then(decodeText)
+        .catch(() => '');
       return [Number(pid), Number(stat.slice(stat.lastIndexOf(')')).split(' ')[2])];
     }),
   );

@@ -1,5 +1,6 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeText } from '../../api';
 
 const PLACEHOLDER = 'new-plugin';
 
@@ -7,10 +8,10 @@ const PLACEHOLDER = 'new-plugin';
 export function scaffoldFiles(installFolder: string, id: string): Record<string, string> {
   const folder = join(installFolder, 'scaffold');
   const files = readdirSync(folder).map(
-    name => [name, readFileSync(join(folder, name), 'utf8').replaceAll(PLACEHOLDER, id)] as const,
+    name => [name, decodeText(readFileSync(join(folder, name))).replaceAll(PLACEHOLDER, id)] as const,
   );
   return {
     ...Object.fromEntries(files),
-    'workbench.d.ts': readFileSync(join(installFolder, 'types', 'api.d.ts'), 'utf8'),
+    'workbench.d.ts': decodeText(readFileSync(join(installFolder, 'types', 'api.d.ts'))),
   };
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { decodeText } from '../../../api';
 import type { Workbench } from '../../../core/workbench';
 import type { PluginAssets, ToPage } from '../../../webview/messages';
 
@@ -53,7 +54,7 @@ export class PageAssets {
   }
 
   private read(file: string): string {
-    const text = this.texts.get(file) ?? readFileSync(file, 'utf8');
+    const text = this.texts.get(file) ?? decodeText(readFileSync(file));
     this.texts.set(file, text);
     return text;
   }

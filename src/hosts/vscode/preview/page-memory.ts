@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { Subject, auditTime, concatMap, lastValueFrom } from 'rxjs';
-import { messageOf, type Log } from '../../../api';
+import { decodeText, messageOf, replaceFile, type Log } from '../../../api';
 import type { ScrollPosition } from '../../../webview/messages';
 
 const MAX_PAGES = 300;
@@ -28,7 +26,7 @@ export class PageMemory {
     log: Log,
   ) {
     try {
-      this.pages = new Map(JSON.parse(readFileSync(file, 'utf8')) as [string, Remembered][]);
+      this.pages = new Map(JSON.parse(decodeText(readFileSync(file))) as [string, Remembered][]);
     } catch {
       this.pages = new Map();
     }
@@ -66,8 +64,6 @@ export class PageMemory {
   }
 
   private async save(): Promise<void> {
-    await mkdir(dirname(this.file), { recursive: true });
-    await writeFile(`${this.file}.tmp`, JSON.stringify([...this.pages]), { mode: 0o600 });
-    await rename(`${this.file}.tmp`, this.file);
+    replaceFile(this.file, JSON.stringify([...this.pages]), { mode: 0o600 });
   }
 }

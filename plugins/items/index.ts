@@ -1,0 +1,85 @@
+import {
+  WorkbenchError,
+  definePlugin,
+  didYouMean,
+  requireItem,
+  type Catalog,
+  type Item,
+  type ItemGraph,
+  type Phase,
+  type Role,
+  type TextStyle,
+} from '../../src/api';
+
+/** What is printed of an item. A fact that it lacks is `null`. */
+interface Row extends Pick<Item, 'id' | 'kind' | 'title' | 'path' | 'line'> {
+  role: Role | null;
+  status: string | null;
+  phase: Phase | null;
+  progress?: { done: number; total: number };
+}
+
+interface Filter {
+  kind?: string;
+  role?: Role;
+  phase?: Phase;
+  ready?: boolean;
+}
+
+function rowOf(item: Item, graph: ItemGraph): Row {
+  const { id, kind, role = null, title, status = null, phase = null, path, line } = item;
+  return { id, kind, role, title, status, phase, path, line, progress: graph.progressOf(item) };
+}
+
+function cellsOf({ id, kind, status, progress, title }: Row, style: TextStyle): string[] {
+  return [id, style.dim(kind), status ?? '', progress ? `${progress.done}/${progress.total}` : '', title];
+}
+
+async function list(catalog: Catalog, { kind, role, phase, ready }: Filter): Promise<Row[]> {
+  const kinds = catalog.kinds();
+  if (kind !== undefined && !kinds.includes(kind)) {
+    const hint = didYouMean(kind, kinds) || ` The kinds are: ${kinds.join(', ')}.`;
+    throw new WorkbenchError('unknown-kind', `There is no kind "${kind}".${hint}`);
+  }
+  const graph = await catalog.graph();
+  return (await catalog.list(kind))
+    .filter(item => (role ?? item.role) === item.role && (phase ?? item.phase) === item.phase)
+    .filter(item => !ready || graph.isReady(item))
+    .map(item => rowOf(item, graph));
+}
+
+/** A change must not pick one of several files that share an id. */
+async function onlyItem(catalog: Catalog, name: string): Promise<Item> {
+  const item = await requireItem(catalog, name);
+  const paths = (await catalog.find(item.key)).map(({ path }) => path);
+  if (paths.length < 2 || name.endsWith(item.path)) return item;
+  throw new WorkbenchError('ambiguous', `"${name}" could be any of ${paths.join(', ')}. Give the path.`);
+}
+
+export default definePlugin({
+  activate({ actions, catalog }) {
+    actions.handle<Filter, Row[]>('item.list', {
+      run: filter => list(catalog, filter),
+      format: (rows, style) =>
+        rows.length > 0 ? style.table(rows.map(row => cellsOf(row, style))) : 'No items.',
+    });
+
+    actions.handle<{ id: string }, Row & { content: string }>('item.show', {
+      async run({ id }) {
+        const item = await requireItem(catalog, id);
+        return {
+          ...rowOf(item, await catalog.graph()),
+          content: await catalog.content(item, { unsaved: true }),
+        };
+      },
+      format: (row, style) =>
+        `${style.table([cellsOf(row, style)])}\n${style.dim(row.path)}\n\n${row.content}`,
+    });
+
+    actions.handle<{ id: string; status: string }, Row>('item.status', {
+      run: async ({ id, status }) =>
+        rowOf(await catalog.setStatus(await onlyItem(catalog, id), status), await catalog.graph()),
+      format: ({ id, status }) => `${id} is ${status}.`,
+    });
+  },
+});

@@ -1,0 +1,19 @@
+import { WorkbenchError } from '../errors';
+
+/**
+ * The box that starts a checklist entry. Only `x` and `X` are done: people and other tools write `[~]`, `[-]` and `[/]`
+ * for work that is under way, and `[]` by mistake. Kiro marks an optional task with a star after it.
+ * @internal
+ */
+export const BOX = /^\[( *|[xX~/!?>*-]| [xX] ?|[xX] )\](?![([:])/;
+
+/** Puts `mark`, such as `x` or a space, into the box on `line`. Every other byte stays. */
+export function setBox(text: string, line: number, mark: string): string {
+  const lines = text.split('\n');
+  const old = lines[line - 1] ?? '';
+  const at = old.indexOf('[');
+  const [box] = BOX.exec(old.slice(at)) ?? [];
+  if (at === -1 || !box) throw new WorkbenchError('not-found', `Line ${line} has no checkbox.`);
+  lines[line - 1] = `${old.slice(0, at)}[${mark}]${old.slice(at + box.length)}`;
+  return lines.join('\n');
+}

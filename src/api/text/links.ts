@@ -1,0 +1,121 @@
+// Finds links in text, with the offsets that an edit needs. The Markdown parser takes its wikilinks from here too.
+
+/** `from` and `to` are offsets into the text, `to` excluded. */
+export interface TextSpan {
+  from: number;
+  to: number;
+}
+
+/** The span is the whole link. */
+export interface TextLink extends TextSpan {
+  /** `markdown` covers links, images and reference definitions. */
+  syntax: 'wikilink' | 'markdown';
+  /** As written, with its anchor. */
+  target: string;
+  /** The offset of `target`. */
+  targetFrom: number;
+  label: string;
+}
+
+/** Between `[[` and `]]`. A path may hold brackets after a slash, as in `app/[id]/page.tsx`. */
+const INNER = /(?:\/\[\[?[^[\]\n`]{1,80}\]\]?(?=[/.])|[^[\]\n`]){1,500}/.source;
+/** `[[1]](url)` is an ordinary link whose text has brackets. */
+const WIKILINK = String.raw`\[\[(?<inner>${INNER})\]\](?!\()`;
+const DESTINATION = /<(?<angled>[^<>\n]+)>|(?<bare>(?:[^\s()<]|\([^\s()]{0,200}\)){1,2000})/.source;
+const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(?<ticks>`+)(?!`)[^]*?(?<!`)\k<ticks>(?!`)/.source;
+const EVERY_LINK = new RegExp(
+  String.raw`${CODE_OR_ESCAPE}|${WIKILINK}|(?<open>\[)|(?:\]\(\s*|(?<=^ {0,3}\[[^^\]\n][^\]\n]{0,200})\]:[ \t]*)(?:${DESTINATION})(?:(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\))?|(?<close>\])`,
+  'dgm',
+);
+const WIKILINK_HERE = new RegExp(WIKILINK, 'y');
+
+function wikilinkOf(source: string, inner: string, from: number): TextLink | undefined {
+  const [written = '', ...label] = inner.split(/\\?\|/);
+  const target = written.trim();
+  if (target === '') return undefined;
+  const targetFrom = from + 2 + written.indexOf(target);
+  return {
+    syntax: 'wikilink',
+    from,
+    to: from + source.length,
+    target,
+    targetFrom,
+    label: label.join('|').trim(),
+  };
+}
+
+/** The wikilink that starts exactly at `offset`, if one does. */
+export function wikilinkAt(text: string, offset = 0): TextLink | undefined {
+  WIKILINK_HERE.lastIndex = offset;
+  const match = WIKILINK_HERE.exec(text);
+  return match ? wikilinkOf(match[0], match.groups?.inner ?? '', offset) : undefined;
+}
+
+/** The links in a piece of prose, outside its code spans. For a whole file, use {@link linksInFile}. */
+export function linksIn(text: string): TextLink[] {
+  const links: TextLink[] = [];
+  const opened: number[] = [];
+  for (const { 0: source, index, groups = {}, indices } of text.matchAll(EVERY_LINK)) {
+    const target = groups.angled ?? groups.bare;
+    if (groups.inner) links.push(...[wikilinkOf(source, groups.inner, index) ?? []].flat());
+    else if (groups.open) opened.push(index);
+    else if (groups.close) opened.pop();
+    else if (target) {
+      const from = opened.pop();
+      const [targetFrom = 0] = indices?.groups?.angled ?? indices?.groups?.bare ?? [];
+      if (from === undefined) continue;
+      const label = text.slice(from + 1, index);
+      links.push({ syntax: 'markdown', from, to: index + source.length, target, targetFrom, label });
+    }
+  }
+  return links.sort((a, b) => a.from - b.from);
+}
+
+/** The text with each link replaced by its label, or by its target where it has none. */
+export function withoutLinks(text: string): string {
+  return replaceSpans(
+    text,
+    linksIn(text).map(({ from, to, label, target }) => ({ from, to, by: label || target })),
+  );
+}
+
+/** Of two spans that overlap, the first wins. */
+export function replaceSpans(text: string, spans: readonly (TextSpan & { by: string })[]): string {
+  let result = '';
+  let done = 0;
+  for (const { from, to, by } of spans.toSorted((a, b) => a.from - b.from)) {
+    if (from < done) continue;
+    result += text.slice(done, from) + by;
+    done = to;
+  }
+  return result + text.slice(done);
+}
+
+/** What {@link linksInFile} needs of an `Outline`. */
+interface Prose {
+  prose: readonly { source: string; line: number }[];
+  definitions: readonly number[];
+}
+
+/** The links in the body of a Markdown file. Its outline says which lines are prose, so code holds none. */
+export function linksInFile(text: string, { prose, definitions }: Prose): TextLink[] {
+  const starts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(match => match.index + match[0].length)];
+  const lastLines = new Map(definitions.map(line => [line, line]));
+  for (const { source, line } of prose) lastLines.set(line, line + source.split('\n').length - 1);
+  return [...lastLines]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([first, last]) => {
+      const start = starts[first - 1] ?? text.length;
+      return linksIn(text.slice(start, starts[last])).map(link => ({
+        ...link,
+        from: start + link.from,
+        to: start + link.to,
+        targetFrom: start + link.targetFrom,
+      }));
+    });
+}
+
+/** Whether a Markdown link leads to a site or a program, and not into the project. */
+export function isExternalLink(href: string): boolean {
+  return /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(href);
+}

@@ -1,0 +1,69 @@
+import { readdirSync, type Dirent } from 'node:fs';
+import { join } from 'node:path';
+import type { Ignore } from 'ignore';
+import { giveWay, type WalkOptions } from '../../api';
+import { readText } from './text-io';
+
+const NEVER_ENTERED = new Set(['.git', 'node_modules']);
+
+/** The patterns of one ignore file, which count from `prefix`. */
+interface Rules {
+  prefix: string;
+  patterns: Ignore;
+}
+
+async function rulesIn(file: string, prefix: string): Promise<Rules[]> {
+  try {
+    const text = readText(file, file);
+    if (!text) return [];
+    const { default: ignore } = await import('ignore');
+    return [{ prefix, patterns: ignore({ allowRelativePaths: true, ignorecase: false }).add(text) }];
+  } catch {
+    return [];
+  }
+}
+
+/** As in git, the deepest file that mentions a path decides. */
+function isIgnored(path: string, rules: readonly Rules[]): boolean {
+  for (const { prefix, patterns } of rules) {
+    const { ignored, unignored } = patterns.test(path.slice(prefix.length));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** It does not ask git, whose config can name programs to run. `excludeFile` is the repository's `info/exclude`. */
+export async function walk(
+  root: string,
+  { takes, enters, limit = Infinity }: WalkOptions,
+  excludeFile?: string,
+): Promise<string[]> {
+  const found: string[] = [];
+  const queue = [{ prefix: '', rules: excludeFile ? await rulesIn(excludeFile, '') : [] }];
+  for (const { prefix, rules: inherited } of queue) {
+    if (found.length >= limit || queue.length >= limit) break;
+    const entries = entriesOf(join(root, prefix));
+    const has = (name: string): boolean => entries.some(entry => entry.name === name);
+    // Another repository, worktree or project has ids and rules of its own.
+    if (prefix !== '' && (has('.git') || has('.vector'))) continue;
+    const own = has('.gitignore') ? await rulesIn(join(root, prefix, '.gitignore'), prefix) : [];
+    const rules = [...own, ...inherited];
+    for (const entry of entries) {
+      const path = prefix + entry.name;
+      if (NEVER_ENTERED.has(entry.name)) continue;
+      if (entry.isFile() && (takes?.(path) ?? true) && !isIgnored(path, rules)) found.push(path);
+      else if (entry.isDirectory() && (enters?.(path) ?? true) && !isIgnored(`${path}/`, rules))
+        queue.push({ prefix: `${path}/`, rules });
+    }
+    await giveWay();
+  }
+  return found;
+}
