@@ -1,11 +1,19 @@
-import { didYouMean, messageOf, parseYaml, type PluginContext, type Problem } from '../../src/api';
+import {
+  didYouMean,
+  messageOf,
+  normalStatus,
+  parseYaml,
+  type PluginContext,
+  type Problem,
+  type Status,
+} from '../../src/api';
 import type { Rule } from '../validation/contract';
 import type { Parts } from './actions';
 import { Audit } from './audit';
 import { isFromPlugin, type Gate } from './config';
 import { CHECKS_PATH } from './contract';
 import { missingOf } from './requirements';
-import { covers, gatesFor } from './subject';
+import { covers } from './subject';
 
 /** A gate that no item can ever meet would pass for a gate that works. */
 async function idleGates(
@@ -22,8 +30,9 @@ async function idleGates(
     const lacking = gate.require.find(need => isFromPlugin(need) && !added.includes(need));
     if (lacking) return problem(`No plugin that is on provides "${lacking}".${didYouMean(lacking, added)}`);
     const covered = sets.filter(set => covers(gate, set));
-    if (covered.some(set => set.statuses.length > 0 && gatesFor([gate], set, set.statuses).length > 0))
-      return [];
+    const isMeant = ({ name, phase }: Status): boolean =>
+      [normalStatus(name), phase].includes(normalStatus(gate.status));
+    if (covered.some(set => set.statuses.some(isMeant))) return [];
     const statuses = [...new Set(covered.flatMap(set => set.statuses.map(({ name }) => name)))];
     if (statuses.length > 0)
       return problem(

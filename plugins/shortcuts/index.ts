@@ -25,7 +25,7 @@ function need<Service>(ctx: PluginContext, service: Token<Service>, plugin: stri
 }
 
 /** `review show` writes a thread's number as `#2`, which would be taken for an anchor. */
-const withoutHash = (name: string): string => name.replace(/\/#(?=\d+$)/, '/');
+const withoutHash = (name: string): string => name.replace(/\/#?0*(?=\d+$)/, '/');
 
 function addHeadingButton(ctx: PluginContext): void {
   ctx.pages.addSection({

@@ -167,7 +167,7 @@ describe('the cache', () => {
     expect(await list()).toEqual(parsed);
   });
 
-  it('takes a few changes at its end, and is written anew when that end is torn', async () => {
+  it('takes a few changes at its end, and loses only those when that end is torn', async () => {
     const opened = await open(
       Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`notes/${at + 10}.md`, 'old'])),
     );
@@ -183,10 +183,11 @@ describe('the cache', () => {
     expect([(await list())[0].title, parsed]).toEqual(['new', []]);
 
     await project.reopen();
-    writeFileSync(file, after.replace(/[^\n]*\n$/, ''));
+    writeFileSync(file, after.slice(0, -5));
     expect([(await list())[0].title, parsed]).toEqual(['new', ['notes/10.md']]);
     await project.reopen();
-    expect(readFileSync(file, 'utf8').split('\n')).toHaveLength(before.split('\n').length);
+    parsed.length = 0;
+    expect([(await list())[0].title, parsed]).toEqual(['new', []]);
   });
 
   it('is rebuilt when corrupt, and bypassed when unwritable', async () => {

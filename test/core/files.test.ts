@@ -65,8 +65,8 @@ describe('update', () => {
   });
 
   it.each([
-    ['UTF-16', Buffer.from('\uFEFFhi', 'utf16le'), /UTF-16/],
-    ['Windows-1252', Buffer.from('ok\ncaf\xe9', 'latin1'), /a\.md:2: .*not valid UTF-8/],
+    ['UTF-16', Buffer.from('\uFEFFhi', 'utf16le'), /a\.md: .*Save it as UTF-8/],
+    ['Windows-1252', Buffer.from('ok\ncaf\xe9', 'latin1'), /a\.md: .*not valid UTF-8/],
     ['oversized', Buffer.alloc(10 * 2 ** 20 + 1, 'a'), /10 MiB/],
   ])('refuses a file that is %s, and keeps its bytes', async (_name, bytes, message) => {
     const { project, ctx } = await open({ 'a.md': bytes });

@@ -2,7 +2,7 @@ import { readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { replaceFile } from '../../plugins/workflows/runs/replace-file';
+import { replaceFile } from '../../src/api';
 import { Journal } from '../../src/core/files/journal';
 import { isOnOtherShare } from '../../src/core/files/project-paths';
 import { Recovery } from '../../src/core/files/recovery';
@@ -42,10 +42,10 @@ describe('a file that Windows will not replace while it is open', () => {
   });
 
   it('does not fail a workflow run', async () => {
-    const project = await openProject({ only: true, files: { draft: 'new', 'run.json': 'old' } });
+    const project = await openProject({ only: true, files: { 'run.json': 'old' } });
     pretendPlatform('win32');
     refuse('renameSync', /run\.json$/, 2);
-    replaceFile(join(project.root, 'draft'), join(project.root, 'run.json'));
+    replaceFile(join(project.root, 'run.json'), 'new');
     expect(project.read('run.json')).toBe('new');
   });
 });

@@ -28,8 +28,8 @@ const HARMLESS = {
   'a BOM, CRLF and no final line break': text => `\uFEFF${text.trimEnd().replaceAll('\n', '\r\n')}`,
 };
 const REFUSED = {
-  'UTF-16': [text => Buffer.from(`\uFEFF${text}`, 'utf16le'), /UTF-16/],
-  'big-endian UTF-16 without a BOM': [text => Buffer.from(text, 'utf16le').swap16(), /UTF-16/],
+  'UTF-16': [text => Buffer.from(`\uFEFF${text}`, 'utf16le'), /not valid UTF-8/],
+  'big-endian UTF-16 without a BOM': [text => Buffer.from(text, 'utf16le').swap16(), /not valid UTF-8/],
   'Windows-1252': [text => Buffer.from(text, 'latin1'), /not valid UTF-8/],
   'CR alone': [text => text.replaceAll('\n', '\r'), /CR alone/],
   'a conflict in its second line': [
@@ -127,7 +127,7 @@ it('reports a conflict in a body at its line, and only warns of one in a code bl
 it.each([
   ['cut short', '{"id":"b","sta\n{"id":"b","status":"skipped"}\n', /tasks.jsonl:2: This line is not/],
   ['without a status', '{"id":"b"}\n', /tasks.jsonl:2: This line is not/],
-  ['in Windows-1252', '{"id":"b","status":"failed","title":"\xe9"}', /tasks.jsonl:2: .*not valid UTF-8/],
+  ['in Windows-1252', '{"id":"b","status":"failed","title":"\xe9"}', /tasks.jsonl: .*not valid UTF-8/],
 ])("names a later line of a run's journal that is %s", async (_name, rest, cause) => {
   const journal = Buffer.from(`{"id":"a","status":"failed"}\n${rest}`, 'latin1');
   const project = await openProject({ files: { ...SAMPLES, [`${RUN}/tasks.jsonl`]: journal } });

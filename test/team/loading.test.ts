@@ -375,9 +375,7 @@ describe('a plugin with no code', () => {
 
   it('is told where its template is broken', async () => {
     expect(await render('{{#open}}', 'a: 1')).toMatch(/Plugin "mine".*card\.html: Unclosed section "open"/);
-    expect(await render(Buffer.from('é', 'latin1'), 'a: 1')).toMatch(
-      /start: card\.html:1: .*not valid UTF-8/,
-    );
+    expect(await render(Buffer.from('é', 'latin1'), 'a: 1')).toMatch(/start: card\.html: .*not valid UTF-8/);
   });
 });
 

@@ -210,7 +210,7 @@ describe('drift', () => {
     expect(await drift()).toEqual([]);
     await commit(pay(3));
     expect(await drift()).toHaveLength(1);
-    const cache = `${project.workbench.host.project.cacheFolder}/history.log`;
+    const cache = `${project.workbench.host.project.cacheFolder}/citations/history`;
     writeFileSync(cache, readFileSync(cache, 'utf8').replaceAll('pay.ts', 'pie.ts'));
     await project.reopen();
     expect(await drift()).toHaveLength(1);
