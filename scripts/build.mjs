@@ -45,4 +45,7 @@ writeDist('package.json', JSON.stringify(extensionManifest(packageJson, plugins)
 writeDist('build.json', JSON.stringify({ version: packageJson.version, buildId: contentHash() }));
 for (const name of ['LICENSE', 'media', 'scaffold', 'schemas'])
   cpSync(fromRoot(name), `${dist}/${name}`, { recursive: true });
+// ONNX Runtime loads these two by itself, from beside the worker that runs the model.
+for (const name of ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'])
+  cpSync(fromRoot('node_modules/onnxruntime-web/dist', name), `${dist}/plugins/search-index/${name}`);
 console.log(`Built ${plugins.length} plugins into dist/.`);

@@ -1,48 +1,25 @@
-// Finds what in the project bears on a question: the items that share its words, and those linked to them.
+// Finds what in the project bears on a question: the items that search ranks first, and those linked to them.
 import type { Item, PluginContext } from '../../src/api';
 import { Search } from '../search/contract';
 import type { Options } from './options';
 
-/** Each costs one search. */
-const MAX_WORDS = 8;
-const COMMON = new Set(
-  'about and are can could did does for from has have how into its not our please should show tell that the their there this use was were what when where which who why will with would you your'.split(
-    ' ',
-  ),
-);
-
-function keywordsOf(question: string): string[] {
-  const words = [...new Intl.Segmenter(undefined, { granularity: 'word' }).segment(question.toLowerCase())]
-    .filter(({ segment, isWordLike }) => isWordLike && !COMMON.has(segment) && !/^[a-z]{1,2}$/.test(segment))
-    // Search matches inside words, so a singular finds both forms.
-    .map(({ segment }) => segment.replace(/(?<=[a-z]{4})['’]?s$|"/g, ''));
-  return [...new Set(words)].sort((a, b) => b.length - a.length).slice(0, MAX_WORDS);
-}
+const MAX_IDS = 8;
 
 async function named({ catalog }: PluginContext, question: string): Promise<Item[]> {
-  const ids = new Set(question.match(/[\w:]+(?:-\w+)+/g)?.slice(0, MAX_WORDS));
+  const ids = new Set(question.match(/[\w:]+(?:-\w+)+/g)?.slice(0, MAX_IDS));
   const links = await Promise.all([...ids].map(id => catalog.resolve(id)));
   return links.flatMap(link => link?.item ?? []);
 }
 
-/** A word counts for more the fewer items have it, and a little more for the items that search ranks first. */
 async function matching(
   ctx: PluginContext,
   question: string,
-  { similarity }: Options,
+  { similarity, limit }: Options,
   signal: AbortSignal,
 ): Promise<Item[]> {
-  const total = (await ctx.catalog.list()).length;
-  const scores = new Map<string, { item: Item; score: number }>();
-  for (const word of keywordsOf(question)) {
-    const hits = await ctx.use(Search).find(word, { signal });
-    for (const [rank, { item }] of hits.entries()) {
-      const weight = Math.log(1 + total / hits.length) * (1 + 0.2 / (rank + 1));
-      scores.set(item.key, { item, score: (scores.get(item.key)?.score ?? 0) + weight });
-    }
-  }
-  const ranked = [...scores.values()].sort((a, b) => b.score - a.score);
-  return ranked.filter(({ score }) => score >= similarity * (ranked[0]?.score ?? 0)).map(({ item }) => item);
+  // What a person quotes in a conversation need not be in any item.
+  const hits = await ctx.use(Search).find(question.replace(/["“”]/g, ' '), { limit, signal });
+  return hits.filter(({ score }) => score >= similarity).map(({ item }) => item);
 }
 
 async function neighboursOf({ catalog }: PluginContext, item: Item): Promise<Item[]> {

@@ -79,7 +79,7 @@ export async function runQuery(ctx: PluginContext, query: Query, from: string): 
     if (!search) throw new WorkbenchError('plugin-off', '"text" needs the search plugin, which is off.');
     // The page always holds the words, in the query itself.
     const among = items.filter(({ path }) => path !== from);
-    items = (await search.find(String(query.text), { among })).map(({ item }) => item);
+    items = (await search.find(String(query.text), { among, every: true })).map(({ item }) => item);
   }
   const column = query.sort ?? (query.text === undefined ? 'id' : undefined);
   const { compare } = new Intl.Collator('en', { numeric: true });

@@ -1,5 +1,6 @@
 import { Subject, filter, merge, type Observable } from 'rxjs';
 import { WorkbenchError, token, type SourceHandle } from '../../src/api';
+import { keyTermsOf, overlapOf } from '../search-index/contract';
 import { checked, projectPath } from './checks';
 import { MEMORY_FOLDER, MEMORY_KIND } from './contract';
 import type {
@@ -83,12 +84,11 @@ export class Service implements MemoryService {
 
   async remember(given: NewMemory, options?: WriteOptions): Promise<Remembered> {
     const memory = checked(this.ctx.files, given, options);
-    const { keyTermsOf, similarity } = await import('./ranking/terms');
     const terms = keyTermsOf(memory.content);
     const similar = (await this.recall(memory.content.slice(0, 2000)).catch(() => []))
       .filter(
         ({ content }) =>
-          content === memory.content || similarity(terms, keyTermsOf(content)) >= NEAR_DUPLICATE,
+          content === memory.content || overlapOf(terms, keyTermsOf(content)) >= NEAR_DUPLICATE,
       )
       .map(({ id, summary }) => ({ id, summary }));
     return { ...(await (await this.store()).add(memory)), similar };

@@ -85,6 +85,7 @@ export async function bundleNode(plugins) {
       index: 'index.ts',
       items: 'items.ts',
       vscode: 'vscode/index.ts',
+      worker: 'worker.ts',
     })) {
       if (find(source)) add(`./${find(source)}`, `${folder}/${name}`);
     }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { EMPTY, filter, merge } from 'rxjs';
 import { setFrontmatterField, type Item, type SourceHandle } from '../../../src/api';
 import { Git } from '../../git/contract';
+import { SearchIndex } from '../../search-index/contract';
 import { conceptsOf } from '../concepts';
 import type {
   Hit,
@@ -16,7 +17,7 @@ import type {
 import { editMemory, pathOf, readMemory, summaryOf, writeMemory } from '../format';
 import { MemoryIndex } from '../ranking/memory-index';
 import { findPatterns } from '../ranking/patterns';
-import { recall } from '../ranking/recall';
+import { matchesOf, recall, timelineOf, type Timeline } from '../ranking/recall';
 import { relatedToFile, relatedToMemory } from '../ranking/related';
 import { newestFirst, noSuchMemory, passes, type Context, type Store } from '../store';
 import { Ratings, currentEpisode } from './personal';
@@ -37,7 +38,7 @@ function newId(content: string): string {
 /** A Markdown file for each memory. The catalog reads them, and this follows its items with an index. */
 export class EmbeddedStore implements Store {
   private readonly index = new MemoryIndex();
-  private indexed: readonly Item<Memory>[] | undefined;
+  private timeline: Timeline = timelineOf([], this.index);
   private turn: Promise<unknown> = Promise.resolve();
   private sorted:
     { items: readonly Item<Memory>[]; all: Memory[]; active: Memory[]; patterns?: Pattern[] } | undefined;
@@ -83,7 +84,9 @@ export class EmbeddedStore implements Store {
 
   async recall(query: string, options: RecallOptions & { limit: number }): Promise<Hit[]> {
     const feedback = await this.ratings.read();
-    return this.withIndex(index => recall(index, query, options, feedback));
+    const timeline = await this.withIndex(() => this.timeline);
+    const matches = await matchesOf(this.ctx.use(SearchIndex), timeline, query, options);
+    return this.withIndex(index => recall(index, matches, options, feedback));
   }
 
   async forFile(path: string, options: RecallOptions): Promise<Hit[]> {
@@ -168,9 +171,12 @@ export class EmbeddedStore implements Store {
   private withIndex<T>(read: (index: MemoryIndex) => T): Promise<T> {
     const result = this.turn.then(async () => {
       const items = await this.source.items();
-      if (items !== this.indexed) {
-        await this.index.update(items.map(({ data }) => data));
-        [this.indexed, this.moves] = [items, undefined];
+      if (items !== this.timeline.items) {
+        await this.index.update(
+          items.map(({ data }) => data),
+          (_memory, slot) => items[slot]?.links.map(({ target }) => target) ?? [],
+        );
+        [this.timeline, this.moves] = [timelineOf(items, this.index), undefined];
       }
       return read(this.index);
     });

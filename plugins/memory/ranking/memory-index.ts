@@ -1,8 +1,7 @@
-// The inverted index and the association graph, in memory and updated in place.
+// What ties memories to files and to each other, in memory and updated in place.
 import picomatch from 'picomatch';
-import { giveWay } from '../../../src/api';
+import { giveWay, linksIn } from '../../../src/api';
 import type { Memory } from '../contract';
-import { isStop, termsOf } from './terms';
 
 /** Removing costs a pass over each of a memory's lists, so beyond this it is cheaper to start again. */
 const MAX_REMOVALS = 100;
@@ -11,20 +10,17 @@ const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export interface Entry {
   memory: Memory;
-  /** Its place in the arrays of scores. */
+  /** Its place in the list of the last update. */
   slot: number;
-  /** In the order of the text. */
-  terms: string[];
-  /** Without stop words. */
-  length: number;
+  /** The ids that it links to. */
+  links: string[];
   time: number;
-  isArchived: boolean;
   /** Its neighbours in its episode. */
   previous: Entry | undefined;
   next: Entry | undefined;
 }
 
-/** Entries by key. An entry is listed once for each time that it has the key, and its listings are adjacent. */
+/** Entries by key. */
 export class Groups extends Map<string, Entry[]> {
   constructor(private readonly keysOf: (entry: Entry) => readonly string[]) {
     super();
@@ -47,50 +43,41 @@ export class Groups extends Map<string, Entry[]> {
   }
 }
 
-/** The ids that a memory links to, in its frontmatter or as `[[id]]`. */
-export function linkedIds({ links, content }: Memory): string[] {
-  const written = content.includes('[[') ? [...content.matchAll(/\[\[([^[\]|#\n]+)/g)] : [];
-  return [...links, ...written.map(match => match[1] ?? '')].map(id => id.trim().replace(/^memory:/, ''));
-}
-
-function searchableText({ content, concepts, symbols, files, command = '' }: Memory): string {
-  const extras = [...concepts, ...symbols, ...files, command];
-  return [content, ...extras.filter(extra => !content.includes(extra))].join('\n');
+/** For a daemon's memory, which no parser has read. */
+function linksInText({ links, content }: Memory): string[] {
+  return [...links, ...linksIn(content).map(({ target }) => target)];
 }
 
 export class MemoryIndex {
-  readonly byTerm = new Groups(({ terms }) => terms);
   readonly byId = new Groups(({ memory }) => [memory.id]);
   readonly byEpisode = new Groups(({ memory }) => (memory.episode ? [memory.episode] : []));
   readonly byFile = new Groups(({ memory }) => memory.files);
   readonly byMention = new Groups(({ memory }) => memory.content.match(FILE_NAME) ?? []);
-  readonly byLink = new Groups(({ memory }) => linkedIds(memory));
+  readonly byLink = new Groups(({ links }) => links);
   readonly entries = new Map<Memory, Entry>();
-  slots = 0;
-  totalLength = 0;
   /** When the latest memory was made. Ages count from it, so that a project's ranking does not drift while it rests. */
   latest = 0;
   private globs: [string, (path: string) => boolean][] | undefined;
-  private readonly groups = [
-    this.byTerm,
-    this.byId,
-    this.byEpisode,
-    this.byFile,
-    this.byMention,
-    this.byLink,
-  ];
+  private readonly groups = [this.byId, this.byEpisode, this.byFile, this.byMention, this.byLink];
 
   /** Brings the index to these memories, which it tells apart by identity. Do not read it until this resolves. */
-  async update(memories: readonly Memory[]): Promise<void> {
+  async update(
+    memories: readonly Memory[],
+    linksOf: (memory: Memory, slot: number) => string[] = linksInText,
+  ): Promise<void> {
     const wanted = new Set(memories);
     const gone = [...this.entries.values()].filter(({ memory }) => !wanted.has(memory));
     const episodes = new Set(gone.map(({ memory }) => memory.episode));
     if (gone.length > MAX_REMOVALS) this.clear();
     else for (const entry of gone) this.remove(entry);
 
-    for (const memory of memories) {
-      if (this.entries.has(memory)) continue;
-      this.add(memory);
+    for (const [slot, memory] of memories.entries()) {
+      const known = this.entries.get(memory);
+      if (known) {
+        known.slot = slot;
+        continue;
+      }
+      this.add(memory, slot, linksOf(memory, slot));
       episodes.add(memory.episode);
       await giveWay();
     }
@@ -109,33 +96,26 @@ export class MemoryIndex {
     return this.globs.filter(([, matches]) => matches(path)).map(([glob]) => glob);
   }
 
-  private add(memory: Memory): void {
-    const terms = termsOf(searchableText(memory));
-    const length = terms.reduce((count, term) => count + (isStop(term) ? 0 : 1), 0);
+  private add(memory: Memory, slot: number, targets: string[]): void {
     const entry = {
       memory,
-      slot: this.slots++,
-      terms,
-      length,
+      slot,
+      links: targets.map(target => target.trim().replace(/^memory:|#.*/g, '')),
       time: Date.parse(memory.created) || 0,
-      isArchived: memory.state === 'archived',
       previous: undefined,
       next: undefined,
     };
     this.entries.set(memory, entry);
-    this.totalLength += length;
     for (const groups of this.groups) groups.add(entry);
   }
 
   private remove(entry: Entry): void {
     this.entries.delete(entry.memory);
-    this.totalLength -= entry.length;
     for (const groups of this.groups) groups.remove(entry);
   }
 
   private clear(): void {
     for (const map of [this.entries, ...this.groups]) map.clear();
-    this.slots = this.totalLength = 0;
   }
 
   private chain(episode: string | undefined): void {

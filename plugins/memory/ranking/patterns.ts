@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
+import { keyTermsOf } from '../../search-index/contract';
 import type { Memory, Pattern } from '../contract';
 import { errorLinesOf } from '../known-errors';
-import { keyTermsOf } from './terms';
 
 const MIN_EPISODES = 3;
 /** A word in capitals, such as EXPECTED, is a code only if the system knows it or the text calls it one. */

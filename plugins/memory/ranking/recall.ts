@@ -1,21 +1,15 @@
-// Ranks in three steps: BM25 on the text, a spread along associations, and each memory's own weight.
-import type { Hit, RecallOptions } from '../contract';
+// What memory adds to the one ranker: a spread through episodes and along associations, and each memory's own weight.
+import type { Item } from '../../../src/api';
+import type { RankOptions, SearchIndexService } from '../../search-index/contract';
+import type { Hit, Memory, RecallOptions } from '../contract';
 import { passes } from '../store';
-import { linkedIds, type Entry, type MemoryIndex } from './memory-index';
-import { Scores } from './scores';
-import { isStop, termsOf } from './terms';
+import type { Entry, MemoryIndex } from './memory-index';
 
 const WEIGHTS = {
-  saturation: 1.2,
-  lengthNorm: 0.5,
-  /** A word that only starts with a query word. */
-  prefix: 0.5,
-  /** What a term is worth to the memories one and two places after and before its own, in an episode. */
+  /** What a match is worth to the memories one and two places after and before its own, in an episode. */
   after: 0.6,
   before: 0.4,
   secondStep: 0.6,
-  /** For two words of the query that are also next to each other in the memory. */
-  phrase: 0.3,
   /** Shares of a strong match's score that go to its associates. */
   episode: 0.2,
   file: 0.25,
@@ -24,14 +18,14 @@ const WEIGHTS = {
   recency: 0.1,
   feedback: 0.3,
 };
+/** A memory's title only repeats its first line, and its one section is all of it. */
+const PARTS = { title: 0, summary: 0.1, values: 0.5, keys: 0, body: 0.5, section: 0 };
 
 const RECENCY_HALF_LIFE_MS = 90 * 24 * 3600_000;
-const MAX_QUERY_TERMS = 64;
-const MAX_EXPANSIONS = 30;
-const MIN_PREFIX = 3;
-/** How many of the best matches are checked for phrases, and how many of those spread their score. */
-const RESCORED = 100;
+/** How many of the best matches spread their score. */
 const SEEDS = 10;
+
+const [MATCHES, SIMILAR] = ['matches', 'similar meaning'];
 
 /** The sum of a person's ratings, by memory id. */
 export type Feedback = ReadonlyMap<string, number>;
@@ -48,7 +42,7 @@ export function weightOf({ memory, time }: Entry, index: MemoryIndex, feedback: 
 /** The closest ties come first. A file that many memories cite says less about each. */
 export function associatesOf(entry: Entry, index: MemoryIndex): [readonly Entry[], number, string][] {
   const { memory } = entry;
-  const linked = [...linkedIds(memory).flatMap(id => index.byId.of(id)), ...index.byLink.of(memory.id)];
+  const linked = [...entry.links.flatMap(id => index.byId.of(id)), ...index.byLink.of(memory.id)];
   return [
     [linked, WEIGHTS.link, 'linked'],
     ...memory.files.map((file): [readonly Entry[], number, string] => {
@@ -59,108 +53,68 @@ export function associatesOf(entry: Entry, index: MemoryIndex): [readonly Entry[
   ];
 }
 
-function queryTermsOf(query: string, index: MemoryIndex): string[] {
-  const all = termsOf(query);
-  const meaningful = all.filter(term => !isStop(term));
-  const terms = meaningful.length > 0 ? meaningful : all;
-  const distinct = [...new Set(terms)];
-  if (distinct.length <= MAX_QUERY_TERMS) return terms;
-  // Of a long selection, the rarest words say the most.
-  const count = (term: string): number => index.byTerm.of(term).length || Infinity;
-  const rarest = new Set(distinct.sort((a, b) => count(a) - count(b)).slice(0, MAX_QUERY_TERMS));
-  return terms.filter(term => rarest.has(term));
+/** The memories of one moment. The arrays give the places of each one's neighbours in its episode, or -1. */
+export interface Timeline {
+  items: readonly Item<Memory>[];
+  next: Int32Array;
+  previous: Int32Array;
 }
 
-/** A word that no memory has may be half typed, or short for a longer one. */
-function expansionsOf(term: string, index: MemoryIndex): string[] {
-  const found: string[] = [];
-  if (term.length < MIN_PREFIX) return found;
-  for (const other of index.byTerm.keys())
-    if (other.startsWith(term) && found.push(other) === MAX_EXPANSIONS) break;
-  return found;
+/** `index` must be up to date with `items`. */
+export function timelineOf(items: readonly Item<Memory>[], { entries }: MemoryIndex): Timeline {
+  const placesOf = (side: 'next' | 'previous'): Int32Array =>
+    Int32Array.from(items, ({ data }) => entries.get(data)?.[side]?.slot ?? -1);
+  return { items, next: placesOf('next'), previous: placesOf('previous') };
 }
 
-class Ranking {
-  readonly scores: Scores;
-  readonly reasons = new Map<Entry, string>();
-  readonly matched: Scores;
-  private readonly rarities = new Map<string, number>();
+export interface Match {
+  memory: Memory;
+  score: number;
+  why: string;
+}
 
-  constructor(
-    private readonly index: MemoryIndex,
-    private readonly options: RecallOptions,
-  ) {
-    this.scores = new Scores(index.slots);
-    this.matched = new Scores(index.slots);
-  }
+/** A memory gets each word once, from itself or from a neighbour: a cause and its fix rarely repeat each other's words. */
+export async function matchesOf(
+  ranker: SearchIndexService,
+  { items, next, previous }: Timeline,
+  query: string,
+  { archived }: RecallOptions,
+): Promise<Match[]> {
+  const adjust: RankOptions['adjust'] = scores => {
+    const own = scores.slice();
+    function lift(place: number | undefined = -1, score: number): void {
+      if (place >= 0 && score > (scores[place] ?? 0)) scores[place] = score;
+    }
+    own.forEach((score, place) => {
+      if (score === 0 || (!archived && items[place]?.data.state === 'archived')) return;
+      lift(next[place], score * WEIGHTS.after);
+      lift(previous[place], score * WEIGHTS.before);
+      lift(next[next[place] ?? -1], score * WEIGHTS.after * WEIGHTS.secondStep);
+      lift(previous[previous[place] ?? -1], score * WEIGHTS.before * WEIGHTS.secondStep);
+    });
+  };
+  const ranked = await ranker.rank(query, { among: items, match: 'prose', weights: PARTS, adjust });
+  return ranked.map(({ item, score, coverage, isClose }) => ({
+    memory: item.data as Memory,
+    score,
+    why: coverage > 0 ? MATCHES : isClose ? SIMILAR : 'same episode',
+  }));
+}
 
-  /** A memory gets each term once, from itself or from a neighbour: a cause and its fix rarely repeat each other's words. */
-  matchText(terms: readonly string[]): void {
-    const ofTerm = new Scores(this.index.slots);
-    for (const term of new Set(terms)) {
-      if (this.index.byTerm.has(term)) this.matchTerm(term, 1, ofTerm);
-      else
-        for (const longer of expansionsOf(term, this.index)) this.matchTerm(longer, WEIGHTS.prefix, ofTerm);
-      ofTerm.moveTo(this.scores);
+/** Each memory gains from its strongest tie alone, so that a crowd cannot outweigh a match. */
+function gainsFrom(seeds: readonly Match[], index: MemoryIndex): Map<Memory, Match> {
+  const gains = new Map<Memory, Match>();
+  for (const seed of seeds) {
+    const entry = index.entries.get(seed.memory);
+    if (!entry || (seed.why !== MATCHES && seed.why !== SIMILAR)) continue;
+    for (const [others, share, why] of associatesOf(entry, index)) {
+      const score = share * seed.score;
+      // A seed gains as much as it gives, or it would lose ground to those that it lifts.
+      for (const { memory } of others.length > 0 ? [entry, ...others] : [])
+        if (score > (gains.get(memory)?.score ?? 0)) gains.set(memory, { memory, score, why });
     }
   }
-
-  matchPhrases(terms: readonly string[]): void {
-    const pairs = new Set(terms.slice(1).map((term, i) => `${terms[i]} ${term}`));
-    for (const entry of this.scores.best(RESCORED)) {
-      const seen = new Set<string>();
-      let last = '';
-      for (const term of entry.terms) {
-        if (isStop(term)) continue;
-        const rarity = Math.min(this.rarities.get(last) ?? 0, this.rarities.get(term) ?? 0);
-        const pair = rarity > 0 ? `${last} ${term}` : '';
-        if (pairs.has(pair) && !seen.has(pair)) this.scores.add(entry, WEIGHTS.phrase * rarity);
-        seen.add(pair);
-        last = term;
-      }
-    }
-  }
-
-  /** Each memory gains from its strongest tie alone, so that a crowd cannot outweigh a match. */
-  spread(): void {
-    const gains = new Scores(this.index.slots);
-    for (const seed of this.scores.best(SEEDS)) {
-      if (this.matched.of(seed) === 0) continue;
-      for (const [others, share, why] of associatesOf(seed, this.index)) {
-        const gain = share * this.scores.of(seed);
-        // A seed gains as much as it gives, or it would lose ground to those that it lifts.
-        if (others.length > 0) gains.raise(seed, gain);
-        for (const other of others)
-          if (gains.raise(other, gain) && this.scores.of(other) < gain) this.reasons.set(other, why);
-      }
-    }
-    gains.moveTo(this.scores);
-  }
-
-  private matchTerm(term: string, weight: number, into: Scores): void {
-    const { byTerm, entries, totalLength } = this.index;
-    const listings = byTerm.of(term);
-    let holders = 0;
-    for (let i = 0; i < listings.length; i++) if (listings[i] !== listings[i + 1]) holders++;
-    const rarity = Math.log(1 + (entries.size - holders + 0.5) / (holders + 0.5));
-    this.rarities.set(term, rarity);
-    const meanLength = totalLength / entries.size || 1;
-    for (let i = 0, count = 1; i < listings.length; i++, count++) {
-      const entry = listings[i];
-      if (!entry || entry === listings[i + 1]) continue;
-      const norm = 1 - WEIGHTS.lengthNorm + (WEIGHTS.lengthNorm * entry.length) / meanLength;
-      const score =
-        (weight * rarity * count * (WEIGHTS.saturation + 1)) / (count + WEIGHTS.saturation * norm);
-      count = 0;
-      if (entry.isArchived && !this.options.archived) continue;
-      this.matched.raise(entry, 1);
-      into.raise(entry, score);
-      into.raise(entry.next, score * WEIGHTS.after);
-      into.raise(entry.previous, score * WEIGHTS.before);
-      into.raise(entry.next?.next, score * WEIGHTS.after * WEIGHTS.secondStep);
-      into.raise(entry.previous?.previous, score * WEIGHTS.before * WEIGHTS.secondStep);
-    }
-  }
+  return gains;
 }
 
 export function toHit({ memory }: Entry, score: number, why: string): Hit {
@@ -168,23 +122,29 @@ export function toHit({ memory }: Entry, score: number, why: string): Hit {
   return Object.assign({}, memory, { score: Number(score.toPrecision(4)), why });
 }
 
+/** `matches` come best first. */
 export function recall(
   index: MemoryIndex,
-  query: string,
+  matches: readonly Match[],
   options: RecallOptions & { limit: number },
   feedback: Feedback,
 ): Hit[] {
-  const terms = queryTermsOf(query, index);
-  const ranking = new Ranking(index, options);
-  ranking.matchText(terms);
-  ranking.matchPhrases(terms);
-  ranking.spread();
-  const weighed = new Scores(index.slots);
-  for (const entry of ranking.scores.found)
-    if (passes(entry.memory, options))
-      weighed.add(entry, ranking.scores.of(entry) * weightOf(entry, index, feedback));
-  return weighed.best(options.limit).map(entry => {
-    const why = ranking.matched.of(entry) > 0 ? 'matches' : (ranking.reasons.get(entry) ?? 'same episode');
-    return toHit(entry, weighed.of(entry), why);
-  });
+  const visible = matches.filter(({ memory }) => passes(memory, { archived: options.archived }));
+  const gains = gainsFrom(visible.slice(0, SEEDS), index);
+  const weighed: { entry: Entry; score: number; why: string }[] = [];
+  function add(memory: Memory, score: number, why: string): void {
+    const entry = index.entries.get(memory);
+    if (entry && passes(memory, options))
+      weighed.push({ entry, score: score * weightOf(entry, index, feedback), why });
+  }
+  for (const { memory, score, why } of visible) {
+    const gain = gains.get(memory);
+    if (gain) gains.delete(memory);
+    add(memory, score + (gain?.score ?? 0), gain && gain.score > score && why !== MATCHES ? gain.why : why);
+  }
+  for (const { memory, score, why } of gains.values()) add(memory, score, why);
+  return weighed
+    .sort((a, b) => b.score - a.score || b.entry.time - a.entry.time)
+    .slice(0, options.limit)
+    .map(({ entry, score, why }) => toHit(entry, score, why));
 }

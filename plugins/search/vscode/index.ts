@@ -1,9 +1,14 @@
 import { Observable, Subject, debounceTime, startWith, switchMap, tap } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, definePlugin, withoutIcons, type PluginContext } from '../../../src/api';
+import { SearchIndex } from '../../search-index/contract';
 import { Search, type SearchHit } from '../contract';
+import { isQuestion } from '../question';
+import { showProgress, toggleMeaning } from './meaning';
 
 const LIMIT = 50;
+/** Below the best hits, and still in view. */
+const OFFER_ROW = 3;
 const TYPING_PAUSE_MS = 80;
 const ICONS: Record<string, string> = {
   document: 'book',
@@ -18,8 +23,15 @@ interface Row extends vscode.QuickPickItem {
   hit?: SearchHit;
 }
 
+const OFFER: Row = {
+  label: '$(sparkle) Search by meaning too…',
+  detail: 'These results go by words. A small model on this computer also finds what is put in other words.',
+  alwaysShow: true,
+};
+
 function rowOf(hit: SearchHit): Row {
   const { title, id, kind, status, files } = hit.item;
+  const place = [hit.heading, hit.snippet === title ? '' : hit.snippet].filter(Boolean).join(' › ');
   const iconPath = new vscode.ThemeIcon(ICONS[kind] ?? 'file');
   return {
     hit,
@@ -27,22 +39,23 @@ function rowOf(hit: SearchHit): Row {
     label: withoutIcons(title),
     // A thread's id is generated, and tells nobody anything.
     description: [kind === 'thread' ? files[0] : id, status].filter(Boolean).join(' · '),
-    detail: hit.snippet === title ? undefined : hit.snippet && withoutIcons(hit.snippet),
+    detail: withoutIcons(place),
     alwaysShow: true,
   };
 }
 
-function rows$(ctx: PluginContext, query: string): Observable<Row[]> {
+function rows$(ctx: PluginContext, query: string, mayOffer: () => Promise<boolean>): Observable<Row[]> {
   async function find(signal: AbortSignal): Promise<Row[]> {
     if (query.trim() === '') return [];
     const hits = await ctx.use(Search).find(query, { limit: LIMIT, signal });
-    return hits.length > 0 ? hits.map(rowOf) : [{ label: 'Nothing matches', alwaysShow: true }];
+    const rows = hits.length > 0 ? hits.map(rowOf) : [{ label: 'Nothing matches', alwaysShow: true }];
+    return isQuestion(query) && (await mayOffer()) ? rows.toSpliced(OFFER_ROW, 0, OFFER) : rows;
   }
   return new Observable(subscriber => {
     const superseded = new AbortController();
     find(superseded.signal).then(
       rows => subscriber.next(rows),
-      error => ctx.use(Editor).showError(error),
+      error => superseded.signal.aborted || ctx.use(Editor).showError(error),
     );
     return () => superseded.abort();
   });
@@ -51,7 +64,10 @@ function rows$(ctx: PluginContext, query: string): Observable<Row[]> {
 function findAnything(ctx: PluginContext, initial: string): void {
   const pick = vscode.window.createQuickPick<Row>();
   const typed$ = new Subject<string>();
-  pick.placeholder = 'Find anything by id, title, tag or text';
+  pick.placeholder = 'Find anything by id or words, or ask a question';
+  // The offer is made once, and stays for as long as this list is open.
+  let offering: Promise<boolean> | undefined;
+  const mayOffer = (): Promise<boolean> => (offering ??= ctx.use(SearchIndex).shouldOfferMeaning());
   pick.value = initial;
   pick.matchOnDetail = true;
   // Otherwise VS Code moves rows whose label matches above better hits. The typings lack this property.
@@ -61,7 +77,7 @@ function findAnything(ctx: PluginContext, initial: string): void {
       startWith(initial),
       tap(() => (pick.busy = true)),
       debounceTime(TYPING_PAUSE_MS),
-      switchMap(query => rows$(ctx, query)),
+      switchMap(query => rows$(ctx, query, mayOffer)),
     )
     .subscribe(rows => {
       pick.items = rows;
@@ -70,7 +86,12 @@ function findAnything(ctx: PluginContext, initial: string): void {
     });
   pick.onDidChangeValue(value => typed$.next(value));
   pick.onDidAccept(() => {
-    const hit = pick.selectedItems[0]?.hit;
+    const [row] = pick.selectedItems;
+    if (row === OFFER) {
+      pick.hide();
+      toggleMeaning(ctx).catch(ctx.use(Editor).showError);
+    }
+    const hit = row?.hit;
     if (!hit) return;
     pick.hide();
     ctx.catalog.open(hit.item, { line: hit.line }).catch(ctx.use(Editor).showError);
@@ -84,6 +105,8 @@ function findAnything(ctx: PluginContext, initial: string): void {
 
 export default definePlugin({
   activate(ctx) {
+    ctx.own(showProgress(ctx));
+    ctx.own(ctx.use(Editor).command('searchByMeaning', () => toggleMeaning(ctx)));
     ctx.own(
       ctx
         .use(Editor)

@@ -1,0 +1,172 @@
+// Whether search by meaning is on. That is the person's choice, in their own config file, and never a repository's.
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import {
+  WorkbenchError,
+  messageOf,
+  readUserConfig,
+  setUserConfig,
+  type ActionCall,
+  type Item,
+  type PluginContext,
+} from '../../../src/api';
+import type { Work } from '../upkeep';
+import type { Closeness, Model } from './model';
+
+export type { Closeness };
+
+type Notice = 'offered' | 'unavailable';
+
+export class Meaning {
+  private model: Model | undefined;
+  /** A model that failed is left alone for a while, since each try costs a second. */
+  private retryAt = 0;
+
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly cacheFolder: string,
+    private readonly onBehind: () => void,
+  ) {
+    ctx.own(() => this.unload());
+  }
+
+  async isOn(): Promise<boolean> {
+    return (await this.folder().catch(() => undefined)) !== undefined;
+  }
+
+  async shouldOffer(): Promise<boolean> {
+    return !(await this.isOn()) && this.isFirst('offered');
+  }
+
+  /** Undefined while it is off, or cannot work. */
+  async compare(text: string, items: readonly Item[]): Promise<Closeness | undefined> {
+    if (items.length === 0 || Date.now() < this.retryAt) return undefined;
+    try {
+      const closeness = await (await this.load())?.compare(text, items);
+      if (closeness?.isComplete === false) this.onBehind();
+      return closeness;
+    } catch (error) {
+      if (!this.ctx.signal.aborted) await this.fallBack(error);
+      return undefined;
+    }
+  }
+
+  /** Returns whether every item is now embedded. */
+  async update(items: readonly Item[], work: Work): Promise<boolean> {
+    try {
+      const model = await this.load();
+      await model?.update(items, work);
+      return model !== undefined;
+    } catch (error) {
+      work.signal.throwIfAborted();
+      await this.fallBack(error);
+      return false;
+    }
+  }
+
+  /** Nothing changes unless the model runs. */
+  async switchOn({ model: given, yes }: { model?: string; yes?: boolean }, call: ActionCall): Promise<void> {
+    const works = (folder: string): Promise<boolean> =>
+      this.tryOut(folder).then(
+        () => true,
+        () => false,
+      );
+    let folder = given === undefined ? await this.folder() : resolve(given);
+    if (given === undefined && !(folder && (await works(folder))))
+      folder = await this.fetchDefault(yes, call);
+    await this.tryOut(folder ?? '');
+    await setUserConfig(this.ctx, ['search', 'model'], folder);
+    this.retryAt = 0;
+    rmSync(this.noticeFile('unavailable'), { force: true });
+  }
+
+  async switchOff(): Promise<void> {
+    await setUserConfig(this.ctx, ['search', 'model'], undefined);
+    this.isFirst('offered');
+    await this.unload();
+  }
+
+  private async fetchDefault(yes: boolean | undefined, call: ActionCall): Promise<string> {
+    const { MODEL, defaultModelFolder, download, endpoint, missingFiles } = await import('./download');
+    const folder = defaultModelFolder();
+    const missing = await missingFiles(folder);
+    this.isFirst('offered');
+    if (missing.length === 0) return folder;
+    const megabytes = Math.ceil(missing.reduce((sum, { size }) => sum + size, 0) / 1e6);
+    const what = `the model ${MODEL.name} (${megabytes} MB) from ${new URL(endpoint()).host}`;
+    const detail = 'Search by meaning runs it on this computer. Nothing of your projects is sent anywhere.';
+    if (!yes && !(await this.ctx.ui.confirm({ message: `Download ${what}?`, detail, accept: 'Download' }))) {
+      if (this.ctx.ui.canAsk) throw new WorkbenchError('cancelled', 'Nothing was downloaded.');
+      throw new WorkbenchError(
+        'needs-consent',
+        `Search by meaning needs ${what}. Add --yes to agree, or give a copy with --model FOLDER.`,
+      );
+    }
+    await download(folder, missing, call);
+    return folder;
+  }
+
+  private async tryOut(folder: string): Promise<void> {
+    try {
+      await (await this.open(folder)).embedder.embed('');
+    } catch (error) {
+      await this.unload();
+      throw error;
+    }
+  }
+
+  private folder(): Promise<string | undefined> {
+    return readUserConfig(this.ctx.project, 'search', ({ model }) => {
+      if (!model || (typeof model === 'string' && isAbsolute(model)))
+        return model ? String(model) : undefined;
+      throw new Error('"search.model" must be the absolute path of a folder.');
+    });
+  }
+
+  private async load(): Promise<Model | undefined> {
+    const folder = await this.folder();
+    if (folder !== undefined) return this.open(folder);
+    await this.unload();
+    return undefined;
+  }
+
+  private async open(folder: string): Promise<Model> {
+    const { Model } = await import('./model');
+    if (this.model?.folder === folder) return this.model;
+    void this.unload();
+    return (this.model = new Model(this.ctx, folder, this.cacheFolder));
+  }
+
+  private async unload(): Promise<void> {
+    const { model } = this;
+    this.model = undefined;
+    await model?.embedder.stop();
+  }
+
+  private async fallBack(error: unknown): Promise<void> {
+    this.retryAt = Date.now() + 60_000;
+    await this.unload();
+    if (this.isFirst('unavailable'))
+      this.ctx.ui.notify(
+        'warning',
+        `Searching by words only. ${messageOf(error)} "vwb index --semantic" sets it up again.`,
+      );
+  }
+
+  private noticeFile(notice: Notice): string {
+    return join(this.ctx.project.userFolder, 'notices', `meaning-${notice}`);
+  }
+
+  /** Records that the person has been told. Where that cannot be recorded they are not told, since it would never end. */
+  private isFirst(notice: Notice): boolean {
+    const file = this.noticeFile(notice);
+    try {
+      if (existsSync(file)) return false;
+      mkdirSync(join(file, '..'), { recursive: true, mode: 0o700 });
+      writeFileSync(file, '', { flag: 'wx' });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
