@@ -21,11 +21,12 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/editor/**', 'test/corpus/**', 'test/install/**'],
+          exclude: ['test/editor/**', 'test/corpus/**', 'test/install/**', 'test/model/**'],
           ...slow,
         },
       },
       { test: { name: 'install', include: ['test/install/**/*.test.ts'], ...slow } },
+      { test: { name: 'model', include: ['test/model/**/*.test.ts'], ...slow } },
       { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...slow } },
       {
         test: {

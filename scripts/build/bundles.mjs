@@ -65,12 +65,15 @@ export async function bundleNode(plugins) {
       platform: 'node',
       target: 'node20',
       mainFields: ['module', 'main'],
-      alias: { rxjs: fromRoot('node_modules/rxjs/dist/esm/index.js') },
+      alias: {
+        rxjs: fromRoot('node_modules/rxjs/dist/esm/index.js'),
+        'onnxruntime-web': fromRoot('node_modules/onnxruntime-web/dist/ort.node.min.js'),
+      },
       minifyWhitespace: true,
       minifySyntax: true,
       external: ['vscode'],
-      supported: { 'dynamic-import': output === SHARED['src/core/plugins/native-import'] },
       plugins: [splitting(output)],
+      supported: { 'dynamic-import': /(native-import|\/worker)$/.test(output) },
     });
     started.set(output, building);
   }

@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import { knownError, plainOutput } from '../../../plugins/memory/known-errors';
+import { knownError, plainOutput, tellingLinesOf } from '../../../plugins/memory/known-errors';
 import { redact, secretsIn } from '../../../plugins/memory/secrets';
+import { openProject } from '../../support/project';
 
 const error = (id, content, more = {}) => ({ id, type: 'error', content, ...more });
 const MEMORIES = [
@@ -47,6 +49,38 @@ it.each([
 ])('knows an error by %s', (_name, command, exitCode, output, id) => {
   expect(knownError(MEMORIES, { command, exitCode, output })?.id).toBe(id);
 });
+
+it.each(['spec', 'tap'])(
+  'offers the lesson of a failing test for that test alone, with the %s reporter',
+  async reporter => {
+    const failing = name =>
+      `import test from 'node:test';\nimport assert from 'node:assert';\ntest('${name}', () => assert.strictEqual(1, 2));`;
+    const files = {
+      'a.test.mjs': failing('totals'),
+      'b.test.mjs': failing('greets'),
+      'c.test.mjs': failing('totals'),
+    };
+    const { root } = await openProject({ files });
+    const [own, otherTest, otherFile] = Object.keys(files).map(file => ({
+      command: 'npm test',
+      exitCode: 1,
+      output: plainOutput(
+        spawnSync(process.execPath, ['--test', `--test-reporter=${reporter}`, file], {
+          cwd: root,
+          encoding: 'utf8',
+        }).stdout,
+      ),
+    }));
+    const content = `Round first\n\n\`\`\`text\n${tellingLinesOf(own.output).join('\n')}\n\`\`\``;
+    const lessons = [error('round', content, { command: 'npm test', exitCode: 1 })];
+    expect([own, otherTest, otherFile].map(failure => knownError(lessons, failure)?.id)).toEqual([
+      'round',
+      undefined,
+      undefined,
+    ]);
+    expect(knownError(lessons, { ...own, command: 'node --test' })?.id).toBe('round');
+  },
+);
 
 it('reads terminal output as plain text', () => {
   expect(plainOutput('\x1b]633;C\x07\x1b[31mError\x1b[0m: no\r\r\nmore\x1b]633;E;a b\x1b\\')).toBe(

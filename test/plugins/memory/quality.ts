@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { stem } from 'porter2';
 import { openProject } from '../../support/project';
 
-const linesOf = file =>
+export const linesOf = file =>
   readFileSync(file, 'utf8')
     .trim()
     .split('\n')
@@ -34,9 +34,10 @@ function plainBm25(memories) {
 export const mean = values => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** For each question and ranking: the share of its answers in the first ten, and the reciprocal rank of the first. */
-export async function measureRecall(memoriesFile, questionsFile) {
+export async function measureRecall(memoriesFile, questionsFile, indexOptions = {}) {
   const project = await openProject();
   await project.run('memory.import', { file: memoriesFile });
+  await project.run('index.update', indexOptions);
   const baseline = plainBm25(linesOf(memoriesFile));
   const results = [];
   for (const { question, answers } of linesOf(questionsFile)) {

@@ -59,15 +59,19 @@ const FOUND = {
   '\\ [ "': [],
 };
 
-it('finds ids, phrases, parts of identifiers, punctuation, accents and text without spaces', async () => {
-  const project = await openProject({ files });
-  for (const [query, titles] of Object.entries(FOUND)) {
-    const hits = await project.run('catalog.search', { query });
-    expect
-      .soft(
-        hits.map(({ title }) => title),
-        query,
-      )
-      .toEqual(titles);
-  }
-});
+it.each(['before', 'after'])(
+  'finds ids, phrases, parts of identifiers and text without spaces, %s indexing',
+  async when => {
+    const project = await openProject({ files });
+    if (when === 'after') await project.run('index.update');
+    for (const [query, titles] of Object.entries(FOUND)) {
+      const hits = await project.run('catalog.search', { query });
+      expect
+        .soft(
+          hits.map(({ title }) => title),
+          query,
+        )
+        .toEqual(titles);
+    }
+  },
+);

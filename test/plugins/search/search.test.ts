@@ -17,28 +17,57 @@ it('ranks a title above a word, and a word above part of one', async () => {
   expect(await titles(await openProject({ files }), 'CACHE')).toEqual(['Cache', 'Plans', 'Notes']);
 });
 
-it('finds ids, tags, phrases, punctuation, accents and text without spaces', async () => {
+it('answers a question with the items that hold most of its words, in any form', async () => {
   const project = await openProject({ files });
-  const expected = {
-    'memo-3': ['Cache'],
-    storage: ['Décision'],
-    'login cache': ['Plans'],
-    '"then retry"': ['Plans'],
-    '"retry then"': [],
-    'a+b (twice)': ['Notes'],
-    decision: ['Décision'],
-    CAFÉ: ['Décision'],
-    strasse: ['Décision'],
-    "zoe's": ['Décision'],
-    évictión: ['Cache'],
-    登录: ['概要'],
-    修: ['概要'],
-    ベース: ['概要'],
-    '.*': [],
-    '\\ [ "': [],
-  };
-  for (const [query, found] of Object.entries(expected))
-    expect([query, await titles(project, query)]).toEqual([query, found]);
+  expect(await titles(project, 'login cache')).toEqual(['Plans', 'Cache', 'Notes']);
+  expect(await titles(project, 'Why are we retrying logins?')).toEqual(['Plans']);
+  expect(await titles(project, 'evicted')).toEqual(['Cache']);
+  expect(await titles(project, '登录的问题是什么')).toEqual(['概要']);
+  expect(await titles(project, 'a+b (twice)')).toEqual(['Notes']);
+  expect(await titles(project, 'Where are the unicorns?')).toEqual([]);
+});
+
+it('reads an unclosed quote or bracket as punctuation', async () => {
+  const project = await openProject({
+    files: memos(
+      ['Old', 'The C parser is old.'],
+      ['Grammar', 'Replace the C++ parser (old).'],
+      ['Other', 'Nothing.'],
+    ),
+  });
+  expect(await titles(project, 'C++ "parser (old')).toEqual(['Grammar', 'Old']);
+});
+
+it('gives the heading and readable text of the section that answers', async () => {
+  const body =
+    '## Tax\n\nTotals have tax.\n\n```sh\n# Not a heading\n```\n\n## The `cent` rule\n\nSee below.\n\n- [x] **Totals** are [rounded](https://example.com) by [[memo-2|the rule]] in `__init__`.';
+  for (const save of [text => text, text => `\uFEFF${text.replaceAll('\n', '\r\n')}`]) {
+    const files = memos(['Money', body]);
+    files['doc/memo/memo-001-m.md'] = save(files['doc/memo/memo-001-m.md']);
+    const project = await openProject({ files });
+    expect(await project.run('catalog.search', { query: 'how is rounding done for totals?' })).toMatchObject([
+      { heading: 'The cent rule', line: 18, snippet: 'Totals are rounded by the rule in __init__.' },
+    ]);
+    expect(await project.run('catalog.search', { query: 'heading' })).toMatchObject([{ heading: 'Tax' }]);
+  }
+});
+
+it('ranks a retired item below what replaced it, unless it is asked for by id', async () => {
+  const project = await openProject({
+    files: memos(
+      ['Sessions in Redis', 'Keep sessions in Redis.', 'status: superseded\nsuperseded_by: memo-002-m\n'],
+      ['Signed cookies', 'No server state.', 'status: accepted\n'],
+      ['Queues', 'Jobs wait.', 'status: rejected\n'],
+      ['Queues', 'Jobs wait.', 'status: accepted\n'],
+    ),
+  });
+  expect(await titles(project, 'sessions redis')).toEqual(['Signed cookies', 'Sessions in Redis']);
+  expect(await titles(project, '"in Redis"')).toEqual(['Sessions in Redis']);
+  expect((await titles(project, 'memo-1'))[0]).toBe('Sessions in Redis');
+  expect(await project.run('catalog.search', { query: 'jobs' })).toMatchObject([
+    { id: 'memo-004-m' },
+    { id: 'memo-003-m' },
+  ]);
 });
 
 it('sees an edit at once', async () => {
@@ -58,6 +87,7 @@ it('gives the same JSON on the command line and over MCP, and names the valid ki
       title: 'Plans',
       path: 'doc/memo/memo-002-m.md',
       line: 7,
+      heading: '',
       snippet: 'retry the login.',
     },
   ]);
