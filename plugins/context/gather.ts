@@ -1,13 +1,12 @@
-import { isOpenTask, messageOf, type Item, type PluginContext } from '../../src/api';
+import { isOpenTask, type Item, type PluginContext } from '../../src/api';
 import { Citations } from '../citations/contract';
-import { MEMORY_KIND, Memories, type Hit, type MemoryService } from '../memory/contract';
+import { answersTo, mentionsOf, relatedTo } from './by-text';
 import { Graph, isDecision, isRetired } from './graph';
 import { Ranking, WEIGHT, type Entry } from './ranking';
 
 export const MAX_ENTRIES = 60;
 /** How many of an item's files, and of the items near it, are looked at in their turn. */
 const MAX_FOLLOWED = 8;
-const MAX_MEMORIES = 5;
 
 export interface Target {
   path: string;
@@ -31,10 +30,22 @@ class Gatherer {
     this.graph = new Graph(ctx);
   }
 
-  async around({ item, path }: Target, withMemories: boolean): Promise<Gathered> {
+  async around({ item, path }: Target, byText: boolean): Promise<Gathered> {
     const files = item ? await this.aroundItem(item) : await this.aroundFile(path);
-    if (withMemories) await this.addMemories(item, item ? files.slice(0, 3) : [path]);
+    if (byText) await this.addByText(item, item ? files.slice(0, 3) : [path]);
     await this.replaceSuperseded(item);
+    return this.gathered(files);
+  }
+
+  async answering(question: string): Promise<Gathered> {
+    const answers = await answersTo(this.ctx, question);
+    for (const { item, weight, why, anchor } of answers) this.ranking.add(item, weight, why, { anchor });
+    for (const { item } of answers.slice(0, 2)) await this.addDecisionsOf(item, WEIGHT.inheritedDecision);
+    await this.replaceSuperseded(undefined);
+    return this.gathered([]);
+  }
+
+  private gathered(files: string[]): Gathered {
     const all = this.ranking.best();
     return { entries: all.slice(0, MAX_ENTRIES), files, leftOut: Math.max(0, all.length - MAX_ENTRIES) };
   }
@@ -127,31 +138,15 @@ class Gatherer {
     }
   }
 
-  private async addMemories(item: Item | undefined, files: readonly string[]): Promise<void> {
-    const add = async (
-      weight: number,
-      why: string,
-      ask: (memories: MemoryService) => Promise<Hit[]>,
-    ): Promise<void> => {
-      const memories = this.ctx.useOptional(Memories);
-      const hits = memories
-        ? await ask(memories).catch(
-            error => void this.ctx.log.warn(`Memories are left out: ${messageOf(error)}`),
-          )
-        : [];
-      for (const [rank, { id }] of (hits ?? []).entries())
-        for (const memory of await this.ctx.catalog.find(`${MEMORY_KIND}:${id}`))
-          this.ranking.add(memory, weight - rank, why);
-    };
-    const options = { limit: MAX_MEMORIES };
-    for (const path of files)
-      await add(WEIGHT.linked, `mentions ${item ? path : 'this file'}`, memories =>
-        memories.forFile(path, options),
-      );
-    if (item)
-      await add(WEIGHT.similar, 'shares words with its title', memories =>
-        memories.recall(item.title, { limit: 3 }),
-      );
+  private async addByText(item: Item | undefined, files: readonly string[]): Promise<void> {
+    const { ctx, ranking } = this;
+    for (const path of files) {
+      for (const [rank, note] of (await mentionsOf(ctx, path)).entries())
+        ranking.add(note, WEIGHT.linked - rank, `mentions ${item ? path : 'this file'}`);
+    }
+    const listed = new Set(ranking.best().map(entry => entry.item.key));
+    for (const entry of item ? await relatedTo(ctx, item, ({ key }) => !listed.has(key)) : [])
+      ranking.add(entry.item, entry.weight, entry.why);
   }
 
   private async replaceSuperseded(target: Item | undefined): Promise<void> {
@@ -188,11 +183,15 @@ function isRetiredNote(item: Item): boolean {
   return item.role === 'note' && isRetired(item);
 }
 
-/** With `recall` off, only the memories that cite or link count, and no store is searched. */
+/** With `recall` off, only what cites or links counts, and no text is searched. */
 export function gather(
   ctx: PluginContext<unknown>,
   target: Target,
   { recall = true } = {},
 ): Promise<Gathered> {
   return new Gatherer(ctx).around(target, recall);
+}
+
+export function gatherAnswers(ctx: PluginContext<unknown>, question: string): Promise<Gathered> {
+  return new Gatherer(ctx).answering(question);
 }

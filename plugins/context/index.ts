@@ -1,8 +1,9 @@
 import { definePlugin, requireTarget } from '../../src/api';
 import { AgentLauncher } from '../agent-launcher/contract';
 import { assemble, type Context } from './assemble';
+import { isQuestion } from './by-text';
 import { Contexts } from './contract';
-import { MAX_ENTRIES, gather } from './gather';
+import { MAX_ENTRIES, gather, gatherAnswers } from './gather';
 import { neighbourhoodSection } from './neighbourhood';
 import { TheContext, type ContextService } from './service';
 
@@ -13,6 +14,12 @@ export default definePlugin<{ budget: number }>({
     const service: ContextService = {
       gather: (target, options) => gather(ctx, target, options),
       async contextOf(name, { budget = ctx.settings.budget, withoutTarget = false } = {}) {
+        if (
+          isQuestion(name) &&
+          !(await ctx.catalog.resolve(name)) &&
+          (await ctx.catalog.find(name)).length === 0
+        )
+          return assemble(ctx, await gatherAnswers(ctx, name), budget);
         const target = await requireTarget(ctx.catalog, name);
         const { entries, ...rest } = await gather(ctx, target);
         const wanted = entries.filter(({ item }) => !withoutTarget || item.key !== target.item?.key);

@@ -1,6 +1,6 @@
 import { Subject, filter, merge, type Observable } from 'rxjs';
 import { WorkbenchError, token, type SourceHandle } from '../../src/api';
-import { keyTermsOf, overlapOf } from '../search-index/contract';
+import { SearchIndex } from '../search-index/contract';
 import { checked, projectPath } from './checks';
 import { MEMORY_FOLDER, MEMORY_KIND } from './contract';
 import type {
@@ -24,8 +24,6 @@ import { idOf } from './format';
 import type { Context, Store } from './store';
 
 const DEFAULT_LIMIT = 10;
-/** The share of their words that two memories must have in common to be called near-duplicates. */
-const NEAR_DUPLICATE = 0.7;
 
 /** The one contract over the project's store. The store's code loads on first use. */
 export class Service implements MemoryService {
@@ -84,13 +82,11 @@ export class Service implements MemoryService {
 
   async remember(given: NewMemory, options?: WriteOptions): Promise<Remembered> {
     const memory = checked(this.ctx.files, given, options);
-    const terms = keyTermsOf(memory.content);
-    const similar = (await this.recall(memory.content.slice(0, 2000)).catch(() => []))
-      .filter(
-        ({ content }) =>
-          content === memory.content || overlapOf(terms, keyTermsOf(content)) >= NEAR_DUPLICATE,
-      )
-      .map(({ id, summary }) => ({ id, summary }));
+    const active = (await this.source.items()).filter(({ data }) => data.state !== 'archived');
+    const duplicates = await this.ctx
+      .use(SearchIndex)
+      .duplicatesOf({ title: '', text: memory.content }, active);
+    const similar = duplicates.map(({ id, title }) => ({ id, summary: title }));
     return { ...(await (await this.store()).add(memory)), similar };
   }
 

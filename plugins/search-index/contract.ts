@@ -1,7 +1,7 @@
 import type { Observable } from 'rxjs';
 import { token, type ActionCall, type Item } from '../../src/api';
 
-export { keyTermsOf, overlapOf, sharedCount } from './words/vocabulary';
+export { keyTermsOf, sharedCount } from './words/vocabulary';
 
 /** What a word counts for in each part of an item. Zero leaves that part unsearched. */
 export interface Weights {
@@ -14,6 +14,8 @@ export interface Weights {
   body: number;
   /** What the best section adds, for holding the words together. */
   section: number;
+  /** In characters. A word counts for less in a longer body. It is given, so that indexing an item changes no score. */
+  typicalLength: number;
 }
 
 export interface RankOptions {
@@ -65,6 +67,8 @@ export interface SearchIndexService {
   rank(query: string, options?: RankOptions): Promise<Ranked[]>;
   /** As `rank`, with the place in each item that answers the query. */
   search(query: string, options?: RankOptions): Promise<(Ranked & Excerpt)[]>;
+  /** Those of `among` that are probably about the same thing as a new item. */
+  duplicatesOf(draft: { title: string; text: string }, among: readonly Item[]): Promise<Item[]>;
   /** True the first time that it is asked while search by meaning is off, so that the person hears of it once. */
   shouldOfferMeaning(): Promise<boolean>;
   usesMeaning(): Promise<boolean>;

@@ -8,7 +8,7 @@ import { fold, spaced } from './words/vocabulary';
 
 const BEFORE = 50;
 const LENGTH = 160;
-const NAMING_LINE = /^(?:(?:id|type|code|slug|title):|# )/;
+const NAMING_LINE = /^(?:id|type|code|slug|title):/;
 
 export interface Clues {
   rarities: ReadonlyMap<Term, number>;
@@ -33,7 +33,7 @@ function clip(text: string, at = 0): string {
 }
 
 function onlyNames(line: string, { id, title }: Item): boolean {
-  const value = line.trim().replace(/^[\w-]+:\s*["']?|["']$/g, '');
+  const value = line.trim().replace(/^# |^[\w-]+:\s*["']?|["']$/g, '');
   return NAMING_LINE.test(line) || value === title || value === id.replace(/.*\//, '');
 }
 

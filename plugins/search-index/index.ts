@@ -21,6 +21,7 @@ export default definePlugin({
     ctx.provide(SearchIndex, {
       rank: async (query, options) => (await service()).ranker.rank(query, options),
       search: async (query, options) => (await service()).ranker.search(query, options),
+      duplicatesOf: async (draft, among) => (await service()).duplicatesOf(draft, among),
       usesMeaning: async () => (await service()).meaning.isOn(),
       shouldOfferMeaning: async () => (await service()).meaning.shouldOffer(),
       async switchMeaningOn(call) {

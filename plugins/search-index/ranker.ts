@@ -18,7 +18,7 @@ import type { WordIndex } from './words/word-index';
 const LARGE_BACKLOG = 300;
 /** How many of the best are read, to see whether the query's words stand together in them. */
 const REREAD = 30;
-const WEIGHTS = { adjacent: 0.3, asTyped: 0.5, meaning: 2.5, retired: 0.7 };
+const WEIGHTS = { adjacent: 0.4, asTyped: 0.5, meaning: 2.5, retired: 0.7 };
 /** The cosine of unrelated texts, and the least at which an item is a hit with none of the words. */
 const SIMILARITY = { unrelated: 0.1, hit: 0.3 };
 /** Below this coverage, meaning chooses the section to show. */
@@ -112,9 +112,9 @@ export class Ranker {
   private async named(
     text: string,
     items: readonly Item[],
-    { match }: RankOptions,
+    { match, wholeWords }: RankOptions,
   ): Promise<Item | undefined> {
-    if (match === 'prose' || /\s/.test(text.trim())) return undefined;
+    if (match === 'prose' || wholeWords || /\s/.test(text.trim())) return undefined;
     const key = (await this.ctx.catalog.resolve(text.trim()))?.item?.key;
     return key === undefined ? undefined : items.find(item => item.key === key);
   }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Subject } from 'rxjs';
-import type { ActionCall, PluginContext } from '../../src/api';
+import type { ActionCall, Item, PluginContext } from '../../src/api';
 import type { IndexStatus } from './contract';
+import { duplicatesOf } from './duplicates';
 import { Meaning } from './meaning/meaning';
 import { Ranker } from './ranker';
 import { Upkeep, type Work } from './upkeep';
@@ -26,6 +27,10 @@ export class Service {
     this.meaning = new Meaning(ctx, join(folder, 'vectors'), () => this.upkeep.request(true));
     this.upkeep = new Upkeep(ctx, join(folder, 'busy'), progress$, work => this.update(work));
     this.ranker = new Ranker(ctx, this.words, this.meaning, this.upkeep);
+  }
+
+  duplicatesOf(draft: { title: string; text: string }, among: readonly Item[]): Promise<Item[]> {
+    return duplicatesOf(this.ctx.catalog, this.ranker, draft, among);
   }
 
   async complete(call: ActionCall): Promise<IndexStatus> {

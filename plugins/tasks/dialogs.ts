@@ -1,6 +1,7 @@
 // The questions behind the editor's commands and the buttons of a task's page.
 import { WorkbenchError, answered, codeOf, messageOf, type Choice, type PluginContext } from '../../src/api';
 import { isClosed, type Task, type TaskChanges } from './contract';
+import { duplicateNote } from './model/search';
 import { sortTasks } from './model/sorting';
 import { hierarchyFault, type Vocabulary } from './model/vocabulary';
 import { counted } from './reports';
@@ -48,6 +49,8 @@ export class TaskDialogs {
     );
     const task = await this.service.create({ title, type, status, parent: parent?.id });
     await this.ctx.ui.openPage(task.path);
+    const note = duplicateNote(await this.service.search.similarTo(task));
+    if (note) this.ctx.ui.notify('info', `Created ${task.id}. ${note}`);
   }
 
   async rename(task: Task): Promise<void> {

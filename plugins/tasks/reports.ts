@@ -2,7 +2,7 @@
 import type { Answer, AnswerEntry } from '../chat/contract';
 import { isClosed, type Task } from './contract';
 import type { TaskGraph } from './model/graph';
-import { rankByText } from './model/search';
+import type { TaskSearch } from './model/search';
 import { sortTasks } from './model/sorting';
 import type { TaskService } from './service';
 import type { TaskConfig } from './store/config';
@@ -10,6 +10,7 @@ import type { TaskConfig } from './store/config';
 interface Facts {
   graph: TaskGraph;
   config: TaskConfig;
+  search: TaskSearch;
   prompt: string;
   staleDays: number;
 }
@@ -64,9 +65,9 @@ const REPORTS = {
     };
   },
 
-  search({ graph, config, prompt }: Facts): Answer {
+  async search({ graph, config, search, prompt }: Facts): Promise<Answer> {
     if (prompt === '') return { text: 'Say what to look for, as in: /search coupon' };
-    const found = rankByText(sortTasks(graph.tasks, config), prompt);
+    const found = await search.rank(sortTasks(graph.tasks, config), prompt);
     return {
       text: `${counted(found.length)} with "${prompt}".`,
       entries: found.slice(0, 20).map(task => entry(task, task.status, task.type)),
@@ -86,11 +87,11 @@ const REPORTS = {
     };
   },
 
-  commit(facts: Facts): Answer {
+  async commit(facts: Facts): Promise<Answer> {
     const justClosed = facts.graph.tasks.filter(
       task => task.status === 'completed' && Date.now() - Date.parse(task.updatedAt) < DAY_MS,
     );
-    const likely = rankByText(
+    const likely = await facts.search.rank(
       [...sortTasks(justClosed, facts.config, 'updated'), ...active(facts)],
       facts.prompt,
     );
@@ -116,5 +117,11 @@ export async function report(
   staleDays: number,
 ): Promise<Answer> {
   const config = await service.folder.config();
-  return REPORTS[name]({ graph: await service.relations(), config, prompt: prompt.trim(), staleDays });
+  return REPORTS[name]({
+    graph: await service.relations(),
+    config,
+    search: service.search,
+    prompt: prompt.trim(),
+    staleDays,
+  });
 }

@@ -1,4 +1,5 @@
 import { WorkbenchError, token, type PluginContext } from '../../src/api';
+import { SearchIndex } from '../search-index/contract';
 import { claimTask } from './claim';
 import {
   isClosed,
@@ -17,6 +18,7 @@ import { checkValue } from './model/vocabulary';
 import type { TaskSettings } from './settings';
 import { CONFIG_PATH } from './store/config';
 import { archivePathOf } from './store/file-store';
+import { TaskSearch } from './model/search';
 import type { TaskFolder } from './store/folder';
 import { hasUnsavedEdits, type TaskStore } from './store/store';
 
@@ -37,11 +39,15 @@ export function isDisposable({ status }: Task): boolean {
 
 /** The rules of tasks, for every surface and store. */
 export class TaskService implements TaskTracker {
+  readonly search: TaskSearch;
+
   constructor(
     private readonly ctx: PluginContext<TaskSettings>,
     readonly folder: TaskFolder,
     readonly store: TaskStore,
-  ) {}
+  ) {
+    this.search = new TaskSearch(ctx.use(SearchIndex), () => ctx.catalog.list('task'));
+  }
 
   relations(): Promise<TaskGraph> {
     return this.folder.graph();

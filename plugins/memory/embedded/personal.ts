@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { appendFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Project } from '../../../src/api';
+import { decodeText, type Project } from '../../../src/api';
 import type { Rating } from '../contract';
 import type { Feedback } from '../ranking/recall';
 
@@ -32,7 +32,9 @@ export class Ratings {
     const size = this.size();
     if (size === this.loaded.size) return this.loaded.feedback;
     const feedback = new Map<string, number>();
-    const text = await readFile(this.file, 'utf8').catch(() => '');
+    const text = await readFile(this.file)
+      .then(decodeText)
+      .catch(() => '');
     for (const [, rating = '', id = ''] of text.matchAll(/^(\w+) (.+)$/gm))
       feedback.set(id, (feedback.get(id) ?? 0) + (POINTS.get(rating) ?? 0));
     this.loaded = { size, feedback };
@@ -51,7 +53,11 @@ export class Ratings {
 /** All hosts share one episode, which ends after an hour in which nothing is remembered. */
 export async function currentEpisode({ cacheFolder }: Project): Promise<string> {
   const file = join(cacheFolder, 'memory-episode');
-  const [last, time] = (await readFile(file, 'utf8').catch(() => '')).split(' ');
+  const [last, time] = (
+    await readFile(file)
+      .then(decodeText)
+      .catch(() => '')
+  ).split(' ');
   const episode =
     last && Date.now() - Number(time) < EPISODE_GAP_MS
       ? last

@@ -1,7 +1,7 @@
 // Where cited files have gone, according to git.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../../src/api';
+import { decodeText, messageOf } from '../../../src/api';
 import { Git, type GitService } from '../../git/contract';
 import type { Context } from '../store';
 
@@ -11,13 +11,13 @@ const RENAMES_ONLY = ['-M', '--diff-filter=R', '--name-status', '--relative', '-
 type Rename = [from: string, to: string];
 
 async function renamesIn(git: GitService, args: readonly string[]): Promise<Rename[]> {
-  const output = (await git.run([...args, ...RENAMES_ONLY])).toString();
+  const output = decodeText(await git.run([...args, ...RENAMES_ONLY]));
   return [...output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = '', to = '']) => [from, to]);
 }
 
 /** A count given to `log` would bound only what it prints, and it would still compare every commit of a long history. */
 async function committedRenames(git: GitService, head: string): Promise<Rename[]> {
-  const horizon = (await git.run(['rev-list', '-1', `--skip=${MAX_COMMITS}`, head])).toString().trim();
+  const horizon = decodeText(await git.run(['rev-list', '-1', `--skip=${MAX_COMMITS}`, head])).trim();
   return renamesIn(git, ['log', '--format=', horizon ? `${horizon}..${head}` : head]);
 }
 

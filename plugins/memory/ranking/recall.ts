@@ -18,8 +18,8 @@ const WEIGHTS = {
   recency: 0.1,
   feedback: 0.3,
 };
-/** A memory's title only repeats its first line, and its one section is all of it. */
-const PARTS = { title: 0, summary: 0.1, values: 0.5, keys: 0, body: 0.5, section: 0 };
+/** A memory's title is its first line, its id keeps words that were edited away, and its one section is all of it. */
+const PARTS = { title: 0.3, summary: 0, values: 0.5, keys: 0, body: 0.5, section: 0, typicalLength: 500 };
 
 const RECENCY_HALF_LIFE_MS = 90 * 24 * 3600_000;
 /** How many of the best matches spread their score. */

@@ -48,11 +48,11 @@ function asTyped({ text }: Chunk): RegExp {
 
 function queryOf(chunks: Chunk[], isRequired: (chunk: Chunk) => boolean, wholeWords = false): Query {
   const hasKeyWords = chunks.some(({ words }) => !words.every(isStopWord));
+  const isShort = chunks.flatMap(({ words }) => words).length <= SHORT_QUERY;
   function reachOf(word: string, chunk: Chunk): Reach {
     if (word.search(UNSPACED) === 0) return 'start';
     if (wholeWords) return 'word';
-    if (isRequired(chunk) || chunks.length <= SHORT_QUERY || word.length >= MIN_LENGTH.inside)
-      return 'inside';
+    if (isRequired(chunk) || isShort || word.length >= MIN_LENGTH.inside) return 'inside';
     return word.length >= MIN_LENGTH.start ? 'start' : 'word';
   }
   const terms = new Map<string, Term>();

@@ -8,12 +8,12 @@ export const DEFAULT_WEIGHTS: Weights = {
   summary: 2,
   values: 0.3,
   keys: 0.01,
-  body: 1,
+  body: 0.5,
   section: 0.5,
+  typicalLength: 2000,
 };
 const SATURATION = 1.2;
-/** Typical lengths in characters. They are fixed, so that an item scores the same before and after it is indexed. */
-const TYPICAL = { body: 2000, section: 500 };
+const TYPICAL_SECTION = 500;
 const LENGTH_NORM = { body: 0.75, section: 0.5 };
 
 /** How often each part of some items holds a term. An item's parts are numbered in a row, from its slot's first. */
@@ -71,14 +71,17 @@ function weigh(
   return holders;
 }
 
-function bodyWeightsOf({ counts: { firstParts, lengths }, slots }: Coverage, weight: number): Float32Array {
+function bodyWeightsOf(
+  { counts: { firstParts, lengths }, slots }: Coverage,
+  { body, typicalLength }: Weights,
+): Float32Array {
   const weights = new Float32Array(slots.length);
   for (let i = 0; i < slots.length; i++) {
     const end = firstParts[(slots[i] ?? 0) + 1] ?? 0;
     let length = 0;
     for (let part = (firstParts[slots[i] ?? 0] ?? 0) + FIELDS.length; part < end; part++)
       length += lengths[part] ?? 0;
-    weights[i] = weight / (1 - LENGTH_NORM.body + (LENGTH_NORM.body * length) / TYPICAL.body);
+    weights[i] = body / (1 - LENGTH_NORM.body + (LENGTH_NORM.body * length) / typicalLength);
   }
   return weights;
 }
@@ -92,7 +95,7 @@ function addToParts(
   for (let part = 0; part < into.length; part++) {
     const count = byPart[part] ?? 0;
     if (count === 0) continue;
-    const norm = 1 - LENGTH_NORM.section + (LENGTH_NORM.section * (lengths[part] ?? 0)) / TYPICAL.section;
+    const norm = 1 - LENGTH_NORM.section + (LENGTH_NORM.section * (lengths[part] ?? 0)) / TYPICAL_SECTION;
     into[part] = (into[part] ?? 0) + rarity * saturated(count / norm);
   }
 }
@@ -127,11 +130,10 @@ export function scoreWords(
   ];
   const isExcluded = new Uint8Array(total);
   const rarities = new Map<Term, number>();
-  const sectionWeight = weights.section * weights.body;
   const sources = coverages.map(covered => ({
     covered,
-    bodyWeights: bodyWeightsOf(covered, weights.body),
-    partScores: new Float32Array(sectionWeight > 0 ? covered.counts.lengths.length : 0),
+    bodyWeights: bodyWeightsOf(covered, weights),
+    partScores: new Float32Array(weights.section > 0 ? covered.counts.lengths.length : 0),
     byPart: [] as ArrayLike<number>,
   }));
   for (const term of terms) {
@@ -154,9 +156,9 @@ export function scoreWords(
     adjust?.(ofTerm, 'word');
     for (let place = 0; place < total; place++) scores[place] = (scores[place] ?? 0) + (ofTerm[place] ?? 0);
   }
-  if (sectionWeight > 0)
+  if (weights.section > 0)
     for (const { covered, partScores } of sources)
-      addBestSections(covered, partScores, sectionWeight, scores);
+      addBestSections(covered, partScores, weights.section, scores);
   const whole = [...rarities.values()].reduce((sum, rarity) => sum + rarity, 0) || 1;
   return { scores, coverage: coverage.map(held => held / whole), isExcluded, rarities };
 }

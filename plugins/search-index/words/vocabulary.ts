@@ -78,9 +78,14 @@ export function stemOf(word: string): string {
   return stem(IRREGULAR.get(word) ?? word);
 }
 
+const formsByStem = new Map<string, string[]>();
+
 export function irregularFormsOf(word: string): string[] {
-  const root = stemOf(word);
-  return [...IRREGULAR].flatMap(([form, base]) => (base === root ? form : []));
+  if (formsByStem.size === 0) {
+    for (const [form, base] of IRREGULAR)
+      formsByStem.set(stem(base), [...(formsByStem.get(stem(base)) ?? []), form]);
+  }
+  return formsByStem.get(stemOf(word)) ?? [];
 }
 
 /** The stems of a text's words, without stop words. An identifier gives its parts and itself. */

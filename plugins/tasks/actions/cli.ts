@@ -12,7 +12,7 @@ import {
 import type { NewTask, Task, TaskChanges } from '../contract';
 import type { TaskFilter } from '../model/filter';
 import { roadmapOf, type Roadmap, type RoadmapOptions } from '../model/roadmap';
-import { queryMatcher } from '../model/search';
+import { duplicateNote } from '../model/search';
 import { sortTasks, type SortMode } from '../model/sorting';
 import type { TaskService } from '../service';
 import type { TaskSettings } from '../settings';
@@ -110,7 +110,7 @@ function handleReads(ctx: PluginContext<TaskSettings>, service: TaskService): vo
     async run({ search, sort, full = false, ...filter }) {
       refuseBoth(filter.ready, filter.isBlocked, '--ready and --is-blocked');
       const listed = await listTasks(service, filter);
-      const found = search ? listed.filter(queryMatcher(search)) : listed;
+      const found = search ? await service.search.filter(listed, search) : listed;
       for (const warning of await listWarnings(service)) ctx.ui.notify('warning', warning);
       return sortTasks(found, await folder.config(), sort).map(task => cliTask(task, folder, full));
     },
@@ -169,7 +169,11 @@ function handleWrites(ctx: PluginContext<TaskSettings>, service: TaskService): v
     const { title, status, type, priority, parent, blocking, blockedBy, prefix, tag: tags } = flags;
     const given = { status, type, priority, parent, blocking, blockedBy, prefix, tags };
     const body = await bodyFrom(flags, call);
-    return done('Created', await service.create({ ...given, title: title || 'Untitled', body }));
+    const task = await service.create({ ...given, title: title || 'Untitled', body });
+    const [outcome, similar] = [done('Created', task), await service.search.similarTo(task)];
+    return similar.length > 0
+      ? { ...outcome, similar, message: `${outcome.message}\n${duplicateNote(similar)}` }
+      : outcome;
   });
 
   handle<UpdateFlags>('task.update', async (flags, call) =>

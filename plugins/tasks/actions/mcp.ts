@@ -4,7 +4,6 @@ import { Guidance } from '../../guidance/contract';
 import type { ClaimRequest, NewTask, Task, TaskChanges } from '../contract';
 import { GUIDE } from '../guide';
 import { sortTasks, type SortMode } from '../model/sorting';
-import { rankByText } from '../model/search';
 import type { TaskService } from '../service';
 import { CONFIG_PATH } from '../store/config';
 import type { TaskFolder } from '../store/folder';
@@ -79,7 +78,9 @@ class BeansTools {
   }
 
   async create({ description, ...task }: CreateArguments): Promise<object> {
-    return { bean: this.bean(await this.service.create({ body: description, ...task })) };
+    const created = await this.service.create({ body: description, ...task });
+    const similar = await this.service.search.similarTo(created);
+    return { bean: this.bean(created), ...(similar.length > 0 && { similar }) };
   }
 
   async update({ beanId, clearParent, blocking, blockedBy, ...changes }: UpdateArguments): Promise<object> {
@@ -121,8 +122,8 @@ class BeansTools {
     });
     const config = await this.service.folder.config();
     const found = mode
-      ? sortTasks(rankByText(listed, search), config, mode)
-      : rankByText(sortTasks(listed, config), search);
+      ? sortTasks(await this.service.search.rank(listed, search), config, mode)
+      : await this.service.search.rank(sortTasks(listed, config), search);
     const warnings = (await listWarnings(this.service)).slice(0, MAX_WARNINGS);
     return {
       count: found.length,

@@ -1,6 +1,5 @@
 import type { Task } from '../contract';
 import type { TaskGraph } from './graph';
-import { rankByText } from './search';
 
 /** Any value within a list, and every field that is set. */
 export interface TaskFilter {
@@ -26,11 +25,11 @@ function admits(value: string, wanted?: readonly string[], unwanted?: readonly s
   return (!wanted?.length || wanted.includes(value)) && !unwanted?.includes(value);
 }
 
-/** With `text`, the best match comes first. Otherwise the order of `tasks` is kept. */
-export function filterTasks(graph: TaskGraph, filter: TaskFilter, tasks = graph.tasks): Task[] {
-  const { tag, noTag, parent, text } = filter;
+/** Applies all but the text, which is for `TaskSearch`. The order of `tasks` is kept. */
+export function filterTasks(graph: TaskGraph, filter: Omit<TaskFilter, 'text'>, tasks = graph.tasks): Task[] {
+  const { tag, noTag, parent } = filter;
   const fullId = (id: string): string => graph.get(id)?.id ?? id;
-  const found = tasks.filter(
+  return tasks.filter(
     task =>
       admits(task.status, filter.status, filter.noStatus) &&
       admits(task.type, filter.type, filter.noType) &&
@@ -45,7 +44,6 @@ export function filterTasks(graph: TaskGraph, filter: TaskFilter, tasks = graph.
       (!filter.isBlocked || graph.isBlocked(task)) &&
       (!filter.ready || graph.isReady(task)),
   );
-  return text?.trim() ? rankByText(found, text) : found;
 }
 
 /** Empty when the filter lets everything through. */

@@ -1,4 +1,6 @@
 import { distance } from 'fastest-levenshtein';
+import type { Item } from '../../../src/api';
+import type { RankOptions, SearchIndexService } from '../../search-index/contract';
 import type { Task } from '../contract';
 
 const TEXT_FIELDS = ['title', 'slug', 'body'] as const;
@@ -7,6 +9,12 @@ const WORD = /[\p{L}\p{N}_]+/gu;
 /** These scripts put no spaces between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const LETTER = /[\p{L}\p{N}_]/u;
+
+const MIN_QUESTION_WORDS = 4;
+const MAX_ANSWERS = 10;
+const MAX_SIMILAR = 3;
+
+export type Similar = Pick<Task, 'id' | 'title' | 'status'>;
 
 type Test = (text: string) => boolean;
 
@@ -42,56 +50,87 @@ function fuzzyTest(word: string, edits: number): Test {
   return text => text.toLowerCase().match(WORD)?.some(isNear) ?? false;
 }
 
-/** The query strings of the Beans CLI: `cart`, `car*`, `cart~2`, `"empty cart"`, `title:cart`, `+must`, `-never`. */
-export function queryMatcher(query: string): (task: Task) => boolean {
-  const clauses = [...query.matchAll(CLAUSE)]
-    .filter(([whole]) => whole !== 'AND' && whole !== 'OR')
-    .map(([, sign, field, phrase, word]) => {
+/** Asks the one ranker about tasks. */
+export class TaskSearch {
+  constructor(
+    private readonly index: SearchIndexService,
+    private readonly items: () => Promise<readonly Item[]>,
+  ) {}
+
+  /** The tasks that hold every word, even inside another, best first. A question that none holds gets its best answers. */
+  async rank(tasks: readonly Task[], text: string): Promise<Task[]> {
+    if (text.trim() === '') return [...tasks];
+    const weights = { keys: 0 };
+    const found = await this.ask(tasks, text, { match: 'every', weights });
+    const isQuestion = text.trim().split(/\s+/).length >= MIN_QUESTION_WORDS;
+    return found.length === 0 && isQuestion ? this.ask(tasks, text, { weights, limit: MAX_ANSWERS }) : found;
+  }
+
+  /** The query strings of the Beans CLI: `cart`, `car*`, `cart~2`, `"empty cart"`, `title:cart`, `+must`, `-never`. */
+  async filter(tasks: readonly Task[], query: string): Promise<Task[]> {
+    const tests = new Map(['+', '-', ''].map(sign => [sign, [] as ((task: Task) => boolean)[]]));
+    for (const [whole, sign = '', field, phrase, word] of query.matchAll(CLAUSE)) {
+      if (whole === 'AND' || whole === 'OR') continue;
       const term = (phrase ?? word ?? '').toLowerCase();
+      const isWord = phrase === undefined && /^[a-z\d]+$/.test(term);
+      // The index has the title and the body. Patterns and phrases are tested on the text itself.
+      const indexed = isWord ? await this.holdersOf(tasks, term, field) : undefined;
+      const fields = TEXT_FIELDS.filter(name => (!field || name === field) && (!indexed || name === 'slug'));
       const fuzzy = phrase === undefined ? /^(.+)~(\d?)$/.exec(term) : null;
       const test = fuzzy
         ? fuzzyTest(fuzzy[1] ?? '', Number(fuzzy[2] || 1))
         : wordsTest(term, word === undefined);
-      const fields = TEXT_FIELDS.filter(name => !field || name === field);
-      const matches = (task: Task): boolean =>
-        fields.some(name => test(task[name])) || ((field ?? 'id') === 'id' && task.id.toLowerCase() === term);
-      return { sign, matches };
-    });
-  const [must = [], never = [], any = []] = ['+', '-', ''].map(wanted =>
-    clauses.filter(({ sign }) => sign === wanted).map(({ matches }) => matches),
-  );
-  const needsOne = must.length === 0 && any.length > 0;
-  return task =>
-    must.every(test => test(task)) &&
-    !never.some(test => test(task)) &&
-    (!needsOne || any.some(test => test(task)));
+      const isId = (task: Task): boolean => (field ?? 'id') === 'id' && task.id.toLowerCase() === term;
+      tests
+        .get(sign)
+        ?.push(task => indexed?.has(task) || fields.some(name => test(task[name])) || isId(task));
+    }
+    const [must = [], never = [], any = []] = tests.values();
+    const needsOne = must.length === 0 && any.length > 0;
+    return tasks.filter(
+      task =>
+        must.every(test => test(task)) &&
+        !never.some(test => test(task)) &&
+        (!needsOne || any.some(test => test(task))),
+    );
+  }
+
+  /** Older tasks that are probably the same work. */
+  async similarTo({ title, body, path }: Task): Promise<Similar[]> {
+    const others = (await this.items()).filter(item => item.path !== path);
+    const found = await this.index.duplicatesOf({ title, text: body }, others);
+    return found.slice(0, MAX_SIMILAR).map(({ id, title, status = '' }) => ({ id, title, status }));
+  }
+
+  private async holdersOf(
+    tasks: readonly Task[],
+    word: string,
+    field: string | undefined,
+  ): Promise<Set<Task>> {
+    const searches = (name: string): number => Number(!field || field === name);
+    const weights = {
+      title: searches('title'),
+      body: searches('body'),
+      summary: 0,
+      values: 0,
+      keys: 0,
+      section: 0,
+    };
+    return new Set(await this.ask(tasks, word, { match: 'every', wholeWords: true, weights }));
+  }
+
+  private async ask(tasks: readonly Task[], query: string, options: RankOptions): Promise<Task[]> {
+    const items = new Map((await this.items()).map(item => [item.path, item]));
+    const byPath = new Map(tasks.map(task => [task.path, task]));
+    const among = tasks.flatMap(({ path }) => items.get(path) ?? []);
+    return (await this.index.rank(query, { ...options, among })).flatMap(
+      ({ item }) => byPath.get(item.path) ?? [],
+    );
+  }
 }
 
-function graded(text: string, word: string, equal: number, prefix: number, inside: number): number {
-  const at = text.toLowerCase().indexOf(word);
-  if (at !== 0) return at === -1 ? 0 : inside;
-  return text.length === word.length ? equal : prefix;
-}
-
-function scoreOf(task: Task, word: string): number {
-  const holds = (text: string): boolean => text.toLowerCase().includes(word);
-  const code = task.id.slice(task.id.lastIndexOf('-') + 1);
-  return (
-    Math.max(graded(task.id, word, 1000, 500, 300), graded(code, word, 1000, 500, 300)) +
-      graded(task.title, word, 200, 150, 100) +
-      (holds(task.body) ? 20 : 0) +
-      (task.tags.some(holds) ? 15 : 0) +
-      ([task.status, task.type, task.priority].some(holds) ? 10 : 0) || Number(holds(task.slug))
-  );
-}
-
-/** The tasks that hold every word of `text` somewhere, even inside a word. Best first; ties keep their order. */
-export function rankByText(tasks: readonly Task[], text: string): Task[] {
-  const words = text.toLowerCase().match(/\S+/g) ?? [];
-  return tasks
-    .map(task => ({ task, scores: words.map(word => scoreOf(task, word)) }))
-    .filter(({ scores }) => !scores.includes(0))
-    .map(({ task, scores }) => ({ task, score: scores.reduce((sum, score) => sum + score, 0) }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ task }) => task);
+/** A sentence to follow the news of a new task, or nothing. */
+export function duplicateNote(similar: readonly Similar[]): string {
+  const names = similar.map(({ id, title, status }) => `${id} "${title}" (${status})`);
+  return names.length > 0 ? `It may be a duplicate of ${names.join(', or ')}.` : '';
 }

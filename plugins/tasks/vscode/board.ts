@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { html, messageOf, type Html, type PluginContext } from '../../../src/api';
 import { isClosed, type Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
-import { describeFilter, filterTasks } from '../model/filter';
+import { describeFilter } from '../model/filter';
 import type { TaskGraph } from '../model/graph';
 import { boardColumns } from '../model/outline';
 import { sortTasks } from '../model/sorting';
@@ -94,10 +94,10 @@ export class Board {
     this.redraw$.next();
   }
 
-  private render({ graph, config, failure }: Snapshot): Html {
+  private render({ graph, config, matches, failure }: Snapshot): Html {
     if (failure) return html`<p class="bar alert" role="alert">${messageOf(failure)}</p>`;
     const filter = describeFilter(this.state.filter$.value);
-    const tasks = sortTasks(filterTasks(graph, this.state.filter$.value), config);
+    const tasks = sortTasks(matches, config);
     const columns = boardColumns(config.status, tasks).map(status =>
       this.column(
         status,

@@ -1,7 +1,7 @@
 import { Subject, debounceTime, map, merge, switchMap, type BehaviorSubject } from 'rxjs';
 import * as vscode from 'vscode';
 import { html, type Html, type PluginContext } from '../../../src/api';
-import { describeFilter, filterTasks, type TaskFilter } from '../model/filter';
+import { describeFilter, type TaskFilter } from '../model/filter';
 import { sortTasks } from '../model/sorting';
 import { counted } from '../reports';
 import type { FromPanel } from '../view/messages';
@@ -69,7 +69,7 @@ export class SearchView implements vscode.WebviewViewProvider {
       refill$,
       this.fields$.pipe(debounceTime(TYPING_MS)),
     )
-      .pipe(switchMap(async () => view.visible && this.state.snapshot()))
+      .pipe(switchMap(async () => view.visible && this.state.snapshot(filterOf(this.fields$.value))))
       .subscribe(snapshot => {
         if (!snapshot) return;
         panel.show('choices', this.choices(snapshot));
@@ -124,10 +124,10 @@ export class SearchView implements vscode.WebviewViewProvider {
     ]}`;
   }
 
-  private results({ graph, config }: Snapshot): Html {
+  private results({ matches, config }: Snapshot): Html {
     const filter = filterOf(this.fields$.value);
     if (describeFilter(filter) === '') return this.savedSearches();
-    const found = filterTasks(graph, filter, sortTasks(graph.tasks, config, this.state.sort$.value));
+    const found = filter.text?.trim() ? matches : sortTasks(matches, config, this.state.sort$.value);
     const rows = found
       .slice(0, MAX_RESULTS)
       .map(

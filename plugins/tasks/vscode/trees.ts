@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Editor, inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import type { Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
-import { describeFilter, filterTasks } from '../model/filter';
+import { describeFilter } from '../model/filter';
 import { GROUPS, TaskOutline, groupOf, type Group } from '../model/outline';
 import { sortTasks } from '../model/sorting';
 import { counted } from '../reports';
@@ -103,11 +103,11 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
   }
 
   private async load(): Promise<TaskOutline> {
-    const { graph, config, failure } = await this.state.snapshot();
+    const { graph, config, matches, failure } = await this.state.snapshot();
     const filter = describeFilter(this.state.filter$.value);
     const all = graph.tasks.filter(task => groupOf(task) === this.group);
     const shown = sortTasks(
-      filterTasks(graph, this.state.filter$.value, all),
+      matches.filter(task => groupOf(task) === this.group),
       config,
       this.state.sort$.value,
     );

@@ -1,6 +1,7 @@
 import { BehaviorSubject, auditTime, filter, merge, share, type Observable } from 'rxjs';
 import { Editor, messageOf, touches, type PluginContext } from '../../../src/api';
-import type { TaskFilter } from '../model/filter';
+import type { Task } from '../contract';
+import { filterTasks, type TaskFilter } from '../model/filter';
 import { TaskGraph } from '../model/graph';
 import type { SortMode } from '../model/sorting';
 import type { TaskService } from '../service';
@@ -11,6 +12,8 @@ const SETTLE_MS = 40;
 export interface Snapshot {
   graph: TaskGraph;
   config: TaskConfig;
+  /** What the filter lets through. With a text, the best match comes first. */
+  matches: Task[];
   /** Why no task could be loaded. */
   failure?: unknown;
 }
@@ -36,12 +39,22 @@ export class ViewState {
     ).pipe(auditTime(SETTLE_MS), share());
   }
 
-  async snapshot(): Promise<Snapshot> {
+  async snapshot(wanted = this.filter$.value): Promise<Snapshot> {
     try {
-      return { config: await this.service.folder.config(), graph: await this.service.relations() };
+      const [config, graph] = [await this.service.folder.config(), await this.service.relations()];
+      return {
+        config,
+        graph,
+        matches: await this.service.search.rank(filterTasks(graph, wanted), wanted.text ?? ''),
+      };
     } catch (failure) {
       this.ctx.log.debug(messageOf(failure));
-      return { failure, config: configFrom({}, this.ctx.project.root), graph: new TaskGraph([], '') };
+      return {
+        failure,
+        matches: [],
+        config: configFrom({}, this.ctx.project.root),
+        graph: new TaskGraph([], ''),
+      };
     }
   }
 

@@ -77,6 +77,7 @@ async function documents(recorder: Recorder) {
   await vwb`render notes.md`;
   await vwb`render ../outside.md`;
   await vwb`search cents`;
+  await vwb`index`;
   await vwb`tags`;
   await vwb`tags money`;
   await vwb`context shop-full --budget 200`;

@@ -57,17 +57,18 @@ it('ranks a retired item below what replaced it, unless it is asked for by id', 
     files: memos(
       ['Sessions in Redis', 'Keep sessions in Redis.', 'status: superseded\nsuperseded_by: memo-002-m\n'],
       ['Signed cookies', 'No server state.', 'status: accepted\n'],
-      ['Queues', 'Jobs wait.', 'status: rejected\n'],
-      ['Queues', 'Jobs wait.', 'status: accepted\n'],
     ),
   });
   expect(await titles(project, 'sessions redis')).toEqual(['Signed cookies', 'Sessions in Redis']);
   expect(await titles(project, '"in Redis"')).toEqual(['Sessions in Redis']);
   expect((await titles(project, 'memo-1'))[0]).toBe('Sessions in Redis');
-  expect(await project.run('catalog.search', { query: 'jobs' })).toMatchObject([
-    { id: 'memo-004-m' },
-    { id: 'memo-003-m' },
-  ]);
+  const task = status => `---\ntitle: Queue the jobs\nstatus: ${status}\n---\n`;
+  await project.write({
+    '.beans.yml': 'beans: {}\n',
+    '.beans/a--q.md': task('scrapped'),
+    '.beans/b--q.md': task('todo'),
+  });
+  expect(await project.run('catalog.search', { query: 'jobs' })).toMatchObject([{ id: 'b' }, { id: 'a' }]);
 });
 
 it('sees an edit at once', async () => {
