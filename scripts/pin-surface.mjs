@@ -23,9 +23,14 @@ function factsOf(name, { type = 'anything', enum: values, properties = {}, items
 /** The services that the manual promises to a team's plugin, besides those in the API's own typings. */
 const SERVICES = {
   'agent-launcher': 'AgentLauncher',
+  citations: 'CitationService',
   documents: 'DocumentsService',
+  gates: 'GateService',
+  git: 'GitService',
   guidance: 'GuidanceService',
   memory: 'MemoryService',
+  search: 'SearchService',
+  tasks: 'TaskTracker',
   workflows: 'WorkflowService',
 };
 

@@ -130,6 +130,13 @@ const prompts = (): [string, string][] => [
     'Create a document type called "#{type-name}". Choose the layout that suits it, call `create_doc_type_prompt` with a code width of 5, and follow what it returns. The author describes it so:',
     '#{message}',
   ),
+  document(
+    'doc/prompts/actions/prompts-00010-plan-work.md',
+    'Plan the work',
+    'Sent by the button of an RFC.',
+    'Read `#{document}` with `item_show`, and the code that it concerns. Split its work into tasks that one agent can finish and that can be checked on their own.',
+    'Create each with `task_from`, giving the section that calls for it as the source. Then add a checklist to its file. Change no code.',
+  ),
 ];
 
 const forms = (): [string, string][] => [
@@ -195,12 +202,10 @@ const templates = (): [string, string][] => [
     '## Decision',
     button(
       'vector-agent-action',
-      'Plan the work as a task',
+      'Plan the work as tasks',
       'create-doc',
-      'prompts-00005-create-document',
-      'document-type: task',
-      'document-name: Implement <slug>',
-      'message: Plan the work that rfc-<code>-<slug> calls for, in phases, and link to it.',
+      'prompts-00010-plan-work',
+      'document: rfc-<code>-<slug>',
     ),
   ),
 ];
@@ -214,7 +219,7 @@ function rules(): [string, string][] {
     '## Types',
     '#{types}',
     '## Rules',
-    '- Create a document with `create_doc_prompt`, which gives it the next code. Never choose a code yourself.\n- Read one with `find_doc`, and change it with `patch_doc`.\n- To change a status, change the field and call `validate_fix`, which moves the file.',
+    '- Create a document with `create_doc_prompt`, which gives it the next code. Never choose a code yourself.\n- Read one with `find_doc`, and change it with `patch_doc`.\n- Change a status with `item_status`, which moves the file.\n- Create a task with `task_from`, which links it to the section that calls for it.',
   );
   return [
     [`doc/template/ai/${RULE_TEMPLATE}.md`, text],
@@ -227,7 +232,8 @@ function welcome(name: string): [string, string] {
     WELCOME,
     `Start here: ${name}`,
     'What this project is, and how its documents work.',
-    'Decisions, tasks and prompts live in `doc/` as Markdown, so they are reviewed and versioned with the code. A button in a document starts a coding agent in a terminal.',
+    'Decisions and prompts live in `doc/` as Markdown, so they are reviewed and versioned with the code. A button in a document starts a coding agent in a terminal.',
+    'To turn a decision into work, press the tick beside one of its headings, or have an agent plan it. The tasks appear in the Tasks view and on the board.',
     '## Try it',
     'Have an agent look around and describe this project.',
     button(

@@ -28,7 +28,7 @@ export const TYPES: StarterType[] = [
   },
   {
     name: 'task',
-    description: 'A piece of work, in phases that an agent can take on.',
+    description: 'A long plan in phases, kept as a document. Everyday tasks come from task_from.',
     tags: ['work'],
     layout: 'status',
     statuses: ['todo', 'in-progress', 'blocked', 'done', 'cancelled'],

@@ -12,6 +12,7 @@ import {
 import { checkLinks, checkValues, fieldsFor, noSuchTask, touchesLinks } from './model/changes';
 import { clashMessage, linksOf } from './model/checks';
 import type { TaskGraph } from './model/graph';
+import { filterTasks, type TaskFilter } from './model/filter';
 import { keysToPlace } from './model/order';
 import { sortTasks } from './model/sorting';
 import { checkValue } from './model/vocabulary';
@@ -130,14 +131,17 @@ export class TaskService implements TaskTracker {
   }
 
   /** Ranks a task just above another of its status, or last. */
-  async place(id: string, aboveId?: string): Promise<void> {
+  async place(id: string, aboveId?: string, shown?: readonly Task[]): Promise<void> {
     const graph = await this.store.graph();
     const moved = graph.get(id);
     if (!moved) throw noSuchTask(id);
-    const peers = graph.tasks.filter(task => task.status === moved.status && task !== moved);
-    const wanted = sortTasks(peers, await this.folder.config());
+    // Tasks that a filter hides keep their files as they are.
+    const peers = (shown ?? graph.tasks).filter(task => task.status === moved.status && task.path !== moved.path);
+    const present = sortTasks([...peers, moved], await this.folder.config());
+    const wanted = present.filter(task => task !== moved);
     const at = wanted.findIndex(task => task.id === aboveId);
     wanted.splice(at === -1 ? wanted.length : at, 0, moved);
+    if (wanted.indexOf(moved) === present.indexOf(moved)) return;
     for (const [task, order] of keysToPlace(wanted, moved)) await this.update(task.id, { order });
   }
 

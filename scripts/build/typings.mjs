@@ -7,7 +7,7 @@ import { fromRoot, writeDist } from './paths.mjs';
 /** Modules of src/api that team plugins are not promised. `editor` is for `vscode/` parts, which only built-in ones have. */
 const INTERNAL = /(^|\/)(editor|index|yaml-tree)\.ts$/;
 /** The contracts that they are promised. */
-const CONTRACTS = ['plugins/validation/contract.ts', 'plugins/codelens/contract.ts'];
+const CONTRACTS = ['validation', 'codelens', 'views'].map(id => `plugins/${id}/contract.ts`);
 
 const PREAMBLE = `/* eslint-disable */
 // The plugin API of Vector Workbench. Generated; "vwb plugin new" writes the current one.

@@ -18,6 +18,8 @@ export interface TreeNode {
   group?: string;
   /** The document of this row, or those below it. */
   document?: DocumentFile;
+  /** How the menus of other plugins name that document. */
+  link?: string;
   documents?: readonly DocumentFile[];
   children?(): TreeNode[] | Promise<TreeNode[]>;
 }
@@ -189,7 +191,7 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
       contextValue: `document-${type.layout}`,
       open: () => this.ctx.ui.openPage(path, { preserveFocus: true }),
     };
-    return { type, document, row };
+    return { type, document, link: `/${path}`, row };
   }
 
   private decorationsOf(document: DocumentFile): RowDecoration[] {

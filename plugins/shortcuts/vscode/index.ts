@@ -1,6 +1,13 @@
-import { Editor, WorkbenchError, answered, definePlugin, requireItem, type Item } from '../../../src/api';
-import { DOCUMENT_KIND } from '../../documents/contract';
-import { THREAD_KIND, ThreadKeys } from '../../review/contract';
+import {
+  Editor,
+  WorkbenchError,
+  answered,
+  definePlugin,
+  requireItem,
+  type Item,
+  type Role,
+} from '../../../src/api';
+import { ThreadKeys } from '../../review/contract';
 import { Tasks, isClosed, type CreatedTask } from '../../tasks/contract';
 
 export default definePlugin({
@@ -25,11 +32,14 @@ export default definePlugin({
         items.map(value => ({ label: value.title, description: value.id, value })),
       );
 
+    const withRole = async (wanted: Role): Promise<Item[]> =>
+      (await catalog.list()).filter(({ role }) => role === wanted);
+
     async function threadOf(clicked: unknown): Promise<Item> {
       const key = ctx.useOptional(ThreadKeys)?.(clicked);
       return key
         ? requireItem(catalog, key)
-        : chooseItem('Which thread?', 'There are no review threads yet.', await catalog.list(THREAD_KIND));
+        : chooseItem('Which thread?', 'There are no review threads yet.', await withRole('thread'));
     }
 
     async function makeTask(source: string): Promise<void> {
@@ -38,7 +48,7 @@ export default definePlugin({
     }
 
     command('sectionToTask', async () => {
-      const documents = await catalog.list(DOCUMENT_KIND);
+      const documents = await withRole('decision');
       const item =
         documents.find(({ path }) => path === editor.activePage()) ??
         (await chooseItem('Which document?', 'There are no documents yet.', documents));

@@ -21,7 +21,7 @@ export interface TaskFilter {
   ready?: boolean;
 }
 
-function admits(value: string, wanted?: readonly string[], unwanted?: readonly string[]): boolean {
+export function admits(value: string, wanted?: readonly string[], unwanted?: readonly string[]): boolean {
   return (!wanted?.length || wanted.includes(value)) && !unwanted?.includes(value);
 }
 

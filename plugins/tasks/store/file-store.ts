@@ -41,9 +41,17 @@ export class FileStore implements TaskStore {
   }
 
   async edit(path: string, change: (task: Task) => TaskFields | Promise<TaskFields>): Promise<Task> {
-    const text = await this.files.update(path, async current =>
-      editTaskText(current, { ...(await change(this.folder.parse(path, current))), updatedAt: timestamp() }),
-    );
+    const text = await this.files.update(path, async current => {
+      const fields = await change(this.folder.parse(path, current));
+      // A new rank is no work on the task, so it stays as old as it was.
+      const isRankOnly = Object.entries(fields).every(
+        ([key, value]) => key === 'order' || value === undefined,
+      );
+      return editTaskText(
+        current,
+        isRankOnly && fields.order ? fields : { ...fields, updatedAt: timestamp() },
+      );
+    });
     return this.folder.parse(path, text);
   }
 

@@ -21,7 +21,7 @@ export function installBoard(post: (message: FromPanel) => void): () => void {
   let currentId = '';
 
   function move(card: HTMLElement, column: HTMLElement, above?: string): void {
-    post({ type: 'move', id: card.dataset.task ?? '', status: column.dataset.status ?? '', above });
+    post({ type: 'move', id: card.dataset.key ?? '', status: column.dataset.status ?? '', above });
   }
 
   /** Tab stops at one card only. The arrows reach the others. */
@@ -56,16 +56,15 @@ export function installBoard(post: (message: FromPanel) => void): () => void {
     if (!dragged || !column) return;
     event.preventDefault();
     column.classList.add('drop-into');
-    if (column.contains(dragged)) cardBelow(column, event.clientY)?.classList.add('drop-above');
+    cardBelow(column, event.clientY)?.classList.add('drop-above');
   });
   document.addEventListener('drop', event => {
     const column = around(event.target, COLUMN);
     if (!dragged || !column) return;
     event.preventDefault();
-    if (!column.contains(dragged)) return move(dragged, column);
     const below = cardBelow(column, event.clientY);
     const cards = all(CARD, column);
-    if (below !== dragged && below !== cards[cards.indexOf(dragged) + 1])
+    if (!cards.includes(dragged) || (below !== dragged && below !== cards[cards.indexOf(dragged) + 1]))
       move(dragged, column, below?.dataset.task ?? column.dataset.next ?? '');
   });
 

@@ -1,12 +1,22 @@
-import { Subject, merge, switchMap } from 'rxjs';
+import { Subject, auditTime, merge, switchMap } from 'rxjs';
 import * as vscode from 'vscode';
-import { html, messageOf, type Html, type PluginContext } from '../../../src/api';
-import { isClosed, type Task } from '../contract';
+import {
+  WorkbenchError,
+  html,
+  isOpenTask,
+  messageOf,
+  normalStatus,
+  type Html,
+  type Item,
+  type ItemGraph,
+  type PluginContext,
+} from '../../../src/api';
 import type { TaskDialogs } from '../dialogs';
+import { columnOf, passes } from '../model/cards';
 import { describeFilter } from '../model/filter';
-import type { TaskGraph } from '../model/graph';
 import { boardColumns } from '../model/outline';
 import { sortTasks } from '../model/sorting';
+import { phaseOfStatus } from '../model/vocabulary';
 import type { TaskService } from '../service';
 import type { FromPanel } from '../view/messages';
 import { openPanel } from './panel';
@@ -14,20 +24,22 @@ import type { Snapshot, ViewState } from './view-state';
 
 const VIEW_TYPE = 'vectorWorkbench.tasks.board';
 const CARDS_PER_STEP = 50;
+const SETTLE_MS = 100;
 
-function card(task: Task, graph: TaskGraph): Html {
-  const isOpen = !isClosed(task);
-  const isUrgent = isOpen && (task.priority === 'critical' || task.priority === 'high');
-  const parent = graph.get(task.parent);
-  const inherited = isOpen && graph.closedAncestorOf(task)?.status;
-  const extras = [parent && `in ${parent.title}`, ...task.tags.map(tag => `#${tag}`)].filter(Boolean);
-  return html`<div class="card" id="card ${task.path}" role="button" draggable="true" tabindex="-1" aria-describedby="keys"
-    data-click="open" data-value="${task.path}" data-task="${task.id}">
-    <p>${task.title || task.id}</p>
+function card(item: Item, graph: ItemGraph): Html {
+  const { id, key, title, type, kind, priority = 'normal', path, tags } = item;
+  const isOpen = isOpenTask(item);
+  const isUrgent = isOpen && (priority === 'critical' || priority === 'high');
+  const ancestors = graph.ancestorsOf(item);
+  const inherited = isOpen && ancestors.find(above => above.role === 'task' && !isOpenTask(above))?.status;
+  const extras = [ancestors[0] && `in ${ancestors[0].title}`, ...tags.map(tag => `#${tag}`)].filter(Boolean);
+  return html`<div class="card" id="card ${path} ${id}" role="button" draggable="true" tabindex="-1" aria-describedby="keys"
+    data-click="open" data-value="${key} ${path}" data-key="${key} ${path}" data-task="${id}">
+    <p>${title}</p>
     <p class="muted">
-      ${task.id} · ${task.type}
-      ${task.priority !== 'normal' && html`· <span class="${isUrgent ? 'alert' : ''}">${task.priority}</span>`}
-      ${isOpen && graph.isBlocked(task) && html`· <span class="alert">blocked</span>`}
+      ${id} · ${type ?? kind}
+      ${priority !== 'normal' && html`· <span class="${isUrgent ? 'alert' : ''}">${priority}</span>`}
+      ${isOpen && graph.openBlockersOf(item).length > 0 && html`· <span class="alert">blocked</span>`}
       ${inherited && `· inherits ${inherited}`}
     </p>
     ${extras.length > 0 && html`<p class="muted">${extras.join(' ')}</p>`}
@@ -67,9 +79,13 @@ export class Board {
       html`<header class="unseen"><h1>Task Board</h1></header><main id="board"></main>`,
       message => this.receive(message),
     );
-    const drawing = merge(this.state.changed$, this.redraw$)
-      .pipe(switchMap(async () => view.visible && this.state.snapshot()))
-      .subscribe(snapshot => snapshot && panel.show('board', this.render(snapshot)));
+    const drawing = merge(
+      this.state.changed$,
+      this.redraw$,
+      this.ctx.events.items$.pipe(auditTime(SETTLE_MS)),
+    )
+      .pipe(switchMap(async () => view.visible && this.render(await this.state.snapshot())))
+      .subscribe(board => board && panel.show('board', board));
     view.onDidChangeViewState(() => this.redraw$.next());
     view.onDidDispose(() => {
       drawing.unsubscribe();
@@ -79,43 +95,71 @@ export class Board {
   }
 
   private async receive(message: FromPanel): Promise<void> {
-    if (message.type === 'move') {
-      const { id, status, above } = message;
-      await (above === undefined ? this.service.update(id, { status }) : this.service.place(id, above));
-    } else if (message.type === 'click') {
+    if (message.type === 'move') await this.move(message);
+    else if (message.type === 'click') {
       const { name, value } = message;
-      if (name === 'open') await this.ctx.ui.openPage(value);
+      if (name === 'open') await this.ctx.catalog.open(await this.itemOf(value));
       else if (name === 'create') await this.dialogs.create({ status: value });
       else if (name === 'filter') await vscode.commands.executeCommand('vectorWorkbench.tasks.filter');
-      else if (name === 'clear') this.state.filter$.next({});
+      else if (name === 'unfilter') this.state.filter$.next({});
       else if (name === 'more')
         this.limits.set(value, (this.limits.get(value) ?? CARDS_PER_STEP) + CARDS_PER_STEP);
     }
     this.redraw$.next();
   }
 
-  private render({ graph, config, matches, failure }: Snapshot): Html {
+  /** A card is named by its key and its path, since two files may share an id. */
+  private async itemOf(name: string): Promise<Item> {
+    const item = (await this.ctx.catalog.list()).find(({ key, path }) => `${key} ${path}` === name);
+    if (item) return item;
+    throw new WorkbenchError('not-found', 'That task is no longer there.');
+  }
+
+  private async move({
+    id: name,
+    status: column,
+    above,
+  }: Extract<FromPanel, { type: 'move' }>): Promise<void> {
+    const { catalog } = this.ctx;
+    const item = await this.itemOf(name);
+    if (item.kind === 'task') {
+      if (item.status !== column) await this.service.update(item.id, { status: column });
+      if (above !== undefined) await this.service.place(item.id, above, (await this.state.snapshot()).matches);
+      return;
+    }
+    const own = (await catalog.statusesOf(item)).find(status => normalStatus(status.name) === column);
+    await catalog.setStatus(item, own?.name ?? phaseOfStatus(column));
+  }
+
+  private async render({ config, matches, failure }: Snapshot): Promise<Html> {
     if (failure) return html`<p class="bar alert" role="alert">${messageOf(failure)}</p>`;
-    const filter = describeFilter(this.state.filter$.value);
+    const wanted = this.state.filter$.value;
+    const [items, graph] = await Promise.all([this.ctx.catalog.list(), this.ctx.catalog.graph()]);
+    const own = new Map(items.filter(({ kind }) => kind === 'task').map(item => [item.path, item]));
     const tasks = sortTasks(matches, config);
-    const columns = boardColumns(config.status, tasks).map(status =>
-      this.column(
-        status,
-        tasks.filter(task => task.status === status),
-        graph,
-        config.status.includes(status),
-      ),
+    const cards = new Map(boardColumns(config.status, tasks).map(status => [status, [] as Item[]]));
+    // Only the tracker's tasks have a rank, so they come first.
+    for (const { status, path } of tasks) cards.get(status)?.push(...[own.get(path) ?? []].flat());
+    for (const item of items.filter(
+      ({ kind, role, external }) => role === 'task' && kind !== 'task' && !external,
+    )) {
+      const column = columnOf(item, config.status);
+      if (column && passes(item, column, wanted, graph)) cards.get(column)?.push(item);
+    }
+    const columns = [...cards].map(([status, list]) =>
+      this.column(status, list, graph, config.status.includes(status)),
     );
+    const filter = describeFilter(wanted);
     return html`<div class="bar">
         <button id="filter" class="link" data-click="filter">${filter ? `Filter: ${filter}` : 'Filter…'}</button>
-        ${filter && html`<button class="link" data-click="clear">Clear</button>`}
+        ${filter && html`<button class="link" data-click="unfilter">Clear</button>`}
         <span id="keys" class="muted end">Drag a card, or move it with Shift and the arrow keys. Enter opens it.</span>
       </div>
       <div class="columns" id="columns">${columns}</div>`;
   }
 
   /** A status that only some file holds gets a column, but no new tasks. */
-  private column(status: string, tasks: readonly Task[], graph: TaskGraph, isValid: boolean): Html {
+  private column(status: string, tasks: readonly Item[], graph: ItemGraph, isValid: boolean): Html {
     const limit = this.limits.get(status) ?? CARDS_PER_STEP;
     return html`<section class="column" id="column ${status}" data-status="${status}" data-next="${tasks[limit]?.id}" aria-label="${status}">
       <div class="bar">

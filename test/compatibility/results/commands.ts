@@ -67,6 +67,11 @@ async function documents(recorder: Recorder) {
   await vwb`doc create rfc Refunds`;
   await vwb`doc create nothing Refunds`;
   await vwb`doc status rfc-2 accepted`;
+  await vwb`item list`;
+  await vwb`item show rfc-1`;
+  await vwb`item status rfc-2 dropped`;
+  await vwb`item status rfc-2 nothing`;
+  await vwb`item status rfc-2 accepted`;
   await vwb`doc status rfc-2 nothing`;
   await vwb`doc rename rfc-2 returns`;
   const path = 'doc/rfc/accepted/rfc-002-returns.md';

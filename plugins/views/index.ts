@@ -1,0 +1,22 @@
+import { skip } from 'rxjs';
+import { definePlugin, html } from '../../src/api';
+import { TheViews, ViewRegistry } from './registry';
+
+export default definePlugin({
+  activate(ctx) {
+    const views = new ViewRegistry();
+    ctx.provide(TheViews, views);
+    ctx.own(views.entries$.pipe(skip(1)).subscribe(() => ctx.pages.refresh()));
+    ctx.pages.addSection({
+      id: 'menu',
+      place: 'header',
+      appliesTo: ({ item }) => item?.endLine === undefined && views.entriesFor(item).length > 0,
+      render: ({ page }) =>
+        html`<p>${views.entriesFor(page.item).map(({ title }) => html`<button type="button" class="secondary" data-event="run" data-value="${title}">${title}</button> `)}</p>`,
+      async handle({ values, block: { page } }) {
+        const entry = views.entriesFor(page.item).find(({ title }) => title === values.value?.text);
+        if (page.item) await entry?.run(page.item);
+      },
+    });
+  },
+});

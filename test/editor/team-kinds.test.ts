@@ -1,0 +1,67 @@
+import { readdirSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { copyWritable } from '../../src/testing/fixtures';
+import { task } from '../support/loop';
+import { vwb } from '../support/programs';
+import { repository } from '../support/project';
+import { textOf, useEditor } from './support/editor';
+
+const INCIDENT = 'incidents/inc-1.md';
+const editor = useEditor({
+  files: {
+    '.beans.yml': 'beans:\n  prefix: shop-\n',
+    '.vector/checks.yaml': 'gates:\n  - { kind: incident, status: closed, require: [incidents.cause] }\n',
+    '.vector/document-types.yaml':
+      'document-types:\n  task: { layout: status, code-width: 1, statuses: [todo, in-progress, done] }\n',
+    'doc/task/todo/task-1-plan.md': '---\ntitle: Plan the move\nstatus: todo\n---\n',
+    ...task('a'),
+    [INCIDENT]: '---\nstatus: new\n---\n# Charged twice\n',
+  },
+  async prepare(root) {
+    copyWritable(`${repository}examples/plugins/incidents`, `${root}/.vector/plugins/incidents`);
+    await vwb({ root, env: editor.env }, ['plugin', 'approve', 'incidents', '--yes']);
+  },
+});
+const page = selector => editor.window.webview.locator(selector);
+
+it('puts tasks of every kind on the board, and moves them in their own words', async () => {
+  const { window } = editor;
+  await window.command('Vector: Open Task Board');
+  await textOf(page('[data-status="todo"] .card')).toMatch(/Work a[^]*Plan the move[^]*Charged twice/);
+  for (const title of ['Plan the move', 'Charged twice']) {
+    await page(`.card:has-text("${title}")`).press('Shift+ArrowRight');
+    await textOf(page('[data-status="in-progress"] .card')).toContain(title);
+  }
+  expect(editor.read('doc/task/in-progress/task-1-plan.md')).toContain('status: in-progress');
+  expect(editor.read(INCIDENT)).toContain('status: active');
+  await window.screenshot('board-of-every-kind');
+});
+
+it("shows a team's tree, panel and menu entry", async () => {
+  const { window } = editor;
+  await window.showSidebar();
+  await window.row('Overview').click();
+  await textOf(page('table')).toContain('Charged twice');
+  await page('button').click();
+  await textOf(window.toasts).toContain('it has no section "Cause"');
+  await window.screenshot('team-tree-and-panel');
+
+  await window.row('Charged twice').click({ button: 'right' });
+  const entry = window.page.locator('.monaco-menu .action-item', { hasText: 'More Actions' });
+  // A menu ignores clicks in its first moments.
+  await expect
+    .poll(() =>
+      entry
+        .click({ timeout: 500 })
+        .catch(() => {})
+        .then(() => entry.count()),
+    )
+    .toBe(0);
+  await window.pick('Add a Follow-up');
+  await textOf(page('main')).toContain('Prevent: Charged twice');
+  expect(readdirSync(`${editor.root}/.beans`).filter(name => name.includes('prevent'))).toHaveLength(1);
+
+  await window.row('Charged twice').click();
+  await textOf(page('main')).toMatch(/Add a Follow-up[^]*It has no section "Cause"/);
+  await window.screenshot('team-item');
+});
