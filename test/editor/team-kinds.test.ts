@@ -61,7 +61,7 @@ it("shows a team's tree, panel and menu entry", async () => {
   await textOf(page('main')).toContain('Prevent: Charged twice');
   expect(readdirSync(`${editor.root}/.beans`).filter(name => name.includes('prevent'))).toHaveLength(1);
 
-  await window.row('Charged twice').click();
+  await window.row('Charged twice').last().click();
   await textOf(page('main')).toMatch(/Add a Follow-up[^]*It has no section "Cause"/);
   await window.screenshot('team-item');
 });

@@ -23,6 +23,9 @@ async function shopTools(recorder: Recorder) {
   const shop = await openShop();
   const { project } = shop;
   const { call } = await recorder.tools(project);
+  await call('item_list', { role: 'task' });
+  await call('item_show', { id: 'rfc-1' });
+  await call('item_status', { id: 'rfc-1', status: 'done' });
   const rfc = { doc_type: 'rfc', code: 1 };
   const { content } = await call('find_doc', rfc);
   await call('replace_doc', { ...rfc, content: `${content}\nOld.\n` });

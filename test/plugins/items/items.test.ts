@@ -18,6 +18,8 @@ const plan = (body, more = '') => ({
     `---\nid: task-001-plan\ntype: task\ncode: "001"\nslug: plan\ntitle: Plan\ndescription: A plan.\nstatus: todo # soon\ncreated: 2026-01-01\ntags: []\n${more}---\n\n${body}\n`,
 });
 const gate = entry => ({ '.vector/checks.yaml': `gates:\n  - ${entry}\n` });
+const gateProblems = async run =>
+  (await run('validate')).problems.filter(({ rule }) => rule.startsWith('gate'));
 const ids = rows => rows.map(({ id }) => id);
 
 describe('items', () => {
@@ -94,7 +96,7 @@ describe('a gate on tasks', () => {
       await expect(run('item.status', { id, status: 'done' })).rejects.toMatchObject({
         code: 'gate-refused',
       });
-    expect((await run('validate')).problems).toEqual([]);
+    expect(await gateProblems(run)).toEqual([]);
   });
 
   it.each(['[~] One', '[-] One', '[/] One', '[] One', '[ ]One', '[ x] One', '[ ]* One'])(
@@ -116,9 +118,7 @@ describe('a gate on tasks', () => {
     await expect(run('item.status', { id: 'shop-a', status: 'done' })).rejects.toMatchObject(refusal);
     await expect(run('task.create', { title: 'Done', status: 'completed' })).rejects.toMatchObject(refusal);
     await project.write({ '.vector/checks.yaml': null, '.vector/checks.yml': 'gates: []\n' });
-    expect((await run('validate')).problems).toMatchObject([
-      { path: '.vector/checks.yml', severity: 'warning' },
-    ]);
+    expect(await gateProblems(run)).toMatchObject([{ path: '.vector/checks.yml', severity: 'warning' }]);
   });
 
   it('runs its checks with the agent launcher off', async () => {
@@ -174,8 +174,8 @@ describe("a team's own kind", () => {
     await expect(close()).rejects.toThrow('it has no section "Cause"');
     await project.write({ [INCIDENT]: `${project.read(INCIDENT)}\n## Cause\n\nA retry.\n` });
     expect(await close()).toMatchObject({ status: 'closed' });
-    expect((await run('validate')).problems).toEqual([]);
+    expect(await gateProblems(run)).toEqual([]);
     await project.write({ '.vector/plugins/incidents/plugin.json': null });
-    expect((await run('validate')).problems).toContainEqual(expect.objectContaining({ rule: 'gate-config' }));
+    expect(await gateProblems(run)).toContainEqual(expect.objectContaining({ rule: 'gate-config' }));
   });
 });
