@@ -12,7 +12,7 @@ import {
 import { checkLinks, checkValues, fieldsFor, noSuchTask, touchesLinks } from './model/changes';
 import { clashMessage, linksOf } from './model/checks';
 import type { TaskGraph } from './model/graph';
-import { filterTasks, type TaskFilter } from './model/filter';
+
 import { keysToPlace } from './model/order';
 import { sortTasks } from './model/sorting';
 import { checkValue } from './model/vocabulary';
@@ -136,7 +136,9 @@ export class TaskService implements TaskTracker {
     const moved = graph.get(id);
     if (!moved) throw noSuchTask(id);
     // Tasks that a filter hides keep their files as they are.
-    const peers = (shown ?? graph.tasks).filter(task => task.status === moved.status && task.path !== moved.path);
+    const peers = (shown ?? graph.tasks).filter(
+      task => task.status === moved.status && task.path !== moved.path,
+    );
     const present = sortTasks([...peers, moved], await this.folder.config());
     const wanted = present.filter(task => task !== moved);
     const at = wanted.findIndex(task => task.id === aboveId);

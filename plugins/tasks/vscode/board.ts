@@ -124,7 +124,8 @@ export class Board {
     const item = await this.itemOf(name);
     if (item.kind === 'task') {
       if (item.status !== column) await this.service.update(item.id, { status: column });
-      if (above !== undefined) await this.service.place(item.id, above, (await this.state.snapshot()).matches);
+      if (above !== undefined)
+        await this.service.place(item.id, above, (await this.state.snapshot()).matches);
       return;
     }
     const own = (await catalog.statusesOf(item)).find(status => normalStatus(status.name) === column);
