@@ -21,12 +21,22 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/editor/**', 'test/corpus/**', 'test/install/**', 'test/model/**'],
+          exclude: ['test/agents/**', 'test/editor/**', 'test/corpus/**', 'test/install/**', 'test/model/**'],
           ...slow,
         },
       },
       { test: { name: 'install', include: ['test/install/**/*.test.ts'], ...slow } },
       { test: { name: 'model', include: ['test/model/**/*.test.ts'], ...slow } },
+      {
+        test: {
+          name: 'agents',
+          include: ['test/agents/**/*.test.ts'],
+          exclude: hasCorpora ? [] : ['**/*.corpus.test.ts'],
+          ...slow,
+          testTimeout: 300_000,
+          expect: { poll: { timeout: 150_000 } },
+        },
+      },
       { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...slow } },
       {
         test: {

@@ -1,7 +1,7 @@
-import type { PluginContext } from '../../src/api';
+import { WorkbenchError, type PluginContext } from '../../src/api';
 import { migrate } from './config/agents-file';
 import { AGENTS_PATH, type AgentInfo, type ResolvedPrompt } from './contract';
-import { checkId, readInstruction } from './instructions';
+import { checkId, partsOf, readInstruction } from './instructions';
 import { KNOWN_CLIS, cliOf } from './known-clis';
 import type { Launcher } from './launcher';
 import { describeUnresolved, toVariables } from './prompts';
@@ -17,10 +17,14 @@ interface RunInput {
 export function handleActions(ctx: PluginContext, launcher: Launcher): void {
   const { actions } = ctx;
 
-  actions.handle<{ id: string }, string>('agent.instruction', {
-    async run({ id }) {
+  actions.handle<{ id: string; part?: number }, string>('agent.instruction', {
+    async run({ id, part }) {
       checkId(id);
-      return readInstruction(await launcher.agentsFile.folder(), id);
+      const text = await readInstruction(await launcher.agentsFile.folder(), id);
+      if (part === undefined) return text;
+      const parts = partsOf(text);
+      if (part > parts.length) throw new WorkbenchError('not-found', `Its last part is ${parts.length}.`);
+      return parts[part - 1] ?? '';
     },
   });
 

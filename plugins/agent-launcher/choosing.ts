@@ -51,11 +51,11 @@ function notInstalled(agents: readonly Candidate[]): never {
 }
 
 /** One installed agent starts directly, unless `alwaysAsk`. The picker lists the missing ones last. */
-export async function chooseAgent(
+export async function chooseAgent<Agent extends Candidate>(
   ctx: PluginContext,
-  candidates: readonly Candidate[],
+  candidates: readonly Agent[],
   { shell, title, alwaysAsk = false }: { shell: Shell; title: string; alwaysAsk?: boolean },
-): Promise<Candidate & { program: Program }> {
+): Promise<Agent & { program: Program }> {
   const programs = await findPrograms(
     ctx,
     candidates.map(({ command }) => command),

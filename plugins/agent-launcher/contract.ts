@@ -90,13 +90,11 @@ export interface AgentRun {
 /** `exitCode` is undefined when the terminal closed first, or the process was ended by a signal. */
 export type RunEvent =
   | { type: 'started'; run: AgentRun }
-  | {
-      type: 'ended';
-      run: AgentRun;
-      exitCode: number | undefined;
-      /** Of a headless run that started. */
-      result?: TurnResult;
-    };
+  | ({ type: 'ended'; run: AgentRun; exitCode: number | undefined } & Partial<HeadlessEnd>);
+
+export interface HeadlessEnd {
+  result: TurnResult;
+}
 
 export interface Launch {
   run: AgentRun;
@@ -136,9 +134,12 @@ export interface ProgramRequest extends UnattendedOptions {
 
 export interface HeadlessResult {
   agent: string;
-  /** `completed` means exit code 0. */
+  /** For an agent, as in {@link TurnResult}. For another program, `completed` means exit code 0. */
   outcome: 'completed' | 'failed' | 'timed-out' | 'cancelled';
+  /** Why an agent did not complete. */
+  reason?: string;
   exitCode: number | undefined;
+  /** Of an agent, its answer. */
   stdout: string;
   stderr: string;
   /** Whether the start of `stdout` was dropped. */
@@ -160,6 +161,10 @@ export interface PreparedAgent {
   command: string;
   /** The login shell's PATH, when only that has the program. */
   searchPath?: string;
+  /** The commands of the project's checks that the person approved. Our server runs no others for it. */
+  checks?: string[];
+  /** Carries the trust that the person gave its CLI in the project, to a worktree too. */
+  env?: Record<string, string>;
 }
 
 export type StepKind = 'read' | 'edit' | 'execute' | 'fetch' | 'other';
@@ -226,7 +231,7 @@ export interface TurnRequest {
   onEvent?(event: TurnEvent): void;
   /**
    * Answers an agent that asks, which only ACP can. `byDefault` is what happens without this function: our tools,
-   * and reading and editing inside `cwd`, are allowed. A denial of yours does not fail the turn; a default one does.
+   * the checks, and reading and editing inside `cwd` are allowed. A denial of yours does not fail the turn; a default one does.
    */
   decide?(request: PermissionRequest, byDefault: Decision): Decision | Promise<Decision>;
 }
@@ -240,6 +245,8 @@ export interface TurnResult {
   reason?: string;
   /** The final message, without narration or colour codes. */
   answer: string;
+  /** Whether the start of `answer` was dropped. */
+  truncated?: boolean;
   /** Missing where the driver has none, as for a plain headless command: then repeat the context in the next prompt. */
   conversation?: string;
   usage?: Usage;
@@ -259,8 +266,8 @@ export interface Turn extends Required<
   Pick<TurnRequest, 'agent' | 'prompt' | 'cwd' | 'job' | 'signal' | 'maxOutputBytes' | 'onEvent'>
 > {
   conversation?: string;
-  /** The agent's whole environment. */
-  env: NodeJS.ProcessEnv;
+  /** To add to the program's environment. */
+  env: Record<string, string>;
   server: ServerCommand;
   decide(request: PermissionRequest): Promise<Decision>;
 }
@@ -276,6 +283,8 @@ export interface AgentDriver {
 
 export interface AgentInfo extends AgentDefinition {
   installed: boolean;
+  /** How it works unattended, if it can. */
+  unattended?: Pick<PreparedAgent, 'driver' | 'command'>;
   profiles: string[];
 }
 
@@ -309,6 +318,12 @@ export interface AgentLauncher {
   chooseHeadless(choice: AgentChoice): Promise<string>;
   /** As `chooseHeadless`, but also finds its program only once, which may take a login shell. */
   prepareHeadless(choice: AgentChoice): Promise<HeadlessAgent>;
+  /** Picks and approves an agent for {@link runTurn}, with the project's checks and any trust that its CLI needs. */
+  prepareAgent(choice: AgentChoice, title?: string): Promise<PreparedAgent>;
+  /** One unattended turn. It asks for no approval, is not announced in `runs$`, and never rejects. */
+  runTurn(request: TurnRequest): Promise<TurnResult>;
+  /** Pass the result to `ctx.own`. */
+  addDriver(driver: AgentDriver): { dispose(): void };
   resolvePrompt(request: PromptRequest): Promise<ResolvedPrompt>;
   /** The configured agents, with the defaults for `headless` filled in. None without an agents.yaml. */
   agents(): Promise<AgentInfo[]>;

@@ -7,11 +7,11 @@ import type { Terminals } from './terminals';
 export function foreground(ctx: PluginContext, stdoutIsReserved = false): Terminals {
   return {
     shell: () => shellAt(process.env.SHELL),
-    async open({ shell, line, program, signal }) {
+    async open({ shell, line, program, env, signal }) {
       const child = await ctx.programs
         .start({
           argv: [shell.path, ...argumentsToRun(shell, line, program.isShellDefined)],
-          env: agentEnvironment(program),
+          env: { ...agentEnvironment(program), ...env },
           lifetime: 'foreground',
           stdio: ['inherit', stdoutIsReserved ? 2 : 'inherit', 'inherit'],
         })

@@ -4,12 +4,14 @@ import { constants, rmSync, type Stats } from 'node:fs';
 import { lstat, mkdir, open, readdir, unlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { WorkbenchError, codeOf, messageOf, type Log } from '../../src/api';
+import { WorkbenchError, codeOf, decodeText, messageOf, type Log } from '../../src/api';
 import { TEMP_VARIABLE } from './shell/environment';
 
 const TEMP = '${system-temp}';
 export const DEFAULT_FOLDER = `${TEMP}/vector/instructions`;
 const MAX_BYTES = 1024 * 1024;
+/** Codex cuts a result at about 12 KB when it does not know the model. */
+const PART_BYTES = 9000;
 const STALE_AFTER_MS = 24 * 60 * 60 * 1000;
 const UUID = '[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}';
 const FILE_NAME = new RegExp(`^vector-instruction-${UUID}\\.txt$`);
@@ -64,6 +66,19 @@ export function checkSize(text: string): void {
   if (Buffer.byteLength(text) > MAX_BYTES) throw tooLarge();
 }
 
+/** Pieces that join up to `text`, each small enough to pass whole as a tool's result. They end at line ends where they can. */
+export function partsOf(text: string): string[] {
+  const parts: string[] = [];
+  let rest = text;
+  do {
+    const { read } = new TextEncoder().encodeInto(rest, new Uint8Array(PART_BYTES));
+    const end = read === rest.length ? read : rest.lastIndexOf('\n', read - 1) + 1 || read;
+    parts.push(rest.slice(0, end));
+    rest = rest.slice(end);
+  } while (rest);
+  return parts;
+}
+
 export function checkId(id: string): void {
   if (!FILE_NAME.test(fileNameOf(id)))
     throw new WorkbenchError('invalid-input', 'The id must be the lower-case UUID from the launch message.');
@@ -81,7 +96,7 @@ async function readBounded(file: string): Promise<string> {
     const chunks: Buffer[] = await handle.createReadStream({ end: MAX_BYTES, autoClose: false }).toArray();
     const bytes = Buffer.concat(chunks);
     if (bytes.length > MAX_BYTES) throw tooLarge();
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+    return decodeText(bytes);
   } finally {
     await handle.close();
   }
@@ -94,9 +109,9 @@ export async function readInstruction(setting: string, id: string): Promise<stri
       return await readBounded(join(await safeFolder(setting, { temp }), fileNameOf(id)));
     } catch (error) {
       const code = codeOf(error);
-      if (error instanceof WorkbenchError) throw error;
-      if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA')
+      if (code === 'bad-encoding')
         throw new WorkbenchError('bad-encoding', 'The instruction is not valid UTF-8.');
+      if (error instanceof WorkbenchError) throw error;
       if (code !== 'ENOENT') throw new WorkbenchError('io', `The instruction cannot be read (${code}).`);
     }
   }
@@ -107,6 +122,7 @@ export async function readInstruction(setting: string, id: string): Promise<stri
 
 export interface Instruction {
   id: string;
+  path: string;
   remove(): void;
 }
 
@@ -130,7 +146,7 @@ export class InstructionFiles {
       });
     }
     this.files.add(file);
-    return { id, remove: this.remove.bind(this, file) };
+    return { id, path: file, remove: this.remove.bind(this, file) };
   }
 
   /** Removes what a crashed process left behind. */

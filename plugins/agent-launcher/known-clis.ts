@@ -1,4 +1,4 @@
-// What the well-known agent CLIs document about themselves.
+// Where the well-known agent CLIs keep their MCP servers. How each is started is in presets/.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentDefinition } from './contract';
@@ -7,9 +7,11 @@ import { programName, programOf } from './shell/shells';
 export const SERVER_NAME = 'vector';
 export const SERVER_COMMAND = 'mcp-vector';
 
+export const OPENCODE_SCHEMA = 'https://opencode.ai/config.json';
+
 export interface KnownCli {
   name: string;
-  /** These allow edits in the workspace and our MCP tools, and never switch permission checks off. */
+  /** Its plain-text form, which `agent list` has always given as `headless`. Our own work goes through its preset. */
   headlessArguments: string;
   /** The project files that may register MCP servers. A new registration goes to the first that exists. */
   projectFiles: [string, ...string[]];
@@ -17,10 +19,13 @@ export interface KnownCli {
   /** The key that holds the servers. */
   key: string;
   entry: Record<string, unknown>;
+  /** What a new settings file starts as. */
+  emptyFile?: string;
 }
 
 const folder = (variable: string, fallback: string): string =>
   process.env[variable] || join(homedir(), fallback);
+export const geminiFolder = (): string => join(folder('GEMINI_CLI_HOME', ''), '.gemini');
 const entry = { command: SERVER_COMMAND, args: [] };
 
 export const KNOWN_CLIS: readonly KnownCli[] = [
@@ -52,7 +57,7 @@ export const KNOWN_CLIS: readonly KnownCli[] = [
     name: 'gemini',
     headlessArguments: '--approval-mode auto_edit',
     projectFiles: ['.gemini/settings.json'],
-    userFiles: () => [join(homedir(), '.gemini', 'settings.json')],
+    userFiles: () => [join(geminiFolder(), 'settings.json')],
     key: 'mcpServers',
     entry,
   },
@@ -66,6 +71,8 @@ export const KNOWN_CLIS: readonly KnownCli[] = [
       ),
     key: 'mcp',
     entry: { type: 'local', command: [SERVER_COMMAND] },
+    // OpenCode would add this itself, in the middle of someone's work.
+    emptyFile: `{\n  "$schema": "${OPENCODE_SCHEMA}"\n}\n`,
   },
 ];
 

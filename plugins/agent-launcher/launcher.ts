@@ -1,9 +1,10 @@
 import { WorkbenchError, codeOf, messageOf, type Disposable, type PluginContext } from '../../src/api';
-import { candidatesFor, chooseAgent, type Candidate } from './choosing';
+import { candidatesFor, chooseAgent } from './choosing';
 import { ActionsFile } from './config/actions-file';
-import { AgentsFile, ID_PLACEHOLDER } from './config/agents-file';
+import { AgentsFile } from './config/agents-file';
 import {
   AGENTS_PATH,
+  LAUNCHES_TOPIC,
   type AgentChoice,
   type AgentInfo,
   type HeadlessAgent,
@@ -11,19 +12,25 @@ import {
   type HeadlessResult,
   type Launch,
   type LaunchRequest,
+  type PreparedAgent,
   type ProgramRequest,
 } from './contract';
 import { foreground } from './foreground';
+import { handOver } from './handover';
 import { InstructionFiles, checkSize } from './instructions';
 import { withDefaultHeadless } from './known-clis';
+import { approveChecks } from './own-server';
+import { presetOf } from './presets';
 import { Prompts, describeUnresolved } from './prompts';
 import { Registrations } from './registration';
 import { Runs } from './runs';
-import { agentEnvironment } from './shell/environment';
-import { findPrograms, type Program } from './shell/programs';
+import { findPrograms } from './shell/programs';
 import { PLACEHOLDER, fillCommand } from './shell/quoting';
 import { shellAt, type Shell } from './shell/shells';
 import type { Terminals } from './terminals';
+import { runForText } from './text-result';
+import { requireCliTrust } from './trust';
+import { Turns } from './turns';
 
 export class Launcher {
   readonly agentsFile: AgentsFile;
@@ -31,6 +38,7 @@ export class Launcher {
   readonly prompts: Prompts;
   readonly registrations: Registrations;
   readonly runs: Runs;
+  readonly turns: Turns;
   private readonly instructions: InstructionFiles;
   private editorTerminals: Terminals | undefined;
 
@@ -40,6 +48,7 @@ export class Launcher {
     this.prompts = new Prompts(ctx);
     this.registrations = new Registrations(ctx);
     this.runs = ctx.own(new Runs());
+    this.turns = new Turns(ctx);
     this.instructions = ctx.own(new InstructionFiles(ctx.log));
   }
 
@@ -62,7 +71,7 @@ export class Launcher {
         'There is no terminal here. Use the editor or the command line.',
       );
     const terminals = this.editorTerminals ?? foreground(ctx, request.stdoutIsReserved);
-    const { title, strict } = request;
+    const { title, strict, job = 'document' } = request;
     const config = await this.agentsFile.read();
     const candidates = candidatesFor(config, request);
     const { text, unresolved } = await this.prompts.resolve(request);
@@ -79,51 +88,61 @@ export class Launcher {
       title,
       alwaysAsk: strict,
     });
-    const lineFor = (message: string): string => fillCommand(command, message, { ...shell, ...program });
+    const target = { ...shell, ...program };
     // What cannot be quoted is refused before anybody is asked to approve it.
-    lineFor(config.message);
+    fillCommand(command, config.message, target);
     await ctx.approvals.allowRun(
       `the agent "${name}"`,
       `${command}\n\nwhere ${PLACEHOLDER} is: ${config.message}`,
     );
-    await this.registrations.offer({ name, command });
+    if (presetOf(command)?.needsRegistration) await this.registrations.offer({ name, command });
     if (unresolved.length > 0)
       ctx.ui.notify('warning', `${describeUnresolved(unresolved)} The agent gets it as written.`);
     if (!this.editorTerminals) await this.instructions.sweep(config.folder);
+    await ctx.demand(LAUNCHES_TOPIC);
 
-    const instruction = await this.instructions.write(config.folder, text);
+    const { line, env, remove } = await handOver(ctx, this.instructions, {
+      command,
+      target,
+      config,
+      text,
+      job,
+    });
     try {
       const signal = this.signalFor(request);
       if (signal.aborted) throw new WorkbenchError('cancelled', 'Cancelled.');
-      const line = lineFor(config.message.replaceAll(ID_PLACEHOLDER, instruction.id));
-      const session = await terminals.open({ name: `${name}: ${title}`, shell, line, program, signal });
-      void session.closed.then(instruction.remove);
+      const session = await terminals.open({ name: `${name}: ${title}`, shell, line, program, env, signal });
+      void session.closed.then(remove);
       const run = this.runs.start({ ...request, agent: name, mode: 'terminal' }, session.reveal);
       void session.ended.then(exitCode => this.runs.end(run, exitCode));
       return { run, ended: session.ended };
     } catch (error) {
-      instruction.remove();
+      remove();
       throw error;
     }
   }
 
-  async chooseHeadless(
-    choice: AgentChoice,
-    title = 'unattended work',
-  ): Promise<Candidate & { program: Program }> {
+  async prepareAgent(choice: AgentChoice, title = 'unattended work'): Promise<PreparedAgent> {
+    const { ctx } = this;
     this.requireTrust();
-    const agents = candidatesFor(await this.agentsFile.read(), choice).map(withDefaultHeadless);
-    const candidates = agents.flatMap(({ name, headless }) =>
-      headless ? [{ name, command: headless }] : [],
-    );
+    const agents = candidatesFor(await this.agentsFile.read(), choice);
+    const candidates: PreparedAgent[] = [];
+    for (const agent of agents) {
+      const route = await this.turns.routeOf(agent);
+      if (route) candidates.push({ name: agent.name, ...route });
+    }
     if (candidates.length === 0) {
       const names = agents.map(({ name }) => `"${name}"`).join(' or ');
-      const reason = `Unattended work needs a "headless" command, which reads the prompt on standard input. Add one to ${names}.`;
+      const reason = `Unattended work needs a "headless" command, which reads the prompt on standard input, or an "acp" command. Add one to ${names}.`;
       throw new WorkbenchError('no-agent', reason, { path: AGENTS_PATH });
     }
-    const chosen = await chooseAgent(this.ctx, candidates, { shell: await this.shell(), title });
-    await this.ctx.approvals.allowRun(`the agent "${chosen.name}" unattended`, chosen.command);
-    return chosen;
+    const { program, ...agent } = await chooseAgent(ctx, candidates, { shell: await this.shell(), title });
+    await ctx.approvals.allowRun(`the agent "${agent.name}" unattended`, agent.command);
+    const { searchPath } = program;
+    // A plain command is given no server, so there is nothing more to approve.
+    if (agent.driver === 'headless') return { ...agent, searchPath };
+    const env = await requireCliTrust(ctx, presetOf(agent.command));
+    return { ...agent, searchPath, env, checks: await approveChecks(ctx) };
   }
 
   async runHeadless(request: HeadlessRequest): Promise<HeadlessResult> {
@@ -131,32 +150,26 @@ export class Launcher {
   }
 
   async prepareHeadless(choice: AgentChoice, title?: string): Promise<HeadlessAgent> {
-    const agent = await this.chooseHeadless(choice, title);
-    const env = agentEnvironment(agent.program);
-    return { name: agent.name, run: request => this.runChosen(agent, { ...env, ...request.env }, request) };
+    const agent = await this.prepareAgent(choice, title);
+    return { name: agent.name, run: request => this.runAnnounced(agent, request) };
   }
 
-  private async runChosen(
-    { name: agent, command }: Candidate,
-    env: Record<string, string>,
-    request: HeadlessRequest,
-  ): Promise<HeadlessResult> {
-    const signal = this.signalFor(request);
-    let result: Omit<HeadlessResult, 'agent'> = {
-      outcome: 'cancelled',
-      exitCode: undefined,
-      stdout: '',
-      stderr: '',
-      truncated: false,
-    };
-    if (signal.aborted) return { agent, ...result };
-    const run = this.runs.start({ ...request, agent, mode: 'headless' });
-    try {
-      result = await this.runProgram({ ...request, argv: command, env, input: request.prompt });
-      return { agent, ...result };
-    } finally {
-      this.runs.end(run, result.exitCode);
-    }
+  private async runAnnounced(agent: PreparedAgent, request: HeadlessRequest): Promise<HeadlessResult> {
+    const { name } = agent;
+    if (this.signalFor(request).aborted)
+      return {
+        agent: name,
+        outcome: 'cancelled',
+        exitCode: undefined,
+        stdout: '',
+        stderr: '',
+        truncated: false,
+      };
+    await this.ctx.demand(LAUNCHES_TOPIC);
+    const run = this.runs.start({ ...request, agent: name, mode: 'headless' });
+    const { result, printed } = await runForText(this.turns, { ...request, agent });
+    this.runs.end(run, result.exitCode, result);
+    return { agent: name, ...printed };
   }
 
   async agentNames(): Promise<string[]> {
@@ -177,8 +190,10 @@ export class Launcher {
       agents.map(({ command }) => command),
       await this.shell(),
     );
+    const routes = await Promise.all(agents.map(agent => this.turns.routeOf(agent)));
     return agents.map((agent, index) => ({
       ...withDefaultHeadless(agent),
+      unattended: routes[index],
       installed: programs[index] !== undefined,
       profiles: [...profiles].filter(([, members]) => members.includes(agent.name)).map(([name]) => name),
     }));

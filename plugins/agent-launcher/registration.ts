@@ -39,7 +39,7 @@ export class Registrations {
     const existing = await this.inProject(cli);
     if (existing) return { cli: cli.name, path: existing.path, added: false };
     const path = await this.fileToExtend(cli);
-    await this.ctx.files.edit([{ path, change: text => withServer(path, text ?? '', cli) }]);
+    await this.ctx.files.edit([{ path, change: text => withServer(path, text ?? cli.emptyFile ?? '', cli) }]);
     return { cli: cli.name, path, added: true };
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Subject } from 'rxjs';
-import type { AgentRun, RunEvent } from './contract';
+import type { AgentRun, RunEvent, TurnResult } from './contract';
 
 /** The agents that are at work. */
 export class Runs {
@@ -14,9 +14,9 @@ export class Runs {
     return run;
   }
 
-  end(run: AgentRun, exitCode: number | undefined): void {
+  end(run: AgentRun, exitCode: number | undefined, result?: TurnResult): void {
     this.active.delete(run.id);
-    this.events$.next({ type: 'ended', run, exitCode });
+    this.events$.next({ type: 'ended', run, exitCode, result });
   }
 
   list(): AgentRun[] {

@@ -7,6 +7,8 @@ export interface TerminalRequest {
   shell: Shell;
   line: string;
   program: Program;
+  /** Added to the environment. */
+  env?: Record<string, string>;
   signal: AbortSignal | undefined;
 }
 

@@ -27,6 +27,8 @@ export interface ActionDeclaration {
   };
   /** The tool's name. The default is the id, with `_` for each `.` and `-`. */
   tool?: string;
+  /** The jobs, such as `task`, `document` and `review`, for which an agent that we launch gets this tool. */
+  jobs?: string[];
 }
 
 export interface BlockDeclaration {

@@ -11,6 +11,8 @@ import { HOST, type Host } from './host';
 /** One small file per subject, so that hosts can grant at the same time without a lock. */
 @injectable()
 export class ApprovalStore implements Approvals {
+  private onlyCommands: readonly string[] | undefined;
+
   constructor(@inject(HOST) private readonly host: Host) {}
 
   /** What is approved in one worktree is approved in all, or a guard would be missing from each new one. */
@@ -38,9 +40,19 @@ export class ApprovalStore implements Approvals {
     }
   }
 
+  /** From now on, `allowRun` refuses every command but those with these digests. */
+  limitRunsTo(digests: readonly string[]): void {
+    this.onlyCommands = digests;
+  }
+
   async allowRun(subject: string, command: string): Promise<void> {
     const { project, ui } = this.host;
     requireTrust(project);
+    if (this.onlyCommands?.includes(digest(command)) === false)
+      throw new WorkbenchError(
+        'not-approved',
+        `The command of ${subject} was not approved when this agent started, so a person must run it.`,
+      );
     const key = `run ${subject}`;
     if (project.host !== 'editor' || (await this.has(key, command))) return;
     const isNew = !(await this.knows(key));

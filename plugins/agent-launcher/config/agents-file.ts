@@ -17,6 +17,7 @@ import { DEFAULT_FOLDER, folderSteps } from '../instructions';
 import { PLACEHOLDER, quotingFault } from '../shell/quoting';
 
 export const ID_PLACEHOLDER = '<instruction-id>';
+export const DEFAULT_MESSAGE = `process the instruction ${ID_PLACEHOLDER} by using the vector mcp`;
 const OBSOLETE = /<file>|<instruction-id>/;
 
 export interface AgentsConfig {
@@ -31,7 +32,7 @@ export interface AgentsConfig {
 interface AgentsData {
   'instructions-dir'?: string;
   prompt?: string;
-  agents?: Record<string, { command: string; headless?: string }>;
+  agents?: Record<string, Omit<AgentDefinition, 'name'>>;
   profiles?: Record<string, string[]>;
 }
 
@@ -39,7 +40,7 @@ type Report = (fault: SchemaFault, severity?: Problem['severity']) => void;
 
 const WITHOUT_FILE: AgentsConfig = {
   folder: DEFAULT_FOLDER,
-  message: `process the instruction ${ID_PLACEHOLDER} by using the vector mcp`,
+  message: DEFAULT_MESSAGE,
   agents: [],
   profiles: new Map(),
   isObsolete: false,
@@ -97,10 +98,11 @@ function interpret(data: AgentsData, report: Report): AgentsConfig {
   checkKeys(data, schema.properties, [], report);
   for (const [name, agent] of Object.entries(data.agents ?? {}))
     checkKeys(agent, schema.properties.agents.additionalProperties.properties, ['agents', name], report);
-  const agents = Object.entries(data.agents ?? {}).map(([name, { command, headless }]) => ({
+  const agents = Object.entries(data.agents ?? {}).map(([name, { command, headless, acp }]) => ({
     name,
     command: command.trim(),
     headless: headless?.trim(),
+    acp: acp?.trim(),
   }));
   for (const { name, command } of agents) {
     const fault = commandFault(command);

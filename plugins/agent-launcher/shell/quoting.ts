@@ -123,8 +123,34 @@ export function fillCommand(
   const filled = fillByQuoteState(command, message, syntax);
   if (syntax !== POWERSHELL) return filled;
   if (isBatchFile || dialect === 'windows-powershell') checkLegacyPassing(message, isBatchFile);
-  // Without the call operator, a quoted program is only a string.
-  return /^['"]/.test(filled) ? `& ${filled}` : filled;
+  return callable(filled);
+}
+
+/** Without the call operator, PowerShell takes a quoted program for a string. */
+function callable(line: string): string {
+  return /^['"]/.test(line) ? `& ${line}` : line;
+}
+
+/** One argument of ours. */
+export function quoteWord(word: string, { dialect, isBatchFile = false }: Target): string {
+  if (/^[\w-]+(=\w+)?$/.test(word)) return word;
+  return dialect === 'cmd' ? quoteForCmd(word, isBatchFile) : SYNTAX[dialect].insert(word, '');
+}
+
+/**
+ * Has the shell read the message from a file, since a long one cannot be typed into a terminal. Undefined where the
+ * shell cannot pass any text unchanged, or the placeholder is not an argument of its own.
+ */
+export function fillFromFile(command: string, file: string, target: Target): string | undefined {
+  const { dialect, isBatchFile } = target;
+  if (isBatchFile || dialect === 'cmd' || dialect === 'windows-powershell') return undefined;
+  const [, before, , after] = /^(.*\s)(['"]?)<instruction>\2(\s.*|)$/s.exec(command) ?? [];
+  if (before === undefined || (before + after).includes(PLACEHOLDER) || quotingFault(before))
+    return undefined;
+  const path = SYNTAX[dialect].insert(file, '');
+  if (dialect === 'pwsh') return callable(`${before}([IO.File]::ReadAllText(${path}))${after}`);
+  const read = dialect === 'fish' ? `(command cat ${path} | string collect)` : `"$(command cat ${path})"`;
+  return before + read + after;
 }
 
 /** Why neither a Unix shell nor PowerShell could be given `command`, such as a quote left open. */

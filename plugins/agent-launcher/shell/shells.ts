@@ -46,8 +46,11 @@ export function argumentsToRun({ dialect }: Shell, line: string, interactive = f
   return ['-NoLogo', ...(interactive ? [] : ['-NoProfile']), '-Command', script];
 }
 
-/** The first word that sets no variable, without its quotes. */
+/** A command up to the end of its first word that sets no variable. */
+export const PROGRAM_PATTERN = /^(?:&\s*)?(?:\w+=(?:'[^']*'|"[^"]*"|\S)*\s+)*(?:"([^"]*)"|'([^']*)'|(\S+))/;
+
+/** That word, without its quotes. */
 export function programOf(command: string): string {
-  const start = /^(?:&\s*)?(?:\w+=(?:'[^']*'|"[^"]*"|\S)*\s+)*(?:"([^"]*)"|'([^']*)'|(\S+))/.exec(command);
+  const start = PROGRAM_PATTERN.exec(command);
   return start?.[1] ?? start?.[2] ?? start?.[3] ?? '';
 }

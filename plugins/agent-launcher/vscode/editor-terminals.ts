@@ -42,7 +42,7 @@ export class EditorTerminals implements Terminals {
     return shellAt(vscode.env.shell);
   }
 
-  async open({ name, shell, line, program }: TerminalRequest): Promise<TerminalSession> {
+  async open({ name, shell, line, program, env }: TerminalRequest): Promise<TerminalSession> {
     const { searchPath } = program;
     const terminal = vscode.window.createTerminal({
       name: name.replace(/\p{Cc}/gu, ' '),
@@ -51,6 +51,7 @@ export class EditorTerminals implements Terminals {
       // Naming the default shell would lose its profile's arguments.
       shellPath: shell.path === vscode.env.shell ? undefined : shell.path,
       env: {
+        ...env,
         [TEMP_VARIABLE]: tmpdir(),
         ...(searchPath && { PATH: `${process.env.PATH}${delimiter}${searchPath}` }),
       },

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { openInProcess, unattendedUi, writeError } from '../process-host';
 import { WorkbenchError, messageOf, type ActionDeclaration } from '../../api';
 import type { ActionRegistry } from '../../core/actions/action-registry';
+import { ApprovalStore } from '../../core/approvals';
 import { TOGGLES_PATH } from '../../core/plugins/toggles';
 import { ProblemStore } from '../../core/problems';
 import type { Workbench } from '../../core/workbench';
@@ -85,9 +86,10 @@ class Program {
       .option('--toolsets <list>', 'offer only the tools of these plugins, separated by commas', list =>
         list.split(','),
       )
+      .option('--job <name>', 'offer only the few tools for this job, such as task')
       .option('--allow-run', 'also offer tools that start programs')
       .action(async (options: McpOptions) =>
-        (await import('../mcp/server')).serveMcp(this.workbench, options),
+        (await import('../mcp/server')).serveMcp(this.workbench, this.workbench.get(ApprovalStore), options),
       );
     for (const group of this.root.commands.filter(
       command => command.commands.length > 0 && !command.description(),

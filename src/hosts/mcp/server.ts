@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import {
@@ -7,21 +8,33 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { WorkbenchError, didYouMean, isRecord, messageOf, type ActionCall, type ActionInfo } from '../../api';
+import type { ApprovalStore } from '../../core/approvals';
 import { toolNameOf } from '../../core/plugins/plan';
 import type { Workbench } from '../../core/workbench';
+import { takeLaunchSettings } from './launch';
+import { portableSchema } from './schemas';
 
 export interface McpOptions {
   /** Plugin ids. */
   toolsets?: string[];
   allowRun?: boolean;
+  /** Offer only the actions that name it in `jobs`. */
+  job?: string;
 }
 
+const INSTRUCTIONS =
+  "These tools work on this project's items: its documents, tasks, review threads and lessons, all kept as plain files. " +
+  'Name an item by its id or its path. Read about an item before you work on it, and change its status through the ' +
+  "tools, which apply the project's rules. Where a tool runs the project's checks, use it rather than a shell.";
+
 function toolOf(action: ActionInfo): Tool {
+  // `readOnly` marks a `write` action that writes only for a deprecated argument, which clients are not shown.
+  const onlyReads = action.effect === 'read' || action.input?.readOnly === true;
   return {
     name: toolNameOf(action),
     description: action.description ?? action.title,
-    inputSchema: (action.input ?? { type: 'object', properties: {} }) as Tool['inputSchema'],
-    ...(action.effect === 'read' && { annotations: { readOnlyHint: true } }),
+    inputSchema: portableSchema({ type: 'object', properties: {}, ...action.input }) as Tool['inputSchema'],
+    ...(onlyReads && { annotations: { readOnlyHint: true } }),
   };
 }
 
@@ -60,20 +73,50 @@ function checkToolsets(workbench: Workbench, toolsets: readonly string[]): void 
   }
 }
 
+function checkJob(workbench: Workbench, job: string): void {
+  const jobs = [...new Set(workbench.actions.list('mcp').flatMap(action => action.jobs ?? []))].sort();
+  if (!jobs.includes(job))
+    throw new WorkbenchError('invalid-input', `There is no job "${job}". Choose from: ${jobs.join(', ')}.`);
+}
+
 /** Resolves when the client has gone and its calls have ended. */
-export async function serveMcp(workbench: Workbench, { toolsets, allowRun }: McpOptions): Promise<void> {
+export async function serveMcp(
+  workbench: Workbench,
+  approvals: ApprovalStore,
+  options: McpOptions,
+): Promise<void> {
+  const launch = takeLaunchSettings(process.env);
+  const { toolsets, allowRun, job = launch.job } = options;
+  if (options.job !== undefined) checkJob(workbench, options.job);
+  // The agent can edit the project's commands, so only those that a person saw may run.
+  if (job !== undefined && !allowRun) approvals.limitRunsTo(launch.approved);
   checkToolsets(workbench, toolsets ?? []);
   const { actions } = workbench;
   const { version } = workbench.host.project;
-  const server = new Server({ name: 'vector', version }, { capabilities: { tools: { listChanged: true } } });
+  const server = new Server(
+    { name: 'vector', version },
+    { capabilities: { tools: { listChanged: true } }, instructions: INSTRUCTIONS },
+  );
   const underWay = new Set<Promise<unknown>>();
+
+  function isOffered(action: ActionInfo): boolean {
+    if (toolsets && !toolsets.includes(action.plugin)) return false;
+    const servesJob = job !== undefined && Boolean(action.jobs?.includes(job));
+    if (action.effect === 'run' && !allowRun) return servesJob && launch.approved.length > 0;
+    return job === undefined || servesJob || launch.tools.includes(toolNameOf(action));
+  }
+
+  async function listTools(): Promise<{ tools: Tool[] }> {
+    const tools = (await offered()).map(toolOf);
+    // The launch may be over, and its file gone.
+    if (launch.readyFile) await writeFile(launch.readyFile, 'ready', { flag: 'r+' }).catch(() => {});
+    return { tools };
+  }
 
   async function offered(): Promise<ActionInfo[]> {
     // No watcher runs here, and an agent may have edited anything since its last call.
     await workbench.refresh();
-    return actions
-      .list('mcp')
-      .filter(({ effect, plugin }) => (allowRun || effect !== 'run') && (toolsets?.includes(plugin) ?? true));
+    return actions.list('mcp').filter(isOffered);
   }
 
   async function callTool(
@@ -109,9 +152,7 @@ export async function serveMcp(workbench: Workbench, { toolsets, allowRun }: Mcp
     return request.finally(() => underWay.delete(request));
   }
 
-  server.setRequestHandler(ListToolsRequestSchema, () =>
-    track(offered().then(tools => ({ tools: tools.map(toolOf) }))),
-  );
+  server.setRequestHandler(ListToolsRequestSchema, () => track(listTools()));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>
     track(callTool(params.name, params.arguments ?? {}, { surface: 'mcp', signal })),
   );

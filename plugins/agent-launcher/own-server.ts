@@ -1,0 +1,70 @@
+// Our MCP server as one launch gets it. src/hosts/mcp/launch.ts reads these variables.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { codeOf, messageOf, type PluginContext } from '../../src/api';
+import { Gates } from '../gates/contract';
+import type { AgentJob, ServerCommand } from './contract';
+import { SERVER_COMMAND, SERVER_NAME } from './known-clis';
+import { IS_WINDOWS } from './shell/shells';
+
+/** Agents start servers with few variables, and these say where our approvals and caches are. */
+const FOLDER_VARIABLES = ['XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'];
+
+export interface ServerRequest {
+  root: string;
+  job: AgentJob;
+  prompt: string;
+  /** The commands of the approved checks. */
+  checks?: readonly string[];
+  env?: Record<string, string>;
+}
+
+/** A prompt that asks for a tool outside its job's set gets it too. One-word names count only in backticks. */
+function toolsNamedIn(prompt: string, { actions }: PluginContext): string[] {
+  const words = new Set(prompt.match(/\w+_\w+|(?<=`)[\w-]+(?=`)/g));
+  return actions
+    .list()
+    .filter(({ surfaces }) => surfaces.includes('mcp'))
+    .map(({ id, tool }) => tool ?? id.replace(/[.-]/g, '_'))
+    .filter(name => words.has(name));
+}
+
+export async function serverFor(
+  ctx: PluginContext,
+  { root, job, prompt, checks = [], env = {} }: ServerRequest,
+): Promise<ServerCommand> {
+  const { folder } = await ctx.project.launchers();
+  const hashOf = (command: string): string => createHash('sha256').update(command).digest('hex').slice(0, 16);
+  const variables = [
+    ...FOLDER_VARIABLES.map(name => [name, process.env[name]]),
+    ...Object.entries(env).filter(([name]) => name.startsWith('VECTOR_')),
+    ['VECTOR_WORKBENCH_JOB', job],
+    ['VECTOR_WORKBENCH_TOOLS', toolsNamedIn(prompt, ctx).join()],
+    ['VECTOR_WORKBENCH_APPROVED', checks.map(hashOf).join()],
+  ];
+  return {
+    name: SERVER_NAME,
+    command: join(folder, IS_WINDOWS ? `${SERVER_COMMAND}.cmd` : SERVER_COMMAND),
+    args: ['--root', root],
+    env: Object.fromEntries(variables.filter(([, value]) => value)),
+  };
+}
+
+/** The commands of the project's checks that the person lets an agent run. Declining one does not stop the launch. */
+export async function approveChecks(ctx: PluginContext): Promise<string[]> {
+  const { approvals, log } = ctx;
+  const checks = await ctx
+    .useOptional(Gates)
+    ?.checks()
+    .catch(error => void log.warn(`The agent cannot run the checks: ${messageOf(error)}`));
+  const approved: string[] = [];
+  for (const { name, command } of checks ?? []) {
+    try {
+      await approvals.allowRun(`the check "${name}"`, command);
+      approved.push(command);
+    } catch (error) {
+      if (codeOf(error) !== 'cancelled') throw error;
+    }
+  }
+  return approved;
+}
