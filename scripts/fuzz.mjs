@@ -10,7 +10,7 @@ const { values, positionals } = parseArgs({
     seconds: { type: 'string', default: '60' },
   },
 });
-const known = ['parsers', 'soak', 'faults', 'recovery'];
+const known = ['parsers', 'soak', 'faults', 'recovery', 'runs'];
 if (
   !/^\d+$/.test(values.seed) ||
   !(Number(values.seconds) > 0) ||
@@ -24,7 +24,9 @@ const parts = positionals.length > 0 ? positionals : known;
 console.log(
   `To repeat: npm run fuzz -- --seed ${values.seed} --seconds ${values.seconds} ${parts.join(' ')}`,
 );
-const files = parts.map(part => `test/robustness/${part}.test.ts`);
+const files = parts.map(part =>
+  part === 'runs' ? 'test/plugins/runs/recovery.test.ts' : `test/robustness/${part}.test.ts`,
+);
 const { status } = spawnSync(
   process.execPath,
   ['node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', '--reporter', 'verbose', ...files],

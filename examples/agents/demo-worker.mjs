@@ -1,7 +1,8 @@
-// Stands in for a coding agent in a workflow or a review: it reads a prompt on standard input and prints an answer. As a
-// reviewer it sends every first draft back, so that you can watch the QC loop. It calls no model and changes no file.
+// Stands in for a coding agent in a run, a workflow or a review: it reads a prompt on standard input and prints an answer.
+// As a reviewer it sends every first draft back, so that you can watch the QC loop. It calls no model.
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
+import { workOnRun } from './demo-run.mjs';
 
 const REVISED = 'Revised after review.';
 
@@ -41,6 +42,5 @@ function answer() {
 
 // Slow enough to follow on the canvas.
 if (!process.argv.includes('--quick')) await setTimeout(1500);
-console.log(
-  ({ Task: work, Review: review }[job] ?? (prompt.includes('local code review') ? answer : plan))(),
-);
+const otherwise = () => workOnRun(prompt) ?? (prompt.includes('local code review') ? answer() : plan());
+console.log(({ Task: work, Review: review }[job] ?? otherwise)());

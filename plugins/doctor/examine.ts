@@ -11,9 +11,10 @@ import {
 import { AGENTS_PATH, AgentLauncher, type RegistrationState } from '../agent-launcher/contract';
 import { Git } from '../git/contract';
 import type { Report } from '../validation/contract';
+import { examineRuns } from './runs';
 
 export interface Finding {
-  area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp';
+  area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp' | 'runs';
   severity: 'ok' | Problem['severity'];
   message: string;
   /** How to mend it. */
@@ -185,6 +186,8 @@ export async function examine(ctx: PluginContext, call: ActionCall): Promise<Fin
   const config = await examineConfig(ctx, call);
   return [
     ...config,
-    ...(await Promise.all([examinePlugins(ctx, config), examineGit(ctx), examineAgents(ctx)])).flat(),
+    ...(
+      await Promise.all([examinePlugins(ctx, config), examineGit(ctx), examineAgents(ctx), examineRuns(ctx)])
+    ).flat(),
   ];
 }

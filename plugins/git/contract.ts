@@ -49,7 +49,7 @@ export interface GitService {
   commitOf(ref: string): Promise<string>;
   mergeBase(a: string, b: string): Promise<string>;
   /** From one commit to another or, without `to`, to the working files, untracked ones included. */
-  changes(from: string, to?: string): Promise<ChangedFile[]>;
+  changes(from: string, to?: string, options?: Pick<RunOptions, 'cwd'>): Promise<ChangedFile[]>;
   /** Undefined if the commit has no such file. */
   show(commit: string, path: string): Promise<Buffer | undefined>;
   /** The contents of blobs by id, from one call of git. Those that the repository lacks are left out. */

@@ -132,7 +132,7 @@ export class Repository implements GitService {
     );
   }
 
-  async changes(from: string, to?: string): Promise<ChangedFile[]> {
+  async changes(from: string, to?: string, options: RunOptions = {}): Promise<ChangedFile[]> {
     const commits = await Promise.all(
       (to === undefined ? [from] : [from, to]).map(ref => this.commitOf(ref)),
     );
@@ -141,8 +141,8 @@ export class Repository implements GitService {
         ' ',
       );
     const [diff, others] = await Promise.all([
-      this.run(['diff', ...flags, ...commits, '--']),
-      to === undefined ? this.run(['ls-files', '-z', '--others', '--exclude-standard']) : '',
+      this.run(['diff', ...flags, ...commits, '--'], options),
+      to === undefined ? this.run(['ls-files', '-z', '--others', '--exclude-standard'], options) : '',
     ]);
     const untracked = String(others)
       .split('\0')

@@ -7,9 +7,11 @@ import {
   type Item,
   type ItemGraph,
   type Phase,
+  type PluginContext,
   type Role,
   type TextStyle,
 } from '../../src/api';
+import { RunRecords } from '../run-records/contract';
 
 /** What is printed of an item. A fact that it lacks is `null`. */
 interface Row extends Pick<Item, 'id' | 'kind' | 'title' | 'path' | 'line'> {
@@ -35,16 +37,18 @@ function cellsOf({ id, kind, status, progress, title }: Row, style: TextStyle): 
   return [id, style.dim(kind), status ?? '', progress ? `${progress.done}/${progress.total}` : '', title];
 }
 
-async function list(catalog: Catalog, { kind, role, phase, ready }: Filter): Promise<Row[]> {
+async function list(ctx: PluginContext, { kind, role, phase, ready }: Filter): Promise<Row[]> {
+  const { catalog } = ctx;
   const kinds = catalog.kinds();
   if (kind !== undefined && !kinds.includes(kind)) {
     const hint = didYouMean(kind, kinds) || ` The kinds are: ${kinds.join(', ')}.`;
     throw new WorkbenchError('unknown-kind', `There is no kind "${kind}".${hint}`);
   }
   const graph = await catalog.graph();
+  const holderOf = ready ? ctx.useOptional(RunRecords)?.holderFinder() : undefined;
   return (await catalog.list(kind))
     .filter(item => (role ?? item.role) === item.role && (phase ?? item.phase) === item.phase)
-    .filter(item => !ready || graph.isReady(item))
+    .filter(item => !ready || (graph.isReady(item) && !holderOf?.(item.key)))
     .map(item => rowOf(item, graph));
 }
 
@@ -57,9 +61,10 @@ async function onlyItem(catalog: Catalog, name: string): Promise<Item> {
 }
 
 export default definePlugin({
-  activate({ actions, catalog }) {
+  activate(ctx) {
+    const { actions, catalog } = ctx;
     actions.handle<Filter, Row[]>('item.list', {
-      run: filter => list(catalog, filter),
+      run: filter => list(ctx, filter),
       format: (rows, style) =>
         rows.length > 0 ? style.table(rows.map(row => cellsOf(row, style))) : 'No items.',
     });

@@ -1,7 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
-import { Subject } from 'rxjs';
-import { WorkbenchError, answered, codeOf, messageOf, token, type PluginContext } from '../../src/api';
-import { AgentLauncher, type AgentDefinition } from '../agent-launcher/contract';
+import { NEVER, Subject, type Observable } from 'rxjs';
+import {
+  WorkbenchError,
+  answered,
+  codeOf,
+  messageOf,
+  token,
+  type Disposable,
+  type PluginContext,
+} from '../../src/api';
+import { AgentLauncher, type AgentDefinition, type AgentInfo } from '../agent-launcher/contract';
+import { isActive, type Run } from '../run-records/contract';
+import { FEEDBACK_TOPIC, type RunReviewService } from './contract';
 import { nameOf, threadAsMarkdown } from './describe';
 import { present, type Thread } from './format';
 import { threadIn, type Reviews } from './reviews';
@@ -39,23 +49,52 @@ function agentComments(threads: readonly Thread[]): string[] {
   );
 }
 
-/** Hands threads to an agent, and knows which are waiting for one. It never calls a model itself. */
+const originOf = (review: string, thread = ''): string => `review ${review} ${thread}`;
+
+type Agent = AgentDefinition & Pick<AgentInfo, 'unattended'>;
+type SendFeedback = Parameters<RunReviewService['onAsk']>[0];
+
+/** Hands threads to an agent, and tells from the records of runs which are waiting for one. It never calls a model. */
 export class Asking {
-  readonly changed$ = new Subject<void>();
+  readonly changed$: Observable<unknown>;
   /** A person typed a comment in this window. */
   readonly commented$ = new Subject<{ review: string; thread: string }>();
-  private readonly states = new Map<string, AskState & { before: Set<string> }>();
+  /** A second click comes before the agent has started. */
+  private readonly starting = new Set<string>();
+  private latest: Map<string, Run> | undefined;
+  private sendFeedback: SendFeedback | undefined;
 
   constructor(
     private readonly ctx: PluginContext<ReviewSettings>,
     private readonly reviews: Reviews,
-  ) {}
+  ) {
+    this.changed$ = reviews.store.runFiles.records?.changed$ ?? NEVER;
+    ctx.own(this.changed$.subscribe(() => (this.latest = undefined)));
+  }
+
+  sendFeedbackBy(send: SendFeedback): Disposable {
+    this.sendFeedback = send;
+    return { dispose: () => (this.sendFeedback = undefined) };
+  }
 
   /** Undefined once an agent has answered, even if it is still running. Without a thread, for the whole review. */
   stateOf(reviewId: string, thread?: Thread): AskState | undefined {
-    const state = this.states.get(`${reviewId} ${thread?.id ?? ''}`);
-    return state && agentComments(thread ? [thread] : []).every(id => state.before.has(id))
-      ? state
+    const runs = (this.latest ??= new Map(
+      this.reviews.store.runFiles.records
+        ?.list()
+        .map(run => [run.review ? originOf(run.review) : (run.origin ?? ''), run]),
+    ));
+    const [run] = [runs.get(originOf(reviewId, thread?.id)), runs.get(originOf(reviewId))]
+      .flatMap(found => found ?? [])
+      .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1));
+    if (!run || thread?.state === 'resolved') return undefined;
+    const since = run.review ? run.updatedAt : run.startedAt;
+    const last = thread?.comments.at(-1);
+    const isAnswered = last && present(last).isAgent && (last.timestamp ?? since) >= since;
+    if (isAnswered || (thread?.comments[0]?.timestamp ?? '') > since) return undefined;
+    if (isActive(run)) return { agent: run.agent };
+    return run.status === 'failed'
+      ? { agent: run.agent, failure: run.reason ?? `${run.agent} failed.` }
       : undefined;
   }
 
@@ -63,43 +102,54 @@ export class Asking {
   async ask(
     reviewId: string,
     name: string | undefined,
-    { agent, signal }: { agent?: string; signal?: AbortSignal } = {},
+    options: { agent?: string; signal?: AbortSignal } = {},
   ): Promise<{ agent: string; replies: number }> {
     const review = await this.reviews.store.get(reviewId);
     const only = name === undefined ? undefined : threadIn(review.file, name);
-    const threads = only ? [only] : review.file.threads.filter(({ state }) => state !== 'resolved');
-    const keys = [...threads.map(({ id }) => id), ...(only ? [] : [''])].map(id => `${reviewId} ${id}`);
-    const busy = this.stateOf(reviewId, only);
-    if (busy && !busy.failure) throw new WorkbenchError('busy', `${busy.agent} is already working on this.`);
-    const chosen = await this.choose(agent);
     const before = new Set(agentComments(review.file.threads));
-    const setState = (state?: AskState): void => {
-      for (const key of keys) if (state) this.states.set(key, { ...state, before });
-      for (const key of state ? [] : keys) this.states.delete(key);
-      this.changed$.next();
+    const countReplies = async (): Promise<number> => {
+      const { threads } = (await this.reviews.store.get(reviewId)).file;
+      return agentComments(threads.filter(({ id }) => !only || id === only.id)).filter(id => !before.has(id))
+        .length;
     };
-    setState({ agent: chosen.name });
-    try {
-      const printed = await this.run(chosen, review, threads, only, signal);
-      const { file } = await this.reviews.store.get(reviewId);
-      let replies = agentComments(file.threads.filter(({ id }) => !only || id === only.id)).filter(
-        id => !before.has(id),
-      ).length;
-      if (replies === 0) {
-        if (printed.trim() === '')
-          throw new WorkbenchError('agent-failed', `${chosen.name} ended without an answer.`);
-        const author = { kind: 'agent', name: chosen.name };
-        await (only
-          ? this.reviews.reply(reviewId, only.id, printed, author)
-          : this.reviews.startThread(reviewId, undefined, printed, author));
-        replies = 1;
-      }
-      setState();
-      return { agent: chosen.name, replies };
-    } catch (error) {
-      setState(codeOf(error) === 'cancelled' ? undefined : { agent: chosen.name, failure: messageOf(error) });
-      throw error;
+    if (review.run) {
+      await this.ctx.demand(FEEDBACK_TOPIC);
+      if (!this.sendFeedback)
+        throw new WorkbenchError('plugin-off', 'This needs the plugin "runs", which is off.');
+      await this.sendFeedback(reviewId, options.signal);
+      return { agent: review.run.agent, replies: await countReplies() };
     }
+    const origin = originOf(reviewId, only?.id);
+    const busy = this.stateOf(reviewId, only);
+    if (this.starting.has(origin) || (busy && !busy.failure))
+      throw new WorkbenchError('busy', `${busy?.agent ?? 'An agent'} is already working on this.`);
+    this.starting.add(origin);
+    try {
+      const chosen = await this.choose(options.agent);
+      const threads = only ? [only] : review.file.threads.filter(({ state }) => state !== 'resolved');
+      const printed = await this.run(chosen, review, threads, only, options.signal);
+      const replies = await countReplies();
+      if (replies > 0) return { agent: chosen.name, replies };
+      if (printed.trim() === '')
+        throw new WorkbenchError('agent-failed', `${chosen.name} ended without an answer.`);
+      const author = { kind: 'agent', name: chosen.name };
+      await (only
+        ? this.reviews.reply(reviewId, only.id, printed, author)
+        : this.reviews.startThread(reviewId, undefined, printed, author));
+      return { agent: chosen.name, replies: 1 };
+    } catch (error) {
+      if (codeOf(error) === 'agent-failed') await this.recordFailure(origin, messageOf(error));
+      throw error;
+    } finally {
+      this.starting.delete(origin);
+    }
+  }
+
+  /** An agent that ends well and answers nothing has failed, which only we can tell. */
+  private async recordFailure(origin: string, reason: string): Promise<void> {
+    const { records } = this.reviews.store.runFiles;
+    const run = records?.list().findLast(other => other.origin === origin);
+    if (run) await records?.update(run.id, { status: 'failed', reason });
   }
 
   private launcher(): AgentLauncher {
@@ -117,7 +167,7 @@ export class Asking {
     return { name: 'copilot', command: `${program} -i '<instruction>'`, headless: `${program} ${args}` };
   }
 
-  private async choose(name: string | undefined): Promise<AgentDefinition> {
+  private async choose(name: string | undefined): Promise<Agent> {
     const { ui } = this.ctx;
     const configured = await this.launcher().agents();
     if (configured.length === 0) return this.copilot();
@@ -144,9 +194,9 @@ export class Asking {
     return answered(chosen);
   }
 
-  /** Returns what the agent printed. One with no headless command works in a terminal. */
+  /** Returns what the agent printed. One that cannot work unattended works in a terminal. */
   private async run(
-    agent: AgentDefinition,
+    agent: Agent,
     review: Review,
     threads: readonly Thread[],
     only: Thread | undefined,
@@ -166,8 +216,15 @@ export class Asking {
         : 'Answer each open thread below. If there is none, review the changes.',
       threads: (await Promise.all(threads.map(thread => threadAsMarkdown(thread, comparison)))).join('\n\n'),
     };
-    const request = { agent: agent.name, fallback: agent, title: `Review ${review.id}`, signal };
-    if (!agent.headless) {
+    const request = {
+      agent: agent.name,
+      fallback: agent,
+      title: `Review ${review.id}`,
+      origin: originOf(review.id, only?.id),
+      job: 'review' as const,
+      signal,
+    };
+    if (!agent.headless && !agent.unattended) {
       await (
         await launcher.launch({ ...request, prompt: { text: PROMPT }, variables })
       ).ended;
@@ -175,19 +232,19 @@ export class Asking {
     }
     const { text: prompt } = await launcher.resolvePrompt({ prompt: { text: PROMPT }, variables });
     const limits = { timeoutMs: this.ctx.settings.timeout * 1000, maxOutputBytes: MAX_ANSWER_BYTES };
-    const { outcome, exitCode, stdout, stderr, truncated } = await launcher.runHeadless({
+    const { outcome, reason, exitCode, stdout, stderr, truncated } = await launcher.runHeadless({
       ...request,
       ...limits,
       prompt,
     });
-    if (outcome === 'completed') return stripVTControlCharacters(truncated ? `…${stdout}` : stdout);
+    if (outcome === 'completed') return truncated ? `…${stdout}` : stdout;
     if (outcome === 'cancelled') throw new WorkbenchError('cancelled', 'Cancelled.');
-    const cause =
-      outcome === 'timed-out'
-        ? `took over ${this.ctx.settings.timeout} s`
-        : `exited with ${exitCode ?? 'a signal'}`;
     // Some agents explain a failure on standard output.
     const said = stripVTControlCharacters(stderr.trim() || stdout.trim()).slice(-300);
-    throw new WorkbenchError('agent-failed', `${agent.name} ${cause}. ${said}`.trim());
+    const why =
+      exitCode && said
+        ? `${agent.name} exited with ${exitCode}. ${said}`
+        : (reason ?? 'The agent failed.').replace(/^The agent\b/, () => agent.name);
+    throw new WorkbenchError('agent-failed', why);
   }
 }

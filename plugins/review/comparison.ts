@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { lstat, open, readlink } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import type { PluginContext } from '../../src/api';
+import { createReadStream, existsSync } from 'node:fs';
+import { lstat, open, readFile, readlink, realpath } from 'node:fs/promises';
+import { basename, join, sep } from 'node:path';
+import { LIMITS, WorkbenchError, decodeText, replaceFile, type PluginContext } from '../../src/api';
 import type { ChangedFile, GitService } from '../git/contract';
+import { savedRefOf, type RunRecord } from '../run-records/contract';
 import { Lines, type LineRange } from './anchors';
 import { STORE } from './contract';
 import { fileOf, type ReviewFile, type SideSnapshot, type Thread } from './format';
@@ -38,10 +39,29 @@ export class Comparison {
     readonly base: string | undefined,
     /** The tip of the branch under review. */
     readonly tip: string | undefined,
-    /** Whether the new side is the working files, as it is while the branch is checked out here. */
-    readonly isWorking: boolean,
+    /** The folder whose working files are the new side: the project's root, or the same in a run's worktree. */
+    readonly folder: string | undefined,
     readonly obstacle?: unknown,
   ) {}
+
+  /** Whether the new side is this checkout's working files. */
+  get isWorking(): boolean {
+    return this.folder === this.ctx.project.root;
+  }
+
+  /** Without its worktree, a run is shown as it was merged or last saved. */
+  static async ofRun(ctx: PluginContext, git: GitService, run: RunRecord): Promise<Comparison> {
+    const { id, status, commit, start, folder, worktree } = run;
+    if (status !== 'merged' && worktree && existsSync(join(worktree, '.git')))
+      return new Comparison(ctx, git, start, undefined, folder);
+    try {
+      const refs = status === 'merged' ? [`${commit}^`, commit] : [start, savedRefOf(id)];
+      const [base, tip] = await Promise.all(refs.map(ref => git.commitOf(ref ?? '')));
+      return new Comparison(ctx, git, base, tip, undefined);
+    } catch (error) {
+      return new Comparison(ctx, git, undefined, undefined, undefined, error);
+    }
+  }
 
   /** Never throws: without git or the branches, threads are still shown on the working files. */
   static async of(
@@ -56,12 +76,13 @@ export class Comparison {
       ]);
       const isWorking =
         current === undefined ? tip === (await git.commitOf('HEAD')) : current === sourceBranch;
+      const folder = isWorking ? ctx.project.root : undefined;
       return await git.mergeBase(tip, targetBranch).then(
-        base => new Comparison(ctx, git, base, tip, isWorking),
-        error => new Comparison(ctx, git, undefined, tip, isWorking, error),
+        base => new Comparison(ctx, git, base, tip, folder),
+        error => new Comparison(ctx, git, undefined, tip, folder, error),
       );
     } catch (error) {
-      return new Comparison(ctx, git, undefined, undefined, true, error);
+      return new Comparison(ctx, git, undefined, undefined, ctx.project.root, error);
     }
   }
 
@@ -74,8 +95,8 @@ export class Comparison {
     return remember(this.texts, `${side} ${path}`, async () => {
       const commit = side === 'base' ? this.base : this.tip;
       const text =
-        side === 'head' && this.isWorking
-          ? await this.ctx.files.readIfExists(path, { unsaved: true }).catch(() => undefined)
+        side === 'head' && this.folder
+          ? await this.readWorking(path).catch(() => undefined)
           : commit && (await this.git.show(commit, path))?.toString();
       return text === undefined ? undefined : new Lines(text);
     });
@@ -122,10 +143,34 @@ export class Comparison {
     );
   }
 
+  /** Changes a working file. */
+  async edit(path: string, change: (text?: string) => string): Promise<void> {
+    if (this.isWorking) return void (await this.ctx.files.edit([{ path, change }], { undoable: true }));
+    const file = await this.absolute(path);
+    replaceFile(file, change(await this.readWorking(path)), { mode: (await lstat(file)).mode });
+  }
+
+  private async readWorking(path: string): Promise<string | undefined> {
+    if (this.isWorking) return this.ctx.files.readIfExists(path, { unsaved: true });
+    const file = await this.absolute(path);
+    const stats = await lstat(file);
+    return stats.isFile() && stats.size <= LIMITS.dataFile
+      ? decodeText(await readFile(file), path)
+      : undefined;
+  }
+
+  /** An agent's symlink must not lead us out of its worktree. */
+  private async absolute(path: string): Promise<string> {
+    if (this.isWorking) return this.ctx.files.absolute(path);
+    const file = await realpath(join(this.folder ?? '', path));
+    if (file.startsWith(`${this.folder}${sep}`)) return file;
+    throw new WorkbenchError('outside-project', 'This leads out of the worktree.', { path });
+  }
+
   private async contentHash(path: string): Promise<string> {
     const hash = createHash('sha256');
-    const entry = join(this.ctx.project.root, path);
-    if (!this.isWorking) hash.update((await this.git.show(this.tip ?? '', path)) ?? '');
+    const entry = join(this.folder ?? '', path);
+    if (!this.folder) hash.update((await this.git.show(this.tip ?? '', path)) ?? '');
     else if ((await lstat(entry)).isSymbolicLink()) hash.update(await readlink(entry));
     else for await (const chunk of createReadStream(entry)) hash.update(chunk as Buffer);
     return hash.digest('hex');
@@ -133,7 +178,7 @@ export class Comparison {
 
   private changesSince(commit: string): Promise<ChangedFile[]> {
     return remember(this.diffs, commit, async () => {
-      const all = await this.git.changes(commit, this.isWorking ? undefined : this.tip);
+      const all = await this.git.changes(commit, this.folder ? undefined : this.tip, { cwd: this.folder });
       const changes = all.filter(({ path }) => !path.startsWith(`${STORE}/`) && !/(^|\/)\.vwb-/.test(path));
       for (const change of changes) {
         if (change.status === 'added' && !change.after?.blob)
@@ -145,8 +190,7 @@ export class Comparison {
 
   /** git says nothing about the content of an untracked file. */
   private async looksBinary(path: string): Promise<boolean> {
-    const handle = await this.ctx.files
-      .absolute(path)
+    const handle = await this.absolute(path)
       .then(open)
       .catch(() => undefined);
     const read = await handle?.read(Buffer.alloc(SNIFFED_BYTES)).catch(() => undefined);

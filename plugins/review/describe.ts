@@ -1,11 +1,17 @@
 import type { Comparison, Place } from './comparison';
 import { numberOf, present, type ReviewFile, type Thread } from './format';
+import type { Review } from './store';
 import { inFence } from './suggestions';
 
 const MAX_QUOTED_LINES = 30;
 
 export function nameOf({ sourceBranch, targetBranch }: ReviewFile): string {
   return `${sourceBranch} → ${targetBranch}`;
+}
+
+/** A run's branch says little to a person. */
+export function labelOf({ file, run }: Review): string {
+  return run ? `${run.agent}: ${run.title}` : nameOf(file);
 }
 
 export function describePlace(thread: Thread, place: Place | undefined): string {

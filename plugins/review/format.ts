@@ -34,6 +34,8 @@ export interface Thread {
   tags: string[];
   anchorText?: string;
   anchor?: Anchor;
+  /** The keys of the tasks whose agents wrote its lines. */
+  tasks?: string[];
   comments: Comment[];
 }
 

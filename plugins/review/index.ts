@@ -3,9 +3,12 @@ import { CodeLenses } from '../codelens/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { Asking, TheAsking, type ReviewSettings } from './asking';
+import { RunReviews } from './contract';
+import { openThreads } from './feedback';
 import { threadLenses } from './lenses';
 import { marginSection } from './margin';
 import { Reviews, TheReviews } from './reviews';
+import { addSharedThreads } from './shared-threads';
 
 export default definePlugin<ReviewSettings & Record<string, unknown>>({
   activate(ctx) {
@@ -13,6 +16,11 @@ export default definePlugin<ReviewSettings & Record<string, unknown>>({
     const asking = new Asking(ctx, reviews);
     ctx.provide(TheReviews, reviews);
     ctx.provide(TheAsking, asking);
+    ctx.provide(RunReviews, {
+      openThreads: id => openThreads(reviews, id),
+      onAsk: send => asking.sendFeedbackBy(send),
+    });
+    addSharedThreads(ctx, reviews.store.runFiles);
     handleActions(ctx, reviews, asking);
     ctx.pages.addSection(marginSection(ctx, reviews, asking));
     ctx.own(asking.changed$.subscribe(() => ctx.pages.refresh()));

@@ -12,6 +12,7 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
     const written = bodies.includes('[[')
       ? (await outline(bodies)).links.filter(({ syntax }) => syntax === 'wikilink')
       : [];
+    const tasks = [thread.tasks ?? []].flat().map(key => ({ target: String(key), line: 1, tentative: true }));
     items.push({
       id: `${review}/${thread.id}`,
       title: titleOf(thread),
@@ -22,7 +23,7 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
       tags: thread.tags,
       text: bodies,
       files: file ? [file] : [],
-      links: written.map(({ target }) => ({ target, line: 1 })),
+      links: [...written.map(({ target }) => ({ target, line: 1 })), ...tasks],
       data: { review, thread: thread.id, number: thread.seq, sourceBranch, startLine: thread.startLine },
     });
   }

@@ -13,7 +13,7 @@ export function threadLenses(ctx: PluginContext, reviews: Reviews): LensSource {
   return {
     changed$: events.items$.pipe(filter(({ kind }) => kind === THREAD_KIND)),
     async lenses({ path, text }) {
-      const review = await reviews.store.active();
+      const review = await reviews.store.activeHere();
       if (!review) return [];
       const open = (await threadsOnFile(ctx, reviews, review, path)).filter(
         ({ thread }) => thread.state !== 'resolved',

@@ -82,7 +82,7 @@ export function marginSection(ctx: PluginContext, reviews: Reviews, asking: Aski
     place: 'footer',
     appliesTo: ({ path }) => path.endsWith('.md'),
     async load({ page }) {
-      const review = await reviews.store.active();
+      const review = await reviews.store.activeHere();
       if (!review) return [];
       const cards = (await threadsOnFile(ctx, reviews, review, page.path)).map(found => ({
         ...found,

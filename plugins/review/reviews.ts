@@ -4,6 +4,7 @@ import { WorkbenchError, token, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { Tags } from '../tags/contract';
 import type { LineRange } from './anchors';
+import { tasksThatWrote } from './authorship';
 import { Comparison, type Side } from './comparison';
 import { fileOf, numberOf, type Author, type Comment, type ReviewFile, type Thread } from './format';
 import { Store, type Review } from './store';
@@ -60,8 +61,8 @@ export class Reviews {
     this.git = ctx.use(Git);
   }
 
-  compare({ file }: Review): Promise<Comparison> {
-    return Comparison.of(this.ctx, this.git, file);
+  async compare({ file, run }: Review): Promise<Comparison> {
+    return run ? Comparison.ofRun(this.ctx, this.git, run) : Comparison.of(this.ctx, this.git, file);
   }
 
   /** Makes it the active one. */
@@ -86,7 +87,7 @@ export class Reviews {
   }
 
   async activeOrNew(): Promise<Review> {
-    const active = await this.store.active();
+    const active = await this.store.activeHere();
     if (active) return active;
     const branch = await this.git.currentBranch();
     return this.create(branch, (await this.git.defaultBranch()) ?? branch);
@@ -184,13 +185,13 @@ export class Reviews {
     const place = await comparison.place(thread);
     if (!suggestion || place?.side !== 'head')
       throw new WorkbenchError('no-suggestion', 'This comment suggests no change to the new side of a file.');
-    if (!comparison.isWorking)
+    if (!comparison.folder)
       throw new WorkbenchError(
         'not-checked-out',
         `Check out "${review.file.sourceBranch}" to change its files.`,
       );
     const change = (text = ''): string => applySuggestion(text, thread, suggestion, suggestedFor);
-    await this.ctx.files.edit([{ path: place.path, change }], { undoable: true });
+    await comparison.edit(place.path, change);
     return this.setState(id, name, 'resolved');
   }
 
@@ -245,7 +246,7 @@ export class Reviews {
     const where =
       side === 'base'
         ? 'at the merge base'
-        : comparison.isWorking
+        : comparison.folder
           ? 'in the working tree'
           : `on ${review.file.sourceBranch}`;
     if (!lines)
@@ -259,7 +260,11 @@ export class Reviews {
       throw new WorkbenchError('invalid-input', `"${path}" has lines 1 to ${lines.raw.length} ${where}.`);
     }
     const anchor = { ...lines.anchor({ startLine, endLine }), commit: comparison.tip };
+    const isWrittenHere = side === 'head' && comparison.isWorking && !review.run;
+    const runs = (isWrittenHere && this.store.runFiles.records?.list()) || [];
+    const tasks = await tasksThatWrote(this.ctx, this.git, runs, { path, startLine, endLine });
     return {
+      ...(tasks.length > 0 && { tasks }),
       filePath: path,
       startLine,
       endLine,

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { rmdir } from 'node:fs/promises';
+import { Subject } from 'rxjs';
 import {
   WorkbenchError,
   codeOf,
@@ -10,8 +11,10 @@ import {
   type Problem,
   type SourceHandle,
 } from '../../src/api';
+import type { RunRecord } from '../run-records/contract';
 import { STORE, THREAD_KIND } from './contract';
 import { formatJson, parseReview, recordsIn, type ReviewFile } from './format';
+import { RunFiles } from './run-files';
 
 const REGISTRY = `${STORE}/registry.json`;
 const MAX_NAME_LENGTH = 80;
@@ -22,6 +25,8 @@ export interface Review {
   file: ReviewFile;
   /** Why the file cannot be read at the moment. `file` is then the last good one. */
   error?: unknown;
+  /** Set for the review of a run. */
+  run?: RunRecord;
 }
 
 /** The registry has version 1's meaning, in which the source is the base. `folder` is our addition. */
@@ -74,10 +79,14 @@ const THREAD_STATUSES = [
 
 /** The reviews on disk, and the registry that says which is active. */
 export class Store {
+  readonly runFiles: RunFiles;
+  /** Another review became the active one. The choice of a run's is in no file that is watched. */
+  readonly activated$ = new Subject<void>();
   private readonly source: SourceHandle;
   private readonly known = new Map<string, { text: string; review: Review }>();
 
   constructor(private readonly ctx: PluginContext) {
+    this.runFiles = new RunFiles(ctx);
     this.source = ctx.catalog.addSource({
       kind: THREAD_KIND,
       folder: STORE,
@@ -87,7 +96,7 @@ export class Store {
   }
 
   async ids(): Promise<string[]> {
-    return (await this.source.paths()).map(idOf);
+    return [...(await this.source.paths()).map(idOf), ...this.runFiles.openRuns().map(({ id }) => id)];
   }
 
   /** A review that has never been readable is left out. The catalog reports it. */
@@ -98,15 +107,21 @@ export class Store {
 
   /** The same object until its file changes. */
   async get(id: string): Promise<Review> {
+    if (this.runFiles.runOf(id)) return this.read(id);
     const ids = await this.ids();
     if (ids.includes(id)) return this.read(id);
     const hint = didYouMean(id, ids) || (ids.length > 0 ? ` The reviews are: ${ids.join(', ')}.` : '');
     throw new WorkbenchError('not-found', `There is no review "${id}".${hint}`);
   }
 
-  /** The one that the registry names, or else the only one. */
   async active(): Promise<Review | undefined> {
-    const reviews = await this.all();
+    const id = await this.runFiles.activeId();
+    return id ? this.read(id) : this.activeHere();
+  }
+
+  /** Of this checkout's own reviews, the one that the registry names, or else the only one. */
+  async activeHere(): Promise<Review | undefined> {
+    const reviews = (await this.all()).filter(({ run }) => !run);
     if (reviews.length === 0) return undefined;
     const { registry } = await this.readRegistry();
     const named =
@@ -127,7 +142,8 @@ export class Store {
 
   /** `change` edits the file in place. It runs again if another program writes meanwhile. */
   async update<T>(id: string, change: (file: ReviewFile) => T | Promise<T>): Promise<T> {
-    await this.get(id);
+    const { run } = await this.get(id);
+    if (run) return this.runFiles.update(run, change);
     const path = pathOf(id);
     let result!: T;
     await this.ctx.files.update(path, async text => {
@@ -163,6 +179,12 @@ export class Store {
   }
 
   async activate(review: Review): Promise<void> {
+    if (!review.run) await this.register(review);
+    await this.runFiles.activate(review.run?.id);
+    this.activated$.next();
+  }
+
+  private async register(review: Review): Promise<void> {
     await this.changeRegistry(registry => {
       const { sourceBranch, targetBranch, sourceCommit, targetCommit } = review.file;
       const known = entryOf(registry, review);
@@ -181,6 +203,11 @@ export class Store {
   }
 
   async remove(review: Review): Promise<void> {
+    if (review.run)
+      throw new WorkbenchError(
+        'wrong-status',
+        `This review belongs to ${review.id}. Merge or discard that run.`,
+      );
     await this.changeRegistry(registry => {
       const entry = entryOf(registry, review);
       registry.reviews = registry.reviews.filter(other => other !== entry);
@@ -202,10 +229,11 @@ export class Store {
 
   private async read(id: string): Promise<Review> {
     const last = this.known.get(id);
+    const run = this.runFiles.runOf(id);
     try {
-      const text = await this.ctx.files.read(pathOf(id));
-      if (last?.text === text) return last.review;
-      const review = { id, file: parseReview(text, pathOf(id)) };
+      const text = await (run ? this.runFiles.read(run) : this.ctx.files.read(pathOf(id)));
+      if (last?.text === text) return run ? { ...last.review, run } : last.review;
+      const review = { id, run, file: parseReview(text, run ? this.runFiles.fileOf(run) : pathOf(id)) };
       this.known.set(id, { text, review });
       return review;
     } catch (error) {

@@ -113,8 +113,6 @@ export interface RunRecord extends Run {
   carried?: string[];
   /** The approved set-up command, until it has succeeded in this worktree. */
   setup?: string;
-  /** Commands that the agent may run without asking. */
-  allowed?: string[];
   conversation?: string;
   /** How many turns have begun, and whether one has completed. */
   turns?: number;
@@ -181,8 +179,13 @@ export interface RunRecords {
   update(id: string, change: Change): Promise<RunRecord>;
   remove(id: string): void;
   isHeld(run: RunRecord): boolean;
-  /** The runs that hold a task, by the task's key. */
-  holders(): Map<string, RunRecord[]>;
+  /**
+   * Who holds which task at this moment. An open run holds its task, but not against itself, the other runs of its
+   * race, or the agent in its worktree.
+   */
+  holderFinder(asker?: { id?: string; race?: string }): HolderFinder;
+  /** For a source of tasks that has claims of its own. Pass the result to `ctx.own`. */
+  addClaims(current: () => HolderFinder): Disposable;
   /** Across all worktrees. `claims` is held while anything checks and takes a claim. */
   withLock<T>(name: 'claims' | 'merge' | 'worktrees', work: () => Promise<T>): Promise<T>;
   /** Never throws. Only the last few MiB of a log are kept. */
@@ -197,6 +200,9 @@ export interface RunRecords {
   /** A record changed, or a process died. On the command line, only this process's own changes are seen. */
   changed$: Observable<unknown>;
 }
+
+/** Takes a task's key, and gives a phrase such as "taken by run-k3x9ab". */
+export type HolderFinder = (key: string) => string | undefined;
 
 export interface LogCursor {
   file: number;
@@ -228,13 +234,22 @@ export function needsPerson(run: Run): boolean {
   return isOpen(run) && run.status !== 'running';
 }
 
-/** For a row or a card, such as "robo: ready to review". */
+export function phraseOf(status: RunStatus): string {
+  return status === 'waiting' ? 'needs an answer' : status === 'ready' ? 'ready to review' : status;
+}
+
+/** Such as "robo: ready to review". */
 export function describeRun({ agent, status }: Run): string {
-  const phrases: Partial<Record<RunStatus, string>> = {
-    waiting: 'needs an answer',
-    ready: 'ready to review',
-  };
-  return `${agent}: ${phrases[status] ?? status}`;
+  return `${agent}: ${phraseOf(status)}`;
+}
+
+/** For rows and cards: a phrase about the open runs of each item that has any, by the item's key. */
+export function describeOpenRuns(runs: readonly Run[] = []): Map<string, string> {
+  const phrases = new Map<string, string>();
+  for (const run of runs.filter(isOpen))
+    if (run.subject)
+      phrases.set(run.subject, [phrases.get(run.subject) ?? [], describeRun(run)].flat().join(', '));
+  return phrases;
 }
 
 const PUBLIC_FIELDS = [

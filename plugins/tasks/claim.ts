@@ -1,4 +1,5 @@
-import { WorkbenchError, codeOf, type Files } from '../../src/api';
+import { WorkbenchError, codeOf, type PluginContext } from '../../src/api';
+import { RunRecords, type HolderFinder } from '../run-records/contract';
 import { isClosed, type ClaimRequest, type Task } from './contract';
 import { filterTasks } from './model/filter';
 import { isWaiting, type TaskGraph } from './model/graph';
@@ -9,10 +10,25 @@ import { CONFIG_PATH, type TaskConfig } from './store/config';
 import { hasUnsavedEdits, type TaskStore } from './store/store';
 
 export interface ClaimParts {
-  root: string;
-  files: Files;
+  ctx: PluginContext<unknown>;
   store: TaskStore;
   config: TaskConfig;
+}
+
+/** The claims of other worktrees at this moment. */
+export function worktreeClaims({ project }: PluginContext<unknown>): HolderFinder {
+  const ledger = ClaimLedger.open(project);
+  const ids = new Map(ledger?.ids().map(id => [`task:${id}`, id]));
+  return key => {
+    const id = ids.get(key);
+    const worktree = id && ledger?.holderOf(id);
+    return worktree && `claimed in the worktree ${worktree}`;
+  };
+}
+
+/** Runs and other worktrees alike. */
+export function holderFinder(ctx: PluginContext<unknown>): HolderFinder {
+  return ctx.useOptional(RunRecords)?.holderFinder() ?? worktreeClaims(ctx);
 }
 
 /** Why a task cannot be started now, if it cannot. */
@@ -35,7 +51,7 @@ function queueOf(graph: TaskGraph, config: TaskConfig, { types, tags }: ClaimReq
 
 /** Claims the task at `path`, or else the next ready one. */
 export async function claimTask(
-  { root, files, store, config }: ClaimParts,
+  { ctx, store, config }: ClaimParts,
   request: ClaimRequest,
   path: string | undefined,
 ): Promise<Task> {
@@ -46,17 +62,20 @@ export async function claimTask(
   for (const type of request.types ?? []) checkValue('type', type, config.type);
   // Indexed before the lock, so that claimers do not wait for each other's reading. Each try reads its task afresh.
   const graph = await store.graph();
-  const ledger = ClaimLedger.open(root);
+  const { files } = ctx;
+  const ledger = ClaimLedger.open(ctx.project);
+  ledger?.prepare();
+  let holderOf: HolderFinder;
 
   const take = (file: string, expectedStatus?: string): Promise<Task> =>
     store.edit(file, async task => {
       // The claim would land in the buffer, where no other process sees it.
       if (await hasUnsavedEdits(files, file))
         throw new WorkbenchError('unsaved', 'Save the task before you claim it.', { path: file });
-      const holder = ledger?.holderOf(task);
+      const holder = holderOf(`task:${task.id}`);
       const obstacle =
         obstacleTo(task, graph) ??
-        (holder && `it is claimed in the worktree ${holder}`) ??
+        (holder && `it is ${holder}`) ??
         (task.status === (expectedStatus ?? task.status) ? undefined : `its status is ${task.status}`);
       if (obstacle && !(request.force && path))
         throw new WorkbenchError('not-ready', `${task.id} cannot be claimed: ${obstacle}.`);
@@ -75,5 +94,13 @@ export async function claimTask(
     throw new WorkbenchError('nothing-ready', 'No task is ready to be claimed.');
   };
 
-  return files.withLock('task claims', () => (path ? take(path) : takeNext()), { folder: ledger?.folder });
+  const claim = (): Promise<Task> => {
+    holderOf = holderFinder(ctx);
+    return path ? take(path) : takeNext();
+  };
+  // A run claims its task under the inner lock.
+  const records = ledger && ctx.useOptional(RunRecords);
+  return files.withLock('task claims', () => records?.withLock('claims', claim) ?? claim(), {
+    folder: ledger?.folder,
+  });
 }

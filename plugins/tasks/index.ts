@@ -1,9 +1,11 @@
 import { definePlugin } from '../../src/api';
 import { Chat } from '../chat/contract';
 import { Guidance } from '../guidance/contract';
+import { RunRecords } from '../run-records/contract';
 import { Validation } from '../validation/contract';
 import { handleCommands, outcomeOf } from './actions/cli';
 import { handleTools, toolTask } from './actions/mcp';
+import { worktreeClaims } from './claim';
 import { DescribeCreated, Tasks } from './contract';
 import { detailsSection } from './details';
 import { GUIDE } from './guide';
@@ -38,6 +40,8 @@ export default definePlugin<TaskSettings>({
     ctx.catalog.addResolver({ order: 400, resolve: target => folder.pathOfShortId(target) });
     ctx.pages.addSection(detailsSection(ctx, service));
 
+    const records = ctx.useOptional(RunRecords);
+    if (records) ctx.own(records.addClaims(() => worktreeClaims(ctx)));
     const validation = ctx.useOptional(Validation);
     if (validation) ctx.own(validation.addRule(taskRule(ctx, folder)));
     const guidance = ctx.useOptional(Guidance);

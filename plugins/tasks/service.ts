@@ -1,6 +1,6 @@
 import { WorkbenchError, token, type PluginContext } from '../../src/api';
 import { SearchIndex } from '../search-index/contract';
-import { claimTask } from './claim';
+import { claimTask, holderFinder } from './claim';
 import {
   isClosed,
   type ClaimRequest,
@@ -17,6 +17,7 @@ import { keysToPlace } from './model/order';
 import { sortTasks } from './model/sorting';
 import { checkValue } from './model/vocabulary';
 import type { TaskSettings } from './settings';
+import { ClaimLedger } from './store/claim-ledger';
 import { CONFIG_PATH } from './store/config';
 import { archivePathOf } from './store/file-store';
 import { TaskSearch } from './model/search';
@@ -108,15 +109,21 @@ export class TaskService implements TaskTracker {
   }
 
   async claim(request: ClaimRequest = {}): Promise<Task> {
-    const { files, project, log } = this.ctx;
-    const parts = { root: project.root, files, store: this.store, config: await this.folder.config() };
+    const { ctx } = this;
+    const parts = { ctx, store: this.store, config: await this.folder.config() };
     const task = await claimTask(
       parts,
       request,
       request.id === undefined ? undefined : await this.pathOf(request.id),
     );
-    log.info(`Claimed ${task.id}`);
+    ctx.log.info(`Claimed ${task.id}`);
     return task;
+  }
+
+  /** Those that no run and no other worktree holds. */
+  unclaimed(tasks: readonly Task[]): Task[] {
+    const holderOf = holderFinder(this.ctx);
+    return tasks.filter(({ id }) => !holderOf(`task:${id}`));
   }
 
   /** `from` is the status that the caller believes the task to have. */
@@ -209,7 +216,9 @@ export class TaskService implements TaskTracker {
   }
 
   private async edit(id: string, changes: TaskChanges, graph?: TaskGraph): Promise<Task> {
-    return this.store.edit(await this.pathOf(id), task => {
+    let before = '';
+    const edited = await this.store.edit(await this.pathOf(id), task => {
+      before = task.status;
       if (changes.ifMatch && changes.ifMatch !== task.etag) {
         const reason = `etag mismatch: provided ${changes.ifMatch}, current is ${task.etag}. Read ${task.id} again.`;
         throw new WorkbenchError('conflict', reason);
@@ -218,6 +227,8 @@ export class TaskService implements TaskTracker {
       if (graph) checkLinks(task, fields, graph);
       return fields;
     });
+    if (edited.status !== before) ClaimLedger.open(this.ctx.project)?.releaseIfSetBack(edited, before);
+    return edited;
   }
 
   /** A blocking link may be written in either task, so removing one looks in both. */

@@ -1,9 +1,10 @@
 // The addresses of a review's files in the editor: working files, files at a commit, and the review's own page.
+import { isAbsolute, join, relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Editor, type PluginContext } from '../../../src/api';
 import type { ChangedFile, GitService } from '../../git/contract';
 import type { Comparison, Side } from '../comparison';
-import { nameOf } from '../describe';
+import { labelOf } from '../describe';
 import type { Review } from '../store';
 
 const AT_COMMIT = 'vector-workbench-commit';
@@ -13,6 +14,11 @@ const OVERVIEW = 'vector-workbench-review';
 export interface Shown {
   path?: string;
   side: Side;
+}
+
+function pathBelow(folder: string | undefined, file: string): string | undefined {
+  const path = folder && relative(folder, file).split(sep).join('/');
+  return path && !path.startsWith('../') && !isAbsolute(path) ? path : undefined;
 }
 
 export class Documents {
@@ -45,10 +51,11 @@ export class Documents {
     if (path === undefined)
       return vscode.Uri.from({
         scheme: OVERVIEW,
-        path: `/Review of ${nameOf(review.file).replaceAll('/', '∕')}`,
+        path: `/Review of ${labelOf(review).replaceAll('/', '∕')}`,
         query: review.id,
       });
     if (side === 'head' && comparison.isWorking) return vscode.Uri.file(this.ctx.use(Editor).fsPathOf(path));
+    if (side === 'head' && comparison.folder) return vscode.Uri.file(join(comparison.folder, path));
     return vscode.Uri.from({
       scheme: AT_COMMIT,
       path: `/${path}`,
@@ -60,7 +67,9 @@ export class Documents {
   identify(uri: vscode.Uri, review: Review, comparison: Comparison): Shown | undefined {
     if (uri.scheme === OVERVIEW) return uri.query === review.id ? { side: 'head' } : undefined;
     if (uri.scheme === 'file') {
-      const path = comparison.isWorking ? this.ctx.files.relative(uri.fsPath) : undefined;
+      const path = comparison.isWorking
+        ? this.ctx.files.relative(uri.fsPath)
+        : pathBelow(comparison.folder, uri.fsPath);
       return path === undefined ? undefined : { path, side: 'head' };
     }
     const shown: Shown = { path: uri.path.slice(1), side: uri.query.startsWith('base') ? 'base' : 'head' };
@@ -86,7 +95,7 @@ export class Documents {
       'vscode.diff',
       left,
       right,
-      `${path.split('/').at(-1)} (${nameOf(review.file)})`,
+      `${path.split('/').at(-1)} (${labelOf(review)})`,
       { selection },
     );
   }

@@ -2,7 +2,7 @@ import { distinctUntilChanged, map } from 'rxjs';
 import * as vscode from 'vscode';
 import { definePlugin, type PluginContext } from '../../../src/api';
 import { TheAsking } from '../asking';
-import { nameOf } from '../describe';
+import { labelOf } from '../describe';
 import { TheReviews } from '../reviews';
 import { Documents } from './documents';
 import { NativeThreads } from './native-threads';
@@ -23,7 +23,7 @@ function showStatus(ctx: PluginContext, { snapshot$ }: Session): void {
   ctx.own(
     snapshot$.subscribe(({ all, active }) => {
       const open = active?.review.file.threads.filter(({ state }) => state !== 'resolved').length;
-      item.text = `$(git-pull-request) ${active ? `${nameOf(active.review.file).replaceAll('$(', '\\$(')} · ${open} open` : 'Choose a review'}`;
+      item.text = `$(git-pull-request) ${active ? `${labelOf(active.review).replaceAll('$(', '\\$(')} · ${open} open` : 'Choose a review'}`;
       item[all.length > 0 ? 'show' : 'hide']();
     }),
   );

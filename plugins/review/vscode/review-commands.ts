@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Editor, WorkbenchError, lineEndingOf, type PluginContext } from '../../../src/api';
 import { TheAsking } from '../asking';
 import { STORE } from '../contract';
-import { nameOf } from '../describe';
+import { labelOf } from '../describe';
 import { TheReviews } from '../reviews';
 import { ASK_SETTING, type Parts } from './thread-commands';
 
@@ -41,10 +41,10 @@ export function registerReviewCommands(ctx: PluginContext, { session }: Parts): 
   }
 
   async function pick(title: string): Promise<string | undefined> {
-    const choices = (await store.all()).map(({ id, file }) => ({
-      label: nameOf(file),
-      description: `${file.threads.length} ${file.threads.length === 1 ? 'thread' : 'threads'}`,
-      value: id,
+    const choices = (await store.all()).map(review => ({
+      label: labelOf(review),
+      description: `${review.file.threads.length} ${review.file.threads.length === 1 ? 'thread' : 'threads'}`,
+      value: review.id,
     }));
     if (choices.length === 0)
       throw new WorkbenchError('not-found', 'There is no review yet. Run "Vector: Create Review…".');

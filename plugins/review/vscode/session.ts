@@ -1,4 +1,4 @@
-import { BehaviorSubject, Subject, auditTime, filter, merge, startWith, switchMap, tap } from 'rxjs';
+import { BehaviorSubject, NEVER, Subject, auditTime, filter, merge, startWith, switchMap, tap } from 'rxjs';
 import { messageOf, touches, type PluginContext } from '../../../src/api';
 import type { Comparison } from '../comparison';
 import { STORE } from '../contract';
@@ -28,7 +28,11 @@ export class Session {
     private readonly reviews: Reviews,
   ) {
     const { files$ } = ctx.events;
-    const store$ = files$.pipe(filter(change => touches(change, STORE) || touches(change, OLD_STORE)));
+    const store$ = merge(
+      files$.pipe(filter(change => touches(change, STORE) || touches(change, OLD_STORE))),
+      reviews.store.runFiles.records?.changed$ ?? NEVER,
+      reviews.store.activated$,
+    );
     const workingFiles$ = files$.pipe(
       filter(({ paths }) => paths === 'all' || paths.some(path => !path.startsWith(STORE))),
     );
@@ -53,7 +57,14 @@ export class Session {
     const [all, review] = [await this.reviews.store.all(), await this.reviews.store.active()];
     const exists = all.length > 0 || (await this.ctx.files.kind(OLD_STORE)) === 'folder';
     if (!review) return { all, exists };
-    const key = JSON.stringify([review.file.sourceBranch, review.file.targetBranch]);
+    const { file, run } = review;
+    const key = JSON.stringify([
+      file.sourceBranch,
+      file.targetBranch,
+      run?.updatedAt,
+      run?.start,
+      run?.worktree,
+    ]);
     if (this.compared?.key !== key) this.compared = { key, comparison: this.reviews.compare(review) };
     return { all, exists, active: { review, comparison: await this.compared.comparison } };
   }

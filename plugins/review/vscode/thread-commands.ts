@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
+import { isOpen } from '../../run-records/contract';
 import { TheAsking } from '../asking';
-import { THREAD_KIND, ThreadKeys, type ThreadData } from '../contract';
+import { OpenReview, THREAD_KIND, ThreadKeys, isFolded, type ThreadData } from '../contract';
 import { threadAsMarkdown } from '../describe';
 import { numberOf } from '../format';
 import { TheReviews, threadIn } from '../reviews';
@@ -35,7 +36,10 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
   const asksByItself = (): boolean => vscode.workspace.getConfiguration().get(ASK_SETTING, false);
 
   async function activate(id: string): Promise<NonNullable<Snapshot['active']>> {
-    if ((await reviews.store.active())?.id !== id) await reviews.store.activate(await reviews.store.get(id));
+    const review = await reviews.store.get(id);
+    // A run that is over can be looked at, but takes no more comments.
+    if (review.run && !isOpen(review.run)) return { review, comparison: await reviews.compare(review) };
+    if ((await reviews.store.active())?.id !== id) await reviews.store.activate(review);
     const { active } = await session.read();
     if (!active) throw new WorkbenchError('not-found', `The review "${id}" has gone.`);
     return active;
@@ -115,8 +119,29 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
     );
   }
 
-  ctx.catalog.addOpener<ThreadData>(THREAD_KIND, ({ data }) => reveal(data));
+  ctx.catalog.addOpener<ThreadData>(THREAD_KIND, ({ data, path, title, text = '' }) =>
+    path || reviews.store.runFiles.runOf(data.review)
+      ? reveal(data)
+      : ctx.ui.showText(
+          `${title}.md`,
+          `This thread is in the review ${data.review}, which another worktree holds.\n\n${text}`,
+        ),
+  );
   ctx.own(asking.commented$.subscribe(ref => asksByItself() && ask(ref)));
+  ctx.provide(OpenReview, async (id, path) => {
+    const { review, comparison } = await activate(id);
+    const changes = await comparison.changes();
+    const paths = await ctx.catalog.paths();
+    const change =
+      changes.find(other => (path === undefined ? !isFolded(paths, other.path) : other.path === path)) ??
+      changes[0];
+    if (path === undefined && review.run && isOpen(review.run)) {
+      await vscode.commands.executeCommand('setContext', 'vectorWorkbench.review.exists', true);
+      await vscode.commands.executeCommand('vectorWorkbench.reviews.focus');
+    }
+    if (change) await documents.openDiff(review, comparison, change);
+    else ctx.ui.notify('info', 'There are no changes to review.');
+  });
   command('reveal', reveal);
   command('openFile', async ({ review: id, path }: { review: string; path: string }) => {
     const { review, comparison } = await activate(id);

@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { auditTime, merge, switchMap } from 'rxjs';
 import * as vscode from 'vscode';
-import { Editor, messageOf, spoken, type PluginContext } from '../../../src/api';
+import { Editor, messageOf, spoken, type PathFacts, type PluginContext } from '../../../src/api';
 import type { ChangedFile } from '../../git/contract';
 import type { Asking } from '../asking';
 import type { Comparison } from '../comparison';
-import { describePlace, nameOf } from '../describe';
+import { isFolded } from '../contract';
+import { describePlace, labelOf } from '../describe';
 import { numberOf, present, titleOf, type Thread } from '../format';
 import type { Reviews } from '../reviews';
 import type { Review } from '../store';
@@ -19,12 +20,13 @@ const REFRESH_MS = 20;
 /** Placing a thread reads its file, so a longer list waits until it is unfolded. */
 const MAX_UNFOLDED_THREADS = 200;
 
-/** `review`, `thread`, `path` and `branch` are what its commands read. */
+/** `review`, `thread`, `path`, `branch` and `run` are what its commands read. */
 export interface Row extends vscode.TreeItem {
   review: string;
   thread?: string;
   path?: string;
   branch?: string;
+  run?: string;
   children?(): Row[] | Promise<Row[]>;
 }
 
@@ -113,7 +115,12 @@ async function threadRow(
   };
 }
 
-async function partsOf(review: Review, comparison: Comparison, asking: Asking): Promise<Row[]> {
+async function partsOf(
+  review: Review,
+  comparison: Comparison,
+  asking: Asking,
+  paths: PathFacts,
+): Promise<Row[]> {
   const { threads } = review.file;
   const group = (name: string, description: string, children: Row['children']): Row => {
     return {
@@ -134,12 +141,16 @@ async function partsOf(review: Review, comparison: Comparison, asking: Asking): 
   }
   const files = await comparison.changes().then(
     async changes => {
+      const isRecord = ({ path }: ChangedFile): boolean =>
+        review.run ? isFolded(paths, path) : describeEvidence(path) !== undefined;
       const work = await fileGroup(
         'Changed files',
-        changes.filter(({ path }) => !describeEvidence(path)),
+        changes.filter(change => !isRecord(change)),
       );
-      const records = changes.filter(({ path }) => describeEvidence(path));
+      const records = changes.filter(isRecord);
       if (records.length === 0) return [work];
+      if (review.run)
+        return [work, { ...(await fileGroup('Records', records)), collapsibleState: Collapsed }];
       const tooltip = 'Changed records of checks, gates and confirmations, in .vector/evidence';
       return [work, { ...(await fileGroup('Evidence', records)), tooltip, collapsibleState: Collapsed }];
     },
@@ -170,13 +181,19 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
       id: `${review.id} ${isActive}`,
       review: review.id,
       branch: review.file.sourceBranch,
-      label: nameOf(review.file),
+      label: labelOf(review),
       description: asked ? (asked.failure ?? `waiting for ${asked.agent}`) : isActive ? 'active' : undefined,
       iconPath: icon('git-pull-request', isActive ? 'textLink.foreground' : undefined),
-      contextValue: `review vector-branch ${isActive ? 'active' : 'inactive'}`,
+      run: review.run?.id,
+      contextValue: `${review.run ? 'of-a-run' : 'review vector-branch'} ${isActive ? 'active' : 'inactive'}`,
       collapsibleState: isActive ? Expanded : Collapsed,
       children: async () =>
-        partsOf(review, isActive ? active.comparison : await reviews.compare(review), asking),
+        partsOf(
+          review,
+          isActive ? active.comparison : await reviews.compare(review),
+          asking,
+          await ctx.catalog.paths(),
+        ),
     };
   }
 

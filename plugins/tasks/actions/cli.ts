@@ -209,13 +209,16 @@ function handleWrites(ctx: PluginContext<TaskSettings>, service: TaskService): v
 
   ctx.actions.handle<{ id?: string; agent?: string; profile?: string }, Outcome>('task.start', {
     async run({ id, ...choice }, { signal, stdoutIsReserved }) {
-      const { task, launch } = await startWithAgent(
+      const { task, launch, ...started } = await startWithAgent(
         ctx,
         service,
         { id },
         { ...choice, signal, stdoutIsReserved },
       );
-      return { ...done('The agent has left', task), exitCode: (await launch.ended) ?? null };
+      const outcome = task
+        ? done('The agent has left', task)
+        : { success: true as const, message: `The agent has left ${started.id}: ${started.title}` };
+      return { ...outcome, exitCode: (await launch.ended) ?? null };
     },
     format: ({ message }) => message,
     exitCode: ({ exitCode }) => (exitCode === 0 ? 0 : 1),

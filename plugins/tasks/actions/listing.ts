@@ -22,7 +22,8 @@ export async function listTasks(service: TaskService, filter: TaskFilter): Promi
   const { parent } = filter;
   if (parent && !graph.get(parent) && !graph.tasks.some(task => task.parent === parent))
     throw noSuchTask(parent);
-  return filterTasks(graph, filter);
+  const tasks = filterTasks(graph, filter);
+  return filter.ready ? service.unclaimed(tasks) : tasks;
 }
 
 /** One line for each file that is left out of a list, and each id that appears twice in it. */

@@ -1,0 +1,46 @@
+import { basename, join, relative } from 'node:path';
+import { definePlugin, type ItemDraft, type Project } from '../../src/api';
+import { AgentLauncher } from '../agent-launcher/contract';
+import { handleActions } from './actions';
+import { RUN_KIND, RunRecords, isActive, isOpen, publicRun, type Run } from './contract';
+import { recordLaunches } from './launches';
+import { RunStore } from './store';
+
+/** Under git's common folder, where every worktree finds it. One repository may hold several projects. */
+function recordsFolder(project: Project): string {
+  const repository = project.repository();
+  if (!repository) return join(project.dataFolder, 'runs', basename(project.cacheFolder));
+  const name = encodeURIComponent(relative(repository.top, project.root));
+  return join(repository.commonFolder, 'vector-workbench', `runs-${name}`);
+}
+
+function itemOf(run: Run): ItemDraft<Run> {
+  const { id, title, status, item, subject } = run;
+  const isFinished = status === 'merged' || status === 'done';
+  return {
+    id,
+    title,
+    status,
+    name: id,
+    role: 'record',
+    phase: isActive(run) || isOpen(run) ? 'active' : isFinished ? 'done' : 'dropped',
+    text: title,
+    links: item && subject ? [{ target: subject, line: 1, tentative: true }] : [],
+    data: publicRun(run),
+  };
+}
+
+export default definePlugin({
+  activate(ctx) {
+    const records = new RunStore(ctx, () => recordsFolder(ctx.project));
+    ctx.provide(RunRecords, records);
+    ctx.catalog.addSource({
+      kind: RUN_KIND,
+      list: async () => records.list().map(itemOf),
+      changed$: records.changed$,
+    });
+    handleActions(ctx, records);
+    const launcher = ctx.useOptional(AgentLauncher);
+    if (launcher) recordLaunches(ctx, records, launcher);
+  },
+});

@@ -1,0 +1,56 @@
+import { WorkbenchError } from '../../src/api';
+import { isDecided, isOpen, type RunRecord } from '../run-records/contract';
+import { portFor, requireUnclaimed } from './claims';
+import { approvedSetup } from './launch';
+import type { Parts } from './parts';
+import { holding } from './recovery';
+import { stop } from './steering';
+import { ensureWorktree, freeWorktree } from './worktree-steps';
+
+/** The open runs that were started together with this one. */
+export function rivalsOf({ records }: Parts, { id, race }: RunRecord): RunRecord[] {
+  return race
+    ? records
+        .list()
+        .filter(run => run.race === race && run.id !== id && !isDecided(run) && (isOpen(run) || run.worktree))
+    : [];
+}
+
+export async function discard(parts: Parts, id: string): Promise<void> {
+  await stop(parts, id);
+  await holding(parts, id, async lease => {
+    const { run } = lease;
+    if (run.status === 'discarded') return;
+    if (run.status === 'merged')
+      throw new WorkbenchError(
+        'wrong-status',
+        `${run.id} is merged already. "git revert ${run.commit?.slice(0, 7)}" takes it back.`,
+      );
+    const change = { status: 'discarded', discardedFrom: run.status, reason: undefined } as const;
+    if (run.base) return freeWorktree(parts, lease, change);
+    await lease.update(change);
+    parts.ctx.ui.notify('info', `${run.id} worked in place, so its changes stay in your files.`);
+  });
+}
+
+export function restore(parts: Parts, id: string): Promise<void> {
+  return holding(parts, id, async lease => {
+    const { run } = lease;
+    if (run.status !== 'discarded')
+      throw new WorkbenchError('wrong-status', `${run.id} is ${run.status}, not discarded.`);
+    if (!run.discardedFrom)
+      throw new WorkbenchError('wrong-status', `${run.id} never started, so there is nothing to restore.`);
+    if (run.isTask) await parts.ctx.catalog.find(run.subject ?? '');
+    requireUnclaimed(parts, run);
+    if (run.base) await ensureWorktree(parts, lease, { setup: () => approvedSetup(parts) });
+    await parts.records.withLock('claims', async () => {
+      requireUnclaimed(parts, run);
+      await lease.update({
+        status: run.discardedFrom,
+        discardedFrom: undefined,
+        reason: undefined,
+        port: portFor(parts, run),
+      });
+    });
+  });
+}

@@ -1,0 +1,142 @@
+// Runs the checks on a run's merged result and completes its task there. It goes through our own command line in the
+// worktree, so every guard of the project applies as it does for a person.
+import { WorkbenchError, isRecord, type Item } from '../../../src/api';
+import { CHECKS_PATH, type CheckState } from '../../gates/contract';
+import type { Lease, RunRecord } from '../../run-records/contract';
+import type { MergeOptions } from '../contract';
+import { reversed, writeFiles } from '../git/working-files';
+import { topOf } from '../git/worktree';
+import { ownCommand } from '../launch';
+import { variablesOf, type Parts } from '../parts';
+
+/** A run is judged by these files as the base has them, whatever it did to them. */
+const RULES = [CHECKS_PATH, '.vector/workbench.yaml'];
+
+type Standings = { needs: { check?: CheckState }[] }[];
+
+/** A refusal with more to tell the agent than fits a message. */
+export class CheckFailure extends WorkbenchError {
+  constructor(
+    reason: string,
+    readonly output: string,
+  ) {
+    super('check-failed', reason);
+  }
+}
+
+export async function putRulesBack(parts: Parts, run: RunRecord, paths: readonly string[]): Promise<void> {
+  const { git } = parts;
+  const changes = await git.changes(run.start ?? '', `refs/heads/${run.branch}`);
+  await writeFiles(
+    git,
+    topOf(parts, run.folder),
+    changes.filter(({ path }) => paths.includes(path)),
+  );
+}
+
+class Judge {
+  constructor(
+    private readonly parts: Parts,
+    private readonly run: RunRecord,
+    private readonly options: MergeOptions,
+  ) {}
+
+  /** Returns the files that hold the checks' results. */
+  async judge(): Promise<string[]> {
+    const task = this.run.isTask ? this.run.subject : undefined;
+    const checks =
+      (task && (await this.checksOfGate(task))) || (await this.query<CheckState[]>('check', 'list')) || [];
+    const results: string[] = [];
+    for (const check of new Map(checks.map(check => [check.name, check])).values())
+      results.push(await this.runCheck(check));
+    if (task) await this.query('item', 'status', task, 'done');
+    return results;
+  }
+
+  /** Undefined if no gate covers the task. */
+  private async checksOfGate(task: string): Promise<CheckState[] | undefined> {
+    const { phase } = await this.command<Item>('item', 'show', task);
+    const show = async (): Promise<Standings> => (await this.query<Standings>('gate', 'show', task)) ?? [];
+    let standings = await show();
+    if (standings.length === 0) return undefined;
+    if (phase === 'done') {
+      // What the agent completed passed on other code, if it passed at all.
+      await this.query('item', 'status', task, 'open');
+      standings = await show();
+    }
+    return standings.flatMap(({ needs }) => needs.flatMap(({ check }) => check ?? []));
+  }
+
+  private async runCheck({ name, command }: CheckState): Promise<string> {
+    const { ctx, records } = this.parts;
+    await ctx.approvals.allowRun(`the check "${name}"`, command);
+    this.options.progress?.(`Running the check "${name}"`);
+    const forTask = this.run.isTask ? ['--for', this.run.subject ?? ''] : [];
+    type Result = {
+      status: string;
+      exitCode: number | null;
+      path: string;
+      output: string;
+      changed?: string[];
+    };
+    const {
+      status,
+      exitCode,
+      path,
+      output,
+      changed = [],
+    } = await this.command<Result>('check', 'run', name, ...forTask);
+    const phrases: Record<string, string> = {
+      passed: 'passed',
+      'timed-out': 'timed out',
+      changed: `changed ${changed.join(', ')}, which git should ignore,`,
+    };
+    const verdict = `The check "${name}" ${phrases[status] ?? `failed with exit code ${exitCode}`} on the merged result.`;
+    records.log(this.run.id, [{ type: 'note', text: verdict }]);
+    if (status === 'passed') return path;
+    records.log(this.run.id, [{ type: 'output', stream: 'stdout', text: output }]);
+    throw new CheckFailure(verdict, `Its command is \`${command}\`. The end of its output:\n\n${output}`);
+  }
+
+  /** Undefined where the project has no gates, or the item no status that we can write. */
+  private query<Result>(...args: string[]): Promise<Result | undefined> {
+    return this.command<Result>(...args).catch((error: unknown) => {
+      if (error instanceof WorkbenchError && ['plugin-off', 'no-status'].includes(error.code))
+        return undefined;
+      throw error;
+    });
+  }
+
+  private async command<Result>(...args: string[]): Promise<Result> {
+    const command = ownCommand(this.parts, this.run.folder, ['--json', ...args]);
+    const { outcome, stdout, stderr } = await this.parts.ctx.programs.run({
+      ...command,
+      env: { ...command.env, ...variablesOf(this.run) },
+      signal: this.options.signal,
+      maxOutputBytes: 32 * 2 ** 20,
+    });
+    if (outcome === 'cancelled') throw new WorkbenchError('cancelled', 'Cancelled.');
+    if (stdout === '')
+      throw new WorkbenchError('io', `"vwb ${args.join(' ')}" failed in the worktree: ${stderr.trim()}`);
+    const result: unknown = JSON.parse(stdout);
+    if (!isRecord(result) || !isRecord(result.error)) return result as Result;
+    // A further line would be a command, meant for that folder.
+    throw new WorkbenchError(String(result.error.code), String(result.error.message).split('\n')[0] ?? '');
+  }
+}
+
+/** The run's work must be committed to its branch. Returns the project paths of the checks' results. */
+export async function judge(parts: Parts, lease: Lease, options: MergeOptions): Promise<string[]> {
+  const { git } = parts;
+  const { run } = lease;
+  const changes = await git.changes(run.start ?? '', `refs/heads/${run.branch}`);
+  const rules = changes.filter(({ path }) => RULES.some(rule => git.prefix + rule === path));
+  const paths = rules.map(({ path }) => path);
+  if (rules.length === 0) return new Judge(parts, run, options).judge();
+  await lease.update({ pending: { step: 'judge', paths } });
+  await writeFiles(git, topOf(parts, run.folder), rules.map(reversed));
+  const results = await new Judge(parts, run, options).judge();
+  await putRulesBack(parts, run, paths);
+  await lease.update({ pending: undefined });
+  return results;
+}

@@ -1,0 +1,125 @@
+import { WorkbenchError, codeOf, messageOf } from '../../../src/api';
+import { RunReviews } from '../../review/contract';
+import { isDecided, type Lease, type RunRecord } from '../../run-records/contract';
+import { requireWorktree } from '../changes';
+import type { MergeOptions } from '../contract';
+import { filesDescribing } from '../git/carried-files';
+import { Worktree } from '../git/worktree';
+import { approvedSetup } from '../launch';
+import { someOf, type Parts } from '../parts';
+import { holding, markMerged } from '../recovery';
+import { bringInBase, ensureWorktree, runSetup } from '../worktree-steps';
+import { checkoutOf, land, requireRoom } from './checkout';
+import { commitRun } from './commit';
+import { CheckFailure, judge } from './judge';
+
+/** The refusals that the agent can do something about. */
+const FOR_THE_AGENT = [
+  'conflict',
+  'check-failed',
+  'gate-refused',
+  'open-threads',
+  'hook-refused',
+  'nested-repository',
+  'stray-commits',
+];
+
+async function requireResolved({ ctx }: Parts, { id }: RunRecord): Promise<void> {
+  const { length } = (await ctx.useOptional(RunReviews)?.openThreads(id))?.ids ?? [];
+  if (length === 0) return;
+  const reason = `Its review has ${length === 1 ? 'an open thread. Resolve it' : `${length} open threads. Resolve them`} first.`;
+  throw new WorkbenchError('open-threads', reason);
+}
+
+async function requireWholeWork(parts: Parts, run: RunRecord): Promise<void> {
+  const worktree = new Worktree(parts, run);
+  if (await worktree.hasStrayCommits()) {
+    const reason = `The worktree has left the branch ${run.branch}, whose commits its files do not include. Merge that branch there, or check it out again.`;
+    throw new WorkbenchError('stray-commits', reason);
+  }
+  if (!run.conflicts?.length) return;
+  const args = ['grep', '-z', '--files-with-matches', '-E', '^(<{7}|>{7})( |$)', '--', ...run.conflicts];
+  const marked = (await parts.git.ask(args, { cwd: worktree.path })).text.split('\0').filter(Boolean);
+  if (marked.length > 0)
+    throw new WorkbenchError('conflict', `Conflict markers are left in ${someOf(marked)}.`);
+}
+
+/** False if the base moved meanwhile, so that the result must be judged again. */
+async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Promise<boolean> {
+  const { git, records } = parts;
+  const { id, base } = requireWorktree(lease.run);
+  options.progress?.(`Bringing in ${base}`);
+  const tip = await git.tipOf(base);
+  const conflicts = await bringInBase(parts, lease, tip);
+  if (conflicts.length > 0)
+    throw new WorkbenchError('conflict', `It conflicts with ${base} in ${someOf(conflicts)}.`);
+  const changes = await git.changes(lease.run.start ?? '', `refs/heads/${lease.run.branch}`);
+  if (changes.length === 0)
+    throw new WorkbenchError('nothing-to-merge', `It has no changes that ${base} lacks.`);
+  const whileAtTip = (work: (checkout: string | undefined) => Promise<unknown>): Promise<boolean> =>
+    records.withLock('merge', async () => {
+      if ((await git.tipOf(base)) !== tip) return false;
+      await work(await checkoutOf(git, base));
+      return true;
+    });
+  // Said before the checks, which may take long.
+  if (!(await whileAtTip(async checkout => checkout && requireRoom(git, checkout, tip, changes))))
+    return false;
+
+  const results = options.judge === false ? undefined : await judge(parts, lease, options);
+  options.progress?.('Committing');
+  const landing = await commitRun(parts, lease, tip, results);
+  await requireResolved(parts, lease.run);
+  if (options.signal?.aborted) throw new WorkbenchError('cancelled', 'Cancelled.');
+  const isLanded = await whileAtTip(async checkout => {
+    if (checkout) await requireRoom(git, checkout, tip, await git.changes(landing.before, landing.after));
+    await lease.update({ pending: { step: 'land', ...landing, checkout } });
+    await land(git, base, { ...landing, checkout });
+  });
+  if (!isLanded) return false;
+  records.log(id, [{ type: 'note', text: `Merged into ${base} as ${landing.commit.slice(0, 7)}.` }]);
+  await markMerged(parts, lease, landing.commit);
+  return true;
+}
+
+/** Keeps the reason for the person and the agent, and offers to hand it over. */
+async function refusal(lease: Lease, error: unknown): Promise<unknown> {
+  const code = codeOf(error) ?? 'io';
+  if (code === 'cancelled') return error;
+  const { id } = lease.run;
+  const reason = messageOf(error);
+  const isForAgent = FOR_THE_AGENT.includes(code);
+  const text = `Your work could not be merged. ${reason}${error instanceof CheckFailure ? ` ${error.output}` : ''}`;
+  const obstacle =
+    isForAgent && code !== 'open-threads' ? { text, isConflict: code === 'conflict' } : undefined;
+  await lease.update({ reason, obstacle }).catch(() => undefined);
+  const remedy = isForAgent
+    ? { label: 'Hand It to the Agent', action: 'run.send', input: { id } }
+    : undefined;
+  return new WorkbenchError(code, `${id} was not merged. ${reason}`, { remedy, cause: error });
+}
+
+export function mergeRun(parts: Parts, id: string, options: MergeOptions = {}): Promise<void> {
+  return holding(parts, id, async lease => {
+    const run = requireWorktree(lease.run);
+    if (isDecided(run)) {
+      const advice = run.status === 'discarded' ? ' Restore it first.' : '';
+      throw new WorkbenchError('wrong-status', `${run.id} is ${run.status} already.${advice}`);
+    }
+    try {
+      await requireResolved(parts, run);
+      await ensureWorktree(parts, lease, { setup: () => approvedSetup(parts) });
+      if (lease.run.setup) await lease.update({ setup: await approvedSetup(parts) });
+      await runSetup(parts, lease, { signal: options.signal });
+      await requireWholeWork(parts, lease.run);
+      // The item may have moved, or link to more, since the run started.
+      const [item] = run.subject ? await parts.ctx.catalog.find(run.subject) : [];
+      await lease.update({
+        carried: [...new Set([...(run.carried ?? []), ...(await filesDescribing(parts, item))])],
+      });
+      while (!(await tryMerge(parts, lease, options)));
+    } catch (error) {
+      throw await refusal(lease, error);
+    }
+  });
+}

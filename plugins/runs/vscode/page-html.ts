@@ -1,0 +1,127 @@
+import { stripVTControlCharacters } from 'node:util';
+import { html, type Html } from '../../../src/api';
+import type { Usage } from '../../agent-launcher/contract';
+import { isActive, needsPerson, phraseOf, type RunRecord } from '../../run-records/contract';
+import type { RunDiff } from '../contract';
+import type { Entry, Transcript } from '../transcript';
+import { choicesFor, type Choice } from './choices';
+
+const MAX_FILES = 200;
+const SHORT_PROMPT = 400;
+
+const LABELS: Partial<Record<Choice, string>> = {
+  resume: 'Go On',
+  feedback: 'Send Feedback',
+  review: 'Review Changes',
+  merge: 'Merge',
+  stop: 'Stop',
+  terminal: 'Terminal',
+  discard: 'Discard',
+  restore: 'Restore',
+};
+const MARKS = { running: '…', in_progress: '…', pending: '○', completed: '✓', failed: '✗' };
+
+/** Our own records, such as evidence and the task's file, are apart from the work. */
+export type Changes = { work: RunDiff['files']; records: RunDiff['files'] } | { failure: string };
+
+const button = (name: string, label: string, look = '', value = ''): Html =>
+  html`<button type="button" id="${name} ${value}" class="${look}" data-click="${name}" data-value="${value}">${label}</button>`;
+
+const mark = (status: keyof typeof MARKS): Html =>
+  html`<span class="mark" role="img" aria-label="${status.replace('_', ' ')}">${MARKS[status]}</span>`;
+
+function durationOf(run: RunRecord, { turnStartedAt }: Transcript): string {
+  const since = isActive(run) ? Date.parse(turnStartedAt ?? run.startedAt) : Date.now();
+  const seconds = (run.seconds ?? 0) + Math.max(0, Math.round((Date.now() - since) / 1000));
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+function usageOf(...parts: (Usage | undefined)[]): string[] {
+  const total = (name: keyof Usage): number => parts.reduce((sum, usage) => sum + (usage?.[name] ?? 0), 0);
+  const [tokens, cost] = [total('inputTokens') + total('outputTokens'), total('costUsd')];
+  return [tokens ? `${tokens.toLocaleString('en')} tokens` : '', cost ? `$${cost.toFixed(2)}` : ''];
+}
+
+function entryHtml(entry: Entry): Html {
+  const id = `entry ${entry.number}`;
+  const text = 'text' in entry ? stripVTControlCharacters(entry.text).trim() : '';
+  switch (entry.type) {
+    case 'prompt':
+      return text.length > SHORT_PROMPT
+        ? html`<details id="${id}" class="told"><summary>${text.split('\n')[0]?.slice(0, 100)}…</summary><p class="text">${text}</p></details>`
+        : html`<p id="${id}" class="told text">${text}</p>`;
+    case 'message':
+      return html`<p id="${id}" class="text">${text}</p>`;
+    case 'output':
+      return html`<pre id="${id}">${text}</pre>`;
+    case 'step':
+      return html`<p id="${id}" class="muted ${entry.status}">${mark(entry.status)}${entry.title}</p>`;
+    case 'permission':
+      return html`<p id="${id}" class="muted">You ${entry.decision === 'allow' ? 'allowed' : 'denied'}: ${entry.title}</p>`;
+    case 'note':
+      return html`<p id="${id}" class="muted">${text}</p>`;
+    case 'status':
+      return html`<p id="${id}" class="muted text">${new Date(entry.at).toLocaleTimeString('en-GB', { timeStyle: 'short' })} · ${phraseOf(entry.status)}</p>`;
+  }
+}
+
+function changesHtml(changes: Changes | undefined): Html | undefined {
+  if (!changes) return undefined;
+  if ('failure' in changes) return html`<h2>Changed files</h2><p>${changes.failure}</p>`;
+  const list = (files: RunDiff['files']): Html => html`<ul>
+    ${files.slice(0, MAX_FILES).map(({ path, status }) => html`<li>${button('file', path, 'link', path)} <span class="muted">${status}</span></li>`)}
+    ${files.length > MAX_FILES && html`<li class="muted">and ${files.length - MAX_FILES} more</li>`}
+  </ul>`;
+  const { work, records } = changes;
+  return html`<h2>Changed files</h2>${work.length > 0 ? list(work) : html`<p class="muted">None.</p>`}
+    ${records.length > 0 && html`<details id="records"><summary>Records (${records.length})</summary>${list(records)}</details>`}`;
+}
+
+function noticeHtml({ question, reason, agent, updatedAt }: RunRecord): Html | undefined {
+  if (!question)
+    return reason
+      ? html`<div id="reason" class="notice" role="status"><p class="text">${reason}</p></div>`
+      : undefined;
+  const details = [question.command, ...question.paths].filter(Boolean).join('\n');
+  return html`<div id="question" class="notice" role="alert">
+    <p><strong>${agent} asks:</strong> ${question.title}</p>
+    ${details && details !== question.title && html`<pre>${details}</pre>`}
+    <div class="actions">${button('allow', 'Allow', 'primary', updatedAt)}${button('deny', 'Deny', '', updatedAt)}</div>
+  </div>`;
+}
+
+export function pageHtml(run: RunRecord, transcript: Transcript, changes: Changes | undefined): Html {
+  const { id, agent, base, item, openThreads, status } = run;
+  const choices = choicesFor(run);
+  const facts = [
+    agent,
+    id,
+    base ? `from ${base}` : 'in place',
+    durationOf(run, transcript),
+    ...usageOf(run.usage, isActive(run) ? transcript.usage : undefined),
+    openThreads && `${openThreads} open ${openThreads === 1 ? 'thread' : 'threads'}`,
+  ];
+  const buttons = choices
+    .filter(name => LABELS[name])
+    .map((name, index) =>
+      button(name, LABELS[name] ?? '', index === 0 && needsPerson(run) && !isActive(run) ? 'primary' : ''),
+    );
+  const plan = transcript.plan.map(entry => html`<li>${mark(entry.status)}${entry.text}</li>`);
+  return html`<header id="head">
+      <h1>${run.title}</h1>
+      <p class="muted"><span class="status ${needsPerson(run) && 'needs-person'}" role="status">${phraseOf(status)}</span>
+        ${facts.filter(Boolean).join(' · ')}${item && html` · ${button('item', item, 'link')}`}</p>
+      <div class="actions" id="actions">${buttons}</div>
+      ${noticeHtml(run)}
+    </header>
+    <section id="log" aria-label="What happened" tabindex="0">
+      ${transcript.isCut && html`<p id="cut" class="muted">"vwb run log ${id}" shows more of what came before.</p>`}
+      ${transcript.entries.map(entryHtml)}
+      ${!run.prepared && isActive(run) && html`<p id="elsewhere" class="muted">It works where it was started, and shows its steps there.</p>`}
+    </section>
+    <aside id="side">${plan.length > 0 && html`<h2>Plan</h2><ul>${plan}</ul>`}${changesHtml(changes)}</aside>
+    ${
+      choices.includes('message') &&
+      html`<form id="form"><textarea id="draft" rows="2" aria-label="Message to ${agent}" placeholder="Message to ${agent} (Ctrl+Enter sends it)"></textarea><button id="send">${isActive(run) ? 'Send After This Turn' : 'Send'}</button></form>`
+    }`;
+}

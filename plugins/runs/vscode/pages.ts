@@ -1,0 +1,127 @@
+import { Subject, exhaustMap, filter, interval, merge } from 'rxjs';
+import * as vscode from 'vscode';
+import { Editor, html, messageOf, type PluginContext } from '../../../src/api';
+import { OpenReview, isFolded } from '../../review/contract';
+import { RunRecords, isActive, type LogCursor, type RunRecord } from '../../run-records/contract';
+import { Runs } from '../contract';
+import { Transcript } from '../transcript';
+import type { FromPanel, PanelState, ToPanel } from '../view/messages';
+import { CHOICES } from './choices';
+import { pageHtml, type Changes } from './page-html';
+
+const VIEW_TYPE = 'vectorWorkbench.runs.page';
+const DRAW_MS = 300;
+/** Listing the changed files runs git over the whole worktree. */
+const CHANGES_MS = 3000;
+const TAB_TITLE_LENGTH = 36;
+
+class RunPage {
+  private readonly transcript = new Transcript();
+  private readonly records: RunRecords;
+  private cursor: LogCursor | undefined;
+  private changes: Changes | undefined;
+  private listed = { at: 0, state: '' };
+  private drawn = '';
+
+  constructor(
+    private readonly ctx: PluginContext<unknown>,
+    readonly panel: vscode.WebviewPanel,
+    private readonly id: string,
+  ) {
+    const editor = ctx.use(Editor);
+    this.records = ctx.use(RunRecords);
+    editor.loadPanel(panel.webview, { plugin: ctx.id, title: 'Run', body: html`<main></main>` });
+    const ready$ = new Subject<void>();
+    const tick$ = merge(ready$, interval(DRAW_MS)).pipe(filter(() => panel.visible));
+    const following = tick$.subscribe(() => this.draw());
+    following.add(tick$.pipe(exhaustMap(() => this.listChanges())).subscribe());
+    panel.onDidDispose(() => following.unsubscribe());
+    panel.webview.onDidReceiveMessage((message: FromPanel) => {
+      if (message.type !== 'ready') return this.receive(message).catch(editor.showError);
+      [this.drawn, this.listed.state] = ['', ''];
+      return ready$.next();
+    });
+  }
+
+  private draw(): void {
+    const run = this.records.find(this.id);
+    const { events, cursor } = this.records.events(this.id, this.cursor);
+    this.cursor = cursor;
+    this.transcript.add(events);
+    const page = run
+      ? pageHtml(run, this.transcript, this.changes)
+      : html`<p>This run has been cleaned up.</p>`;
+    if (page.markup === this.drawn) return;
+    this.drawn = page.markup;
+    const title = run ? `${run.agent}: ${run.title}` : this.id;
+    this.panel.title = title.length > TAB_TITLE_LENGTH ? `${title.slice(0, TAB_TITLE_LENGTH - 1)}…` : title;
+    this.post({ type: 'page', id: this.id, html: page.markup });
+  }
+
+  private async listChanges(): Promise<void> {
+    const run = this.records.find(this.id);
+    if (!run?.base || run.pending) return;
+    const state = `${run.status} ${run.start} ${run.turns}`;
+    if (state === this.listed.state && !(isActive(run) && Date.now() - this.listed.at > CHANGES_MS)) return;
+    this.changes = await this.changesOf(run).catch(error => ({ failure: messageOf(error) }));
+    this.listed = { at: Date.now(), state };
+  }
+
+  private async changesOf({ id }: RunRecord): Promise<Changes> {
+    const [files, paths] = await Promise.all([this.ctx.use(Runs).changes(id), this.ctx.catalog.paths()]);
+    return {
+      work: files.filter(({ path }) => !isFolded(paths, path)),
+      records: files.filter(({ path }) => isFolded(paths, path)),
+    };
+  }
+
+  private async receive(message: Exclude<FromPanel, { type: 'ready' }>): Promise<void> {
+    const { ctx, id } = this;
+    if (message.type === 'send') {
+      await ctx.use(Editor).runAction('run.send', { id, text: message.text });
+      return this.post({ type: 'sent', text: message.text });
+    }
+    const { name, value } = message;
+    if (name === 'file') await ctx.useOptional(OpenReview)?.(id, value);
+    else if (name === 'item')
+      for (const item of (await ctx.catalog.find(this.records.get(id).subject ?? '')).slice(0, 1))
+        await ctx.catalog.open(item);
+    else if (Object.hasOwn(CHOICES, name))
+      await vscode.commands.executeCommand(`vectorWorkbench.runs.${name}`, {
+        run: id,
+        askedAt: value || undefined,
+      });
+  }
+
+  private post(message: ToPanel): void {
+    void this.panel.webview.postMessage(message);
+  }
+}
+
+/** One tab for each run. They come back after a reload. */
+export class RunPages {
+  private readonly pages = new Map<string, RunPage>();
+
+  constructor(private readonly ctx: PluginContext<unknown>) {
+    const deserializeWebviewPanel = async (panel: vscode.WebviewPanel, state?: PanelState): Promise<void> =>
+      state?.id && !this.pages.has(state.id) ? this.attach(panel, state.id) : void panel.dispose();
+    ctx.own(vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, { deserializeWebviewPanel }));
+    ctx.own(() => this.pages.forEach(({ panel }) => panel.dispose()));
+  }
+
+  open(id: string): void {
+    const known = this.pages.get(id);
+    if (known) return known.panel.reveal();
+    const options = { enableFindWidget: true, retainContextWhenHidden: true };
+    this.attach(vscode.window.createWebviewPanel(VIEW_TYPE, id, vscode.ViewColumn.Active, options), id);
+  }
+
+  isVisible(id: string): boolean {
+    return this.pages.get(id)?.panel.visible ?? false;
+  }
+
+  private attach(panel: vscode.WebviewPanel, id: string): void {
+    this.pages.set(id, new RunPage(this.ctx, panel, id));
+    panel.onDidDispose(() => this.pages.delete(id));
+  }
+}

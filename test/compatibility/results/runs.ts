@@ -1,0 +1,23 @@
+import { openRuns } from '../../plugins/runs/support';
+import type { Recorder } from './recorder';
+
+export async function runs(recorder: Recorder) {
+  const { project } = await openRuns();
+  const vwb = recorder.commandLine(project);
+  await vwb`status`;
+  const [{ id }] = await vwb`run start shop-a1 --agent talker --message ${'ask: touch made'}`;
+  await vwb`run wait ${id}`;
+  await vwb`run list`;
+  await vwb`run answer ${id} allow`;
+  await vwb`run wait ${id} --timeout 90`;
+  await vwb`run show ${id}`;
+  await vwb`run diff ${id}`;
+  await vwb`run log ${id}`;
+  await vwb`run send ${id} ${'do: sleep 600'}`;
+  await vwb`run stop ${id}`;
+  await vwb`run discard ${id}`;
+  await vwb`run merge ${id}`;
+  await vwb`run restore ${id}`;
+  await vwb`run merge ${id}`;
+  await vwb`run clean`;
+}
