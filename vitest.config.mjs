@@ -34,7 +34,7 @@ export default defineConfig({
           exclude: hasCorpora ? [] : ['**/*.corpus.test.ts'],
           ...slow,
           testTimeout: 300_000,
-          expect: { poll: { timeout: 150_000 } },
+          expect: { poll: { timeout: 150_000, interval: 250 } },
         },
       },
       { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...slow } },

@@ -329,6 +329,10 @@ export interface AgentLauncher {
   agents(): Promise<AgentInfo[]>;
   /** Whether a well-known CLI's settings name our MCP server. Undefined for any other agent. */
   registrationOf(agent: AgentDefinition): Promise<RegistrationState | undefined>;
+  /** Starts our MCP server as a launch would, and asks for its tools. Gives the reason if that fails. */
+  serverFault(): Promise<string | undefined>;
+  /** What a launch does for a well-known CLI. Undefined for any other agent. */
+  presetStateOf(agent: AgentDefinition): Promise<PresetState | undefined>;
   /** Unlike `agents`, this starts no shell, so it is safe while validating. */
   agentNames(): Promise<string[]>;
   /**
@@ -383,6 +387,13 @@ export interface AgentButtons {
 }
 
 export const AgentButtons = token<AgentButtons>('agent-launcher.buttons');
+
+export interface PresetState {
+  /** Whether a launch in a terminal has our server only through the CLI's own settings. */
+  needsRegistration: boolean;
+  /** What to do, if the CLI will not use our server until the person trusts the project in it. */
+  trustRemedy?: string;
+}
 
 export interface RegistrationState {
   cli: string;

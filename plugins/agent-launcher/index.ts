@@ -4,7 +4,9 @@ import { handleActions } from './actions';
 import { Buttons } from './buttons';
 import { AgentButtons, AgentLauncher } from './contract';
 import { Launcher } from './launcher';
+import { serverFault } from './own-server';
 import { TerminalSlot } from './terminals';
+import { presetStateOf } from './trust';
 
 export default definePlugin({
   activate(ctx) {
@@ -23,6 +25,8 @@ export default definePlugin({
       resolvePrompt: request => prompts.resolve(request),
       agents: () => launcher.agents(),
       registrationOf: agent => launcher.registrations.stateOf(agent),
+      serverFault: () => serverFault(ctx),
+      presetStateOf: ({ command }) => presetStateOf(ctx, command),
       configuredAction: (id, context) => actionsFile.request(id, context),
       addVariable: variable => prompts.addVariable(variable),
       running: () => runs.list(),

@@ -50,6 +50,22 @@ export async function serverFor(
   };
 }
 
+export async function serverFault(ctx: PluginContext): Promise<string | undefined> {
+  const input = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' })}\n`;
+  try {
+    const { command, args, env } = await serverFor(ctx, { root: ctx.project.root, job: 'task', prompt: '' });
+    const { stdout, stderr } = await ctx.programs.run({
+      argv: [command, ...args],
+      env,
+      input,
+      timeoutMs: 60_000,
+    });
+    return stdout.includes('"get_instruction"') ? undefined : stderr.trim() || 'It listed no tools.';
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 /** The commands of the project's checks that the person lets an agent run. Declining one does not stop the launch. */
 export async function approveChecks(ctx: PluginContext): Promise<string[]> {
   const { approvals, log } = ctx;

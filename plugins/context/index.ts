@@ -1,9 +1,11 @@
 import { definePlugin, requireTarget } from '../../src/api';
 import { AgentLauncher } from '../agent-launcher/contract';
+import { Guidance } from '../guidance/contract';
 import { assemble, type Context } from './assemble';
 import { isQuestion } from './by-text';
 import { Contexts } from './contract';
 import { MAX_ENTRIES, gather, gatherAnswers } from './gather';
+import { GUIDE } from './guide';
 import { neighbourhoodSection } from './neighbourhood';
 import { TheContext, type ContextService } from './service';
 
@@ -38,6 +40,9 @@ export default definePlugin<{ budget: number }>({
           ? `${text}\n\n${style.dim(`${omitted} more did not fit. A larger --budget shows up to ${MAX_ENTRIES} in all.`)}`
           : text || NOTHING,
     });
+
+    const guidance = ctx.useOptional(Guidance);
+    if (guidance) ctx.own(guidance.addTopic(GUIDE));
 
     const launcher = ctx.useOptional(AgentLauncher);
     if (!launcher) return;

@@ -5,32 +5,15 @@ import {
   type ActionCall,
   type PluginContext,
   type PluginStatus,
-  type Problem,
   type Project,
 } from '../../src/api';
-import { AGENTS_PATH, AgentLauncher, type RegistrationState } from '../agent-launcher/contract';
 import { Git } from '../git/contract';
-import type { Report } from '../validation/contract';
+import { Validation } from '../validation/contract';
+import { examineAgents } from './agents';
+import { fixFor, type Finding } from './finding';
 import { examineRuns } from './runs';
 
-export interface Finding {
-  area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp' | 'runs';
-  severity: 'ok' | Problem['severity'];
-  message: string;
-  /** How to mend it. */
-  fix?: string;
-  path?: string;
-  line?: number;
-}
-
 const CONFIG_FILE = /^(\.beans\.yml|\.vector\/([^/]+|dashboards\/.*)\.ya?ml)$/;
-
-function fixFor({ path, line, rule, message }: Problem): string {
-  if (message.includes('vwb agent migrate')) return 'Run "vwb agent migrate".';
-  if (rule === 'bad-encoding') return `Save ${path} as UTF-8, with LF or CRLF line endings.`;
-  if (rule === 'merge-conflict') return `Resolve the conflict in ${path}.`;
-  return `Correct line ${line} of ${path}.`;
-}
 
 /** Validation covers only the project. Whichever section is asked for, the whole file must parse. */
 async function examineUserConfig(project: Project): Promise<Finding[]> {
@@ -39,19 +22,14 @@ async function examineUserConfig(project: Project): Promise<Finding[]> {
   return message ? [{ area: 'config', severity: 'warning', message, fix }] : [];
 }
 
-async function examineConfig(
-  { actions, files, problems, project }: PluginContext,
-  call: ActionCall,
-): Promise<Finding[]> {
+async function examineConfig(ctx: PluginContext, call: ActionCall): Promise<Finding[]> {
+  const { files, problems, project } = ctx;
   const area = 'config';
   if (!(await files.kind('.vector')) && !(await files.kind('.beans.yml')) && !(await files.kind('.beans'))) {
     const fix = 'Run "vwb init" for documents and agents, or "vwb task init" for tasks.';
     return [{ area, severity: 'warning', message: 'This project has neither .vector/ nor .beans/.', fix }];
   }
-  const canValidate = actions.list().some(({ id }) => id === 'validate');
-  const all = canValidate
-    ? (await actions.run<Report>('validate', {}, call)).problems
-    : await problems.current();
+  const all = (await ctx.useOptional(Validation)?.run(false, call))?.problems ?? (await problems.current());
   const faults = await examineUserConfig(project);
   for (const problem of all.filter(({ path }) => CONFIG_FILE.test(path))) {
     const { path, line, severity, message } = problem;
@@ -108,77 +86,6 @@ async function examineGit(ctx: PluginContext): Promise<Finding[]> {
     const fix = fixes[codeOf(error) ?? ''] ?? 'Make "git status" work in this folder.';
     return [{ area, severity: 'warning', message: `Reviews and drift need git. ${messageOf(error)}`, fix }];
   }
-}
-
-function judgeRegistration(agent: string, state: RegistrationState): Finding {
-  const { cli, isRegistered, lost, switchedOffIn, fault } = state;
-  const failure = (message: string, fix: string): Finding => ({
-    area: 'mcp',
-    severity: 'error',
-    message,
-    fix,
-  });
-  if (fault) {
-    const message = `The MCP settings of ${cli} cannot be read. ${fault.message}`;
-    return { ...failure(message, fixFor(fault)), path: fault.path, line: fault.line };
-  }
-  if (switchedOffIn)
-    return failure(
-      `The MCP server is switched off in ${cli}, so "${agent}" cannot fetch its instruction.`,
-      `In ${switchedOffIn}, set its "enabled" to true.`,
-    );
-  if (lost)
-    return failure(
-      lost.program
-        ? `${cli} starts the MCP server as ${lost.program}, which does not exist.`
-        : `${cli} has no command to start the MCP server with.`,
-      `In ${lost.path}, set its command to "mcp-vector".`,
-    );
-  if (!isRegistered)
-    return failure(
-      `The MCP server is not registered with ${cli}, so "${agent}" cannot fetch its instruction.`,
-      `Run "vwb agent register ${cli}".`,
-    );
-  return { area: 'mcp', severity: 'ok', message: `The MCP server is registered with ${cli}.` };
-}
-
-async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
-  const launcher = ctx.useOptional(AgentLauncher);
-  if (!launcher) return [];
-  const where = { area: 'agents', path: AGENTS_PATH } as const;
-  const agents = await launcher.agents().catch(messageOf);
-  if (typeof agents === 'string')
-    return [
-      {
-        ...where,
-        severity: 'error',
-        message: `The agents cannot be checked. ${agents}`,
-        fix: 'Mend that, and run this again.',
-      },
-    ];
-  if (agents.length === 0) {
-    const fix = `Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }. If there is no such file, "vwb init" writes one.`;
-    return [{ ...where, severity: 'warning', message: 'No agent is configured.', fix }];
-  }
-  const findings: Finding[] = [];
-  for (const agent of agents) {
-    const { name, command } = agent;
-    if (!agent.installed) {
-      // A team may list several agents, of which each person has one.
-      const severity = agents.some(({ installed }) => installed) ? 'warning' : 'error';
-      findings.push({
-        ...where,
-        severity,
-        message: `Your shell does not find the agent "${name}" (${command}).`,
-        fix: `Install it, or change its command in ${AGENTS_PATH}.`,
-      });
-      continue;
-    }
-    findings.push({ ...where, severity: 'ok', message: `The agent "${name}" is installed.` });
-    const registration = await launcher.registrationOf(agent);
-    if (registration) findings.push(judgeRegistration(name, registration));
-  }
-  return findings;
 }
 
 export async function examine(ctx: PluginContext, call: ActionCall): Promise<Finding[]> {

@@ -1,5 +1,6 @@
 import { definePlugin, type TextStyle } from '../../src/api';
-import { examine, type Finding } from './examine';
+import { examine } from './examine';
+import type { Finding } from './finding';
 
 interface Diagnosis {
   problems: Finding[];

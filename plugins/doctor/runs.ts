@@ -1,6 +1,6 @@
 import type { PluginContext } from '../../src/api';
 import { Runs, formatBytes, type DiskUse } from '../runs/contract';
-import type { Finding } from './examine';
+import type { Finding } from './finding';
 
 const sizeOf = (uses: readonly DiskUse[]): string =>
   formatBytes(uses.reduce((sum, { bytes }) => sum + bytes, 0));

@@ -1,11 +1,13 @@
 import { auditTime, merge, tap } from 'rxjs';
 import { definePlugin, statusNamed } from '../../src/api';
+import { Guidance } from '../guidance/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { ChecksFile } from './config';
 import { Checks, Gates, type CheckService } from './contract';
 import { evidenceRule } from './evidence-rule';
 import { fingerprint, type Code } from './fingerprint';
+import { GUIDE } from './guide';
 import { Gatekeeper } from './keeper';
 import { Records } from './records';
 import { Requirements } from './requirements';
@@ -38,6 +40,9 @@ export default definePlugin({
       },
     });
     handleActions(ctx, parts);
+    const guidance = ctx.useOptional(Guidance);
+    if (guidance)
+      ctx.own(guidance.addTopic({ ...GUIDE, isUsed: async () => (await config.file.read()).exists }));
     const validation = ctx.useOptional(Validation);
     if (validation)
       for (const rule of [gateRule(ctx, parts), evidenceRule(ctx.files)]) ctx.own(validation.addRule(rule));

@@ -13,6 +13,8 @@ export interface Topic {
   details: string;
   /** A topic is left out of a project that does not use its feature. */
   isUsed(): Promise<boolean>;
+  /** Taught only beside a topic that is not secondary. */
+  isSecondary?: boolean;
 }
 
 export interface GuidanceResult {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { WorkbenchError, refuseMergeConflict, type Disposable, type PluginContext } from '../../src/api';
@@ -28,8 +29,13 @@ export class GuidanceWriter implements GuidanceService {
     if (topics.length === 0)
       throw new WorkbenchError('nothing-to-teach', 'This project uses no feature that has guidance yet.');
     const hasClaudeFile = (await this.ctx.files.kind('CLAUDE.md')) === 'file';
-    const targets = TARGETS.filter(target => target.agents.some(agent => agents.includes(agent)));
+    const isRetired = (target: Target): boolean => target.agents.length === 0 && agents.includes('copilot');
+    const targets = TARGETS.filter(
+      target => isRetired(target) || target.agents.some(agent => agents.includes(agent)),
+    );
     return this.apply(targets, (text, target) => {
+      if (isRetired(target)) return withoutBlock(text, target.frontmatter);
+      if (target.kind === 'import' && this.isAgentsFile(target.path)) return text;
       const hidesClaudeFile =
         hasClaudeFile && target.path === 'AGENTS.md' && withoutBlock(text) === undefined;
       return withBlock(
@@ -50,7 +56,16 @@ export class GuidanceWriter implements GuidanceService {
     await this.ctx.demand('guidance');
     const topics = [...this.topics].sort((a, b) => a.title.localeCompare(b.title));
     const used = await Promise.all(topics.map(topic => topic.isUsed()));
-    return topics.filter((_, index) => used[index]);
+    const taught = topics.filter((_, index) => used[index]);
+    return taught.some(({ isSecondary }) => !isSecondary) ? taught : [];
+  }
+
+  /** Teams often link one agent's file to another's. */
+  private isAgentsFile(path: string): boolean {
+    const [file, agents] = [path, 'AGENTS.md'].map(name =>
+      statSync(join(this.ctx.project.root, name), { throwIfNoEntry: false, bigint: true }),
+    );
+    return file !== undefined && file.ino === agents?.ino;
   }
 
   /** One file at a time, since some may be links to others. */

@@ -3,7 +3,8 @@ import type { AgentName, Topic } from './contract';
 export interface Target {
   path: string;
   agents: AgentName[];
-  kind: 'instructions' | 'skill';
+  /** An `import` only points to AGENTS.md: Copilot reads all of these files, and should get the text once. */
+  kind: 'instructions' | 'import' | 'skill';
   /** Removal recognises it by its exact text. */
   frontmatter?: string;
 }
@@ -18,14 +19,15 @@ description: How to use this project's Vector Workbench tools. Use it before you
 export const TARGETS: readonly Target[] = [
   {
     path: '.github/instructions/vector-workbench.instructions.md',
-    agents: ['copilot'],
+    // Only ever removed, where an earlier version wrote it.
+    agents: [],
     kind: 'instructions',
     frontmatter: "---\napplyTo: '**'\n---\n\n",
   },
   // A new CLAUDE.md would stop Claude from reading an AGENTS.md.
   { path: '.claude/rules/vector-workbench.md', agents: ['claude'], kind: 'instructions' },
-  { path: 'AGENTS.md', agents: ['codex', 'opencode'], kind: 'instructions' },
-  { path: 'GEMINI.md', agents: ['gemini'], kind: 'instructions' },
+  { path: 'AGENTS.md', agents: ['copilot', 'codex', 'gemini', 'opencode'], kind: 'instructions' },
+  { path: 'GEMINI.md', agents: ['gemini'], kind: 'import' },
   {
     path: '.agents/skills/vector-workbench/SKILL.md',
     agents: ['copilot', 'codex', 'gemini', 'opencode'],
@@ -42,9 +44,10 @@ export const TARGETS: readonly Target[] = [
 
 const INTRODUCTION =
   'This project uses Vector Workbench. Reach it through the MCP server `vector` (`mcp-vector`), or with the `vwb` command. ' +
-  'If `vwb` is not on the PATH, the variable `VECTOR_WORKBENCH` may hold its path.';
+  'Prefer the tools: an unattended agent may have no shell. If `vwb` is not on the PATH, the variable `VECTOR_WORKBENCH` may hold its path.';
 
 export function contentFor({ kind }: Target, topics: readonly Topic[]): string {
+  if (kind === 'import') return '\n@./AGENTS.md\n\n';
   const sections = topics.flatMap(({ title, summary, details }) => [
     `### ${title}`,
     summary,

@@ -121,7 +121,11 @@ export const REGISTRATIONS: Record<string, string> = {
   '.mcp.json': SERVERS,
   '.gemini/settings.json': SERVERS,
   '.codex/config.toml': '[mcp_servers.vector]\ncommand = "mcp-vector"\n',
-  'opencode.json': json({ mcp: { vector: { type: 'local', command: ['mcp-vector'] } } }),
+  'opencode.json': json({
+    // OpenCode would add this itself, in the middle of someone's work.
+    $schema: 'https://opencode.ai/config.json',
+    mcp: { vector: { type: 'local', command: ['mcp-vector'] } },
+  }),
 };
 
 export function starterSettings(): Record<string, string> {

@@ -5,7 +5,8 @@ export const GUIDE = {
 
 - Before you start, claim a task: \`vwb task claim [ID]\` or the tool \`task_claim\`. Never just set it in progress.
 - Tick its checklist as you go, and record follow-up work as new tasks.
-- When it is done, run \`vwb task update ID --status completed\`, and commit the task's file with the work.`,
+- When it is done, run \`vwb task update ID --status completed\` or the tool \`item_status\`.
+- The task's file belongs in the same commit as the work. If your sandbox refuses a commit, leave that to the person.`,
   details: `| To | Command (add \`--json\`) | MCP tool |
 | --- | --- | --- |
 | See what can start | \`vwb task list --ready\` | \`beans_query\` with \`operation: "ready"\` |

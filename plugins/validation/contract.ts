@@ -32,6 +32,8 @@ export interface Report {
 export interface ValidationService {
   /** Repairs run one at a time, in the order of their ids. Pass the result to `ctx.own`. */
   addRule(rule: Rule): Disposable;
+  /** As the action `validate`. With `fix`, it repairs first. */
+  run(fix: boolean, call: ActionCall): Promise<Report>;
   /** Keeps a rule's findings in one file out of Problems, for as long as the caller shows them there itself. */
   takeOver(path: string, rule: string): Disposable;
 }

@@ -26,6 +26,14 @@ function transform({ lambdaScript }, inputs) {
   return module.exports({ tasks: inputs.map(workerOutput => ({ workerOutput })) });
 }
 
+const withDatabaseIntegers = record =>
+  Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [
+      key,
+      Number.isInteger(value) ? { low: value, high: 0 } : value,
+    ]),
+  );
+
 const frame = (event, data) => `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
 
 export async function standInMimir({ token = undefined } = {}) {
@@ -80,7 +88,7 @@ export async function standInMimir({ token = undefined } = {}) {
       outputs.set(task.id, isAgent ? `${task.id}(${inputs})` : transform(task, inputs));
       files.set(
         `${task.id}-${passed ? 'output' : 'FAILURE-REPORT'}.md`,
-        passed ? outputs.get(task.id) : 'Report',
+        passed ? `# Task Output: ${task.id}\n\n${outputs.get(task.id)}` : 'Report',
       );
       results.push({ taskId: task.id, status: passed ? 'success' : 'failure' });
       run.taskStatuses[task.id] = passed ? 'completed' : 'failed';
@@ -136,7 +144,9 @@ export async function standInMimir({ token = undefined } = {}) {
     if (route === 'executions') {
       const past = history.find(({ executionId }) => executionId === id);
       return send(
-        id ? { summary: past ?? null, taskExecutions: past?.results ?? [] } : { executions: history },
+        id
+          ? { summary: past ? withDatabaseIntegers(past) : null, taskExecutions: past?.results ?? [] }
+          : { executions: history },
       );
     }
     if (route === 'execute-workflow') {

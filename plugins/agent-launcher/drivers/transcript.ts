@@ -23,6 +23,7 @@ export function refusalOf(what: string): string {
 /** Passes on what a driver sees of a turn, and decides its outcome. It keeps a bounded amount. */
 export class Transcript {
   private message = '';
+  private isCut = false;
   private errors = '';
   private failure: string | undefined;
   private refusal: string | undefined;
@@ -36,8 +37,9 @@ export class Transcript {
   say(text: string): void {
     if (!text) return;
     const limit = this.turn.maxOutputBytes;
+    if (!this.message) this.isCut = false;
     this.message += text;
-    if (this.message.length > 2 * limit) this.message = this.message.slice(-limit - 1);
+    if (this.message.length > 2 * limit) [this.message, this.isCut] = [this.message.slice(-limit), true];
     this.turn.onEvent({ type: 'message', text });
   }
 
@@ -113,7 +115,7 @@ export class Transcript {
   result(exitCode?: number): TurnResult {
     const whole = Buffer.from(stripVTControlCharacters(this.message).trim());
     const kept = String(whole.subarray(-this.turn.maxOutputBytes));
-    const truncated = whole.length > this.turn.maxOutputBytes;
+    const truncated = whole.length > (this.isCut ? 0 : this.turn.maxOutputBytes);
     // The cut may fall inside a character.
     const answer = truncated ? kept.replace(/^\uFFFD+/, '') : kept;
     const reason =

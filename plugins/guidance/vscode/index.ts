@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { Editor, definePlugin, messageOf, type PluginContext } from '../../../src/api';
@@ -15,7 +16,9 @@ function provideMcpServer(ctx: PluginContext, changed: vscode.Event<void>): void
   function provideMcpServerDefinitions(): vscode.McpServerDefinition[] {
     // On the desktop the editor's Node is Electron, which acts as Node only when told to.
     const env = { ELECTRON_RUN_AS_NODE: '1' };
-    const server = new vscode.McpStdioServerDefinition('vector', process.execPath, args, env, version);
+    // A newer VS Code prefers the `vector` of .mcp.json to one of ours by that name, and then lacks `mcp-vector`.
+    const name = existsSync(join(root, '.mcp.json')) ? 'vector-workbench' : 'vector';
+    const server = new vscode.McpStdioServerDefinition(name, process.execPath, args, env, version);
     server.cwd = vscode.Uri.file(root);
     return isEnabled() ? [server] : [];
   }

@@ -58,7 +58,10 @@ export class DaemonClient {
   /** Throws `not-found` for a missing memory, and `no-route` if this version of the daemon lacks the route. */
   async request(method: string, route: string, body?: Json): Promise<Json> {
     const { status, json } = await this.send(method, `/api/v1${route}`, body);
-    if (status === 404 && json?.code === 'NOT_FOUND')
+    // The daemon reports an id that it does not know as a failure of its store.
+    const isUnknownId =
+      json?.code === 'STORE_ERROR' && method === 'GET' && /^\/(memories|raw)\/[^/?]+$/.test(route);
+    if (isUnknownId || (status === 404 && json?.code === 'NOT_FOUND'))
       throw new WorkbenchError('not-found', 'The daemon has no such memory.');
     if (status === 404 && method === 'PATCH')
       throw new WorkbenchError('no-route', 'This daemon has no such route.');
@@ -73,7 +76,8 @@ export class DaemonClient {
   /** The daemon's `feat/vscode-extension` branch asks for the missing path. Other versions take `by-file` for an id. */
   async hasExtensionRoutes(): Promise<boolean> {
     const { status, json } = await this.send('GET', '/api/v1/memories/by-file');
-    if (status !== 400 && status !== 404) throw nonsense(`status ${status} for its version`);
+    if (status !== 400 && status !== 404 && json?.code !== 'STORE_ERROR')
+      throw nonsense(`status ${status} for its version`);
     return json?.code === 'MISSING_FIELD';
   }
 

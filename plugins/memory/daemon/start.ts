@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { defer, first, firstValueFrom, merge, NEVER, repeat, switchMap, timeout, throwError } from 'rxjs';
 import { WorkbenchError, type ActionCall, type Programs } from '../../../src/api';
 import type { DaemonClient } from './client';
@@ -6,6 +8,12 @@ import { checkHealth } from './monitor';
 
 const POLL_MS = 250;
 const GIVE_UP_MS = 20_000;
+
+/** Mnemonic reads config.yaml from its working folder, and its set-up guide puts that file in ~/.mnemonic. */
+function startFolder(): string {
+  const own = join(homedir(), '.mnemonic');
+  return existsSync(join(own, 'config.yaml')) ? own : homedir();
+}
 
 /** Runs the user's start command, which may return or stay, and waits until something answers. */
 export async function startDaemon(
@@ -27,7 +35,7 @@ export async function startDaemon(
     // Not in the project, where Windows would find a program of that name first.
     .start({
       argv: [program, ...args],
-      cwd: homedir(),
+      cwd: startFolder(),
       lifetime: 'detached',
       stdio: ['ignore', 'ignore', 'ignore'],
     })

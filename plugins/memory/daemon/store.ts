@@ -23,8 +23,9 @@ import { listOf, recordOf, toContent, toMemory, toPattern } from './wire';
 
 const PAGE = 1000;
 const MAX_LISTED = 10_000;
-/** The daemon's most. We filter after it does, so we ask for all that it will give. */
+/** The daemon's most. */
 const MAX_HITS = 100;
+const HITS_TO_RATE = 5;
 const ENCODING = { tries: 8, delay: 200 };
 
 const routeOf = (id: string): string => `/memories/${encodeURIComponent(id)}`;
@@ -99,10 +100,16 @@ export class DaemonStore implements Store {
   }
 
   async recall(query: string, options: RecallOptions & { limit: number }): Promise<Hit[]> {
-    const hits = await this.link.cache.get(`query ${options.type} ${query}`, () =>
-      this.query(query, options.type?.toLowerCase()),
-    );
-    return hits.filter(hit => passes(hit, options)).slice(0, options.limit);
+    const { type, limit, archived } = options;
+    const hits = await this.link.cache.get(`query ${type} ${limit} ${archived} ${query}`, async () => {
+      // The daemon counts each hit as a use, which slows its forgetting. So ask for more only if our filters need it.
+      for (let asked = Math.min(limit, MAX_HITS); ; asked = Math.min(4 * asked, MAX_HITS)) {
+        const { ours, count } = await this.query(query, asked, type?.toLowerCase());
+        const wanted = ours.filter(hit => passes(hit, options));
+        if (wanted.length >= limit || count < asked || asked === MAX_HITS) return wanted;
+      }
+    });
+    return hits.slice(0, limit);
   }
 
   /** What cites the file, then what the daemon relates to the names in its path. */
@@ -180,7 +187,7 @@ export class DaemonStore implements Store {
   /** The daemon rates queries, not memories: this rates the last one that brought the memory up. */
   async rate(given: string, quality: Rating): Promise<void> {
     const { id, summary } = await this.encoded(given);
-    if (!this.lastQueryOf.has(id)) await this.query(summary);
+    if (!this.lastQueryOf.has(id)) await this.query(summary, HITS_TO_RATE);
     const query = this.lastQueryOf.get(id);
     if (!query)
       throw new WorkbenchError(
@@ -215,7 +222,7 @@ export class DaemonStore implements Store {
     return building;
   }
 
-  private async query(text: string, type?: string): Promise<Hit[]> {
+  private async query(text: string, limit: number, type?: string): Promise<{ ours: Hit[]; count: number }> {
     // The daemon deletes punctuation inside a word, which would turn `a/b.ts` into `abts`.
     const query = text
       .replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ')
@@ -223,19 +230,19 @@ export class DaemonStore implements Store {
       .slice(0, 2000);
     const answer = await this.client.request('POST', '/query', {
       query,
-      limit: MAX_HITS,
+      limit,
       project: this.project,
       type,
     });
     if (!textOf(answer.query_id)) throw nonsense('a search has no id');
-    return listOf(answer.memories)
-      .map(recordOf)
-      .flatMap(({ memory: wire, score }) =>
-        this.ours([wire]).map(memory => {
-          this.lastQueryOf.set(memory.id, textOf(answer.query_id));
-          return { ...memory, score: Number(score) || 0, why: 'matches' };
-        }),
-      );
+    const found = listOf(answer.memories);
+    const ours = found.map(recordOf).flatMap(({ memory: wire, score }) =>
+      this.ours([wire]).map(memory => {
+        this.lastQueryOf.set(memory.id, textOf(answer.query_id));
+        return { ...memory, score: Number(score) || 0, why: 'matches' } satisfies Hit;
+      }),
+    );
+    return { ours, count: found.length };
   }
 
   private async guessFor(path: string): Promise<Hit[]> {
@@ -244,12 +251,13 @@ export class DaemonStore implements Store {
     const route = `/memories/by-file?limit=${MAX_HITS}&path=${encodeURIComponent(path)}`;
     const memories = (await this.link.hasExtensionRoutes())
       ? this.ours((await this.client.request('GET', route)).file_results)
-      : await this.query(concepts.join(' '));
-    // A search by meaning always finds something, and a file must show nothing where nothing matches.
+      : // Not a query, or opening a file would count as a use of each memory found.
+        await this.list();
     const isNamed = ({ content, concepts: own }: Memory): boolean =>
       concepts.some(concept => `${content} ${own.join(' ')}`.toLowerCase().includes(concept));
     return memories
       .filter(isNamed)
+      .slice(0, MAX_HITS)
       .map(memory => ({ ...memory, score: memory.salience / 4, why: 'shares a name with this file' }));
   }
 

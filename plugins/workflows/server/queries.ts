@@ -97,8 +97,11 @@ export class ServerRuns {
     return this.download(id, file.filename);
   }
 
-  download(id: string, filename: string): Promise<string> {
-    return this.server.text(`/api/execution-deliverable/${id}/${encodeURIComponent(filename)}`);
+  /** Without the heading that the server puts before a task's output. */
+  async download(id: string, filename: string): Promise<string> {
+    const text = await this.server.text(`/api/execution-deliverable/${id}/${encodeURIComponent(filename)}`);
+    const heading = `# Task Output: ${filename.replace(/-output\.md$/, '')}\n\n`;
+    return text.startsWith(heading) ? text.slice(heading.length) : text;
   }
 
   async draft(goal: string, signal?: AbortSignal): Promise<Draft> {

@@ -14,5 +14,7 @@ const STATUSES = new Map<unknown, TaskStatus>([
 export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value.slice(0, MAX_TEXT) : '');
-export const numberOf = (value: unknown): number => Number(value) || 0;
+/** Integers that come straight from its database are `{low, high}`, in halves of 32 bits. */
+export const numberOf = (value: unknown): number =>
+  isRecord(value) ? numberOf(value.high) * 2 ** 32 + (numberOf(value.low) >>> 0) : Number(value) || 0;
 export const taskStatusOf = (value: unknown): TaskStatus => STATUSES.get(value) ?? 'pending';

@@ -7,12 +7,12 @@ import { BUILD, openLauncher, recordTerminals } from './support';
 
 /** An empty script under a well-known name, and a terminal that runs nothing. */
 async function openWithCli(options = {}) {
-  const agents = agentsYaml({ mine: { command: "./bin/claude '<instruction>'" } });
+  const agents = agentsYaml({ mine: { command: "./bin/gemini -i '<instruction>'" } });
   const opened = await openLauncher({
-    files: { '.vector/agents.yaml': agents, 'bin/claude': '' },
+    files: { '.vector/agents.yaml': agents, 'bin/gemini': '' },
     ...options,
   });
-  chmodSync(join(opened.project.root, 'bin/claude'), 0o755);
+  chmodSync(join(opened.project.root, 'bin/gemini'), 0o755);
   return { ...opened, terminals: recordTerminals(opened) };
 }
 
@@ -22,7 +22,7 @@ it('offers a registration before the launch, once', async () => {
   await launcher.launch(BUILD);
   await launcher.launch(BUILD);
   expect([pick.mock.calls.length, terminals.length]).toEqual([1, 2]);
-  expect(project.read('.mcp.json')).toBe(
+  expect(project.read('.gemini/settings.json')).toBe(
     `${JSON.stringify({ mcpServers: { vector: { command: 'mcp-vector', args: [] } } }, undefined, 2)}\n`,
   );
 });
@@ -33,25 +33,28 @@ it('remembers a refusal without writing to the project', async () => {
   await launcher.launch(BUILD);
   await launcher.launch(BUILD);
   expect(pick).toHaveBeenCalledTimes(1);
-  expect(await ctx.files.kind('.mcp.json')).toBeUndefined();
+  expect(await ctx.files.kind('.gemini/settings.json')).toBeUndefined();
 });
 
 it("warns where nobody can be asked, unless the user's own settings have the server", async () => {
   const { launcher, project, home } = await openWithCli();
   await launcher.launch(BUILD);
-  expect(project.messages.splice(0)).toEqual([expect.stringContaining('vwb agent register claude')]);
+  expect(project.messages.splice(0)).toEqual([expect.stringContaining('vwb agent register gemini')]);
   const mcpServers = { docs: { command: 'vwb', args: ['mcp'] } };
-  writeFiles(home, { '.claude.json': JSON.stringify({ projects: { [project.root]: { mcpServers } } }) });
+  vi.stubEnv('GEMINI_CLI_HOME', join(home, 'elsewhere'));
+  writeFiles(home, { 'elsewhere/.gemini/settings.json': JSON.stringify({ mcpServers }) });
   await launcher.launch(BUILD);
   expect(project.messages).toEqual([]);
-  expect(await project.run('agent.register')).toEqual([{ cli: 'claude', path: '.mcp.json', added: true }]);
+  expect(await project.run('agent.register')).toEqual([
+    { cli: 'gemini', path: '.gemini/settings.json', added: true },
+  ]);
 });
 
 it('names broken settings at a launch, and offers no registration that would fail', async () => {
   const { launcher, project, terminals } = await openWithCli({ ui: { pick: expect.unreachable } });
-  await project.write({ '.mcp.json': '{\n"mcpServers": {' });
+  await project.write({ '.gemini/settings.json': '{\n"mcpServers": {' });
   await launcher.launch(BUILD);
-  expect(project.messages).toEqual([expect.stringContaining('.mcp.json:2: Invalid JSON')]);
+  expect(project.messages).toEqual([expect.stringContaining('settings.json:2: Invalid JSON')]);
   expect(terminals).toHaveLength(1);
 });
 

@@ -21,7 +21,8 @@ export async function openLauncher({ files = {}, ...options } = {}) {
   for (const folder of [temp, home]) mkdirSync(folder);
   const env = { ...project.env, TMPDIR: temp, HOME: home, SHELL: '/bin/sh' };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'COPILOT_HOME']) vi.stubEnv(name, undefined);
+  for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'COPILOT_HOME', 'GEMINI_CLI_HOME'])
+    vi.stubEnv(name, undefined);
   const launcher = ctx.use(AgentLauncher);
   const folder = join(temp, 'vector/instructions');
   return {
@@ -43,7 +44,7 @@ export function recordTerminals({ ctx, folder }) {
   ctx.use('agent-launcher.terminals').fill({
     shell: () => ({ path: '/bin/sh', dialect: 'posix' }),
     async open(request) {
-      const id = /instruction ([0-9a-f-]{36})/.exec(request.line)[1];
+      const id = /instruction[ -]([0-9a-f-]{36})/.exec(request.line)[1];
       const instruction = readFileSync(join(folder, `vector-instruction-${id}.txt`), 'utf8');
       const terminal = { ...request, instruction };
       opened.push(terminal);

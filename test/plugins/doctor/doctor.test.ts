@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { writeFiles } from '../../../src/testing/fixtures';
 import { agentsYaml } from '../../support/agents';
@@ -14,17 +14,17 @@ const doctor = (project, flags = ['--json']) =>
 
 it('names each fault with its mend, and passes once they are made', async () => {
   const agents = {
-    claude: { command: "./bin/claude '<instruction>'" },
+    gemini: { command: "./bin/gemini '<instruction>'" },
     ghost: { command: "no-such-agent '<instruction>'" },
   };
   const project = await openProject({
     files: {
       '.vector/agents.yaml': agentsYaml(agents),
       '.vector/checks.yaml': 'checks:\n  unit: { runn: x }\n',
-      'bin/claude': '#!/bin/sh\ntouch ran\n',
+      'bin/gemini': '#!/bin/sh\ntouch ran\n',
     },
   });
-  chmodSync(`${project.root}/bin/claude`, 0o755);
+  chmodSync(`${project.root}/bin/gemini`, 0o755);
   const first = await doctor(project);
   expect(first.code).toBe(1);
   expect(first.json.problems).toEqual(
@@ -40,29 +40,53 @@ it('names each fault with its mend, and passes once they are made', async () => 
         severity: 'warning',
         message: expect.stringContaining('"ghost"'),
       }),
-      expect.objectContaining({ area: 'mcp', severity: 'error', fix: 'Run "vwb agent register claude".' }),
+      expect.objectContaining({ area: 'mcp', severity: 'error', fix: 'Run "vwb agent register gemini".' }),
+      expect.objectContaining({ area: 'mcp', fix: expect.stringContaining('Start gemini') }),
     ]),
   );
   await project.write({
     '.vector/checks.yaml': null,
-    '.vector/agents.yaml': agentsYaml({ claude: agents.claude }),
+    '.gemini/trustedFolders.json': JSON.stringify({ [project.root]: 'TRUST_FOLDER' }),
+    '.vector/agents.yaml': agentsYaml({ gemini: agents.gemini }),
   });
   repositoryIn(project.root);
-  await vwb(project, ['agent', 'register', 'claude']);
+  await vwb(project, ['agent', 'register', 'gemini']);
   const second = await doctor(project);
   expect([second.code, second.json.problems]).toEqual([0, []]);
   expect(() => project.read('ran')).toThrow('ENOENT');
 
   await project.write({
-    '.mcp.json': JSON.stringify({ mcpServers: { vector: { command: `${project.root}/gone/mcp-vector` } } }),
+    '.gemini/settings.json': JSON.stringify({
+      mcpServers: { vector: { command: `${project.root}/gone/mcp-vector` } },
+    }),
   });
   expect((await doctor(project)).json.problems).toMatchObject([
-    { area: 'mcp', severity: 'error', fix: 'In .mcp.json, set its command to "mcp-vector".' },
+    { area: 'mcp', severity: 'error', fix: 'In .gemini/settings.json, set its command to "mcp-vector".' },
   ]);
-  await project.write({ '.mcp.json': JSON.stringify({ mcpServers: { vector: { args: [] } } }) });
+  await project.write({ '.gemini/settings.json': JSON.stringify({ mcpServers: { vector: { args: [] } } }) });
   expect((await doctor(project)).json.problems).toMatchObject([
     { message: expect.stringContaining('has no command') },
   ]);
+});
+
+it('needs no registration for a CLI that a launch gives our server, but doubts its own headless command', async () => {
+  const command = "./bin/codex '<instruction>'";
+  const agents = { stock: { command }, own: { command, headless: './bin/codex exec -' } };
+  const project = await openProject({
+    files: { '.vector/agents.yaml': agentsYaml(agents), 'bin/codex': '' },
+  });
+  chmodSync(`${project.root}/bin/codex`, 0o755);
+  const { passed, problems } = (await doctor(project)).json;
+  expect([...passed, ...problems].filter(({ area }) => area === 'mcp')).toMatchObject([
+    { severity: 'ok', message: '"stock" gets our tools, in a terminal and unattended.' },
+    { severity: 'warning', fix: expect.stringContaining('Remove "headless"') },
+  ]);
+
+  const [folder] = readdirSync(`${project.workbench.host.project.cacheFolder}/bin`);
+  chmodSync(`${project.workbench.host.project.cacheFolder}/bin/${folder}/mcp-vector`, 0o644);
+  const broken = await doctor(project);
+  expect(broken.json.problems.at(-1).message).toMatch(/Our MCP server does not start.*Permission denied/);
+  expect(broken.code).toBe(1);
 });
 
 it("names the cause where an agent's settings are broken, or switch the server off", async () => {
@@ -74,7 +98,7 @@ it("names the cause where an agent's settings are broken, or switch the server o
       '.vector/agents.yaml': agentsYaml(agents),
       '.mcp.json': '{\n<<<<<<< HEAD\n=======\n>>>>>>> work\n}\n',
       '.codex/config.toml': '[mcp_servers.vector]\ncommand = "mcp-vector"\nenabled = false\n',
-      '.gemini/settings.json': Buffer.from('{}', 'utf16le'),
+      '.gemini/settings.json': Buffer.from('\uFEFF{}', 'utf16le'),
       'opencode.json': '{\n"mcp": {',
     },
   });
@@ -85,6 +109,7 @@ it("names the cause where an agent's settings are broken, or switch the server o
     { path: '.mcp.json', line: 2, fix: 'Resolve the conflict in .mcp.json.' },
     { fix: 'In .codex/config.toml, set its "enabled" to true.' },
     { fix: expect.stringContaining('Save .gemini/settings.json as UTF-8') },
+    { message: expect.stringContaining('"gemini" does not trust') },
     { message: expect.stringContaining('Invalid JSON'), fix: 'Correct line 2 of opencode.json.' },
   ]);
 });

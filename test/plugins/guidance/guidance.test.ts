@@ -14,7 +14,7 @@ it('writes for all five agents, once, and removes every trace', async () => {
   });
   const listing = () => readdirSync(project.root, { recursive: true }).sort();
   const before = listing();
-  expect((await project.run('guidance.install')).changed).toHaveLength(6);
+  expect((await project.run('guidance.install')).changed).toHaveLength(5);
   expect(project.read('AGENTS.md')).toMatch(/^# Ours\r\nNo final newline\r\n\r\n<!--[^]*vwb task claim/);
   expect(project.read(SKILL)).toMatch(/^---\nname: vector-workbench\n[^]*beans_query/);
   expect(await project.run('guidance.install')).toEqual({ changed: [], kept: [] });
@@ -26,7 +26,7 @@ it('writes for all five agents, once, and removes every trace', async () => {
 it("keeps the user's text: beside ours, inside ours, and under our file names", async () => {
   const project = await openProject({ files: { ...CONFIG, [SKILL]: 'My own skill' } });
   expect((await project.run('guidance.install')).kept).toEqual([SKILL]);
-  const edited = project.read('GEMINI.md').replace('Never', 'Never ever');
+  const edited = project.read('GEMINI.md').replace('@./AGENTS.md', '@./OURS.md');
   await project.write({ 'AGENTS.md': `Above\n${project.read('AGENTS.md')}Below\n`, 'GEMINI.md': edited });
   expect((await project.run('guidance.remove')).kept).toEqual(['GEMINI.md']);
   expect(['AGENTS.md', 'GEMINI.md', SKILL].map(path => project.read(path))).toEqual([
@@ -51,6 +51,7 @@ it('writes one block into files that are links to each other', async () => {
   symlinkSync('AGENTS.md', `${project.root}/GEMINI.md`);
   await project.run('guidance.install', { agent: ['codex', 'gemini'] });
   expect(project.read('GEMINI.md').match(/workbench:begin/g)).toHaveLength(1);
+  expect(project.read('GEMINI.md')).toContain('vwb task claim');
   await project.run('guidance.remove');
   expect(project.read('GEMINI.md')).toBe('Mine\n');
 });
@@ -59,6 +60,19 @@ it('points at a CLAUDE.md that a new AGENTS.md would hide', async () => {
   const project = await openProject({ files: { ...CONFIG, 'CLAUDE.md': 'Mine' } });
   await project.run('guidance.install', { agent: ['opencode'] });
   expect(project.read('AGENTS.md')).toContain('CLAUDE.md');
+});
+
+it("teaches context and checks, and retires Copilot's own copy", async () => {
+  const old = '.github/instructions/vector-workbench.instructions.md';
+  const project = await openProject({
+    files: {
+      '.vector/checks.yaml': 'checks: { unit: { run: npm test } }\n',
+      [old]: withBlock(undefined, 'Old\n', "---\napplyTo: '**'\n---\n\n"),
+    },
+  });
+  await project.run('guidance.install', { agent: ['copilot'] });
+  expect(project.read('AGENTS.md')).toMatch(/check_run[^]*context_get/);
+  expect(() => project.read(old)).toThrow('ENOENT');
 });
 
 it('has nothing to write for a project without tasks', async () => {

@@ -12,6 +12,7 @@ export type Variant = 'release' | 'main' | 'branch';
 
 const SALIENCE = { insight: 0.9, decision: 0.85, error: 0.8, learning: 0.8 };
 const NOT_FOUND = [404, { error: 'memory not found', code: 'NOT_FOUND' }];
+const STORE_ERROR = [500, { error: 'failed to retrieve memory', code: 'STORE_ERROR' }];
 const missing = field => [400, { error: `${field} is required`, code: 'MISSING_FIELD' }];
 const orNull = list => (list.length > 0 ? list : null);
 const wordsOf = content =>
@@ -175,7 +176,7 @@ export class StandInDaemon {
       }),
     };
     const handle = handlers[method + suffix];
-    return handle && (memory ? [200, handle()] : NOT_FOUND);
+    return handle && (memory ? [200, handle()] : STORE_ERROR);
   }
 
   private amend(memory, { corrected_content: content }) {
@@ -197,6 +198,7 @@ export class StandInDaemon {
       .map(memory => ({ memory, score: scoreOf(memory) }))
       .filter(({ memory, score }) => score > 0 && passes(memory))
       .sort((a, b) => b.score - a.score);
+    for (const { memory } of hits.slice(0, limit)) memory.access_count = (memory.access_count ?? 0) + 1;
     this.emit('query_executed', { query_text: query });
     return [200, { query_id: `query:${query}`, memories: orNull(hits.slice(0, limit)) }];
   }
