@@ -21,12 +21,12 @@ export interface ServerRequest {
 
 /** A prompt that asks for a tool outside its job's set gets it too. One-word names count only in backticks. */
 function toolsNamedIn(prompt: string, { actions }: PluginContext): string[] {
-  const words = new Set(prompt.match(/\w+_\w+|(?<=`)[\w-]+(?=`)/g));
+  const words = new Set(prompt.match(/\w+/g));
   return actions
     .list()
     .filter(({ surfaces }) => surfaces.includes('mcp'))
     .map(({ id, tool }) => tool ?? id.replace(/[.-]/g, '_'))
-    .filter(name => words.has(name));
+    .filter(name => (name.includes('_') && words.has(name)) || prompt.includes(`\`${name}\``));
 }
 
 export async function serverFor(
