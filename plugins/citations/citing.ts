@@ -8,7 +8,7 @@ const MAY_BE_PATH = /^[^#]*[./]/;
 const NAMES_A_FILE = /^[^:]*\.[a-z]\w*$/i;
 
 function mayBeCitation({ target, tentative, type }: ItemLink): boolean {
-  return type === 'cites' || (!tentative && MAY_BE_PATH.test(target));
+  return type === 'cites' || (!tentative && type !== 'embeds' && MAY_BE_PATH.test(target));
 }
 
 function projectPath(path: string): string | undefined {

@@ -58,7 +58,9 @@ export class CommitHistory implements History {
     const known = this.matches.get(pattern);
     if (known) return known;
     const paths = (this.sortedPaths ??= [...new Set([...this.changes.keys(), ...this.files.keys()])].sort());
-    const [prefix, covers] = [prefixOf(pattern), coverOf(pattern)];
+    const exists = (name: string): boolean =>
+      paths.some(path => path === name || path.startsWith(`${name}/`));
+    const [prefix, covers] = [prefixOf(pattern), coverOf(pattern, exists)];
     let [at, end] = [0, paths.length];
     while (at < end) {
       const middle = (at + end) >> 1;

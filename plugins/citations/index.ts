@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { filter, merge } from 'rxjs';
 import { definePlugin, giveWay, type Item, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
@@ -51,11 +53,16 @@ class CitationIndex implements CitationService {
   }
 
   async citing(path: string): Promise<Citation[]> {
+    const exists = (name: string): boolean => existsSync(join(this.ctx.project.root, name));
     const patterns = await (this.known.byPattern ??= this.all().then(all => {
       const groups = new Map<string, Citation[]>();
       for (const citation of all)
         if (!groups.get(citation.pattern)?.push(citation)) groups.set(citation.pattern, [citation]);
-      return [...groups].map(([pattern, citations]) => ({ pattern, covers: coverOf(pattern), citations }));
+      return [...groups].map(([pattern, citations]) => ({
+        pattern,
+        covers: coverOf(pattern, exists),
+        citations,
+      }));
     }));
     const folder = `${path}/`;
     return patterns.flatMap(({ pattern, covers, citations }) =>

@@ -1,4 +1,4 @@
-import { anchorOf, readFrontmatter, type Item, type PluginContext } from '../../src/api';
+import { findAnchor, readFrontmatter, type Item, type PluginContext } from '../../src/api';
 import { Drift, type Doubt } from '../drift/contract';
 import { cutTo, shareOut, shorten, tokensOf, withoutTicked } from './budget';
 import type { Gathered } from './gather';
@@ -62,7 +62,7 @@ async function bodyOf(
     const lines: (string | undefined)[] = body.split('\n');
     for (const { language, line, endLine } of fences)
       if (language.startsWith('vector-')) lines.fill(undefined, line - 1, endLine);
-    const named = anchor && headings.find(heading => [anchor, anchorOf(anchor)].includes(heading.anchor));
+    const named = anchor && findAnchor({ headings }, anchor)?.heading;
     if (named) {
       const next = headings.find(({ level, line }) => line > named.line && level <= named.level);
       lines.unshift(...lines.splice(named.line - 1, (next?.line ?? Infinity) - named.line), '');

@@ -17,6 +17,8 @@ export type Finding = Omit<Problem, 'path'>;
 /** Cached with each document, so that validation reads no file that is unchanged. Empty lists are left out. */
 export interface DocumentFacts extends DocumentData {
   fences?: [language: string, line: number, body: string][];
+  /** Wikilinks that end in `.md`. */
+  extensions?: [target: string, line: number][];
   /** Text in the body that has the shape of an id. */
   mentions?: [id: string, line: number][];
   /** Findings for `validate` alone, which would flood Problems. */

@@ -1,5 +1,6 @@
 import {
   lineAt,
+  textList,
   wikilinkAt,
   type ItemDraft,
   type ItemLink,
@@ -10,6 +11,7 @@ import {
 import { inspect } from './checks/inspect';
 import { documentAt, roleOfType, shortNameOf, type DocumentFile } from './contract';
 import type { DocumentFacts, ParserOptions, TypeShape } from './facts';
+import { TEMPLATE_TYPE } from './names';
 import { mayMention, mentionsIn } from './prose';
 
 const LINK_FIELDS: Record<string, LinkType> = {
@@ -87,9 +89,10 @@ function draftOf(
     checklist: outline.checklist,
     updated: realText(fields.updated) ?? realText(fields.created),
     ...(file.package ? { external: true } : { name: shortNameOf(file) }),
-    tags: textsOf(tags),
-    files: textsOf(files),
-    links: linksOf(outline),
+    tags: textsOf(textList(tags)),
+    files: textsOf(textList(files)),
+    // A template's links are for its product.
+    links: linksOf(outline).map(link => (file.type === TEMPLATE_TYPE ? { ...link, tentative: true } : link)),
     data,
   };
 }
@@ -99,7 +102,11 @@ function factsForValidation(text: string, outline: Outline, options: ParserOptio
     ({ language }) => language.includes('-') || options.fences.includes(language),
   );
   const mentions = mayMention(outline) ? mentionsIn(text, outline) : [];
+  const extensions = outline.links.filter(
+    ({ syntax, target }) => syntax === 'wikilink' && /^[^#]*\.md(#|$)/.test(target),
+  );
   return {
+    ...(extensions.length > 0 && { extensions: extensions.map(({ target, line }) => [target, line]) }),
     ...(fences.length > 0 && { fences: fences.map(({ language, line, body }) => [language, line, body]) }),
     ...(mentions.length > 0 && { mentions: mentions.map(({ text: id, from }) => [id, lineAt(text, from)]) }),
   };

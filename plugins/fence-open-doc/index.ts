@@ -1,4 +1,4 @@
-import { WorkbenchError, anchorOf, definePlugin, html, type ResolvedLink } from '../../src/api';
+import { WorkbenchError, definePlugin, html, type ResolvedLink } from '../../src/api';
 
 interface OpenDoc {
   label: string | number;
@@ -40,7 +40,7 @@ export default definePlugin({
             line,
           });
         await ui.openPage(link.path, {
-          anchor: link.anchor && anchorOf(link.anchor),
+          anchor: link.anchor,
           variables: variablesOf(data),
         });
       },

@@ -14,10 +14,8 @@ const parse: ItemParser<unknown, Memory> = async ({ path, text, outline }) => {
     target,
     line: frontmatter?.lineOf(['links', index]) ?? 1,
   }));
-  // Tentative, since a lesson often quotes text that only looks like a link, and outlives what it names.
   if (/\[\[|\][(:]/.test(memory.content)) {
-    for (const { syntax, target, line } of (await outline()).links)
-      if (syntax !== 'frontmatter') links.push({ target, line, tentative: true });
+    for (const { syntax, ...link } of (await outline()).links) if (syntax !== 'frontmatter') links.push(link);
   }
   return { items: [{ ...draftOf(memory), links }], problems };
 };

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import {
   WorkbenchError,
-  anchorOf,
   didYouMean,
+  findAnchor,
   isExternalLink,
   linksIn,
   replaceSpans,
@@ -35,7 +35,7 @@ async function fromSection(
   if (anchor === undefined) return { title: item.title, body: `Carries out [[${item.id}]].\n` };
   const text = await files.read(item.path, { unsaved: true });
   const { headings, fences } = await markdown.outline(text);
-  const heading = headings.find(candidate => [anchor, anchorOf(anchor)].includes(candidate.anchor));
+  const heading = findAnchor({ headings }, anchor)?.heading;
   if (!heading) {
     const anchors = headings.map(other => other.anchor);
     throw new WorkbenchError(

@@ -2,6 +2,7 @@ import {
   anchorOf,
   closestMatch,
   didYouMean,
+  findAnchor,
   linksIn as linksInText,
   type Heading,
   type OutlineLink,
@@ -68,11 +69,11 @@ export async function follow(
   const lineAnchor = /^L(\d+)/.exec(anchor ?? '');
   if (!anchor || lineAnchor || !path.endsWith('.md'))
     return { ...link, line: Number(lineAnchor?.[1]) || item?.line || 1 };
-  const headings = await headingsOf(ctx, path);
-  const heading = headings.find(other => other.anchor === anchorOf(anchor));
-  return heading
-    ? { ...link, heading, line: heading.line }
-    : { ...link, line: 1, otherAnchors: headings.map(other => other.anchor) };
+  const outline = await ctx.markdown.outline(await ctx.files.read(path, { unsaved: true }).catch(() => ''));
+  const found = findAnchor(outline, anchor);
+  return found
+    ? { ...link, heading: found.heading, line: found.line }
+    : { ...link, line: 1, otherAnchors: outline.headings.map(other => other.anchor) };
 }
 
 async function similarId({ catalog }: PluginContext, name: string): Promise<string | undefined> {

@@ -26,7 +26,7 @@ export default definePlugin<TaskSettings>({
     await folder.start();
     const store =
       settings.store === 'files'
-        ? new FileStore(files, folder)
+        ? new FileStore(files, ctx.catalog, folder)
         : new CliStore(new BeansCli(ctx, folder), files, folder);
     const service = new TaskService(ctx, folder, store);
     ctx.provide(Service, service);

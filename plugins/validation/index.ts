@@ -1,5 +1,6 @@
 import { definePlugin } from '../../src/api';
 import { Validation, type Report } from './contract';
+import { linkRule } from './links';
 import { forAgents, forGitHub, forPeople, isError } from './output';
 import { Validator } from './validator';
 
@@ -8,6 +9,7 @@ export default definePlugin({
     const validator = new Validator(ctx);
     const { root, host } = ctx.project;
     ctx.provide(Validation, validator);
+    validator.addRule(linkRule(ctx));
 
     ctx.actions.handle<{ fix?: boolean; format?: 'text' | 'github' }, Report>('validate', {
       onlyReads: ({ fix }) => !fix,

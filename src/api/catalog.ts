@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
 import { WorkbenchError, type Problem } from './errors';
+import type { FileEdit } from './files';
 import type { PageLocation } from './host';
 import type { Item, ItemDraft, ItemGraph, Role, Status } from './items';
 import type { Outline } from './markdown';
@@ -156,6 +157,8 @@ export interface Catalog {
   statusSets(): Promise<(StatusSet & { kind: string })[]>;
   /** Gives an item one of its statuses, or the first in a phase, behind the guards. Throws `no-status` or `unknown-status`. */
   setStatus(item: Item, statusOrPhase: string): Promise<Item>;
+  /** The edits, and what it takes for links by path to work after their moves, in and out. Pass it to `files.edit`. */
+  followMoves(edits: readonly FileEdit[]): Promise<FileEdit[]>;
   /** What paths tell without being read, also of files that are gone. */
   paths(): Promise<PathFacts>;
 }

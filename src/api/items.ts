@@ -9,8 +9,9 @@ export type Phase = 'open' | 'active' | 'done' | 'dropped';
 
 export const PHASES: readonly Phase[] = ['open', 'active', 'done', 'dropped'];
 
-/** Read as "this item's parent is", "this item blocks" and so on. `cites` names a source file, if there is one. */
-export type LinkType = 'parent' | 'blocks' | 'blocked-by' | 'supersedes' | 'superseded-by' | 'cites';
+/** Read as "this item's parent is", "this item blocks" and so on. `cites` names a source file, and `embeds` an image. */
+export type LinkType =
+  'parent' | 'blocks' | 'blocked-by' | 'supersedes' | 'superseded-by' | 'cites' | 'embeds';
 
 export interface ItemLink {
   /** As written between `[[` and `]]` without the label, or a project path that starts with `/`. */

@@ -10,6 +10,8 @@ export interface Heading {
   /** The Markdown of the heading, without its `#` marks. */
   source: string;
   anchor: string;
+  /** Other anchors that lead to it, such as GitHub's. See {@link findAnchor}. */
+  aliases?: string[];
   line: number;
 }
 
@@ -48,6 +50,8 @@ export interface Outline {
   boxes: Box[];
   /** The lines that define a link, as `[name]: target`. */
   definitions: number[];
+  /** The places that `<a id>` marks. */
+  targets: { anchor: string; line: number }[];
   /** The Markdown of each paragraph, heading and table cell. */
   prose: { source: string; line: number }[];
 }
@@ -67,7 +71,26 @@ export interface Markdown {
   outline(text: string): Promise<Outline>;
 }
 
-/** The anchor that a heading with this text gets, before repeats are numbered `-2`, `-3`. */
+/** Where a link's `#anchor` leads: by its own or GitHub's anchor, by `<a id>`, or by a heading's text. */
+export function findAnchor(
+  { headings, targets = [] }: { headings: readonly Heading[]; targets?: Outline['targets'] },
+  wanted: string,
+): { anchor: string; line: number; heading?: Heading } | undefined {
+  const bySlug = (slug: string): Heading | undefined =>
+    headings.find(({ anchor }) => anchor === slug) ?? headings.find(({ aliases }) => aliases?.includes(slug));
+  const target = targets.find(({ anchor }) => anchor === wanted);
+  if (target && !bySlug(wanted)) return target;
+  const lower = wanted.toLowerCase();
+  const heading =
+    bySlug(wanted) ??
+    headings.find(({ text }) => text === wanted) ??
+    headings.find(({ text }) => text.toLowerCase() === lower) ??
+    bySlug(lower) ??
+    bySlug(anchorOf(wanted));
+  return heading && { anchor: heading.anchor, line: heading.line, heading };
+}
+
+/** The anchor that the first heading with this text gets. */
 export function anchorOf(text: string): string {
   if (/^[ -~]*$/.test(text))
     return (

@@ -10,6 +10,7 @@ import { ItemCatalog } from './catalog/item-catalog';
 import { ItemGraphs } from './catalog/item-graph';
 import { ItemStatuses } from './catalog/item-statuses';
 import { Links } from './catalog/links';
+import { Moves } from './catalog/moves';
 import { ConfigFiles } from './config/config-files';
 import { EventBus } from './events';
 import { FileService } from './files/file-service';
@@ -51,6 +52,7 @@ const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   Links,
   LiveLoader,
   Locks,
+  Moves,
   PageExtensions,
   PageParser,
   PageService,

@@ -25,6 +25,18 @@ export function printable(text: string): string {
   );
 }
 
+/** What a terminal would obey, besides tabs and line breaks. */
+const CONTROL = /[^\P{Cc}\t\n\r\f]|\r(?!\n|$)/gu;
+
+/** Formats a result in `style`. If the result itself holds control characters, they are shown, and nothing is coloured. */
+export function formatSafely(format: (style: TextStyle) => string, style: TextStyle): string {
+  const plain = format(PLAIN_STYLE);
+  const shown = plain.replace(CONTROL, control =>
+    control < ' ' ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : '\uFFFD',
+  );
+  return shown === plain && style.bold('-') !== '-' ? format(style) : shown;
+}
+
 export const PLAIN_STYLE: TextStyle = {
   table,
   bold: String,

@@ -61,7 +61,7 @@ describe('links', () => {
 
 it('gives headings distinct anchors, the same in the page and the outline', async () => {
   const text = '# Notes\n## Notes\n## Décision\n## 概要\n## Notes 2\n## `a` *b*\n## ???\n';
-  const anchors = ['notes', 'notes-2', 'decision', '概要', 'notes-2-2', 'a-b', 'section'];
+  const anchors = ['notes', 'notes-1', 'decision', '概要', 'notes-2', 'a-b', 'section'];
   expect([...(await render(text)).html.matchAll(/<h\d[^>]* id="([^"]*)"/g)].map(match => match[1])).toEqual(
     anchors,
   );

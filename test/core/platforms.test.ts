@@ -36,7 +36,13 @@ describe('a file that Windows will not replace while it is open', () => {
     await ctx.files.update('a.md', text => text);
     pretendPlatform('win32');
     // The locking library has its own copy of `fs`.
-    const refusals = refuse('mkdir', /\.lock$/, 2, undefined, createRequire(import.meta.url)('graceful-fs'));
+    const refusals = refuse(
+      'writeFileSync',
+      /\.lock$/,
+      2,
+      undefined,
+      createRequire(import.meta.url)('graceful-fs'),
+    );
     await ctx.files.update('a.md', () => 'two');
     expect([refusals.left, project.read('a.md')]).toEqual([0, 'two']);
   });

@@ -1,4 +1,4 @@
-// Preloaded into the command line. At its FAULT_AT-th change to the disk, FAULT is `kill` or an error code.
+// Preloaded into the command line. At its FAULT_AT-th change to the disk, FAULT is `kill`, `pause` or an error code.
 // With FAULT_LASTS, so do all later ones. A write gets half of its bytes out first.
 // With FAULT_USER, the process first gives up root.
 const fs = process.getBuiltinModule('node:fs');
@@ -21,7 +21,11 @@ function watch(holder, name, { dataAt, isAsync } = {}) {
   const original = holder[name];
   holder[name] = function (...args) {
     const isDue = ++steps === Number(FAULT_AT) || (FAULT_LASTS && steps > Number(FAULT_AT));
-    if (!isDue) return original.apply(this, args);
+    if (isDue && FAULT === 'pause') {
+      fs.writeSync(2, 'paused\n');
+      process.kill(process.pid, 'SIGSTOP');
+    }
+    if (!isDue || FAULT === 'pause') return original.apply(this, args);
     const writeHalf = () =>
       dataAt === undefined ||
       original.apply(this, args.with(dataAt, args[dataAt].slice(0, args[dataAt].length / 2)));

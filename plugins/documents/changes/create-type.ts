@@ -19,7 +19,8 @@ import {
 import { TEMPLATE_TYPE, checkSlug, pathFor } from '../names';
 import { DEFAULT_CODE_WIDTH } from '../types-config';
 import type { Vault } from '../vault';
-import { readPrompt, withNextCode } from './create';
+import { withNextCode } from './codes';
+import { readPrompt } from './create';
 import { skeleton } from './new-text';
 
 export interface NewType {

@@ -1,8 +1,8 @@
 import { WorkbenchError, substitute, type PluginContext } from '../../../src/api';
-import { TYPES_PATH, documentAt, type DocumentFile, type DocumentType } from '../contract';
+import { TYPES_PATH, type DocumentFile, type DocumentType } from '../contract';
 import { checkSlug, isFolderName, pathFor, slugOf } from '../names';
 import type { Vault } from '../vault';
-import { filesBelow } from '../walk';
+import { withNextCode } from './codes';
 import { fillTemplate, skeleton } from './new-text';
 
 const DEFAULT_PROMPT = 'prompts-00002-create-doc';
@@ -12,21 +12,6 @@ export interface NewDocument {
   title: string;
   slug?: string;
   category?: string;
-}
-
-/** Runs `work` with the next free code of a type, which no other process can take meanwhile. */
-export function withNextCode<T>(
-  ctx: PluginContext,
-  { name, codeWidth }: Pick<DocumentType, 'name' | 'codeWidth'>,
-  work: (code: string) => Promise<T>,
-): Promise<T> {
-  return ctx.files.withLock(`document codes of ${name}`, async () => {
-    const codes = (await filesBelow(ctx.files, `doc/${name}`)).map(path =>
-      BigInt(documentAt(path)?.code ?? 0),
-    );
-    const highest = codes.reduce((a, b) => (a > b ? a : b), 0n);
-    return work(String(highest + 1n).padStart(codeWidth, '0'));
-  });
 }
 
 export async function readPrompt(ctx: PluginContext, vault: Vault, id: string): Promise<string> {

@@ -1,5 +1,4 @@
-import { posix } from 'node:path';
-import { giveWay, readFrontmatter, type Outline, type PluginContext } from '../../../src/api';
+import { giveWay, readFrontmatter, type FileEdit, type Outline, type PluginContext } from '../../../src/api';
 import type { DocumentFile } from '../contract';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
@@ -9,7 +8,6 @@ import {
   lineCutter,
   matchesIn,
   mentionsIn,
-  proseOf,
   wikilinksIn,
   type Replacement,
   type Span,
@@ -18,9 +16,6 @@ import type { Vault } from '../vault';
 import { configFiles, otherMarkdown } from '../walk';
 import { quoted, withFields } from './new-text';
 import { refusePackaged } from './status';
-
-const DESTINATION = /(?<=\]\(\s{0,9}<?)[^\s()<>#]+/g;
-const DEFINITION = /(?<=^ {0,3}\[[^\]\n]{1,200}\]:\s{0,9}<?)[^\s<>#]+/gm;
 
 /** What must change in other files, and in the document itself, when it gets another name within its type. */
 export class Renaming {
@@ -35,8 +30,18 @@ export class Renaming {
     return new Renaming(ctx, await vault.listing(), from, to);
   }
 
+  /** The move, and every change of a reference: by id here, and by path in the catalog. */
+  async edits(): Promise<FileEdit[]> {
+    const edits = (await this.affected()).map((path): FileEdit => ({
+      path,
+      moveTo: path === this.from.path ? this.to.path : undefined,
+      change: text => text && this.rewrite(path, text),
+    }));
+    return this.ctx.catalog.followMoves(edits);
+  }
+
   /** The document, then each file whose text changes. Files are read, since an unsaved one is in no index. */
-  async affected(): Promise<string[]> {
+  private async affected(): Promise<string[]> {
     const { catalog, files } = this.ctx;
     const indexed = new Set((await catalog.list()).map(({ path }) => path));
     const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
@@ -55,7 +60,7 @@ export class Renaming {
     return affected;
   }
 
-  async rewrite(path: string, text: string): Promise<string> {
+  private async rewrite(path: string, text: string): Promise<string> {
     if (!path.endsWith('.md')) return applyReplacements(text, this.exact(idsIn({ from: 0, text })));
     const outline = await this.ctx.markdown.outline(text);
     const rewritten = applyReplacements(text, this.replacements(path, text, outline));
@@ -64,21 +69,18 @@ export class Renaming {
 
   private replacements(path: string, text: string, outline: Outline): Replacement[] {
     const cut = lineCutter(text);
-    const inFrontmatter = outline.links
-      .filter(({ syntax }) => syntax === 'frontmatter')
-      .flatMap(({ target, line }) => {
-        const name = target.replace(/#.*/, '');
-        return matchesIn(cut(line), /[\p{L}\p{N}_/.-]+/gu).filter(word => word.text === name);
-      });
-    const ourFences = outline.fences.filter(({ language }) => language.startsWith('vector-'));
-    const definitions = matchesIn({ from: 0, text }, DEFINITION).filter(
-      ({ from }) =>
-        !outline.fences.some(({ line, endLine }) => cut(line).from <= from && from < cut(endLine + 1).from),
+    const { frontmatter, links } = outline;
+    const named = new Set(
+      links.filter(({ syntax }) => syntax === 'frontmatter').map(({ target }) => target.replace(/#.*/, '')),
     );
-    const destinations = proseOf(text, outline).flatMap(span => matchesIn(span, DESTINATION));
+    // By words, so that frontmatter that is only nearly YAML follows too.
+    const inFrontmatter = matchesIn(
+      { from: 0, text: text.slice(0, frontmatter?.bodyOffset ?? 0) },
+      /[\p{L}\p{N}_/.-]+/gu,
+    ).filter(word => named.has(word.text) || (word.text === this.from.id && path !== this.from.path));
+    const ourFences = outline.fences.filter(({ language }) => language.startsWith('vector-'));
     return [
       ...[...wikilinksIn(text, outline), ...inFrontmatter].flatMap(span => this.link(span)),
-      ...[...destinations, ...definitions].flatMap(span => this.fileLink(span, path)),
       ...this.exact(mentionsIn(text, outline)),
       ...ourFences.flatMap(({ line, endLine }) => idsIn(cut(line, endLine))).flatMap(span => this.link(span)),
     ];
@@ -91,28 +93,11 @@ export class Renaming {
   /** A short link such as `rfc-7` holds no slug, and stays for as long as the code does. */
   private link(span: Span): Replacement[] {
     const { from, to } = this;
-    if (span.text.replace(/^\//, '') === from.path)
-      return [{ ...span, by: span.text.replace(from.path, () => to.path) }];
     const reference = parseReference(span.text);
     if (!reference || this.listing.matching(span.text)[0]?.path !== from.path) return [];
     const hasSlug = reference.id.startsWith(`${reference.type}-${reference.code}-`);
     if (!hasSlug && Number(from.code) === Number(to.code)) return [];
     return [{ from: span.from, text: reference.id, by: hasSlug ? to.id : `${to.type}-${to.code}` }];
-  }
-
-  private fileLink(span: Span, path: string): Replacement[] {
-    const { from, to } = this;
-    const folder = span.text.startsWith('/') ? '/' : posix.dirname(`/${path}`);
-    if (posix.join(folder, span.text) !== `/${from.path}`) return [];
-    if (from.group === to.group)
-      return [{ ...span, by: `${span.text.slice(0, -`${from.id}.md`.length)}${to.id}.md` }];
-    return [
-      {
-        ...span,
-        by:
-          folder === '/' && span.text.startsWith('/') ? `/${to.path}` : posix.relative(folder, `/${to.path}`),
-      },
-    ];
   }
 
   private withIdentity(text: string): string {
@@ -138,12 +123,6 @@ export async function renameDocument(
   checkSlug(slug);
   const id = `${file.type}-${file.code}-${slug}`;
   const to = { ...file, id, slug, path: pathFor(file.type, file.group, id) };
-  const renaming = await Renaming.of(ctx, vault, file, to);
-  const edits = (await renaming.affected()).map(path => ({
-    path,
-    moveTo: path === file.path ? to.path : undefined,
-    change: (text: string | undefined) => text && renaming.rewrite(path, text),
-  }));
-  await ctx.files.edit(edits, { undoable: true });
+  await ctx.files.edit(await (await Renaming.of(ctx, vault, file, to)).edits(), { undoable: true });
   return to.path;
 }

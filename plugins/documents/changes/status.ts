@@ -2,6 +2,7 @@ import {
   WorkbenchError,
   didYouMean,
   readFrontmatter,
+  type FileEdit,
   type FileWrite,
   type PluginContext,
 } from '../../../src/api';
@@ -51,7 +52,10 @@ export async function changeStatus(
   const path = pathFor(file.type, status, file.id);
   const change = (text: string | undefined): string | undefined =>
     text === undefined ? text : withStatus(text, status);
-  const [write] = await ctx.files.edit([{ path: file.path, moveTo: path, change }], options);
+  const [write] = await ctx.files.edit(
+    await ctx.catalog.followMoves([{ path: file.path, moveTo: path, change }]),
+    options,
+  );
   return { path, write };
 }
 
@@ -62,7 +66,8 @@ export async function undoStatus(
   { path, movedTo, before, after }: FileWrite,
   options: { undoable: boolean },
 ): Promise<void> {
-  const change = (text: string | undefined): string | undefined =>
-    text === after ? before : text && withStatus(text, file.group);
-  await ctx.files.edit([{ path: movedTo ?? path, moveTo: path, change }], options);
+  const change = (text: string | undefined): string | undefined => text && withStatus(text, file.group);
+  const [own, ...others] = await ctx.catalog.followMoves([{ path: movedTo ?? path, moveTo: path, change }]);
+  const exactly: FileEdit['change'] = text => (text === after ? before : own?.change?.(text));
+  await ctx.files.edit([{ path: movedTo ?? path, moveTo: path, change: exactly }, ...others], options);
 }

@@ -1,10 +1,10 @@
 // The checks that look across documents, from the facts that the catalog has cached.
 import { posix } from 'node:path';
 import {
-  anchorOf,
   giveWay,
   lineAt,
   readFrontmatter,
+  type Catalog,
   type Item,
   type PluginContext,
   type Problem,
@@ -25,6 +25,18 @@ export async function idTest(vault: Vault): Promise<(text: string) => boolean> {
     (text.includes('/') ? packaged : own)
       .matching(text)
       .some(file => text === (file.package ? `${file.package}/${file.id}` : file.id));
+}
+
+/** A wikilink's target without `.md`, if that means the same. A link to a plain file needs its extension. */
+export async function withoutExtension(
+  catalog: Catalog,
+  target: string,
+  from: string,
+): Promise<string | undefined> {
+  const short = target.replace(/(?<=.)(\.md)+$/, '');
+  if (short === target) return undefined;
+  const meant = await catalog.resolve(target, from);
+  return !meant || meant.path === (await catalog.resolve(short, from))?.path ? short : undefined;
 }
 
 function clashesIn(listing: Listing, declared: readonly string[]): Problem[] {
@@ -48,32 +60,28 @@ function clashesIn(listing: Listing, declared: readonly string[]): Problem[] {
 }
 
 class LinkChecker {
-  private readonly anchors = new Map<string, Promise<string[] | undefined>>();
-
   constructor(
     private readonly ctx: PluginContext,
-    private readonly listing: Listing,
     private readonly ids: ReadonlySet<string>,
   ) {}
 
-  async check({ path, links }: Item): Promise<Problem[]> {
+  async checkExtensions({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
     const problems: Problem[] = [];
-    for (const { target, line, tentative } of links) {
-      // Most links are a document's exact id, and the catalog would look at the disk for each.
-      if (tentative || this.ids.has(target) || /#\{|<.*>/.test(target)) continue;
-      const message = await this.faultOf(target, path);
-      if (message) problems.push({ path, line, rule: 'broken-link', severity: 'warning', message });
+    for (const [target, line] of data.extensions ?? []) {
+      if (!(await withoutExtension(this.ctx.catalog, target.replace(/\s*#.*/, ''), path))) continue;
+      const message = `The link [[${target}]] must not end in ".md".`;
+      problems.push({ path, line, rule: 'link-extension', severity: 'error', message });
     }
     return problems;
   }
 
-  /** A sound fence whose target has gone would fail only on a click. */
+  /** A valid fence whose target has gone would fail only on a click. */
   async checkFences({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const [language, start, body] of data.fences ?? []) {
       const match = language.startsWith('vector-') ? FENCE_TARGET.exec(body) : null;
       const [, key, target = ''] = match ?? [];
-      if (!match || this.ids.has(target) || !(await this.faultOf(target, path))) continue;
+      if (!match || this.ids.has(target) || (await this.ctx.catalog.resolve(target, path))) continue;
       const message = `${language}: "${key}" names ${target}, and there is no such document.`;
       problems.push({
         path,
@@ -110,33 +118,13 @@ class LinkChecker {
     }
     return undefined;
   }
-
-  private async faultOf(target: string, from: string): Promise<string | undefined> {
-    if (!target.includes('#') && this.listing.matching(target).length > 0) return undefined;
-    const { path, anchor } = (await this.ctx.catalog.resolve(target, from)) ?? {};
-    if (path === undefined) return `The link to "${target}" leads nowhere.`;
-    if (!anchor || !path.endsWith('.md') || /^L\d+/.test(anchor)) return undefined;
-    const anchors = await this.anchorsIn(path);
-    return !anchors || anchors.includes(anchor) || anchors.includes(anchorOf(anchor))
-      ? undefined
-      : `${path} has no heading "${anchor}".`;
-  }
-
-  private anchorsIn(path: string): Promise<string[] | undefined> {
-    const { files, markdown } = this.ctx;
-    const read = async (): Promise<string[]> =>
-      (await markdown.outline(await files.read(path))).headings.map(({ anchor }) => anchor);
-    const anchors = this.anchors.get(path) ?? read().catch(() => undefined);
-    this.anchors.set(path, anchors);
-    return anchors;
-  }
 }
 
 export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<Problem[]> {
   const items = await vault.items();
   const listing = await vault.listing();
   const isId = await idTest(vault);
-  const links = new LinkChecker(ctx, listing, new Set(items.map(({ id }) => id)));
+  const links = new LinkChecker(ctx, new Set(items.map(({ id }) => id)));
   const fences = await FenceChecker.open(ctx);
   const problems = clashesIn(
     listing,
@@ -157,7 +145,7 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
     }
     if (data.type !== TEMPLATE_TYPE)
       problems.push(
-        ...(await links.check(item)),
+        ...(await links.checkExtensions(item)),
         ...(await links.checkFences(item)),
         ...(item.files.length > 0 ? await links.checkFiles(item) : []),
         ...(await fences.check(item)),

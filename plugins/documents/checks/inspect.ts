@@ -47,11 +47,7 @@ function* encodingNotes(text: string): Generator<Finding> {
   if (crlf !== -1) yield warning('encoding', lineAt(text, crlf), 'The file has CRLF line endings.');
 }
 
-function* bodyErrors({ text, outline }: Inspected): Generator<Finding> {
-  for (const { target, line, syntax } of outline.links) {
-    if (syntax === 'wikilink' && /^[^#]*\.md(#|$)/.test(target))
-      yield error('link-extension', line, `The link [[${target}]] must not end in ".md".`);
-  }
+function* bodyErrors({ text }: Inspected): Generator<Finding> {
   for (const { 0: written, 1: name = '', index } of text.matchAll(/#\{([^}\n]{1,200})\}/g)) {
     if (!isKebab(name))
       yield error(

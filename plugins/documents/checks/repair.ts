@@ -3,17 +3,18 @@ import { WorkbenchError, readFrontmatter, type ActionCall, type PluginContext } 
 import type { Fix } from '../../validation/contract';
 import { DOCUMENT_KIND, type DocumentType } from '../contract';
 import { TEMPLATE_TYPE, isFolderName, pathFor } from '../names';
-import { applyReplacements, mentionsIn, wikilinksIn } from '../prose';
+import { applyReplacements, mentionsIn, wikilinksIn, type Replacement } from '../prose';
 import type { Vault } from '../vault';
-import { idTest } from './documents';
+import { idTest, withoutExtension } from './documents';
 import { fieldText } from './inspect';
 
 type Step = Omit<Fix, 'path'>;
 
-const REPAIRABLE = ['encoding', 'link-extension', 'status-folder', 'category-folder'];
+const REPAIRABLE = ['encoding', 'status-folder', 'category-folder'];
 
 async function repairText(
   ctx: PluginContext,
+  path: string,
   original: string,
   isTemplate: boolean,
   isId: (text: string) => boolean,
@@ -29,7 +30,11 @@ async function repairText(
   if (isTemplate || !readFrontmatter(text)) return { text, steps };
 
   const links = wikilinksIn(text, await ctx.markdown.outline(text));
-  const stripped = links.map(link => ({ ...link, by: link.text.replace(/(?<=.)(\.md)+$/, '') }));
+  const stripped: Replacement[] = [];
+  for (const link of links) {
+    const by = await withoutExtension(ctx.catalog, link.text, path);
+    if (by) stripped.push({ ...link, by });
+  }
   step('normalize_wikilinks', 'Removed ".md" from links', applyReplacements(text, stripped));
   const mentions = mentionsIn(text, await ctx.markdown.outline(text)).filter(mention => isId(mention.text));
   const linked = mentions.map(mention => ({ ...mention, by: `[[${mention.text}]]` }));
@@ -64,6 +69,7 @@ async function repairable(
     if (REPAIRABLE.includes(rule)) add(path, rule);
   for (const { path, data } of await vault.items()) {
     if (data.notes?.some(({ rule }) => rule === 'encoding')) add(path, 'encoding');
+    if (data.extensions) add(path, 'link-extension');
     if (data.mentions?.some(([id]) => isId(id))) add(path, 'bare-id');
   }
   return rules;
@@ -82,7 +88,7 @@ export async function repair(ctx: PluginContext, vault: Vault, call: ActionCall)
     try {
       let steps: Step[] = [];
       await ctx.files.update(path, async text => {
-        const repaired = await repairText(ctx, text, type.name === TEMPLATE_TYPE, isId);
+        const repaired = await repairText(ctx, path, text, type.name === TEMPLATE_TYPE, isId);
         steps = repaired.steps;
         return repaired.text;
       });
@@ -90,7 +96,7 @@ export async function repair(ctx: PluginContext, vault: Vault, call: ActionCall)
       fixes.push(...made);
       const place = rules.some(rule => rule.endsWith('-folder')) && (await rightPlace(ctx, path, type));
       if (!place) continue;
-      await ctx.files.move(path, place);
+      await ctx.files.edit(await ctx.catalog.followMoves([{ path, moveTo: place }]));
       for (const fix of made) fix.path = place;
       fixes.push({ path: place, type: 'move_file', detail: `Moved from ${path}` });
     } catch (error) {

@@ -50,10 +50,9 @@ export function followExplorer(ctx: PluginContext, vault: Vault): void {
       } finally {
         ours.delete(keyOf(oldUri, newUri));
       }
-      const renaming = await Renaming.of(ctx, vault, from, to);
-      for (const path of await renaming.affected()) {
+      for (const { path, change } of await (await Renaming.of(ctx, vault, from, to)).edits()) {
         const document = await vscode.workspace.openTextDocument(editor.fsPathOf(path));
-        const text = await renaming.rewrite(path, texts.get(document) ?? document.getText());
+        const text = (await change?.(texts.get(document) ?? document.getText())) ?? document.getText();
         texts.set(
           document,
           path === from.path && from.group !== to.group ? withGroup(text, type, to.group) : text,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { FileEdit, Files } from '../../../src/api';
+import type { Catalog, FileEdit, Files } from '../../../src/api';
 import type { Task } from '../contract';
 import { checkPrefix, drawId, slugOf } from '../format/names';
 import { timestamp } from '../format/scalars';
@@ -17,6 +17,7 @@ export function archivePathOf(task: Task, folder: string): string {
 export class FileStore implements TaskStore {
   constructor(
     private readonly files: Files,
+    private readonly catalog: Catalog,
     private readonly folder: TaskFolder,
   ) {}
 
@@ -78,6 +79,7 @@ export class FileStore implements TaskStore {
 
   async archive(tasks: readonly Task[]): Promise<void> {
     const { folder } = await this.folder.config();
-    for (const task of tasks) await this.files.move(task.path, archivePathOf(task, folder));
+    const moves = tasks.map(task => ({ path: task.path, moveTo: archivePathOf(task, folder) }));
+    await this.files.edit(await this.catalog.followMoves(moves));
   }
 }

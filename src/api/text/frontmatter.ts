@@ -88,11 +88,22 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
 
 /** For a text in which no frontmatter was found: what is wrong, if it looks as if some was meant. */
 export function frontmatterSlip(text: string): string | undefined {
+  if (/^\uFEFF?\+\+\+\s/.test(text))
+    return 'Frontmatter between "+++" lines is TOML, which is not read. Write it as YAML between "---" lines.';
   const above = /^\uFEFF?(\s*)---[ \t]*\r?\n\s*[\w-]+:/.exec(text)?.[1];
   if (above === undefined) return undefined;
   return above
     ? 'The frontmatter must start on the first line. Remove the blank space before its "---".'
-    : 'The frontmatter does not end. Add a "---" line below its last field.';
+    : /\n(--|-{4,}|[–—]+-?)[ \t]*\r?(\n|$)/.test(text)
+      ? 'The frontmatter does not end. Did you mean "---" for the line of dashes below its last field?'
+      : 'The frontmatter does not end. Add a "---" line below its last field.';
+}
+
+/** A field that holds a list of words or paths, written as YAML's list or as one line with commas. */
+export function textList(value: unknown): string[] {
+  // The commas of a glob such as `*.{js,ts}` separate nothing.
+  const entries = typeof value === 'string' ? value.split(/,(?![^{]*\})/) : [value].flat();
+  return entries.flatMap(entry => (typeof entry === 'string' && entry.trim() !== '' ? [entry.trim()] : []));
 }
 
 function setInInvalidYaml(

@@ -41,3 +41,12 @@ export function html(strings: TemplateStringsArray, ...values: HtmlValue[]): Htm
 export function trustedHtml(markup: string): Html {
   return new Html(markup);
 }
+
+/** Text for one line of Markdown, which then reads exactly as it was typed. */
+export function escapeMarkdown(text: string): string {
+  return text
+    .replace(/\s*[\r\n]\s*/g, ' ')
+    .replace(/[\\`*[\]<|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_+|_+(?![\p{L}\p{N}_])|#+$/gu, marks =>
+      marks.replace(/./g, '\\$&'),
+    );
+}

@@ -78,6 +78,34 @@ const PASTED: [RegExp, string][] = [
   [/^```/, 'this line is a Markdown code fence. Remove it'],
 ];
 
+const CLOSERS: Record<string, string> = { '"': '"', "'": "'", '[': ']', '{': '}' };
+
+/** A value that opens with a quote or a bracket and does not close. The parser notices only at a later line. */
+function unclosedIn(lines: readonly string[]): { line: number; cause: string } | undefined {
+  for (let at = lines.length - 1; at >= 0; at--) {
+    const [, opener = '', value = ''] = /^[\s-]*(?:[^\s:]+: +|- +)(["'[{])(.*)/.exec(lines[at] ?? '') ?? [];
+    const closer = CLOSERS[opener];
+    if (!closer || value.replaceAll('\\"', '').includes(closer)) continue;
+    // A value may go on in the lines below, up to the next key.
+    const below = lines.slice(at + 1);
+    const next = below.findIndex(line => /^[\s-]*[\w-]+:(\s|$)/.test(line));
+    if (
+      opener !== '{' &&
+      below
+        .slice(0, next === -1 ? undefined : next)
+        .join()
+        .includes(closer)
+    )
+      return undefined;
+    if (opener === '{' && below.some(line => line.includes('}') && !line.includes('{'))) return undefined;
+    return {
+      line: at + 1,
+      cause: `the ${opener} in this line is never closed. Add ${closer} at the end of the value`,
+    };
+  }
+  return undefined;
+}
+
 function syntaxError(source: string, error: YAMLException): WorkbenchError {
   const limit = /maxDepth/.test(error.reason)
     ? `YAML may nest ${LIMITS.yamlDepth} levels deep at most. Flatten it.`
@@ -90,6 +118,12 @@ function syntaxError(source: string, error: YAMLException): WorkbenchError {
     if (at !== -1)
       return new WorkbenchError('yaml-syntax', `Invalid YAML: ${cause}.`, { line: at + 1, cause: error });
   }
+  const unclosed = unclosedIn(lines.slice(0, line));
+  if (unclosed)
+    return new WorkbenchError('yaml-syntax', `Invalid YAML: ${unclosed.cause}.`, {
+      line: unclosed.line,
+      cause: error,
+    });
   const hint = /^[\s-]*[^\s:]+: +[^"'[{\s].*:(\s|$)/.test(lines[line - 1] ?? '')
     ? ' Put a value that holds ": " in quotes.'
     : '';

@@ -2,11 +2,13 @@ import { inject, injectable } from '../di';
 import {
   WorkbenchError,
   didYouMean,
+  isRecord,
   messageOf,
   type ActionCall,
   type ActionHandler,
   type ActionInfo,
   type Disposable,
+  type JsonSchema,
   type Surface,
 } from '../../api';
 import { Recovery } from '../files/recovery';
@@ -17,6 +19,22 @@ import { SchemaChecker } from '../schemas/schema-checker';
 import { requireTrust } from './consent';
 
 type AnyHandler = ActionHandler<unknown, unknown>;
+
+/** Some models send a list, an object, a number or a boolean as the JSON text of it. */
+function unquote(input: unknown, schema: JsonSchema | undefined): void {
+  if (!isRecord(input) || !isRecord(schema?.properties)) return;
+  for (const [name, property] of Object.entries(schema.properties)) {
+    const value = input[name];
+    const types = isRecord(property) ? [property.type ?? 'string'].flat() : ['string'];
+    const isMeant =
+      !types.includes('string') || (types.includes('array') && /^\s*\[\s*"/.test(String(value)));
+    try {
+      if (typeof value === 'string' && isMeant) input[name] = JSON.parse(value);
+    } catch {
+      // The schema's own message says what is wanted.
+    }
+  }
+}
 
 @injectable()
 export class ActionRegistry {
@@ -90,6 +108,7 @@ export class ActionRegistry {
     const action = this.describe(id);
     if (action.effect === 'run') requireTrust(project);
     const input: unknown = JSON.parse(JSON.stringify(given));
+    if (surface === 'mcp') unquote(input, action.input);
     const faults = action.input ? this.schemas.check(action.input, input) : [];
     if (faults.length > 0)
       throw new WorkbenchError('invalid-input', faults.map(({ message }) => message).join(' '));

@@ -89,6 +89,14 @@ export class FileListing {
           above.length + 1 < this.maxDepth &&
           entry.name !== 'node_modules' &&
           (this.entersDotFolders || !entry.name.startsWith('.'));
+        if (
+          !isWanted &&
+          /\.\w*[A-Z]\w*$/.test(path) &&
+          this.matches(path.replace(/\.\w+$/, end => end.toLowerCase()))
+        ) {
+          const message = 'This file is not read, because of the capitals in its extension. Rename it.';
+          problems.push({ path, line: 1, rule: 'file-name', severity: 'warning', message });
+        }
         if (!isWanted && !mayEnter) continue;
         try {
           const target = entry.isSymbolicLink()

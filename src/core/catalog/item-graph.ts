@@ -120,7 +120,7 @@ export class ItemGraphs {
     const graph = new Graph();
     for (const from of items) {
       for (const { type, target } of from.links) {
-        if (!type || type === 'cites') continue;
+        if (!type || type === 'cites' || type === 'embeds') continue;
         const to =
           byKey.get(target) ?? (await this.links.resolve(splitAnchor(target).target, from.path))?.item;
         if (to) graph.add(from, type, byKey.get(to.key) ?? to);

@@ -9,6 +9,7 @@ import {
 import { inject, injectable } from '../di';
 import { FileService } from '../files/file-service';
 import { ItemCatalog } from './item-catalog';
+import { Moves } from './moves';
 
 /** Reads and writes statuses through whichever source holds an item. */
 @injectable()
@@ -16,6 +17,7 @@ export class ItemStatuses {
   constructor(
     @inject(ItemCatalog) private readonly catalog: ItemCatalog,
     @inject(FileService) private readonly files: FileService,
+    @inject(Moves) private readonly moves: Moves,
   ) {}
 
   async sets(): Promise<(StatusSet & { kind: string })[]> {
@@ -52,7 +54,7 @@ export class ItemStatuses {
       return withStatus?.(text, same, status);
     };
     if (source?.setStatus) await source.setStatus(item, status);
-    else await this.files.edit([{ path, moveTo, change }]);
+    else await this.files.edit(await this.moves.follow([{ path, moveTo, change }]));
     const now = await this.catalog.find(key);
     return now.find(other => other.path === (moveTo ?? path)) ?? now[0] ?? item;
   }

@@ -16,6 +16,7 @@ import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { WorkbenchError, codeOf, replaceFile, type FileWrite } from '../../api';
 import { draftOf, sweepDrafts } from './drafts';
 import type { Journal } from './journal';
+import type { Locks } from './locks';
 import { existsApartFrom, type Place } from './project-paths';
 import { alreadyExists, inUse, ioError, isInUse, readText } from './text-io';
 
@@ -123,7 +124,11 @@ function takeBack(undo: readonly (() => void)[], failure: WorkbenchError): void 
 }
 
 /** Returns false, having written nothing, if another program changed one of the files since it was read. */
-export async function commit(writes: readonly PlannedWrite[], journal?: Journal): Promise<boolean> {
+export async function commit(
+  writes: readonly PlannedWrite[],
+  journal?: Journal,
+  locks?: Locks,
+): Promise<boolean> {
   const id = randomUUID();
   const isOneStep = writes.length <= 1 && !writes[0]?.destination;
   const recorder = isOneStep ? undefined : journal;
@@ -142,6 +147,7 @@ export async function commit(writes: readonly PlannedWrite[], journal?: Journal)
     }
     await recorder?.record(id, writes);
     // No await from here on: writers that take no lock get the shortest possible gap.
+    locks?.requireHeld(path);
     isUnchanged = writes.every(write => readText(write.file, write.path) === write.before);
     for (const write of isUnchanged ? writes : []) {
       path = write.path;

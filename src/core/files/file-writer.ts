@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -171,7 +172,7 @@ export class FileWriter {
   private async applyOnDisk(writes: readonly PlannedWrite[]): Promise<boolean> {
     for (let tries = 1; ; tries++) {
       try {
-        return await commit(writes, this.journal);
+        return await commit(writes, this.journal, this.locks);
       } catch (error) {
         if (codeOf(error) !== 'busy' || tries === TRIES_WHILE_OPEN) throw error;
         await delay(10 * tries);
@@ -182,14 +183,37 @@ export class FileWriter {
   private async applyInEditor(buffers: Buffers, writes: readonly PlannedWrite[]): Promise<boolean> {
     if (writes.some(write => this.currentText(write) !== write.before)) return false;
     const absolute = (path: string): string => resolve(this.paths.root, path);
-    return buffers.apply(
+    // A reload can come between the editor's steps. Unsaved text is never recorded, since recovery would save it.
+    const id = randomUUID();
+    if (writes.every(({ path }) => this.unsavedText(path) === undefined))
+      await this.journal.record(id, writes);
+    const applying = buffers.apply(
       writes.map(write => ({
         path: absolute(write.path),
         movedTo: write.movedTo && absolute(write.movedTo),
         before: write.before,
         after: write.after,
-        writeToDisk: async () => !write.movedTo && this.applyOnDisk([write]),
+        writeToDisk: async () =>
+          this.applyOnDisk([
+            write.movedTo
+              ? {
+                  ...write,
+                  movedTo: undefined,
+                  ...(await this.paths.locate(write.movedTo)),
+                  destination: undefined,
+                }
+              : write,
+          ]),
       })),
     );
+    try {
+      const isApplied = await applying;
+      this.journal.drop(id);
+      return isApplied;
+    } catch (error) {
+      // A closing window cancels its requests, and the next one finishes the edit.
+      if (error instanceof WorkbenchError) this.journal.drop(id);
+      throw error;
+    }
   }
 }

@@ -32,7 +32,20 @@ function progressOf(step: Step, place: Place): Progress {
   const { file, entry, destination, path, movedTo } = place;
   const current = readText(file, path);
   if (destination && movedTo && existsApartFrom(destination, entry)) {
-    if (current === undefined || !existsApartFrom(entry, destination)) return DONE;
+    if (current === undefined || !existsApartFrom(entry, destination)) {
+      // The editor moves a file before it saves its new text.
+      const moved = readText(destination, movedTo);
+      if (step.text === undefined || fingerprintOf(moved) !== step.before) return DONE;
+      const write = {
+        path: movedTo,
+        file: destination,
+        entry: destination,
+        destination: undefined,
+        before: moved,
+        after: step.text,
+      };
+      return { hasBegun: true, finish: () => commit([write]) };
+    }
     // A move gives the file its second name before it takes the first away.
     const hasBothNames =
       [entry, destination].every(isPlainFile) && readText(destination, movedTo) === current;

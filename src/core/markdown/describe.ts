@@ -1,11 +1,5 @@
 import { posix } from 'node:path';
-import type { Description, Outline } from '../../api';
-
-/** A list in YAML, or one line with commas. */
-function listOf(value: unknown): string[] {
-  const entries = typeof value === 'string' && !value.includes('{') ? value.split(',') : [value].flat();
-  return entries.flatMap(entry => (typeof entry === 'string' && entry.trim() !== '' ? [entry.trim()] : []));
-}
+import { textList, type Description, type Outline } from '../../api';
 
 const CODE_SPAN = /(?<!`)`([^`\s]{3,200})`(?!`)/g;
 /** `src/pay.ts`, `pay.ts:12` or `src/pay/`, and no call, glob, address or flag. */
@@ -26,8 +20,8 @@ export function describe(path: string, outline: Outline, first = 1, last = Infin
   return {
     title: (typeof title === 'string' && title.trim()) || heading?.text || posix.parse(path).name,
     ...(typeof status === 'string' && status.trim() !== '' && { status: status.trim() }),
-    tags: listOf(tags),
-    files: listOf(files),
+    tags: textList(tags),
+    files: textList(files),
     links: [...outline.links.filter(isIn).map(({ syntax: _syntax, ...link }) => link), ...cited],
     checklist: outline.checklist.filter(isIn),
   };

@@ -2,6 +2,8 @@
 import type { MarkdownIt, StateBlock, StateInline } from 'markdown-it';
 
 const TAG = /<(?:\/?(?:details|summary|kbd|sub|sup)|details +open|br *\/?) *>/iy;
+/** A link target, as on GitHub. An id with a colon could clash with the page's own. */
+const TARGET = /<a +(?:id|name)=(["']?)([\p{L}\p{N}_.-]{1,200})\1 *\/?>(?:([^<[\n]*)<\/a>)?/iuy;
 const BLOCK_TAG = /^<\/?(?:details|summary)(?: +open)? *>/i;
 const INTERRUPTS = { alt: ['paragraph', 'reference', 'blockquote'] };
 
@@ -15,8 +17,24 @@ function commentEnd(state: StateBlock | StateInline, start: number): number | un
   return at === -1 ? undefined : at + 3;
 }
 
+function targetRule(state: StateInline, silent: boolean): boolean {
+  TARGET.lastIndex = state.pos;
+  const [, , anchor, text] = TARGET.exec(state.src) ?? [];
+  if (!anchor || TARGET.lastIndex > state.posMax) return false;
+  if (!silent) {
+    Object.assign(state.push('html_inline', '', 0), {
+      content: `<span id="${anchor}"></span>`,
+      meta: { anchor },
+    });
+    if (text) state.push('text', '', 0).content = text;
+  }
+  state.pos = TARGET.lastIndex;
+  return true;
+}
+
 function inlineRule(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== '<') return false;
+  if (targetRule(state, silent)) return true;
   TAG.lastIndex = state.pos;
   const tag = TAG.exec(state.src)?.[0];
   const end = tag ? state.pos + tag.length : commentEnd(state, state.pos);

@@ -2,7 +2,6 @@
 import type { Token } from 'markdown-it';
 import {
   WIKILINK_TOKEN,
-  anchorOf,
   isExternalLink,
   readFrontmatter,
   wikilinkAt,
@@ -14,6 +13,7 @@ import {
   type Outline,
   type OutlineLink,
 } from '../../api';
+import { nameHeadings } from './anchors';
 
 /** Fields that by common convention describe the file itself, and never point elsewhere. */
 const UNLINKED_FIELDS = new Set([
@@ -114,25 +114,19 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
         links.push({ target: targetOfHref(href), line, syntax: 'markdown' });
     } else if (child.type === 'image') {
       const source = String(child.attrGet('src'));
-      if (!isExternalLink(source)) images.add(source);
+      if (isExternalLink(source)) continue;
+      images.add(source);
+      if (source !== '')
+        links.push({ target: targetOfHref(source), line, syntax: 'markdown', type: 'embeds' });
     }
   }
 }
 
-function anchorMaker(): (text: string) => string {
-  const repeats = new Map<string, number>();
-  return text => {
-    const base = anchorOf(text);
-    let anchor = base;
-    for (let count = repeats.get(base) ?? 1; repeats.has(anchor); repeats.set(base, count))
-      anchor = `${base}-${++count}`;
-    repeats.set(anchor, repeats.get(anchor) ?? 1);
-    return anchor;
-  };
-}
-
-export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter | undefined): Structure {
-  const firstLine = frontmatter?.bodyLine ?? 1;
+export function readStructure(
+  tokens: readonly Token[],
+  frontmatter: Frontmatter | undefined,
+  firstLine = frontmatter?.bodyLine ?? 1,
+): Structure {
   const links = frontmatter ? frontmatterLinks(frontmatter) : [];
   const images = new Set<string>();
   const fenceOf = new Map<Token, Fence>();
@@ -140,7 +134,7 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
   const boxes: Box[] = [];
   const definitions: number[] = [];
   const prose: Outline['prose'] = [];
-  const nextAnchor = anchorMaker();
+  const targets: Outline['targets'] = [];
   let line = firstLine;
   tokens.forEach((token, index) => {
     // A table cell has no map, and takes its row's line.
@@ -149,6 +143,8 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
     if (token.type === 'inline') {
       prose.push({ source: token.content, line });
       collectLinks(token, line, links, images);
+      for (const { meta } of token.children ?? [])
+        if (meta?.anchor) targets.push({ anchor: String(meta.anchor), line });
     } else if (token.type === 'fence') {
       const language = /^\S*/.exec(token.info.trim())?.[0] ?? '';
       fenceOf.set(token, {
@@ -163,7 +159,7 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
         level: Number(token.tag[1]),
         text,
         source: next.content,
-        anchor: nextAnchor(text),
+        anchor: '',
         line,
       });
     } else if (token.type === 'list_item_open' && typeof token.meta?.done === 'boolean') {
@@ -173,6 +169,7 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
     } else if (token.type === 'reference_definition') definitions.push(line);
   });
   const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
+  nameHeadings(headings);
   const checklist = boxes.map(({ done, line: at }) => ({ done, line: at }));
   return {
     frontmatter,
@@ -180,6 +177,7 @@ export function readStructure(tokens: readonly Token[], frontmatter: Frontmatter
     checklist,
     boxes,
     definitions,
+    targets,
     prose,
     fences,
     headings,

@@ -1,6 +1,6 @@
 import { defer, firstValueFrom, throwError, timeout } from 'rxjs';
 import { inject, injectable } from '../di';
-import { anchorOf, messageOf, type ResolvedLink } from '../../api';
+import { findAnchor, messageOf, type Outline, type ResolvedLink } from '../../api';
 import { Links } from '../catalog/links';
 import { FileService } from '../files/file-service';
 import { outlineOf } from '../markdown/lazy';
@@ -46,7 +46,7 @@ export class LiveLoader {
       const value = await loading;
       if (!signal?.aborted) map.set(key, value);
     };
-    const anchors = new Map([[page.path, Promise.resolve(structure.headings.map(({ anchor }) => anchor))]]);
+    const anchors = new Map([[page.path, Promise.resolve<Outline>(structure)]]);
     return [
       ...[...targets].map(target =>
         store(
@@ -79,21 +79,14 @@ export class LiveLoader {
   private async link(
     target: string,
     from: string,
-    anchors: Map<string, Promise<string[]>>,
+    anchors: Map<string, Promise<Outline>>,
   ): Promise<LinkState | null> {
     const link = await this.links.resolve(target, from);
     if (!link?.anchor || !link.path.endsWith('.md')) return link ?? null;
-    if (!anchors.has(link.path)) {
-      const outline = this.files.read(link.path, { unsaved: true }).then(outlineOf);
-      anchors.set(
-        link.path,
-        outline.then(({ headings }) => headings.map(({ anchor }) => anchor)),
-      );
-    }
-    const anchor = anchorOf(link.anchor);
-    return (await anchors.get(link.path))?.includes(anchor)
-      ? { ...link, anchor }
-      : { ...link, lacksAnchor: true };
+    if (!anchors.has(link.path))
+      anchors.set(link.path, this.files.read(link.path, { unsaved: true }).then(outlineOf));
+    const found = findAnchor((await anchors.get(link.path)) ?? { headings: [] }, link.anchor);
+    return found ? { ...link, anchor: found.anchor } : { ...link, lacksAnchor: true };
   }
 
   private async image(src: string, from: string): Promise<string | null> {

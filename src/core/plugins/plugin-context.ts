@@ -16,6 +16,7 @@ import { ItemCatalog } from '../catalog/item-catalog';
 import { ItemGraphs } from '../catalog/item-graph';
 import { ItemStatuses } from '../catalog/item-statuses';
 import { Links } from '../catalog/links';
+import { Moves } from '../catalog/moves';
 import { ConfigFiles } from '../config/config-files';
 import { EventBus } from '../events';
 import { FileService } from '../files/file-service';
@@ -181,6 +182,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       resolve: (target, from) => links.resolve(target, from),
       content: (item, options) => catalog.content(item, options),
       parse: (path, text) => catalog.parse(path, text),
+      followMoves: edits => container.resolve(Moves).follow(edits),
       paths: () => catalog.pathFacts(),
       graph: () => container.resolve(ItemGraphs).current(),
       statusesOf: item => container.resolve(ItemStatuses).of(item),

@@ -8,6 +8,7 @@ import { TOGGLES_PATH } from '../../core/plugins/toggles';
 import { ProblemStore } from '../../core/problems';
 import type { Workbench } from '../../core/workbench';
 import type { McpOptions } from '../mcp/server';
+import { formatSafely } from '../text-style';
 import { bindAction } from './action-command';
 import { print, printFailure, printJson, showProgress, styleFor } from './output';
 import { terminalUi } from './terminal-ui';
@@ -134,7 +135,8 @@ class Program {
     const result = await this.actions.run(id, input, call).finally(() => showProgress(''));
     const handler = this.actions.handlerOf(id);
     if (this.globals.json) printJson(result);
-    else if (handler?.format) print(handler.format(result, styleFor(process.stdout), input));
+    else if (handler?.format)
+      print(formatSafely(style => handler.format?.(result, style, input) ?? '', styleFor(process.stdout)));
     else if (result !== undefined)
       print(typeof result === 'string' ? result : JSON.stringify(result, undefined, 2));
     this.exitCode = handler?.exitCode?.(result) ?? 0;

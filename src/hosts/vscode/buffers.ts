@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { first, firstValueFrom, interval, map, startWith, takeUntil, timer } from 'rxjs';
 import * as vscode from 'vscode';
 import { WorkbenchError, withoutBom } from '../../api';
@@ -55,25 +56,33 @@ export function editorBuffers(window: WindowProject): Buffers {
     return changes;
   }
 
-  /** Texts come first: the editor refuses them as one, where it would keep a move that it had already made. */
+  /**
+   * Texts come first: the editor refuses them as one, where it would keep a move that it had already made. But a saved
+   * file is moved before it is changed, or auto-save would race with the move and leave a tab on the old name.
+   */
   function workspaceEdit(changes: readonly TextChange[], edits: readonly BufferEdit[]): vscode.WorkspaceEdit {
     const edit = new vscode.WorkspaceEdit();
-    for (const { document, after } of changes) edit.replace(document.uri, ...smallestEdit(document, after));
+    const later = changes.filter(({ movedTo, document }) => movedTo !== undefined && !document.isDirty);
+    for (const { document, after } of changes.filter(change => !later.includes(change)))
+      edit.replace(document.uri, ...smallestEdit(document, after));
     for (const { path, movedTo, before, after } of edits) {
       const uri = window.uriOfReal(path);
       if (after === undefined) edit.deleteFile(uri);
       else if (before === undefined) edit.createFile(uri, { contents: Buffer.from(after) });
       if (movedTo !== undefined) edit.renameFile(uri, window.uriOfReal(movedTo), { overwrite: false });
     }
+    for (const { document, after, movedTo = '' } of later)
+      edit.replace(window.uriOfReal(movedTo), ...smallestEdit(document, after));
     return edit;
   }
 
   async function save({ path, movedTo, writeToDisk }: BufferEdit): Promise<void> {
     const document = await vscode.workspace.openTextDocument(window.uriOfReal(movedTo ?? path));
-    if (!document.isDirty || (await document.save())) return;
+    // Saving answers no when auto-save has just done it.
+    if (!document.isDirty || (await document.save()) || (await becomesTrue(() => !document.isDirty))) return;
     // A file that was replaced while the editor loaded it has the new text and the old date there, so the editor
     // sees a conflict. That ends once the disk holds the same text.
-    if (!(await writeToDisk())) {
+    if (!(await writeToDisk()) && document.isDirty) {
       throw new WorkbenchError('io', 'The change is in the editor but could not be saved.', {
         path: window.pathOf(document.uri),
       });
@@ -92,9 +101,17 @@ export function editorBuffers(window: WindowProject): Buffers {
       // The editor learns of another program's write a moment late, and would refuse to save over it.
       if (!(await becomesTrue(() => changes.every(({ document, before }) => holds(document, before)))))
         return false;
+      for (const { document, movedTo } of changes) {
+        // It would be saved in a moment anyway, in the middle of its move.
+        const isAutoSaved = vscode.workspace.getConfiguration('files', document).get('autoSave') !== 'off';
+        if (movedTo !== undefined && document.isDirty && isAutoSaved) await document.save();
+      }
       const wereSaved = changes.filter(({ document }) => !document.isDirty);
       if (!(await vscode.workspace.applyEdit(workspaceEdit(changes, edits)))) {
-        if (changes.length > 0 && !changes.some(({ document, after }) => holds(document, after)))
+        if (
+          changes.length > 0 &&
+          changes.every(({ document, path, after }) => existsSync(path) && !holds(document, after))
+        )
           return false;
         throw new WorkbenchError(
           'io',

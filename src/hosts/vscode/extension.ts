@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { Editor, messageOf, type EditorServices } from '../../api';
+import { Recovery } from '../../core/files/recovery';
 import { loadBuiltIns } from '../../core/plugins/built-ins';
 import { Scope } from '../../core/scope';
 import { Workbench } from '../../core/workbench';
@@ -65,6 +66,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   followPlugins(workbench, commands, runner, scope);
   new PluginsView(workbench, commands, runner, scope);
   await workbench.plugins.demand('startup');
+  if (window.project.isTrusted()) void workbench.get(Recovery).finishAll();
   showDiagnostics(workbench, window, previews, scope);
   previews.openStartPage().catch(error => commands.showError(error));
 }

@@ -8,7 +8,7 @@ import { CACHE, VAULT, doc } from '../documents/vault';
 const files = { ...VAULT, ...doc(CACHE, { body: '# Notes\n# Notes\n# Décision\n# 概要\n' }) };
 
 it.each([
-  ['[[rfc-7#‸]]', ['notes', 'notes-2', 'decision', '概要']],
+  ['[[rfc-7#‸]]', ['notes', 'notes-1', 'decision', '概要']],
   ['[[‸', expect.arrayContaining(['rfc-0007-cache]]', 'acme/rfc-0007-shared]]'])],
   ['`[[‸`', undefined],
   ['~~~sh\nif [[‸\n~~~', undefined],

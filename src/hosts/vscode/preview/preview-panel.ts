@@ -15,12 +15,13 @@ import {
 import * as vscode from 'vscode';
 import {
   WorkbenchError,
-  anchorOf,
   codeOf,
+  findAnchor,
   html,
   lineOfSymbol,
   messageOf,
   touches,
+  type Heading,
   type PageLocation,
 } from '../../../api';
 import { ItemCatalog } from '../../../core/catalog/item-catalog';
@@ -66,6 +67,7 @@ export class PreviewPanel {
   private readonly live = new LiveData();
   /** Where scroll and drafts are remembered: the item's key, which a move does not change, or else the path. */
   private key: string | undefined;
+  private headings: readonly Heading[] = [];
   private hasShell = false;
   private isListening = false;
   private isRestored = false;
@@ -195,6 +197,7 @@ export class PreviewPanel {
   private send(isJump = true): void {
     const { page, location, services } = this;
     if (!page || (this.hasShell && !this.isListening)) return;
+    this.headings = page.headings;
     const headings = page.headings.map(({ level, text, anchor }) => ({ level, text, anchor }));
     const content = { html: page.html, headings, assets: services.assets.ofPlugins(this.view.webview) };
     const signature = JSON.stringify(content);
@@ -213,7 +216,7 @@ export class PreviewPanel {
     if (!this.isRestored) this.post(first);
     else if (signature !== this.lastSent) this.post({ type: 'page', ...content });
     if (location?.anchor || location?.line)
-      this.post({ type: 'reveal', anchor: location.anchor, line: location.line, isJump });
+      this.post({ type: 'reveal', anchor: this.idOf(location.anchor), line: location.line, isJump });
     [this.lastSent, this.isRestored, this.location] = [signature, true, undefined];
   }
 
@@ -243,14 +246,22 @@ export class PreviewPanel {
     }
   }
 
+  private idOf(anchor: string | undefined): string | undefined {
+    return anchor && (findAnchor({ headings: this.headings }, anchor)?.anchor ?? anchor);
+  }
+
   private async follow(target: string): Promise<void> {
     const { workbench, window } = this.services;
     const link = await workbench.get(Links).resolve(target, this.path);
     if (!link) throw new WorkbenchError('broken-link', `The link is broken: nothing is called "${target}".`);
-    const { path, item } = link;
-    const anchor = link.anchor && anchorOf(link.anchor);
+    const { path, item, anchor } = link;
     if (path === this.path)
-      return this.post({ type: 'reveal', anchor, line: anchor ? undefined : 1, isJump: true });
+      return this.post({
+        type: 'reveal',
+        anchor: this.idOf(anchor),
+        line: anchor ? undefined : 1,
+        isJump: true,
+      });
     if (item) return workbench.get(ItemCatalog).open(item, { anchor });
     if (path.endsWith('.md')) return workbench.host.ui.openPage(path, { anchor });
     if ((await workbench.get(FileService).kind(path)) === 'folder')

@@ -1,0 +1,86 @@
+// Dead links and images, in every kind of item.
+import {
+  findAnchor,
+  giveWay,
+  type Item,
+  type Outline,
+  type PluginContext,
+  type Problem,
+} from '../../src/api';
+import type { Rule } from './contract';
+
+/** Templates and prompts link to placeholders. */
+const PLACEHOLDER = /#\{|<.*>/;
+/** Beyond this many, the dead links in other tools' files are one warning. */
+const MAX_FOREIGN = 3;
+
+class LinkChecker {
+  private readonly outlines = new Map<string, Promise<Pick<Outline, 'headings' | 'targets'> | undefined>>();
+
+  /** Most links are an item's exact id or short name, and the catalog would look at the disk for each. */
+  constructor(
+    private readonly ctx: PluginContext,
+    private readonly names: ReadonlySet<string | undefined>,
+  ) {}
+
+  async check({ path, links }: Item): Promise<Problem[]> {
+    const problems: Problem[] = [];
+    for (const { target, line, tentative, type } of links) {
+      if (tentative || this.names.has(target) || PLACEHOLDER.test(target)) continue;
+      const message = await this.faultOf(target, path, type === 'embeds');
+      if (message) problems.push({ path, line, rule: 'broken-link', severity: 'warning', message });
+    }
+    return problems;
+  }
+
+  private async faultOf(target: string, from: string, isImage: boolean): Promise<string | undefined> {
+    const { path, anchor } = (await this.ctx.catalog.resolve(target, from)) ?? {};
+    if (path === undefined)
+      return isImage ? `The image "${target}" does not exist.` : `The link to "${target}" leads nowhere.`;
+    if (!anchor || !path.endsWith('.md') || /^L\d+/.test(anchor)) return undefined;
+    const outline = await this.outlineOf(path);
+    return !outline || findAnchor(outline, anchor) ? undefined : `${path} has no heading "${anchor}".`;
+  }
+
+  private outlineOf(path: string): Promise<Pick<Outline, 'headings' | 'targets'> | undefined> {
+    const { files, markdown } = this.ctx;
+    const outline =
+      this.outlines.get(path) ??
+      files
+        .read(path)
+        .then(markdown.outline)
+        .then(
+          ({ headings, targets }) => ({ headings, targets }),
+          () => undefined,
+        );
+    this.outlines.set(path, outline);
+    return outline;
+  }
+}
+
+function inOneLine(problems: Problem[]): Problem[] {
+  const [first] = problems;
+  if (!first || problems.length <= MAX_FOREIGN) return problems;
+  const files = new Set(problems.map(({ path }) => path)).size;
+  const more = `So do ${problems.length - 1} more links in ${files} ${files === 1 ? 'file' : 'files'}.`;
+  return [{ ...first, message: `This link is dead. ${more} The editor marks each.` }];
+}
+
+export function linkRule(ctx: PluginContext): Rule {
+  return {
+    id: 'links',
+    async check() {
+      const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
+      const checker = new LinkChecker(ctx, new Set(items.flatMap(({ id, name }) => [id, name])));
+      const [own, foreign]: [Problem[], Problem[]] = [[], []];
+      for (const item of items) {
+        // Nobody edits a thread once it is resolved.
+        if (item.external || item.path === '' || (item.role === 'thread' && item.phase === 'done')) continue;
+        for (const problem of await checker.check(item))
+          (paths.isForeign(item.path) ? foreign : own).push(problem);
+        await giveWay();
+      }
+      return [...own, ...inOneLine(foreign)];
+    },
+  };
+}

@@ -1,0 +1,141 @@
+// Keeps links by path working when files move: those that lead to them, and their own relative ones.
+import { posix } from 'node:path';
+import {
+  giveWay,
+  isExternalLink,
+  linksInFile,
+  replaceSpans,
+  type FileEdit,
+  type Outline,
+  type TextLink,
+  type TextSpan,
+} from '../../api';
+import { inject, injectable } from '../di';
+import { FileService } from '../files/file-service';
+import { outlineOf } from '../markdown/lazy';
+import { targetOfHref } from '../markdown/structure';
+import { ItemCatalog } from './item-catalog';
+
+type Change = TextSpan & { by: string };
+
+const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
+const isRelative = (target: string): boolean => /^\.\.?\//.test(target);
+/** A path as it stands in YAML, JSON or a fence, whether or not that parses. */
+const PATH_WORD = /[^\s"'`[\]{}(),:#|<>]+/g;
+
+class Relinker {
+  constructor(
+    private readonly moves: ReadonlyMap<string, string>,
+    private readonly files: FileService,
+  ) {}
+
+  /** Whether a text is worth parsing. */
+  mayLink(text: string): boolean {
+    for (const from of this.moves.keys()) {
+      const name = posix.basename(from);
+      if (text.includes(name) || (/[^\w.-]/.test(name) && text.includes(encodeURI(name)))) return true;
+    }
+    return false;
+  }
+
+  async rewrite(path: string, text: string): Promise<string> {
+    if (!isMarkdown(path)) return replaceSpans(text, await this.inData(path, text, 0));
+    const outline = await outlineOf(text);
+    const changes: Change[] = [];
+    for (const link of linksInFile(text, outline)) changes.push(...(await this.inLink(path, link)));
+    for (const { from, to } of dataSpans(text, outline))
+      changes.push(...(await this.inData(path, text.slice(from, to), from)));
+    return replaceSpans(text, changes);
+  }
+
+  private async inLink(path: string, { syntax, target, targetFrom }: TextLink): Promise<Change[]> {
+    const [written = ''] = target.split(syntax === 'markdown' ? /[#?]/ : /\s*#/);
+    if (written === '' || (syntax === 'markdown' && isExternalLink(written))) return [];
+    const meant = syntax === 'markdown' ? targetOfHref(written) : written;
+    let by = await this.respelled(path, meant);
+    if (by === undefined) return [];
+    if (syntax === 'markdown' && !written.startsWith('./')) by = by.replace(/^\.\//, '');
+    // A space would end the address, unless it stands between angle brackets, as the old one then did.
+    if (syntax === 'markdown' && !written.includes(' '))
+      by = written.includes('%') ? encodeURI(by) : by.replaceAll(' ', '%20');
+    return [{ from: targetFrom, to: targetFrom + written.length, by }];
+  }
+
+  private async inData(path: string, text: string, offset: number): Promise<Change[]> {
+    const changes: Change[] = [];
+    for (const { 0: word, index } of text.matchAll(PATH_WORD)) {
+      const by = /[./]/.test(word) ? await this.respelled(path, word) : undefined;
+      if (by !== undefined) changes.push({ from: offset + index, to: offset + index + word.length, by });
+    }
+    return changes;
+  }
+
+  /** How `path` must spell the target once all moves are made. Undefined if it can stay, or leads to no file. */
+  private async respelled(path: string, target: string): Promise<string | undefined> {
+    const exists = async (file: string): Promise<boolean> =>
+      Boolean(await this.files.kind(file).catch(() => undefined));
+    const fromRoot = posix.join('.', target);
+    if (target.startsWith('/') || (!isRelative(target) && (await exists(fromRoot)))) {
+      const moved = this.moves.get(fromRoot);
+      return moved && (target.startsWith('/') ? `/${moved}` : moved);
+    }
+    const beside = posix.join(posix.dirname(path), target);
+    const [home, file] = [posix.dirname(this.moves.get(path) ?? path), this.moves.get(beside) ?? beside];
+    if (posix.join(home, target) === file || !(await exists(beside))) return undefined;
+    const relative = posix.relative(`/${home}`, `/${file}`) + (target.endsWith('/') ? '/' : '');
+    return isRelative(relative) ? relative : `./${relative}`;
+  }
+}
+
+/** The frontmatter and our own fences, which name files without link syntax. */
+function dataSpans(text: string, { frontmatter, fences }: Outline): TextSpan[] {
+  const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  return [
+    { from: 0, to: frontmatter?.bodyOffset ?? 0 },
+    ...fences
+      .filter(({ language }) => language.startsWith('vector-'))
+      .map(({ line, endLine }) => ({ from: starts[line] ?? 0, to: starts[endLine - 1] ?? 0 })),
+  ];
+}
+
+@injectable()
+export class Moves {
+  constructor(
+    @inject(ItemCatalog) private readonly catalog: ItemCatalog,
+    @inject(FileService) private readonly files: FileService,
+  ) {}
+
+  async follow(edits: readonly FileEdit[]): Promise<FileEdit[]> {
+    const moves = new Map(
+      edits.flatMap(({ path, moveTo }) => (moveTo && moveTo !== path ? [[path, moveTo]] : [])),
+    );
+    if (moves.size === 0) return [...edits];
+    const relinker = new Relinker(moves, this.files);
+    const all = new Map(edits.map(edit => [edit.path, edit]));
+    // Files are read, since an unsaved one is in no index.
+    for (const path of await this.candidates()) {
+      const text = all.has(path) ? '' : await this.files.read(path, { unsaved: true }).catch(() => '');
+      if (relinker.mayLink(text) && (await relinker.rewrite(path, text)) !== text) all.set(path, { path });
+      await giveWay();
+    }
+    return [...all.values()].map(edit => ({
+      ...edit,
+      async change(before) {
+        const text = edit.change ? await edit.change(before) : before;
+        return text && relinker.rewrite(edit.path, text);
+      },
+    }));
+  }
+
+  /** A thread keeps the path that it was written on, and another project's files are not ours to change. */
+  private async candidates(): Promise<Set<string>> {
+    const items = (await this.catalog.list()).filter(
+      ({ path, role, external, files }) =>
+        !external && role !== 'thread' && (isMarkdown(path) || files.length > 0),
+    );
+    const paths = new Set(items.map(({ path }) => path).filter(Boolean));
+    for (const path of await this.files.walk({ takes: other => isMarkdown(other) && !paths.has(other) }))
+      paths.add(path);
+    return paths;
+  }
+}
