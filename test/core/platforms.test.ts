@@ -1,5 +1,4 @@
 import { readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { replaceFile } from '../../src/api';
@@ -35,14 +34,7 @@ describe('a file that Windows will not replace while it is open', () => {
     const { project, ctx } = await open({ 'a.md': 'one' });
     await ctx.files.update('a.md', text => text);
     pretendPlatform('win32');
-    // The locking library has its own copy of `fs`.
-    const refusals = refuse(
-      'writeFileSync',
-      /\.lock$/,
-      2,
-      undefined,
-      createRequire(import.meta.url)('graceful-fs'),
-    );
+    const refusals = refuse('writeFileSync', /\.lock$/, 2);
     await ctx.files.update('a.md', () => 'two');
     expect([refusals.left, project.read('a.md')]).toEqual([0, 'two']);
   });

@@ -20,6 +20,8 @@ function strike() {
 function watch(holder, name, { dataAt, isAsync } = {}) {
   const original = holder[name];
   holder[name] = function (...args) {
+    // A lock is no change to the project.
+    if (/\.(lock|clear)$/.test(String(args[0]))) return original.apply(this, args);
     const isDue = ++steps === Number(FAULT_AT) || (FAULT_LASTS && steps > Number(FAULT_AT));
     if (isDue && FAULT === 'pause') {
       fs.writeSync(2, 'paused\n');
