@@ -1,4 +1,4 @@
-import type { AgentName, Topic } from './contract';
+import { AGENTS, type AgentName, type Topic } from './contract';
 
 export interface Target {
   path: string;
@@ -25,8 +25,8 @@ export const TARGETS: readonly Target[] = [
     frontmatter: "---\napplyTo: '**'\n---\n\n",
   },
   // A new CLAUDE.md would stop Claude from reading an AGENTS.md.
-  { path: '.claude/rules/vector-workbench.md', agents: ['claude'], kind: 'instructions' },
-  { path: 'AGENTS.md', agents: ['copilot', 'codex', 'gemini', 'opencode'], kind: 'instructions' },
+  { path: '.claude/rules/vector-workbench.md', agents: ['claude'], kind: 'import' },
+  { path: 'AGENTS.md', agents: [...AGENTS], kind: 'instructions' },
   { path: 'GEMINI.md', agents: ['gemini'], kind: 'import' },
   {
     path: '.agents/skills/vector-workbench/SKILL.md',
@@ -46,8 +46,9 @@ const INTRODUCTION =
   'This project uses Vector Workbench. Reach it through the MCP server `vector` (`mcp-vector`), or with the `vwb` command. ' +
   'Prefer the tools: an unattended agent may have no shell. If `vwb` is not on the PATH, the variable `VECTOR_WORKBENCH` may hold its path.';
 
-export function contentFor({ kind }: Target, topics: readonly Topic[]): string {
-  if (kind === 'import') return '\n@./AGENTS.md\n\n';
+export function contentFor({ kind, path }: Target, topics: readonly Topic[]): string {
+  if (kind === 'import')
+    return `\nFor Vector Workbench, follow @${'../'.repeat(path.split('/').length - 1) || './'}AGENTS.md\n\n`;
   const sections = topics.flatMap(({ title, summary, details }) => [
     `### ${title}`,
     summary,

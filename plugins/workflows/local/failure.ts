@@ -12,10 +12,11 @@ export class TaskFailure extends Error {
 
 export function describeEnd(
   subject: string,
-  { outcome, exitCode, stderr }: Omit<HeadlessResult, 'agent'>,
+  { outcome, reason, exitCode, stderr }: Omit<HeadlessResult, 'agent'>,
   seconds: number,
 ): string {
   if (outcome === 'timed-out') return `${subject} was stopped at its time limit of ${seconds} s.`;
+  if (reason) return reason.replace(/^The agent\b/, subject);
   const lastWords = stderr.trim().split('\n').at(-1)?.slice(0, 300);
   const end = exitCode === undefined ? 'was ended by a signal' : `ended with exit code ${exitCode}`;
   return `${subject} ${end}${lastWords ? `: ${lastWords}` : '.'}`;

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { backOff } from '../../../plugins/memory/daemon/monitor';
 import { saveEndpoint } from '../../../plugins/memory/daemon/user-config';
 import { contents, ids, openMemory } from './support';
@@ -158,9 +158,13 @@ it("starts the daemon with the user's own command, and says when that fails", as
   const { project, daemon } = await openMemory('main');
   daemon.goDown();
   await expect(project.run('memory.start-daemon')).rejects.toThrow('ended with status 3');
-  const mark = join(project.root, 'started');
+  // Mnemonic reads config.yaml from its working folder.
+  vi.stubEnv('HOME', project.root);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await project.write({ '.mnemonic/config.yaml': '' });
+  const mark = join(project.root, '.mnemonic/started');
   daemon.configure(project.env, {
-    start: [process.execPath, '-e', 'fs.writeFileSync(process.argv[1], "")', mark],
+    start: [process.execPath, '-e', 'fs.writeFileSync(process.argv[1], "")', 'started'],
   });
   const starting = project.run('memory.start-daemon');
   await expect.poll(() => existsSync(mark), { timeout: 10_000 }).toBe(true);
@@ -187,4 +191,16 @@ it("names a fault in the user's file, and changes only the address in it", async
   await saveEndpoint(ctx, daemon.url);
   expect(readFileSync(file, 'utf8')).toBe(text.replace('nowhere', daemon.url));
   expect(await memory.recall('any')).toEqual([]);
+});
+
+it('makes the daemon count no more uses than it shows, and looks past the hits of other projects', async () => {
+  const { memory, daemon } = await openMemory('main');
+  for (let index = 0; index < 30; index++) daemon.encode({ content: `Tax rule ${index}` });
+  const uses = () => daemon.memories.reduce((sum, { access_count = 0 }) => sum + access_count, 0);
+  expect(await memory.forFile('src/tax.ts', { limit: 5 })).toHaveLength(5);
+  expect(uses()).toBe(0);
+  expect(await memory.recall('tax', { limit: 3 })).toHaveLength(3);
+  expect(uses()).toBe(3);
+  for (let index = 0; index < 5; index++) daemon.encode({ content: `Rule ${index}`, project: 'other' });
+  expect(await memory.recall('rule', { limit: 3 })).toHaveLength(3);
 });
