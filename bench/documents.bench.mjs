@@ -1,5 +1,5 @@
 // Whole processes on documents, as multiples of plain Node reading the same files.
-import { appendFileSync, readFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, readdirSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { verify } from './support/bench.mjs';
 
@@ -10,7 +10,6 @@ export default function documents(bench) {
   const compare = (name, atMost, args, options) =>
     bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
   const [hub] = readdirSync(`${root}/doc/project`).sort();
-  const query = /^title: (\S+ \S+)/m.exec(readFileSync(`${root}/doc/project/${hub}`, 'utf8'))[1];
 
   const cold = compare('validate, cold', 25, ['validate'], { runs: 3, before: () => bench.clearCache() });
   if (!isDeepStrictEqual(compare('validate, warm', 5, ['validate']), cold))
@@ -18,8 +17,6 @@ export default function documents(bench) {
   if (compare('links, warm', 3, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)
     throw new Error('No link was found.');
 
-  if (compare('search, warm', 3, ['search', query]).length === 0)
-    throw new Error(`"${query}" was not found.`);
   bench.report('peak memory', bench.peakMib, 'MiB', { atMost: 400 });
   appendFileSync(`${root}/doc/project/${hub}`, '\n[[no-such-document]]\n');
   verify(

@@ -14,6 +14,8 @@ export interface Weights {
   body: number;
   /** What the best section adds, for holding the words together. */
   section: number;
+  /** What closeness in meaning adds, where the best match by words scores 1. */
+  meaning: number;
   /** In characters. A word counts for less in a longer body. It is given, so that indexing an item changes no score. */
   typicalLength: number;
 }
@@ -41,7 +43,7 @@ export interface Ranked {
   score: number;
   /** The share of the query's words that it holds, with rare words counting for more. */
   coverage: number;
-  /** The cosine of its closest passage to the query, when search by meaning is on. */
+  /** The cosine of its summary and closest passage to the query, when search by meaning is on. */
   similarity?: number;
   /** Whether its meaning alone would make it a hit. */
   isClose?: boolean;

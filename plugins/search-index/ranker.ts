@@ -2,25 +2,28 @@
 import { giveWay, type Item, type PluginContext } from '../../src/api';
 import type { Excerpt, RankOptions, Ranked } from './contract';
 import { excerptOf } from './excerpt';
+import { CLOSE, fuse } from './fusion';
 import { textOf } from './item-text';
-import type { Closeness, Meaning } from './meaning/meaning';
+import type { Meaning } from './meaning/meaning';
 import { namesOf } from './parts';
 import { belowSuccessors } from './succession';
 import type { Upkeep } from './upkeep';
+import { bonusesOf } from './words/proximity';
 import { readingsOf, type Query } from './words/query';
 import { scan } from './words/scan';
 import { DEFAULT_WEIGHTS, scoreWords, type WordScores } from './words/scoring';
 import type { Term } from './words/term';
-import { fold, spaced } from './words/vocabulary';
+import { fold } from './words/vocabulary';
 import type { WordIndex } from './words/word-index';
 
 /** Below this, reading the unindexed items costs less than starting a process to index them. */
 const LARGE_BACKLOG = 300;
 /** How many of the best are read, to see whether the query's words stand together in them. */
 const REREAD = 30;
-const WEIGHTS = { adjacent: 0.4, asTyped: 0.5, meaning: 2.5, retired: 0.7 };
-/** The cosine of unrelated texts, and the least at which an item is a hit with none of the words. */
-const SIMILARITY = { unrelated: 0.1, hit: 0.3 };
+const WEIGHTS = { title: 3, retired: 0.7 };
+/** Whoever types a few words wants those words, so meaning counts for less than in a question. */
+const MIN_QUESTION_WORDS = 4;
+const SHORT_QUERY_MEANING = 1.5;
 /** Below this coverage, meaning chooses the section to show. */
 const MIN_GUIDING_COVERAGE = 0.5;
 
@@ -33,30 +36,6 @@ interface Answer {
   ranked: Candidate[];
   query: Query;
   rarities: Map<Term, number>;
-}
-
-const byScore = (a: Ranked, b: Ranked): number => b.score - a.score;
-
-function highest(scores: Float32Array): number {
-  return scores.reduce((best, score) => (score > best ? score : best), 0);
-}
-
-/** What an item gains when two words of the query stand together in it, or an identifier stands as typed. */
-function bonusesOf({ terms, preferred }: Query, rarities: Map<Term, number>): (text: string) => number {
-  const rarityOf = (term: Term): number => rarities.get(term) ?? 0;
-  const pairs = terms.slice(1).map((second, at) => {
-    const first = terms[at] ?? second;
-    const between = '[a-z\\d]*[^\\w\\u0080-\\uffff]{1,4}(?:[a-z]{1,3} )?';
-    const pattern = new RegExp(`(?:${first.pattern.source})${between}(?:${second.pattern.source})`, 'i');
-    return { pattern, gain: WEIGHTS.adjacent * Math.min(rarityOf(first), rarityOf(second)) };
-  });
-  const literals = preferred.map(pattern => {
-    const own = terms.filter(term => term.occursIn(pattern.source));
-    return { pattern, gain: WEIGHTS.asTyped * own.reduce((sum, term) => sum + rarityOf(term), 1) };
-  });
-  const gainIn = (text: string, tests: typeof pairs): number =>
-    tests.reduce((sum, { pattern, gain }) => sum + (pattern.test(text) ? gain : 0), 0);
-  return text => gainIn(spaced(text), pairs) + gainIn(fold(text), literals);
 }
 
 export class Ranker {
@@ -143,13 +122,20 @@ export class Ranker {
       for (const place of bestFirst().slice(0, REREAD))
         scores[place] = (scores[place] ?? 0) + bonusOf(await this.wholeText(items[place]));
     }
-    this.fuse(words, closeness, options);
+    const isShort = text.trim().split(/\s+/).length < MIN_QUESTION_WORDS;
+    fuse(
+      scores,
+      closeness?.cosines,
+      Math.min(options.weights?.meaning ?? DEFAULT_WEIGHTS.meaning, isShort ? SHORT_QUERY_MEANING : Infinity),
+      options.adjust,
+    );
     const title = fold(text.trim()).toLowerCase();
     items.forEach((item, place) => {
       if (!scores[place]) return;
       const isTitle = item.title.length === title.length && fold(item.title).toLowerCase() === title;
       scores[place] *=
-        (isTitle && options.match !== 'prose' ? 3 : 1) * (item.phase === 'dropped' ? WEIGHTS.retired : 1);
+        (isTitle && options.match !== 'prose' ? WEIGHTS.title : 1) *
+        (item.phase === 'dropped' ? WEIGHTS.retired : 1);
     });
 
     const ranked: Candidate[] = [];
@@ -163,28 +149,11 @@ export class Ranker {
         score: scores[place] ?? 0,
         coverage: coverage[place] ?? 0,
         similarity: Number.isNaN(similarity) ? undefined : similarity,
-        isClose: (similarity ?? 0) >= SIMILARITY.hit,
+        isClose: (similarity ?? 0) >= CLOSE,
         offset: closeness?.offsets[place],
       });
     }
-    return { ranked: ranked.sort(byScore), query, rarities };
-  }
-
-  /** Scales the words' scores so that the best is 1, and adds the meaning's. */
-  private fuse({ scores }: WordScores, closeness: Closeness | undefined, { adjust }: RankOptions): void {
-    const best = highest(scores) || 1;
-    scores.forEach((score, place) => (scores[place] = score / best));
-    if (!closeness) return;
-    const gains = closeness.cosines.map(cosine => Math.max(0, cosine - SIMILARITY.unrelated) || 0);
-    const bestGain = highest(gains);
-    adjust?.(gains, 'meaning');
-    closeness.cosines.forEach((cosine, place) => {
-      const score = scores[place] ?? 0;
-      // An item that is not embedded yet is taken to be as close in meaning as it is in words.
-      const gain = Number.isNaN(cosine) ? score * bestGain : (gains[place] ?? 0);
-      if (score > 0 || gain >= SIMILARITY.hit - SIMILARITY.unrelated)
-        scores[place] = score + WEIGHTS.meaning * gain;
-    });
+    return { ranked: ranked, query, rarities };
   }
 
   private async scoreWords(query: Query, items: readonly Item[], options: RankOptions): Promise<WordScores> {

@@ -9,6 +9,7 @@ import { decodeText, messageOf } from '../../src/api';
 import type { Reply, WorkerSetup } from './meaning/embedder';
 
 const MAX_TOKENS = 160;
+const MAX_UNKNOWN_SHARE = 0.15;
 
 async function load({
   weights,
@@ -19,7 +20,7 @@ async function load({
   const session = await InferenceSession.create(readFileSync(weights));
   const tokenizer = new Tokenizer(JSON.parse(decodeText(readFileSync(tokenizerFile))) as object, {});
   return async text => {
-    const { ids } = tokenizer.encode(text);
+    const { ids, tokens } = tokenizer.encode(text);
     // The last token closes the text, and stays.
     ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
     const valuesOf = (input: string): number[] =>
@@ -33,6 +34,8 @@ async function load({
     // The mean of the tokens' states, at length 1.
     const sums = new Float32Array(output?.dims.at(-1) ?? 0);
     states.forEach((value, at) => (sums[at % sums.length] = (sums[at % sums.length] ?? 0) + value));
+    // All texts in a script that the model cannot read look alike to it. A zero vector leaves them to the words.
+    if (tokens.filter(token => token === '[UNK]').length > MAX_UNKNOWN_SHARE * tokens.length) sums.fill(0);
     const length = Math.hypot(...sums) || 1;
     return sums.map(value => value / length);
   };

@@ -10,6 +10,8 @@ const WEIGHTS = {
   after: 0.6,
   before: 0.4,
   secondStep: 0.6,
+  /** Closeness in meaning adds up over neighbours instead, at this share. */
+  nearbyMeaning: 0.5,
   /** Shares of a strong match's score that go to its associates. */
   episode: 0.2,
   file: 0.25,
@@ -19,7 +21,16 @@ const WEIGHTS = {
   feedback: 0.3,
 };
 /** A memory's title is its first line, its id keeps words that were edited away, and its one section is all of it. */
-const PARTS = { title: 0.3, summary: 0, values: 0.5, keys: 0, body: 0.5, section: 0, typicalLength: 500 };
+const PARTS = {
+  title: 0.3,
+  summary: 0,
+  values: 0.5,
+  keys: 0,
+  body: 0.5,
+  section: 0,
+  meaning: 1.5,
+  typicalLength: 500,
+};
 
 const RECENCY_HALF_LIFE_MS = 90 * 24 * 3600_000;
 /** How many of the best matches spread their score. */
@@ -80,10 +91,12 @@ export async function matchesOf(
   query: string,
   { archived }: RecallOptions,
 ): Promise<Match[]> {
-  const adjust: RankOptions['adjust'] = scores => {
+  const adjust: RankOptions['adjust'] = (scores, source) => {
     const own = scores.slice();
     function lift(place: number | undefined = -1, score: number): void {
-      if (place >= 0 && score > (scores[place] ?? 0)) scores[place] = score;
+      if (place < 0) return;
+      const before = scores[place] ?? 0;
+      scores[place] = source === 'word' ? Math.max(before, score) : before + WEIGHTS.nearbyMeaning * score;
     }
     own.forEach((score, place) => {
       if (score === 0 || (!archived && items[place]?.data.state === 'archived')) return;

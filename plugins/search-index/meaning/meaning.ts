@@ -13,8 +13,6 @@ import {
 import type { Work } from '../upkeep';
 import type { Closeness, Model } from './model';
 
-export type { Closeness };
-
 type Notice = 'offered' | 'unavailable';
 
 export class Meaning {

@@ -14,6 +14,8 @@ const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model_quantize
 const BATCH = { summaries: 64, sections: 12 };
 /** A search embeds the summaries of this many new items itself, so that what was just written is found. */
 const MAX_AWAITED = 4;
+/** By its closest passage alone, a long item would win by having more of them. */
+const SUMMARY_SHARE = 0.4;
 const MAX_QUERY_LENGTH = 1000;
 
 export interface Closeness {
@@ -63,12 +65,13 @@ export class Model {
       isComplete &&= found?.entry.isWhole === true;
       if (!found) continue;
       const { file, entry } = found;
-      let best = -1;
-      for (let row = entry.first; row < entry.end; row++) {
+      const ofSummary = file.cosine(entry.first, query);
+      let best = ofSummary;
+      for (let row = entry.first + 1; row < entry.end; row++) {
         const cosine = file.cosine(row, query);
         if (cosine > best) [best, offsets[place]] = [cosine, file.offsetAt(row)];
       }
-      cosines[place] = best;
+      cosines[place] = SUMMARY_SHARE * ofSummary + (1 - SUMMARY_SHARE) * best;
       if (place % 256 === 0) await giveWay();
     }
     return { cosines, offsets, isComplete };

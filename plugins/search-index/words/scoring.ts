@@ -9,7 +9,8 @@ export const DEFAULT_WEIGHTS: Weights = {
   values: 0.3,
   keys: 0.01,
   body: 0.5,
-  section: 0.5,
+  section: 0.35,
+  meaning: 4.5,
   typicalLength: 2000,
 };
 const SATURATION = 1.2;
