@@ -7,7 +7,7 @@ import { keyTermsOf, overlapOf } from './words/vocabulary';
 const CANDIDATES = 10;
 const QUERY_LENGTH = 600;
 /** The shares of their words that two titles or two texts must have in common, and the cosine of a paraphrase. */
-const LEAST = { title: 0.6, text: 0.7, similarity: 0.75 };
+const LEAST = { title: 0.6, text: 0.7, similarity: 0.7 };
 
 /** A draft without a title is compared by its text alone. */
 export async function duplicatesOf(

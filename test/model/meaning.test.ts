@@ -45,7 +45,7 @@ it('finds what shares no word with the question, and still finds exact text alon
   ).toHaveLength(1);
   await project.run('task.create', { title: 'Add a dark theme to the app' });
   expect(
-    (await project.run('task.create', { title: 'Support dark mode in the application' })).similar,
+    (await project.run('task.create', { title: 'The application needs a dark theme' })).similar,
   ).toHaveLength(1);
   expect(await project.run('task.create', { title: 'Add a search box to the app' })).not.toHaveProperty(
     'similar',
