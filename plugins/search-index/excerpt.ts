@@ -2,7 +2,7 @@
 import { lineAt, type Item } from '../../src/api';
 import type { Excerpt } from './contract';
 import { structureOf, type Section } from './parts';
-import { proseOf, readable } from './readable';
+import { hasText, proseOf, readable } from './readable';
 import type { Term } from './words/term';
 import { fold, spaced } from './words/vocabulary';
 
@@ -60,7 +60,7 @@ function spotIn(section: Section, item: Item, { rarities, literals }: Clues): Sp
   }
   const lines = scores.size > 0 ? section.text.split('\n') : [];
   const [best] = [...scores]
-    .filter(([row]) => !onlyNames(lines[row] ?? '', item) && readable(lines[row] ?? '') !== '')
+    .filter(([row]) => !onlyNames(lines[row] ?? '', item) && hasText(lines[row] ?? ''))
     .sort(([a, x], [b, y]) => y - x || a - b);
   return best && { section, row: best[0], score: best[1] + inSection };
 }

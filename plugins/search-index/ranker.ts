@@ -38,6 +38,19 @@ interface Answer {
   rarities: Map<Term, number>;
 }
 
+/** The places of the highest scores above zero, best first. Candidates are cut back as they double, so most cost one comparison. */
+function bestPlaces(scores: Float32Array, count = Infinity): number[] {
+  const cut = (places: number[]): number[] =>
+    places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0)).slice(0, count);
+  let best: number[] = [];
+  for (let place = 0, least = 0; place < scores.length; place++) {
+    if ((scores[place] ?? 0) <= least || best.push(place) < 2 * count) continue;
+    best = cut(best);
+    least = scores[best.at(-1) ?? place] ?? 0;
+  }
+  return cut(best);
+}
+
 export class Ranker {
   constructor(
     private readonly ctx: PluginContext,
@@ -112,14 +125,10 @@ export class Ranker {
     const { scores, coverage, isExcluded, rarities } = words;
     // A query of punctuation alone has no words to go by, so every item is read.
     if (query.terms.length === 0 && query.required.length > 0) scores.fill(1);
-    const bestFirst = (): number[] => {
-      const places: number[] = [];
-      scores.forEach((score, place) => score > 0 && !isExcluded[place] && places.push(place));
-      return places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0));
-    };
+    isExcluded.forEach((isOut, place) => isOut && (scores[place] = 0));
     if (query.terms.length > 1 || query.preferred.length > 0) {
       const bonusOf = bonusesOf(query, rarities);
-      for (const place of bestFirst().slice(0, REREAD))
+      for (const place of bestPlaces(scores, REREAD))
         scores[place] = (scores[place] ?? 0) + bonusOf(await this.wholeText(items[place]));
     }
     const isShort = text.trim().split(/\s+/).length < MIN_QUESTION_WORDS;
@@ -139,9 +148,10 @@ export class Ranker {
     });
 
     const ranked: Candidate[] = [];
-    for (const place of bestFirst()) {
+    for (const place of bestPlaces(scores, query.required.length > 0 ? undefined : options.limit)) {
       const item = items[place];
       if (ranked.length === options.limit || !item) break;
+      if (isExcluded[place]) continue;
       if (query.required.length > 0 && !(await this.holdsAll(item, query.required, options.signal))) continue;
       const similarity = closeness?.cosines[place];
       ranked.push({
@@ -157,7 +167,8 @@ export class Ranker {
   }
 
   private async scoreWords(query: Query, items: readonly Item[], options: RankOptions): Promise<WordScores> {
-    const { coverages, missing } = this.words.cover(items);
+    const { coverages: indexed, missing } = this.words.cover(items);
+    const coverages = [...indexed];
     if (missing.length > 0) {
       coverages.push(await scan(this.ctx.catalog, items, missing, query.terms, options.signal));
       this.upkeep.request(missing.length >= LARGE_BACKLOG);

@@ -4,10 +4,12 @@ import { withoutLinks } from '../../src/api';
 const ONLY_MARKS = /^\s*(?:(?:`{3,}|~{3,}).*|[-=*_|:\s]*)$/;
 const BLOCK_MARKS = /^\s*(?:>\s*|#{1,6}\s+|[-*+]\s+|\d+[.)]\s+|\[[ xX]\]\s+|\[!\w+\][+-]?)*/;
 
+export const hasText = (line: string): boolean => !ONLY_MARKS.test(line);
+
 /** One line of Markdown as a reader sees it. Underscores stay, since they are more often part of a name. */
 export function readable(line: string): string {
-  if (ONLY_MARKS.test(line)) return '';
-  return withoutLinks(line)
+  if (!hasText(line)) return '';
+  return (line.includes('[') ? withoutLinks(line) : line)
     .replace(BLOCK_MARKS, '')
     .replace(/^\||\|\s*$/g, '')
     .replace(

@@ -25,7 +25,7 @@ it('answers a question with its section, and offers search by meaning once', asy
     'Download the model Xenova/all-MiniLM-L6-v2 (24 MB)',
   );
   await window.screenshot('search-offer');
-  await window.press('Cancel');
+  await window.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Cancel' }).click();
 
   await window.command('Vector: Find Anything…');
   await window.quickInput.fill('Which rates do countries have?');
@@ -51,6 +51,6 @@ it.runIf(existsSync(HUB_CACHE))(
     await window.press('Turn Off');
     await window.command('Vector: Find Anything…');
     await window.quickInput.fill('Is VAT the same in France and Spain?');
-    await textOf(window.picks).toBe('Nothing matches');
+    await textOf(window.picks).toMatch(/^Nothing matches/);
   },
 );

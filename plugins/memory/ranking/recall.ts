@@ -9,13 +9,15 @@ const WEIGHTS = {
   /** What a match is worth to the memories one and two places after and before its own, in an episode. */
   after: 0.6,
   before: 0.4,
-  secondStep: 0.6,
+  secondStep: 0.8,
   /** Closeness in meaning adds up over neighbours instead, at this share. */
-  nearbyMeaning: 0.5,
+  nearbyMeaning: 0.6,
   /** Shares of a strong match's score that go to its associates. */
   episode: 0.2,
   file: 0.25,
   link: 0.4,
+  /** In recall, an episode counts for more than it does among one memory's associations. */
+  recalledEpisode: 0.35,
   salience: 0.4,
   recency: 0.1,
   feedback: 0.3,
@@ -28,7 +30,7 @@ const PARTS = {
   keys: 0,
   body: 0.5,
   section: 0,
-  meaning: 1.5,
+  meaning: 1.2,
   typicalLength: 500,
 };
 
@@ -51,7 +53,11 @@ export function weightOf({ memory, time }: Entry, index: MemoryIndex, feedback: 
 }
 
 /** The closest ties come first. A file that many memories cite says less about each. */
-export function associatesOf(entry: Entry, index: MemoryIndex): [readonly Entry[], number, string][] {
+export function associatesOf(
+  entry: Entry,
+  index: MemoryIndex,
+  episodeShare = WEIGHTS.episode,
+): [readonly Entry[], number, string][] {
   const { memory } = entry;
   const linked = [...entry.links.flatMap(id => index.byId.of(id)), ...index.byLink.of(memory.id)];
   return [
@@ -60,7 +66,7 @@ export function associatesOf(entry: Entry, index: MemoryIndex): [readonly Entry[
       const others = index.byFile.of(file);
       return [others, WEIGHTS.file / Math.max(1, Math.log10(others.length)), 'same file'];
     }),
-    [index.byEpisode.of(memory.episode), WEIGHTS.episode, 'same episode'],
+    [index.byEpisode.of(memory.episode), episodeShare, 'same episode'],
   ];
 }
 
@@ -120,7 +126,7 @@ function gainsFrom(seeds: readonly Match[], index: MemoryIndex): Map<Memory, Mat
   for (const seed of seeds) {
     const entry = index.entries.get(seed.memory);
     if (!entry || (seed.why !== MATCHES && seed.why !== SIMILAR)) continue;
-    for (const [others, share, why] of associatesOf(entry, index)) {
+    for (const [others, share, why] of associatesOf(entry, index, WEIGHTS.recalledEpisode)) {
       const score = share * seed.score;
       // A seed gains as much as it gives, or it would lose ground to those that it lifts.
       for (const { memory } of others.length > 0 ? [entry, ...others] : [])

@@ -15,7 +15,14 @@ const SEGMENT_CHARACTERS = 20_000_000;
 const MAX_MINOR_SEGMENTS = 8;
 const MIN_MAJOR_ITEMS = 500;
 
+interface Cover {
+  items: readonly Item[];
+  coverages: readonly Coverage[];
+  missing: readonly number[];
+}
+
 export class WordIndex {
+  private last: Cover | undefined;
   private readonly shelf: Shelf<Segment>;
   private segments: Segment[] = [];
   /** By revision: the slot times the number of segments, plus the segment's number. */
@@ -30,8 +37,11 @@ export class WordIndex {
   }
 
   /** Says where the index has each item, and the places of those that it lacks. */
-  cover(items: readonly Item[]): { coverages: Coverage[]; missing: number[] } {
+  cover(items: readonly Item[]): Cover {
     if (this.shelf.refresh()) this.link();
+    const { last } = this;
+    if (last?.items.length === items.length && items.every((item, place) => item === last.items[place]))
+      return last;
     const { segments, positions } = this;
     const coverages = segments.map((counts): Coverage => ({ counts, slots: [], places: [] }));
     const missing: number[] = [];
@@ -42,7 +52,7 @@ export class WordIndex {
       coverage?.slots.push(Math.floor(position / segments.length));
       coverage?.places.push(place);
     });
-    return { coverages: coverages.filter(({ slots }) => slots.length > 0), missing };
+    return (this.last = { items, coverages: coverages.filter(({ slots }) => slots.length > 0), missing });
   }
 
   /** Its items are read again until the next update. Any other error is thrown on. */
@@ -99,6 +109,7 @@ export class WordIndex {
   private link(): void {
     const segments = [...this.shelf.files.values()].sort((a, b) => a.revisions.length - b.revisions.length);
     this.segments = segments;
+    this.last = undefined;
     this.positions = new Map();
     segments.forEach(({ revisions }, number) =>
       revisions.forEach((revision, slot) => this.positions.set(revision, slot * segments.length + number)),

@@ -25,7 +25,7 @@ interface Row extends vscode.QuickPickItem {
 
 const OFFER: Row = {
   label: '$(sparkle) Search by meaning too…',
-  detail: 'These results go by words. A small model on this computer also finds what is put in other words.',
+  detail: 'A small local model also finds what is put in other words.',
   alwaysShow: true,
 };
 
