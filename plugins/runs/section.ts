@@ -33,7 +33,8 @@ export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
       ];
     },
     render({ page: { item } }, runs = []) {
-      const canStart = item && isOpenTask(item) && item.endLine === undefined && !runs.some(isOpen);
+      const canStart =
+        item && isOpenTask(item) && item.endLine === undefined && !item.external && !runs.some(isOpen);
       if (!canStart && runs.length === 0) return html``;
       const hint = 'An agent works on this unattended, on a branch of its own, for you to review and merge';
       const start = html`<button class="secondary" data-event="start" data-hover="${hint}">Run in Worktree</button>`;

@@ -1,6 +1,14 @@
 // The header of a task's page: its state, its buttons and its relations.
-import { WorkbenchError, html, type Html, type PageSection, type PluginContext } from '../../src/api';
+import {
+  WorkbenchError,
+  html,
+  isOpenTask,
+  type Html,
+  type PageSection,
+  type PluginContext,
+} from '../../src/api';
 import { AgentLauncher } from '../agent-launcher/contract';
+import { holderFinder } from './claim';
 import { isClosed, type Task } from './contract';
 import { TaskDialogs } from './dialogs';
 import type { TaskGraph } from './model/graph';
@@ -12,6 +20,8 @@ import type { TaskConfig } from './store/config';
 interface Live {
   graph: TaskGraph;
   config: TaskConfig;
+  /** Who else holds it, as a phrase. */
+  holder: string | undefined;
 }
 
 const MAX_RELATED = 50;
@@ -20,7 +30,7 @@ function button(event: string, label: string, look = 'secondary'): Html {
   return html`<button class="${look}" data-event="${event}">${label}</button>`;
 }
 
-function stateOf(task: Task, graph: TaskGraph): Html | undefined {
+function stateOf(task: Task, { graph, holder }: Live): Html | undefined {
   const note = (state: string, text: string): Html =>
     html`<span class="task-state" data-state="${state}">${text}</span>`;
   if (isClosed(task)) return undefined;
@@ -28,6 +38,8 @@ function stateOf(task: Task, graph: TaskGraph): Html | undefined {
   if (closed) return note('closed', `Inherits "${closed.status}" from ${closed.id}`);
   if (graph.isBlocked(task))
     return note('blocked', `Blocked by ${[...new Set(graph.openBlockersOf(task))].join(', ')}`);
+  if (holder)
+    return note('closed', holder.replace(/^./, first => first.toUpperCase()).replace(/ \(.*\)$/, ''));
   return graph.isReady(task) ? note('ready', 'Ready') : undefined;
 }
 
@@ -81,11 +93,11 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
     delete: task => dialogs.delete([task]),
   };
 
-  function buttonsFor(task: Task): (Html | false | undefined)[] {
+  function buttonsFor(task: Task, isHeld: boolean): (Html | false | undefined)[] {
     const main = isClosed(task)
       ? [button('reopen', 'Reopen')]
       : [
-          ctx.useOptional(AgentLauncher) && button('start', 'Start with Agent', ''),
+          !isHeld && ctx.useOptional(AgentLauncher) && button('start', 'Start with Agent', ''),
           button('complete', 'Complete'),
         ];
     return [
@@ -103,7 +115,11 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
     id: 'task-details',
     place: 'header',
     appliesTo: page => page.item?.kind === 'task',
-    load: async () => ({ graph: await service.relations(), config: await service.folder.config() }),
+    load: async ({ page }) => ({
+      graph: await service.relations(),
+      config: await service.folder.config(),
+      holder: holderFinder(ctx)(page.item?.key ?? ''),
+    }),
     render({ page }, live) {
       const task = page.item?.data as Task;
       const values = VALUE_FIELDS.map(
@@ -113,9 +129,9 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
       return html`<div class="task-details">
         <div class="task-facts">
           <button class="task-value task-id" data-copy="${task.id}" title="Copy the id">${task.id}</button>
-          ${values} ${live && stateOf(task, live.graph)} ${datesOf(task)}
+          ${values} ${live && stateOf(task, live)} ${datesOf(task)}
         </div>
-        <div class="task-buttons">${buttonsFor(task)}</div>
+        <div class="task-buttons">${buttonsFor(task, Boolean(live?.holder))}</div>
         ${live && relationsOf(task, live)}
       </div>`;
     },
@@ -124,5 +140,26 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
         throw new WorkbenchError('invalid-input', `A task has no button "${name}".`);
       await events[name]?.(await service.get(block.page.item?.id ?? ''));
     },
+  };
+}
+
+/** A task of another source has only this of our buttons. */
+export function startSection(ctx: PluginContext<unknown>, service: TaskService): PageSection<boolean> {
+  return {
+    id: 'task-launch',
+    place: 'header',
+    appliesTo: ({ item }) =>
+      Boolean(
+        item &&
+        item.kind !== 'task' &&
+        isOpenTask(item) &&
+        item.endLine === undefined &&
+        !item.external &&
+        ctx.useOptional(AgentLauncher),
+      ),
+    load: ({ page }) => holderFinder(ctx)(page.item?.key ?? '') !== undefined,
+    render: (_block, isHeld) =>
+      isHeld ? html`` : html`<div class="task-buttons">${button('start', 'Start with Agent', '')}</div>`,
+    handle: ({ block }) => new TaskDialogs(ctx, service).start({ id: block.page.item?.key ?? '' }),
   };
 }

@@ -160,7 +160,7 @@ export class TaskDialogs {
       );
   }
 
-  async start({ id }: Task): Promise<void> {
+  async start({ id }: Pick<Task, 'id'>): Promise<void> {
     try {
       await startWithAgent(this.ctx, this.service, { id });
     } catch (error) {

@@ -7,7 +7,7 @@ import { handleCommands, outcomeOf } from './actions/cli';
 import { handleTools, toolTask } from './actions/mcp';
 import { worktreeClaims } from './claim';
 import { DescribeCreated, Tasks } from './contract';
-import { detailsSection } from './details';
+import { detailsSection, startSection } from './details';
 import { GUIDE } from './guide';
 import { REPORT_NAMES, report } from './reports';
 import { taskRule } from './rules';
@@ -39,6 +39,7 @@ export default definePlugin<TaskSettings>({
     // After files, so that a short id takes no link away from anything else.
     ctx.catalog.addResolver({ order: 400, resolve: target => folder.pathOfShortId(target) });
     ctx.pages.addSection(detailsSection(ctx, service));
+    ctx.pages.addSection(startSection(ctx, service));
 
     const records = ctx.useOptional(RunRecords);
     if (records) ctx.own(records.addClaims(() => worktreeClaims(ctx)));

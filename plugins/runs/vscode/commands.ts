@@ -38,7 +38,7 @@ export function registerCommands(ctx: PluginContext<unknown>, pages: RunPages): 
     ctx.own(editor.command(`runs.${name}`, handle));
   }
 
-  async function start(): Promise<void> {
+  async function pickTask(): Promise<string | undefined> {
     const [graph, holderOf] = [await catalog.graph(), records.holderFinder()];
     const ready = (await catalog.list()).filter(item => graph.isReady(item) && !holderOf(item.key));
     const page = editor.activePage();
@@ -46,8 +46,13 @@ export function registerCommands(ctx: PluginContext<unknown>, pages: RunPages): 
       .sort((a, b) => Number(b.path === page) - Number(a.path === page))
       .map(({ title, id, key }) => ({ label: title, description: id, value: key }));
     const own = { label: 'Describe the work…', value: '' };
-    const item =
-      (tasks.length > 0 && answered(await ui.pick('Run in Worktree', [...tasks, own]))) || undefined;
+    return (tasks.length > 0 && answered(await ui.pick('Run in Worktree', [...tasks, own]))) || undefined;
+  }
+
+  /** A task's row hands over its path. */
+  async function start(row?: unknown): Promise<void> {
+    const item = typeof row === 'string' ? row : await pickTask();
+
     const message = item ? undefined : answered(await ui.input('What should the agent do?'));
     const installed = (await launcher.agents()).filter(agent => agent.installed).map(({ name }) => name);
     const options = { title: 'Choose an agent, or several to race them', canPickMany: true } as const;

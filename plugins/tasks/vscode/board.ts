@@ -26,7 +26,7 @@ const VIEW_TYPE = 'vectorWorkbench.tasks.board';
 const CARDS_PER_STEP = 50;
 const SETTLE_MS = 100;
 
-function card(item: Item, graph: ItemGraph): Html {
+function card(item: Item, graph: ItemGraph, runs: string | undefined): Html {
   const { id, key, title, type, kind, priority = 'normal', path, tags } = item;
   const isOpen = isOpenTask(item);
   const isUrgent = isOpen && (priority === 'critical' || priority === 'high');
@@ -42,6 +42,7 @@ function card(item: Item, graph: ItemGraph): Html {
       ${isOpen && graph.openBlockersOf(item).length > 0 && html`· <span class="alert">blocked</span>`}
       ${inherited && `· inherits ${inherited}`}
     </p>
+    ${runs && html`<p><strong>${runs}</strong></p>`}
     ${extras.length > 0 && html`<p class="muted">${extras.join(' ')}</p>`}
   </div>`;
 }

@@ -27,7 +27,7 @@ function iconOf({ type, status }: Task, isBlocked: boolean): vscode.ThemeIcon {
   );
 }
 
-export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
+export function treeItemOf(task: Task, outline: TaskOutline, runs?: string): vscode.TreeItem {
   const { graph } = outline;
   const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   const folding = outline.tasks.size > MAX_UNFOLDED ? Collapsed : Expanded;
@@ -37,6 +37,7 @@ export function treeItemOf(task: Task, outline: TaskOutline): vscode.TreeItem {
   const isBlocked = isOpen && graph.isBlocked(task);
   const inherited = isOpen && graph.closedAncestorOf(task)?.status;
   const facts = [
+    runs,
     isOpen && !['todo', 'draft'].includes(task.status) && task.status,
     isBlocked && 'blocked',
     inherited && `inherits ${inherited}`,

@@ -70,7 +70,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     const outline = await this.outline();
     const task = outline.tasks.get(path);
     // It went away since it was listed, and another refresh is under way.
-    return task ? treeItemOf(task, outline) : { id: path, label: '' };
+    return task ? treeItemOf(task, outline, this.state.runs.get(`task:${task.id}`)) : { id: path, label: '' };
   }
 
   handleDrag(paths: readonly string[], transfer: vscode.DataTransfer): void {

@@ -1,5 +1,6 @@
-import { BehaviorSubject, auditTime, filter, merge, share, type Observable } from 'rxjs';
+import { BehaviorSubject, NEVER, auditTime, filter, map, merge, share, tap, type Observable } from 'rxjs';
 import { Editor, messageOf, touches, type PluginContext } from '../../../src/api';
+import { RunRecords, describeOpenRuns } from '../../run-records/contract';
 import type { Task } from '../contract';
 import { filterTasks, type TaskFilter } from '../model/filter';
 import { TaskGraph } from '../model/graph';
@@ -24,6 +25,8 @@ export class ViewState {
   readonly sort$: BehaviorSubject<SortMode>;
   /** Anything that the views show may have changed. */
   readonly changed$: Observable<unknown>;
+  /** A phrase about each task's open runs, by its key. */
+  runs: ReadonlyMap<string, string>;
 
   constructor(
     private readonly ctx: PluginContext<unknown>,
@@ -31,7 +34,15 @@ export class ViewState {
   ) {
     this.filter$ = this.remembered<TaskFilter>('tasks.filter', {});
     this.sort$ = this.remembered<SortMode>('tasks.sort', 'status-priority-type-title');
+    const records = ctx.useOptional(RunRecords);
+    this.runs = describeOpenRuns(records?.list());
+    const runs$ = (records?.changed$ ?? NEVER).pipe(
+      map(() => describeOpenRuns(records?.list())),
+      filter(runs => String([...runs]) !== String([...this.runs])),
+      tap(runs => (this.runs = runs)),
+    );
     this.changed$ = merge(
+      runs$,
       ctx.events.items$.pipe(filter(({ kind }) => kind === 'task')),
       ctx.events.files$.pipe(filter(change => touches(change, CONFIG_PATH))),
       this.filter$,
