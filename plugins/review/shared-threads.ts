@@ -4,6 +4,7 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { NEVER, filter, merge, type Observable } from 'rxjs';
 import { decodeText, messageOf, touches, type ItemDraft, type PluginContext } from '../../src/api';
+import { isOpen } from '../run-records/contract';
 import { STORE, THREAD_KIND } from './contract';
 import type { RunFiles } from './run-files';
 import { pathOf } from './store';
@@ -58,7 +59,7 @@ export function addSharedThreads(ctx: PluginContext, runFiles: RunFiles): void {
   }
 
   const changed$: Observable<unknown> = merge(
-    runFiles.records?.changed$ ?? NEVER,
+    runFiles.records?.changesIn(runs => runs.filter(isOpen).flatMap(run => run.reviewedAt ?? [])) ?? NEVER,
     ctx.events.files$.pipe(filter(change => touches(change, STORE))),
   );
   ctx.catalog.addSource({

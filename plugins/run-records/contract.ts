@@ -14,6 +14,9 @@ export const RUN_KIND = 'agent-run';
 /** Put this in `activateOn` to be started when a killed command has left a step unfinished. */
 export const RECOVERY_TOPIC = 'run-recovery';
 
+/** In a run's folder: the standard error of the process that looks after it. */
+export const ERRORS_FILE = 'supervisor.log';
+
 /** The ref that keeps a run's work as it was last saved, also once its branch is gone. */
 export const savedRefOf = (id: string): string => `refs/vector/runs/${id}`;
 
@@ -199,6 +202,8 @@ export interface RunRecords {
   onRecover(finish: (lease: Lease) => Promise<void>): Disposable;
   /** A record changed, or a process died. On the command line, only this process's own changes are seen. */
   changed$: Observable<unknown>;
+  /** As `changed$`, but only when `view` gives other JSON than before. It spares the catalog needless work. */
+  changesIn(view: (runs: RunRecord[]) => unknown): Observable<unknown>;
 }
 
 /** Takes a task's key, and gives a phrase such as "taken by run-k3x9ab". */

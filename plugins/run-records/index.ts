@@ -37,7 +37,7 @@ export default definePlugin({
     ctx.catalog.addSource({
       kind: RUN_KIND,
       list: async () => records.list().map(itemOf),
-      changed$: records.changed$,
+      changed$: records.changesIn(runs => runs.map(publicRun)),
     });
     handleActions(ctx, records);
     const launcher = ctx.useOptional(AgentLauncher);

@@ -1,8 +1,8 @@
 // One JSON file for each run. They lie side by side, so that any change shows in their folder's modification time.
-import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, rmSync, statSync, statfsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { WorkbenchError, codeOf, messageOf, replaceFile } from '../../src/api';
-import { isActive, type RunRecord } from './contract';
+import { WorkbenchError, codeOf, decodeText, messageOf, replaceFile } from '../../src/api';
+import { ERRORS_FILE, isActive, type RunRecord } from './contract';
 import { isAlive } from './owner';
 
 const ID = /^run-[0-9a-z]+$/;
@@ -51,7 +51,7 @@ export class RecordFiles {
     // Its owner may have ended it properly between the two looks.
     const latest = this.parse(id);
     if (JSON.stringify(latest) !== JSON.stringify(record)) return (this.known.delete(id), this.read(id));
-    return { ...record, status: 'interrupted', question: undefined, reason: 'Its process is gone.' };
+    return { ...record, status: 'interrupted', question: undefined, reason: this.whyGone(id) };
   }
 
   isHeld({ id, owner }: RunRecord): boolean {
@@ -84,9 +84,22 @@ export class RecordFiles {
     this.known.delete(id);
   }
 
+  /** A process that cannot write its record leaves only what it printed, and on a full disk not even that. */
+  private whyGone(id: string): string {
+    try {
+      if (statfsSync(this.folder).bavail === 0) return 'Its process is gone, and the disk is full.';
+      const said = String(readFileSync(join(this.folder, id, ERRORS_FILE)))
+        .trim()
+        .slice(-500);
+      return `Its process is gone. ${said}`.trim();
+    } catch {
+      return 'Its process is gone.';
+    }
+  }
+
   private parse(id: string): RunRecord | undefined {
     try {
-      const record = JSON.parse(readFileSync(this.fileOf(id), 'utf8')) as RunRecord;
+      const record = JSON.parse(decodeText(readFileSync(this.fileOf(id)))) as RunRecord;
       if (record.version !== 1 || record.id !== id) throw new Error('it is not in a format that is known');
       return record;
     } catch (error) {

@@ -11,6 +11,8 @@ import {
   map,
   merge,
   share,
+  skip,
+  startWith,
   type Observable,
 } from 'rxjs';
 import {
@@ -55,6 +57,12 @@ export class RunStore implements RunRecords {
   ) {
     this.files = new RecordFiles(locate, message => this.warnOnce(message));
     this.changed$ = merge(this.written$, ctx.project.host === 'cli' ? EMPTY : this.watch());
+  }
+
+  changesIn(view: (runs: RunRecord[]) => unknown): Observable<unknown> {
+    if (this.ctx.project.host === 'cli') return this.changed$;
+    const now = (): string => JSON.stringify(view(this.list()));
+    return this.changed$.pipe(startWith(undefined), map(now), distinctUntilChanged(), skip(1));
   }
 
   list(): RunRecord[] {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, openSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, type ProgramOptions } from '../../src/api';
-import type { Lease, RunRecord } from '../run-records/contract';
+import { ERRORS_FILE, type Lease, type RunRecord } from '../run-records/contract';
 import type { Parts } from './parts';
 
 /** One folder for each project, the same from all worktrees of its repository. */
@@ -38,7 +38,7 @@ export async function launchSupervisor(parts: Parts, lease: Lease): Promise<RunR
   const args = ['action', 'run', 'run.supervise', '--input', JSON.stringify({ id, token: lease.token })];
   let errors: number | undefined;
   try {
-    errors = openSync(join(records.folderOf(id), 'supervisor.log'), 'w');
+    errors = openSync(join(records.folderOf(id), ERRORS_FILE), 'w');
     const command = ownCommand(parts, existsSync(root) ? root : ctx.project.root, args);
     const { pid } = await ctx.programs.start({
       ...command,

@@ -1,7 +1,7 @@
 // What a run's agent is told. The first prompt and the last answer are files beside the run's log.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { WorkbenchError, codeOf, replaceFile, type Item } from '../../src/api';
+import { WorkbenchError, codeOf, decodeText, replaceFile, type Item } from '../../src/api';
 import type { RunRecord } from '../run-records/contract';
 import type { StartRequest } from './contract';
 import type { Parts } from './parts';
@@ -18,7 +18,7 @@ export function storeText({ records }: Parts, id: string, name: Stored, text: st
 }
 
 export function storedText({ records }: Parts, id: string, name: Stored): Promise<string> {
-  return readFile(join(records.folderOf(id), `${name}.md`), 'utf8').catch(error =>
+  return readFile(join(records.folderOf(id), `${name}.md`)).then(decodeText, error =>
     codeOf(error) === 'ENOENT' ? '' : Promise.reject(error),
   );
 }

@@ -119,7 +119,7 @@ class Supervisor {
     await lease.update(now => ({
       ...finished,
       inbox: now.inbox?.slice(isCompleted ? inbox.length : 0),
-      conversation: result.conversation,
+      conversation: result.conversation ?? (result.outcome === 'cancelled' ? now.conversation : undefined),
       seconds: seconds + Math.round((Date.now() - startedAt) / 1000),
       usage: sum(run.usage, result.usage),
     }));

@@ -16,13 +16,15 @@ export async function ensureWorktree(
   const run = requireWorktree(lease.run);
   const worktree = new Worktree(parts, run);
   if (worktree.exists()) return;
-  const start = afresh
+  // A person may have committed to the branch since, and it is then continued.
+  const isAfresh = afresh && !(await parts.git.resolve(`refs/heads/${run.branch}`));
+  const start = isAfresh
     ? await baseCommit(parts, { ...run, start: undefined }, await parts.git.tipOf(run.base))
     : run.start;
-  const commit = afresh ? start : (await worktree.save()).commit;
-  await lease.update({ pending: { step: 'checkout' }, setup: await setup() });
+  const commit = isAfresh ? start : (await worktree.save()).commit;
+  await lease.update({ pending: { step: 'checkout' }, setup: await setup(), start });
   await worktree.add(commit);
-  await lease.update({ pending: undefined, worktree: worktree.path, start });
+  await lease.update({ pending: undefined, worktree: worktree.path });
 }
 
 export async function runSetup(

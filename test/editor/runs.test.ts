@@ -50,6 +50,8 @@ it('starts two agents at once, which outlive a reload', async () => {
   await button('Run in Worktree').click();
   await window.pick('talker');
   await window.press('Run');
+  await textOf(window.page.locator('.monaco-dialog-box')).toContain('the check "unit"');
+  await window.press('Run');
   await textOf(window.toasts).toContain('talker, on "Round the tax", asks: sh round.sh');
   await button('talker: needs an answer').waitFor();
   await textOf(window.row('Round the tax').last()).toContain('talker: needs an answer');

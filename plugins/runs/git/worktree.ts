@@ -1,7 +1,7 @@
 import { constants, cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { WorkbenchError } from '../../../src/api';
+import { WorkbenchError, decodeText } from '../../../src/api';
 import { savedRefOf, type RunRecord } from '../../run-records/contract';
 import type { Parts } from '../parts';
 import { SUBMODULE_MODE } from './plumbing';
@@ -47,6 +47,12 @@ export class Worktree {
     mkdirSync(dirname(this.path), { recursive: true });
     // git fails when it meets another worktree half registered. The slow part needs no lock.
     await records.withLock('worktrees', async () => {
+      const holder = (await git.service.branches()).find(({ name }) => name === this.run.branch)?.worktree;
+      if (holder && resolve(holder) !== this.path)
+        throw new WorkbenchError(
+          'busy',
+          `${this.run.branch} is checked out in ${holder}. Switch to another branch there.`,
+        );
       await git.text(['update-ref', this.branchRef, commit]);
       await git.text([
         'worktree',
@@ -138,24 +144,30 @@ export class Worktree {
     return folder !== undefined && existsSync(join(folder, 'locked'));
   }
 
-  /** Removes the folder and the branch, in whatever state they are. Save first. */
+  /** Removes the folder in whatever state it is, so save first. The branch stays if it has commits that are not saved. */
   async remove(): Promise<void> {
     const { git, records } = this.parts;
     // This command may have been typed inside the worktree.
     const cwd = [this.run.root, git.repository.mainRoot].find(folder => folder && existsSync(folder));
+    const [tip, saved] = await Promise.all([
+      git.resolve(this.branchRef),
+      git.resolve(savedRefOf(this.run.id)),
+    ]);
+    const isSaved = tip && (tip === this.run.start || (saved && (await git.isAncestor(tip, saved))));
     await rm(this.path, { recursive: true, force: true, maxRetries: 3 });
     await records.withLock('worktrees', async () => {
       // It fails for a worktree that git has forgotten already. `prune` would also drop others that are only unmounted.
       await git.service.attempt(['worktree', 'remove', '--force', this.path], { cwd });
       // git refuses if the person has checked the branch out, and then it stays.
-      await git.service.attempt(['branch', '--delete', '--force', this.run.branch ?? ''], { cwd });
+      if (isSaved)
+        await git.service.attempt(['branch', '--delete', '--force', this.run.branch ?? ''], { cwd });
     });
   }
 
   private gitFolder(): string | undefined {
     const link = join(this.path, '.git');
     const target = statsOf(link)?.isFile()
-      ? /^gitdir: (.*)/.exec(readFileSync(link, 'utf8'))?.[1]
+      ? /^gitdir: (.*)/.exec(decodeText(readFileSync(link)))?.[1]
       : undefined;
     return target && basename(dirname(target)) === 'worktrees' ? resolve(this.path, target) : undefined;
   }

@@ -170,7 +170,7 @@ export class Board {
         ${isValid && html`<button class="end" data-click="create" data-value="${status}" title="New task" aria-label="New task in ${status}">+</button>`}
       </div>
       <div class="cards">
-        ${tasks.slice(0, limit).map(task => card(task, graph))}
+        ${tasks.slice(0, limit).map(task => card(task, graph, this.state.runs.get(task.key)))}
         ${tasks.length > limit && html`<button id="more ${status}" class="link" data-click="more" data-value="${status}">Show more (${tasks.length - limit} left)</button>`}
       </div>
     </section>`;

@@ -313,3 +313,17 @@ it('serves other plugins: a prompt, its answer, and a merge into a branch that i
     checkout()[1],
   ]);
 });
+
+it("keeps a person's own commits on a run's branch", async () => {
+  const { work, git, commit, refusal, ok, changed } = await openRuns();
+  const { id, branch, worktree } = await work('touch a; git add a; git commit -qm a');
+  git('worktree', 'remove', worktree);
+  git('switch', '-q', branch);
+  commit({ b: 'mine\n' });
+  expect((await refusal('run', 'send', id, 'do: true')).message).toContain('is checked out in');
+  await ok('run', 'discard', id);
+  commit({ c: 'mine\n' });
+  git('switch', '-q', 'main');
+  await ok('run', 'restore', id);
+  expect(await changed(id)).toEqual(['added a', 'added b', 'added c']);
+});
