@@ -15,17 +15,16 @@ function recordsFolder(project: Project): string {
 }
 
 function itemOf(run: Run): ItemDraft<Run> {
-  const { id, title, status, item, subject } = run;
+  const { id, title, status, agent } = run;
   const isFinished = status === 'merged' || status === 'done';
   return {
     id,
-    title,
+    title: `${agent}: ${title}`,
     status,
     name: id,
     role: 'record',
     phase: isActive(run) || isOpen(run) ? 'active' : isFinished ? 'done' : 'dropped',
     text: title,
-    links: item && subject ? [{ target: subject, line: 1, tentative: true }] : [],
     data: publicRun(run),
   };
 }

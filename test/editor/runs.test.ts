@@ -54,7 +54,7 @@ it('starts two agents at once, which outlive a reload', async () => {
   await window.press('Run');
   await textOf(window.toasts).toContain('talker, on "Round the tax", asks: sh round.sh');
   await button('talker: needs an answer').waitFor();
-  await textOf(window.row('Round the tax').last()).toContain('talker: needs an answer');
+  await textOf(window.row('Round the tax')).toContain('talker: needs an answer · a1');
   await window.screenshot('runs-task');
 
   await window.command('Vector: Run in Worktree…');

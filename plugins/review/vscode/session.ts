@@ -54,7 +54,11 @@ export class Session {
 
   /** As it is now, without waiting for a change to be noticed. */
   async read(): Promise<Snapshot> {
-    const [all, review] = [await this.reviews.store.all(), await this.reviews.store.active()];
+    const review = await this.reviews.store.active();
+    // The Runs view lists every run, so one is shown here only once somebody reviews it.
+    const all = (await this.reviews.store.all()).filter(
+      ({ id, run, file }) => !run || id === review?.id || file.threads.length > 0,
+    );
     const exists = all.length > 0 || (await this.ctx.files.kind(OLD_STORE)) === 'folder';
     if (!review) return { all, exists };
     const { file, run } = review;
