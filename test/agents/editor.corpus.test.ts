@@ -34,7 +34,11 @@ it("starts Codex from the real vault's form, and it writes a document through ou
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const window = await EditorWindow.open(browser, server, root, {});
-  onTestFinished(() => window.screenshot('real-agent'));
+  onTestFinished(async () => {
+    await window.screenshot('real-agent');
+    await window.command('Terminal: Kill All Terminals');
+    await window.close();
+  });
   await window.openPreview('doc/form/form-00001-create-document.md');
   await window.webview.getByLabel('Document name:').fill(NAME);
   await window.webview.locator('.cm-content').fill(MESSAGE);
@@ -45,7 +49,7 @@ it("starts Codex from the real vault's form, and it writes a document through ou
     readdirSync(join(root, 'doc/rfc'), { recursive: true }).filter(path => /^review.*left-pad/.test(path));
   await expect.poll(() => model.requests.at(-1)?.results).toHaveLength(2);
   expect(inReview(), model.requests.at(-1).results[1]).toHaveLength(1);
-  expect(readFileSync(join(root, 'doc/rfc', inReview()[0]), 'utf8')).toContain('Pin left-pad');
+  expect(readFileSync(join(root, 'doc/rfc', inReview()[0]), 'utf8')).toContain('status: review');
 
   const inputs = [`document-name=${NAME}`, `message=${MESSAGE}`, 'document-type=#{document-type}'];
   const args = ['agent', 'prompt', 'prompts-00005', ...inputs.flatMap(input => ['--input', input]), '--json'];

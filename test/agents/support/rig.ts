@@ -30,6 +30,8 @@ export function scratchHome(model, clis: string[]) {
     for (const cli of clis) writeFiles(HOME, CLIS[cli].home(model.urlFor(cli), folders));
   };
   trust();
+  // A login shell, such as the one that the editor asks, would otherwise put this machine's programs on the PATH.
+  writeFiles(HOME, { '.profile': `export PATH='${process.env.PATH}'\n` });
   const env = Object.assign({ HOME }, ...clis.map(cli => CLIS[cli].env(model.urlFor(cli))));
   return { env, trust };
 }
