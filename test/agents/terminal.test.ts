@@ -34,6 +34,18 @@ it.each(CLI_NAMES)('%s has the whole prompt, our tools and our guidance in its f
   await expect.poll(() => rig.read(TASK_PATH)).toContain('status: todo');
 });
 
+it.each(['codex', 'copilot', 'gemini'])('%s has the prompt on the launch that asks for trust', async cli => {
+  const files = { ...vault('Pin left-pad@1.3.0.'), ...registered };
+  const { model, terminal } = await openRig([cli], { files, trusted: false });
+  const { screen, press } = terminal(RUN);
+  await expect.poll(screen).toMatch(/\b1\. (Yes|Trust)/);
+  expect(model.requests).toEqual([]);
+  // A dialog ignores a key that comes just as it opens.
+  const accept = () => (/\b1\. (Yes|Trust)/.test(screen()) && press('Enter'), model.requests.length);
+  await expect.poll(accept, { interval: 1000 }).toBeGreaterThan(0);
+  expect(model.requests[0].prompt).toContain('Pin left-pad@1.3.0.');
+});
+
 it('gives Codex a prompt that is too long for an argument in parts, none of them cut', async () => {
   const prompt = `${PROMPT}\n`.repeat(2);
   const { model, terminal } = await openRig(['codex'], { files: vault(prompt) });
