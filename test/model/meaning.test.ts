@@ -53,7 +53,7 @@ it('finds what shares no word with the question, and still finds exact text alon
 
   expect(await project.run('index.update', { noSemantic: true })).toMatchObject({ semantic: false });
   expect(await search(project, 'How do customers sign in?')).toEqual([]);
-  expect(project.messages).toEqual([]);
+  expect(project.messages).toEqual([expect.stringContaining('This search goes by words')]);
 });
 
 it('takes the model from a folder, works offline on every surface, and goes on where it was killed', async () => {

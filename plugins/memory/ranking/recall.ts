@@ -7,8 +7,8 @@ import type { Entry, MemoryIndex } from './memory-index';
 
 const WEIGHTS = {
   /** What a match is worth to the memories one and two places after and before its own, in an episode. */
-  after: 0.6,
-  before: 0.4,
+  after: 0.65,
+  before: 0.55,
   secondStep: 0.8,
   /** Closeness in meaning adds up over neighbours instead, at this share. */
   nearbyMeaning: 0.6,
