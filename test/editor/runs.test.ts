@@ -65,12 +65,14 @@ it('starts two agents at once, which outlive a reload', async () => {
   await textOf(page()).toMatch(/running[^]*Waiting for the ledger[^]*refund.txt/);
   await window.webview.locator('textarea').fill('half a thought');
 
-  await window.reload();
+  await Promise.all([window.page.waitForEvent('load'), window.command('Developer: Reload Window')]);
+  await window.ready();
   await window.showSidebar();
   await textOf(runRow('')).toMatch(/Round the tax.*needs an answer\nRefund in full.*robo: running/);
   await textOf(badge()).toBe('1');
+  await runRow('Refund in full').click();
   await textOf(page()).toContain('Waiting for the ledger');
-  expect(await window.webview.locator('textarea').inputValue()).toBe('half a thought');
+  await expect.poll(() => window.webview.locator('textarea').inputValue()).toBe('half a thought');
   expect(git('status', '--porcelain')).toBe('');
 });
 

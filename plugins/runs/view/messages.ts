@@ -1,13 +1,14 @@
 export type ToPanel =
   | { type: 'page'; id: string; html: string }
-  /** The message was taken, so its draft can go. */
-  | { type: 'sent'; text: string };
+  /** Replaces the draft, if that is still `was`. */
+  | { type: 'draft'; text: string; was: string };
 
 export type FromPanel =
-  { type: 'ready' } | { type: 'click'; name: string; value: string } | { type: 'send'; text: string };
+  | { type: 'ready' }
+  | { type: 'click'; name: string; value: string }
+  | { type: 'draft' | 'send'; text: string };
 
-/** What outlives a hidden tab and a reload. */
+/** By which a tab finds its run after a reload. */
 export interface PanelState {
   id: string;
-  draft: string;
 }

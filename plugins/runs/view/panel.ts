@@ -4,17 +4,17 @@ import type { FromPanel, PanelState, ToPanel } from './messages';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPanel): void;
-  getState(): PanelState | undefined;
   setState(state: PanelState): void;
 };
 
 const editor = acquireVsCodeApi();
-const state = editor.getState() ?? { id: '', draft: '' };
+let draft = '';
 
 const draftBox = (): HTMLTextAreaElement | null => document.querySelector('textarea');
 
-function setDraft(draft: string): void {
-  editor.setState(Object.assign(state, { draft }));
+function setDraft(text: string): void {
+  if (text !== draft) editor.postMessage({ type: 'draft', text });
+  draft = text;
   const box = draftBox();
   if (box && box.value !== draft) box.value = draft;
 }
@@ -33,18 +33,18 @@ function show(markup: string): void {
     });
   const log = document.getElementById('log');
   if (log && isFollowing) log.scrollTop = log.scrollHeight;
-  setDraft(state.draft);
+  setDraft(draft);
 }
 
 function send(): void {
-  if (state.draft.trim()) editor.postMessage({ type: 'send', text: state.draft });
+  if (draft.trim()) editor.postMessage({ type: 'send', text: draft });
 }
 
 window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
   if (data.type === 'page') {
-    state.id = data.id;
+    editor.setState({ id: data.id });
     show(data.html);
-  } else if (data.type === 'sent' && data.text === state.draft) setDraft('');
+  } else if (data.type === 'draft' && data.was === draft) setDraft(data.text);
 });
 
 document.addEventListener('click', ({ target }) => {

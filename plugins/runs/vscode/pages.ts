@@ -15,6 +15,8 @@ const DRAW_MS = 300;
 const CHANGES_MS = 3000;
 const TAB_TITLE_LENGTH = 36;
 
+const draftKey = (id: string): string => `runs.draft.${id}`;
+
 class RunPage {
   private readonly transcript = new Transcript();
   private readonly records: RunRecords;
@@ -39,6 +41,7 @@ class RunPage {
     panel.webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type !== 'ready') return this.receive(message).catch(editor.showError);
       [this.drawn, this.listed.state] = ['', ''];
+      this.post({ type: 'draft', text: editor.state.get(draftKey(id)) ?? '', was: '' });
       return ready$.next();
     });
   }
@@ -77,9 +80,11 @@ class RunPage {
 
   private async receive(message: Exclude<FromPanel, { type: 'ready' }>): Promise<void> {
     const { ctx, id } = this;
-    if (message.type === 'send') {
+    if (message.type === 'draft')
+      return ctx.use(Editor).state.update(draftKey(id), message.text || undefined);
+    if (message.type !== 'click') {
       await ctx.use(Editor).runAction('run.send', { id, text: message.text });
-      return this.post({ type: 'sent', text: message.text });
+      return this.post({ type: 'draft', text: '', was: message.text });
     }
     const { name, value } = message;
     if (name === 'file') await ctx.useOptional(OpenReview)?.(id, value);
