@@ -55,7 +55,11 @@ export function registerCommands(ctx: PluginContext<unknown>, pages: RunPages): 
 
     const message = item ? undefined : answered(await ui.input('What should the agent do?'));
     const installed = (await launcher.agents()).filter(agent => agent.installed).map(({ name }) => name);
-    const options = { title: 'Choose an agent, or several to race them', canPickMany: true } as const;
+    const options = {
+      title: 'Choose an agent, or several to race them',
+      canPickMany: true,
+      ignoreFocusOut: true,
+    } as const;
     const agent =
       installed.length > 1 ? answered(await vscode.window.showQuickPick(installed, options)) : undefined;
     const [first] = await editor.runAction<Run[]>('run.start', { item, message, agent });
