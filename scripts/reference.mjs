@@ -40,7 +40,7 @@ Every command takes \`--root DIR\`, \`--json\` and \`--allow-plugins\`, and \`--
 1 a refusal or errors found, and 2 wrong usage. With \`--json\` a failure prints \`{"error":{"code","message"}}\`. Times are ISO 8601. Paths
 are relative to the project, but a task's are relative to the task folder, and Vector's tools give absolute ones. Put \`--\`
 before an argument that starts with a dash. \`vwb action run ID --input JSON\` runs any action, and
-\`vwb mcp [--toolsets PLUGINS] [--allow-run]\` serves MCP.
+\`vwb mcp [--toolsets PLUGINS] [--job JOB] [--allow-run]\` serves MCP.
 
 ${table(
   ['Command', 'Flags', 'Does'],

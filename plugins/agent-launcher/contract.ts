@@ -88,10 +88,12 @@ export interface AgentRun {
 }
 
 /** `exitCode` is undefined when the terminal closed first, or the process was ended by a signal. */
+// prettier-ignore
 export type RunEvent =
   | { type: 'started'; run: AgentRun }
-  | ({ type: 'ended'; run: AgentRun; exitCode: number | undefined } & Partial<HeadlessEnd>);
+  | { type: 'ended'; run: AgentRun; exitCode: number | undefined } & Partial<HeadlessEnd>;
 
+/** What the end of a headless run adds. */
 export interface HeadlessEnd {
   result: TurnResult;
 }

@@ -55,7 +55,7 @@ describe.each(CLI_NAMES)('%s', cli => {
     expect(result.reason).toMatch(/without an answer|empty response/);
   });
 
-  it('fails when our server does not start, and does no work without it', async () => {
+  it('fails when our server does not start', async () => {
     const { model, launcher, ctx } = await openRig([cli]);
     chmodSync(join((await ctx.project.launchers()).folder, 'mcp-vector'), 0o644);
     model.script = [{ hang: true }];
