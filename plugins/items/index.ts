@@ -55,7 +55,9 @@ async function list(ctx: PluginContext, { kind, role, phase, ready }: Filter): P
 /** A change must not pick one of several files that share an id. */
 async function onlyItem(catalog: Catalog, name: string): Promise<Item> {
   const item = await requireItem(catalog, name);
-  const paths = (await catalog.find(item.key)).map(({ path }) => path);
+  const paths = (await catalog.find(item.key))
+    .filter(({ phase }) => phase !== 'dropped' || item.phase === 'dropped')
+    .map(({ path }) => path);
   if (paths.length < 2 || name.endsWith(item.path)) return item;
   throw new WorkbenchError('ambiguous', `"${name}" could be any of ${paths.join(', ')}. Give the path.`);
 }

@@ -52,7 +52,10 @@ function merge(into, from) {
 /** The host's own manifest, plus each plugin's contributions gated on that plugin being on. */
 export function extensionManifest({ name, version, description, license }, plugins) {
   const manifest = { name, version, description, license, ...readJson('src/hosts/vscode/extension.json') };
-  const markers = ['.vector', ...plugins.flatMap(plugin => plugin.manifest.projectMarkers ?? [])];
+  const markers = [
+    '.vector',
+    ...plugins.flatMap(({ manifest: own }) => [own.projectMarkers ?? [], own.activationMarkers ?? []].flat()),
+  ];
   manifest.activationEvents = markers.map(marker => `workspaceContains:${marker}`);
   for (const {
     manifest: { id, vscode },

@@ -20,6 +20,8 @@ export interface ParserInput<Options> {
    * A path in a code span becomes a link of the type `cites`.
    */
   describe(first?: number, last?: number): Promise<Description>;
+  /** The texts of those of the source's `siblings` that exist, by name. */
+  siblings: Readonly<Record<string, string>>;
 }
 
 export interface ParsedFile<Data = unknown> {
@@ -67,6 +69,8 @@ export interface FileSource extends StatusSource {
    * one with the longer `folder` has the file. Its problems and broken links are never errors.
    */
   foreign?: boolean;
+  /** Names of files beside each one, which its parser gets too. A change of one has the file parsed again. */
+  siblings?: readonly string[];
   /** Globs below `folder` to leave out. */
   exclude?: readonly string[];
 }
@@ -125,6 +129,8 @@ export interface PathFacts {
 export interface Catalog {
   /** The manifest must list the source's kind in `itemKinds`. */
   addSource<Data = unknown>(source: FileSource | ProvidedSource): SourceHandle<Data>;
+  /** For sources that follow from other files, such as a config. `find` is asked again after one of `paths` changed. */
+  addSources(paths: readonly string[], find: () => Promise<readonly FileSource[]>): Disposable;
   /** Declare `links` in `activateOn`. */
   addResolver(resolver: LinkResolver): Disposable;
   /** Shows an item to the user: through its kind's opener, else in the preview, else as source. */

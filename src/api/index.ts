@@ -18,6 +18,7 @@ export * from './pages';
 export * from './plugin';
 export * from './programs';
 export * from './replace-file';
+export * from './task-list';
 export * from './text';
 export * from './token';
 export { readUserConfig, setUserConfig } from './user-config';

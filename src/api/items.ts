@@ -89,7 +89,7 @@ export interface ItemGraph {
   successorsOf(item: Item): readonly Item[];
   /** What holds up the item or one of its ancestors. */
   openBlockersOf(item: Item): Item[];
-  /** An open task that is no draft, that nothing blocks, and that has no closed ancestor. */
+  /** An open task whose status is not `draft`, `blocked` or `deferred`, that nothing blocks, and that has no closed ancestor. */
   isReady(item: Item): boolean;
   /** By its checklist or, without one, by the tasks below it. */
   progressOf(item: Item): { done: number; total: number } | undefined;
@@ -100,7 +100,7 @@ const USUAL_STATUSES: Record<Phase, string> = {
   active: 'active in-progress doing started wip review in-review running waiting',
   done: 'done completed complete closed finished resolved merged accepted approved adopted implemented published final',
   dropped:
-    'dropped scrapped cancelled canceled rejected withdrawn superseded deprecated obsolete archived abandoned discarded wontfix',
+    "dropped scrapped cancelled canceled rejected withdrawn superseded deprecated obsolete archived abandoned discarded wontfix won't-do won't-fix superceded",
 };
 const PHASE_BY_STATUS = new Map(
   PHASES.flatMap(phase => USUAL_STATUSES[phase].split(' ').map(status => [status, phase] as const)),

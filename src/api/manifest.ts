@@ -55,6 +55,8 @@ export interface Manifest {
   activateOn?: string[];
   /** Files and folders whose presence marks a project's root and starts the extension. */
   projectMarkers?: string[];
+  /** Globs of another tool's files, whose presence starts the extension but marks no root. Built-in plugins only. */
+  activationMarkers?: string[];
   /** Globs of the files in which the plugin keeps its data. A change there is no change of the code. */
   dataPaths?: string[];
   blocks?: BlockDeclaration[];

@@ -1,13 +1,15 @@
 import { existsSync, statSync, type Stats } from 'node:fs';
+import { posix } from 'node:path';
 import { Subject, debounceTime, type Subscription } from 'rxjs';
 import { giveWay, type FileChange, type FileSource, type Item, type Problem } from '../../api';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
-import { stampOf, type FileEntry } from './parse-file';
+import { stampWith, type FileEntry } from './parse-file';
 import type { BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
 const STATS_PER_STEP = 50;
+const MAX_ALIKE = 3;
 const SAVE_DELAY_MS = 3000;
 
 export interface FileIndexParts {
@@ -15,6 +17,21 @@ export interface FileIndexParts {
   listing: FileListing;
   parser: BatchParser;
   cache: EntryCache;
+}
+
+/** A team's CI must not turn red over files that another tool accepts, nor its log fill with them. */
+function asWarnings(problems: readonly Problem[]): Problem[] {
+  const byRule = new Map<string, Problem[]>();
+  for (const problem of problems)
+    if (!byRule.get(problem.rule)?.push(problem)) byRule.set(problem.rule, [problem]);
+  return [...byRule.values()].flatMap(alike => {
+    const more = alike.length > MAX_ALIKE ? ` There are ${alike.length - 1} more like it.` : '';
+    return (more ? alike.slice(0, 1) : alike).map(problem => ({
+      ...problem,
+      severity: 'warning',
+      message: problem.message + more,
+    }));
+  });
 }
 
 /** Does no work until asked. A change only marks what must be looked at again before the next answer. */
@@ -44,10 +61,16 @@ export class FileIndex implements SourceIndex {
   /** Returns whether the change may concern this source. */
   invalidate(change: FileChange): boolean {
     const { listing, root } = this.parts;
-    const paths = change.paths === 'all' ? undefined : change.paths.filter(path => listing.concerns(path));
+    const { folder, siblings = [] } = this.source;
+    const isSibling = (path: string): boolean =>
+      path.startsWith(folder) && siblings.includes(posix.basename(path));
+    const paths =
+      change.paths === 'all'
+        ? undefined
+        : change.paths.filter(path => listing.concerns(path) || isSibling(path));
     if (paths?.length === 0) return false;
     this.isCurrent = false;
-    if (paths?.every(path => listing.matches(path))) {
+    if (paths?.every(path => listing.matches(path) && !isSibling(path))) {
       if (!paths.every(path => this.verified.has(path) && existsSync(`${root}/${path}`)))
         this.listing = undefined;
       for (const path of paths) this.verified.delete(path);
@@ -84,7 +107,7 @@ export class FileIndex implements SourceIndex {
     const known = this.entries.get(path);
     const stats = this.stat(path);
     if (!stats) return [];
-    if (known?.stamp === stampOf(stats)) return known.items;
+    if (known?.stamp === this.stampOf(path, stats)) return known.items;
     if (!(await this.parts.listing.isReadable(path))) return [];
     const entry = await this.parts.parser.one(path);
     if (entry) this.entries.set(path, entry);
@@ -104,8 +127,7 @@ export class FileIndex implements SourceIndex {
       ...(await this.list()).problems,
       ...this.snapshot.entries.flatMap(entry => entry.problems ?? []),
     ];
-    // A team's CI must not turn red over files that another tool accepts.
-    return this.source.foreign ? all.map(problem => ({ ...problem, severity: 'warning' })) : all;
+    return this.source.foreign ? asWarnings(all) : all;
   }
 
   async dispose(): Promise<void> {
@@ -122,6 +144,10 @@ export class FileIndex implements SourceIndex {
       if (!isSame) this.lastPaths = paths;
       return { paths: this.lastPaths, problems };
     }));
+  }
+
+  private stampOf(path: string, stats: Stats): string {
+    return stampWith(`${this.parts.root}/${path}`, stats, this.source.siblings);
   }
 
   private stat(path: string): Stats | undefined {
@@ -167,7 +193,7 @@ export class FileIndex implements SourceIndex {
       if (entry && this.verified.has(path)) continue;
       this.verified.add(path);
       const stats = this.stat(path);
-      if (!stats || entry?.stamp !== stampOf(stats)) {
+      if (!stats || entry?.stamp !== this.stampOf(path, stats)) {
         stale.push(path);
         bytes += stats?.size ?? 0;
       }

@@ -3,6 +3,7 @@ import { inject, injectable } from '../di';
 import {
   WorkbenchError,
   messageOf,
+  type Disposable,
   type FileSource,
   type Item,
   type PageLocation,
@@ -27,6 +28,7 @@ import { FileIndex } from './file-index';
 import { FileListing } from './file-listing';
 import { partOf } from './parse-file';
 import { BatchParser } from './parse-many';
+import { SourceGroup } from './source-group';
 import { providedIndex, type SourceIndex } from './source-index';
 
 /** Config files, and the locks and drafts of writers. Team plugins and scripts in `.vector/` count as code. */
@@ -36,6 +38,7 @@ const CORE_DATA = ['.vector/*.yaml', '**/.vwb-*'];
 export class ItemCatalog {
   readonly openers = new Registry<{ kind: string; open(item: Item): unknown }>();
   private readonly sources = new Map<SourceIndex, { order: string; source: FileSource | ProvidedSource }>();
+  private readonly groups = new Map<SourceGroup, readonly string[]>();
 
   constructor(
     @inject(HOST) private readonly host: Host,
@@ -47,7 +50,9 @@ export class ItemCatalog {
   ) {
     events.files$.subscribe(change => {
       const touched = this.fileIndexes().filter(index => index.invalidate(change));
-      for (const kind of new Set(touched.map(index => index.kind))) events.items$.next({ kind });
+      const regrouped = [...this.groups].flatMap(([group, kinds]) => (group.invalidate(change) ? kinds : []));
+      for (const kind of new Set([...touched.map(index => index.kind), ...regrouped]))
+        events.items$.next({ kind });
     });
   }
 
@@ -77,6 +82,19 @@ export class ItemCatalog {
         await index.dispose();
       },
     };
+  }
+
+  addSources(
+    plugin: PlannedPlugin,
+    paths: readonly string[],
+    find: () => Promise<readonly FileSource[]>,
+  ): Disposable {
+    const { id, itemKinds = [] } = plugin.package.manifest;
+    const findOrWarn = (): Promise<readonly FileSource[]> =>
+      find().catch(error => (this.host.log.warn(`[${id}] ${messageOf(error)}`), []));
+    const group = new SourceGroup(paths, findOrWarn, source => this.addSource(plugin, source));
+    this.groups.set(group, itemKinds);
+    return { dispose: () => this.groups.delete(group) && group.dispose() };
   }
 
   async open(item: Item, location: PageLocation = {}): Promise<void> {
@@ -179,10 +197,11 @@ export class ItemCatalog {
     return indexes.every(index => this.sources.has(index)) ? answers : this.ask(kind, question);
   }
 
-  private startSources(kind?: string): Promise<void> {
-    return this.plugins.startWhere(({ itemKinds = [] }) =>
-      kind ? itemKinds.includes(kind) : itemKinds.length > 0,
-    );
+  private async startSources(kind?: string): Promise<void> {
+    const offers = (kinds: readonly string[] = []): boolean =>
+      kind ? kinds.includes(kind) : kinds.length > 0;
+    await this.plugins.startWhere(({ itemKinds }) => offers(itemKinds));
+    for (const [group, kinds] of this.groups) if (offers(kinds)) await group.current();
   }
 
   private fileIndexes(): FileIndex[] {
@@ -220,7 +239,12 @@ export class ItemCatalog {
     return new FileIndex(source, {
       root,
       listing: new FileListing(source, this.paths, this.watcher, source.foreign ? foreign : undefined),
-      parser: new BatchParser(this.host, pkg.itemParser, { root, kind, options }, signal),
+      parser: new BatchParser(
+        this.host,
+        pkg.itemParser,
+        { root, kind, options, siblings: source.siblings },
+        signal,
+      ),
       cache: new EntryCache(cacheOf(this.host, 'catalog').file(name, cacheVersion)),
     });
   }

@@ -5,6 +5,8 @@ import { EventBus } from '../events';
 import { ItemCatalog } from './item-catalog';
 import { Links, splitAnchor } from './links';
 
+/** Open, but by their own word not to be started. */
+const NOT_WAITING = ['draft', 'blocked', 'deferred'];
 const NONE: readonly Item[] = [];
 
 /** One kind of tie, looked up from either end by an item's key. */
@@ -72,7 +74,7 @@ class Graph implements ItemGraph {
 
   isReady(item: Item): boolean {
     const isWaiting =
-      isOpenTask(item) && item.phase !== 'active' && normalStatus(item.status ?? '') !== 'draft';
+      isOpenTask(item) && item.phase !== 'active' && !NOT_WAITING.includes(normalStatus(item.status ?? ''));
     // An accepted decision is `done`, and its tasks are still to do.
     const isOver = (above: Item): boolean =>
       above.phase === 'dropped' || (above.role === 'task' && isClosed(above));

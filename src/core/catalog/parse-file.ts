@@ -1,7 +1,7 @@
 // Runs on the main thread and in workers.
 import { createHash } from 'node:crypto';
-import { statSync, type Stats } from 'node:fs';
-import { resolve } from 'node:path';
+import { lstatSync, statSync, type Stats } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import {
   mergeConflictsIn,
   phaseOf,
@@ -29,10 +29,48 @@ export interface ParseJob {
   root: string;
   kind: string;
   options: unknown;
+  siblings?: readonly string[];
 }
 
-export function stampOf(stats: Stats): string {
+function stampOf(stats: Stats): string {
   return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+/** A symlink could lead out of the project, so it counts as no file. */
+function siblingsOf(
+  file: string,
+  names: readonly string[] = [],
+): { name: string; file: string; stats: Stats }[] {
+  return names.flatMap(name => {
+    const sibling = join(dirname(file), name);
+    const stats = lstatSync(sibling, { throwIfNoEntry: false });
+    return stats?.isFile() ? [{ name, file: sibling, stats }] : [];
+  });
+}
+
+/** The stamp of a file together with its siblings. */
+export function stampWith(
+  file: string,
+  stats: Stats,
+  siblings: ParseJob['siblings'],
+  stamp = stampOf,
+): string {
+  if (!siblings) return stamp(stats);
+  const stamps = [stats, ...siblingsOf(file, siblings).map(sibling => sibling.stats)].map(stamp);
+  return stamps.includes('') ? '' : stamps.join();
+}
+
+/** One that cannot be read has a problem of its own. */
+function siblingTexts({ root, siblings }: ParseJob, path: string): Record<string, string> {
+  const texts: Record<string, string> = {};
+  for (const { name, file } of siblingsOf(resolve(root, path), siblings)) {
+    try {
+      texts[name] = readText(file, name) ?? '';
+    } catch {
+      continue;
+    }
+  }
+  return texts;
 }
 
 /** A file changed within one tick of the file system's clock could change again and keep its stamp. */
@@ -91,10 +129,11 @@ export function completeItem(draft: ItemDraft, kind: string, path: string, conte
 /** Throws what the parser throws. */
 export async function parseText(
   parser: ItemParser,
-  { kind, options }: ParseJob,
+  job: ParseJob,
   path: string,
   text: string,
 ): Promise<{ items: Item[]; problems?: ParsedFile['problems'] }> {
+  const { kind, options } = job;
   let own: Promise<Outline> | undefined;
   const outline = (markdown = text): Promise<Outline> =>
     markdown === text ? (own ??= outlineOf(text)) : outlineOf(markdown);
@@ -103,6 +142,7 @@ export async function parseText(
     text,
     options,
     outline,
+    siblings: siblingTexts(job, path),
     describe: async (first, last) => describe(path, await outline(), first, last),
   });
   let lines: string[] | undefined;
@@ -143,7 +183,7 @@ export async function parseFile(
   const file = resolve(job.root, path);
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
-    const stamp = stats && settledStampOf(stats);
+    const stamp = stats && stampWith(file, stats, job.siblings, settledStampOf);
     const text = readText(file, path);
     if (stamp === undefined || text === undefined) return undefined;
     const parsed = await parseText(parser, job, path, text);

@@ -36,7 +36,9 @@ const [idOf, nameOf]: [KeyOf<Item>, KeyOf<Item>] = [({ id }) => id, ({ name }) =
 /** By id, or else by short name. */
 export function findIn(items: readonly Item[], id: string): readonly Item[] {
   const exact = lookUp(items, idOf, id);
-  return exact.length > 0 ? exact : lookUp(items, nameOf, id.toLowerCase());
+  const found = exact.length > 0 ? exact : lookUp(items, nameOf, id.toLowerCase());
+  // Some tools give the id of a dropped item out again.
+  return found.toSorted((a, b) => Number(a.phase === 'dropped') - Number(b.phase === 'dropped'));
 }
 
 /** A provider that fails keeps its last items. */

@@ -5,10 +5,37 @@ const CODE_SPAN = /(?<!`)`([^`\s]{3,200})`(?!`)/g;
 /** `src/pay.ts`, `pay.ts:12` or `src/pay/`, and no call, glob, address or flag. */
 const SOURCE_PATH = /^(?:\.?\/)?([\p{L}\p{N}_.@[\]()+-]+(?:\/[\p{L}\p{N}_.@[\]()+-]+)*\/?)(?::\d[\d:-]*)?$/u;
 
+const sortedLists = new WeakMap<object, readonly { line: number }[]>();
+
+/** A file of many items asks once for each, so the list is searched and not scanned. */
+function between<Entry extends { line: number }>(
+  list: readonly Entry[],
+  first: number,
+  last: number,
+): Entry[] {
+  if (!sortedLists.has(list))
+    sortedLists.set(
+      list,
+      list.toSorted((a, b) => a.line - b.line),
+    );
+  const sorted = sortedLists.get(list) as Entry[];
+  const indexOf = (line: number): number => {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((sorted[middle]?.line ?? 0) < line) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return sorted.slice(indexOf(first), indexOf(last + 1));
+}
+
 export function describe(path: string, outline: Outline, first = 1, last = Infinity): Description {
-  const isIn = ({ line }: { line: number }): boolean => first <= line && line <= last;
+  const within = <Entry extends { line: number }>(list: readonly Entry[]): Entry[] =>
+    between(list, first, last);
   const { title, status, tags, files } = (first === 1 && outline.frontmatter?.fields) || {};
-  const cited = outline.prose.filter(isIn).flatMap(({ source, line }) =>
+  const cited = within(outline.prose).flatMap(({ source, line }) =>
     [...source.matchAll(CODE_SPAN)].flatMap(({ 1: code = '', index }) => {
       const named = SOURCE_PATH.exec(code)?.[1];
       if (!named || !/\/|\.[a-z]\w*$/i.test(named) || named.includes('..')) return [];
@@ -16,13 +43,13 @@ export function describe(path: string, outline: Outline, first = 1, last = Infin
       return [{ target: `/${named}`, line: at, tentative: true, type: 'cites' as const }];
     }),
   );
-  const heading = outline.headings.find(isIn);
+  const heading = within(outline.headings)[0];
   return {
     title: (typeof title === 'string' && title.trim()) || heading?.text || posix.parse(path).name,
     ...(typeof status === 'string' && status.trim() !== '' && { status: status.trim() }),
     tags: textList(tags),
     files: textList(files),
-    links: [...outline.links.filter(isIn).map(({ syntax: _syntax, ...link }) => link), ...cited],
-    checklist: outline.checklist.filter(isIn),
+    links: [...within(outline.links).map(({ syntax: _syntax, ...link }) => link), ...cited],
+    checklist: within(outline.checklist),
   };
 }

@@ -171,6 +171,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     },
     catalog: {
       addSource: source => lend(catalog.addSource(plugin, source)),
+      addSources: (paths, find) => lend(catalog.addSources(plugin, paths, find)),
       addResolver: resolver => lend(links.resolvers.add(resolver)),
       open: (item, location) => catalog.open(item, location),
       addOpener: (kind, open) => lend(catalog.openers.add({ kind, open })),

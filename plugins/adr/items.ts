@@ -1,0 +1,54 @@
+import { posix } from 'node:path';
+import { phaseOf, type ItemLink, type ItemParser } from '../../src/api';
+import { statementIn, wordOf, type Statement } from './status';
+
+/** adr-tools spells these with a "c". A partial one, like an amendment, retires nothing. */
+const SUPERSEDING = /(?<!part(?:ial)?ly )\bsuper[sc]ede(d by|s)\b/i;
+
+const parse: ItemParser<unknown, Statement | null> = async ({ path, text, outline, describe }) => {
+  const [parsed, description] = [await outline(), await describe()];
+  const stem = posix.basename(path, '.md');
+  const digits = /\d+/.exec(stem)?.[0] ?? '';
+  // log4brains numbers by date, and dates repeat.
+  const isDated = digits.length === 8 || /^\d{4}-\d\d-\d\d/.test(stem);
+  const statement = statementIn(parsed);
+  const status = statement && (wordOf(statement) || undefined);
+  const lines = text.split('\n');
+  const typeAt = (line: number): ItemLink['type'] => {
+    const source = line === statement?.line ? statement.text : (lines[line - 1] ?? '');
+    const [, ending] = SUPERSEDING.exec(source) ?? [];
+    const isClaim = line === statement?.line || /^[\s*_-]*super/i.test(source);
+    return ending && isClaim ? (ending.length === 1 ? 'supersedes' : 'superseded-by') : undefined;
+  };
+  const links = description.links.map(link =>
+    link.type || link.tentative ? link : { ...link, type: typeAt(link.line) },
+  );
+  // MADR's frontmatter names the successor in text alone.
+  const successor = /super[sc]eded by \W*(?:ADR\W?)?0*(\d+)/i.exec(statement?.text ?? '')?.[1];
+  if (statement && successor && typeAt(statement.line))
+    links.push({
+      target: `adr:adr-${successor}`,
+      type: 'superseded-by',
+      line: statement.line,
+      tentative: true,
+    });
+  const isRetired = links.some(({ type }) => type === 'superseded-by');
+  return {
+    items: [
+      {
+        ...description,
+        id: isDated ? stem : `adr-${digits}`,
+        name: isDated ? stem.toLowerCase() : `adr-${Number(digits)}`,
+        title: description.title.replace(/^(ADR[\s-]*)?\d+\s*[.:–—-]\s+/i, ''),
+        role: 'decision',
+        status,
+        // A record that states no status is in force.
+        phase: isRetired ? 'dropped' : status === undefined ? 'done' : phaseOf(status, 'decision'),
+        links,
+        data: statement ?? null,
+      },
+    ],
+  };
+};
+
+export default parse;
