@@ -54,6 +54,15 @@ export interface AgentDefinition {
   acp?: string;
 }
 
+/** Unattended work is offered these where a project has no agents.yaml. */
+export const WELL_KNOWN_AGENTS: readonly AgentDefinition[] = [
+  { name: 'claude', command: "claude '<instruction>'" },
+  { name: 'codex', command: "codex '<instruction>'" },
+  { name: 'copilot', command: "copilot -i '<instruction>'" },
+  { name: 'gemini', command: "gemini -i '<instruction>'" },
+  { name: 'opencode', command: "opencode --prompt '<instruction>'" },
+];
+
 export interface AgentChoice {
   /** Without one, every configured agent is a candidate. */
   profile?: string;
@@ -335,6 +344,8 @@ export interface AgentLauncher {
   serverFault(): Promise<string | undefined>;
   /** What a launch does for a well-known CLI. Undefined for any other agent. */
   presetStateOf(agent: AgentDefinition): Promise<PresetState | undefined>;
+  /** The well-known agents that are installed, whether or not the project configures them. */
+  installedWellKnown(): Promise<AgentDefinition[]>;
   /** Unlike `agents`, this starts no shell, so it is safe while validating. */
   agentNames(): Promise<string[]>;
   /**

@@ -23,6 +23,7 @@ export default definePlugin({
       runTurn: request => launcher.turns.run(request),
       addDriver: driver => launcher.turns.addDriver(driver),
       resolvePrompt: request => prompts.resolve(request),
+      installedWellKnown: () => launcher.installedWellKnown(),
       agents: () => launcher.agents(),
       registrationOf: agent => launcher.registrations.stateOf(agent),
       serverFault: () => serverFault(ctx),

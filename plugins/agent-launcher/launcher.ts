@@ -4,6 +4,8 @@ import { ActionsFile } from './config/actions-file';
 import { AgentsFile } from './config/agents-file';
 import {
   AGENTS_PATH,
+  WELL_KNOWN_AGENTS,
+  type AgentDefinition,
   LAUNCHES_TOPIC,
   type AgentChoice,
   type AgentInfo,
@@ -125,7 +127,12 @@ export class Launcher {
   async prepareAgent(choice: AgentChoice, title = 'unattended work'): Promise<PreparedAgent> {
     const { ctx } = this;
     this.requireTrust();
-    const agents = candidatesFor(await this.agentsFile.read(), choice);
+    const isUnconfigured = !choice.profile && !choice.fallback && !(await ctx.files.kind(AGENTS_PATH));
+    const config = await this.agentsFile.read();
+    const agents = candidatesFor(
+      isUnconfigured ? { ...config, agents: [...WELL_KNOWN_AGENTS] } : config,
+      choice,
+    );
     const candidates: PreparedAgent[] = [];
     for (const agent of agents) {
       const route = await this.turns.routeOf(agent);
@@ -180,6 +187,16 @@ export class Launcher {
     return this.ctx.programs.run({ ...request, signal: this.signalFor(request) }).catch(error => {
       throw codeOf(error) === 'no-program' ? new WorkbenchError('no-agent', messageOf(error)) : error;
     });
+  }
+
+  async installedWellKnown(): Promise<AgentDefinition[]> {
+    this.requireTrust();
+    const programs = await findPrograms(
+      this.ctx,
+      WELL_KNOWN_AGENTS.map(({ command }) => command),
+      await this.shell(),
+    );
+    return WELL_KNOWN_AGENTS.filter((_, index) => programs[index]);
   }
 
   async agents(): Promise<AgentInfo[]> {

@@ -45,10 +45,10 @@ function headerOf({ item, why }: Entry, doubt: Doubt | undefined): string {
   return `# ${item.title.slice(0, LONGEST_TITLE)}\n(${facts.join(', ')}; why: ${why})${warningOf(doubt)}`;
 }
 
-/** Without frontmatter, title and buttons. A section that a link named comes first, so that a cut spares it. */
+/** Without frontmatter, title and buttons. Sections that links named come first, so that a cut spares them. */
 async function bodyOf(
   { catalog, markdown }: PluginContext<unknown>,
-  { item, anchor }: Entry,
+  { item, anchors }: Entry,
 ): Promise<string> {
   if (item.text?.trim() === item.title && item.title.length <= LONGEST_TITLE) return '';
   if (item.text !== undefined || !item.path.endsWith('.md')) return item.text?.trim() ?? '';
@@ -57,17 +57,21 @@ async function bodyOf(
     .slice(readFrontmatter(text)?.bodyOffset ?? 0)
     .replaceAll('\r\n', '\n')
     .replace(/^\s*# .*/, '');
-  if (anchor || /(```|~~~)vector-/.test(body)) {
+  if (anchors.length > 0 || /(```|~~~)vector-/.test(body)) {
     const { headings, fences } = await markdown.outline(body);
     const lines: (string | undefined)[] = body.split('\n');
     for (const { language, line, endLine } of fences)
       if (language.startsWith('vector-')) lines.fill(undefined, line - 1, endLine);
-    const named = anchor && findAnchor({ headings }, anchor)?.heading;
-    if (named) {
-      const next = headings.find(({ level, line }) => line > named.line && level <= named.level);
-      lines.unshift(...lines.splice(named.line - 1, (next?.line ?? Infinity) - named.line), '');
-    }
-    body = lines.filter(line => line !== undefined).join('\n');
+    const named = anchors
+      .flatMap(anchor => findAnchor({ headings }, anchor)?.heading ?? [])
+      .flatMap(heading => {
+        const end =
+          headings.find(({ level, line }) => line > heading.line && level <= heading.level)?.line ?? Infinity;
+        const section = lines.slice(heading.line - 1, end - 1);
+        lines.fill(undefined, heading.line - 1, end - 1);
+        return [...section, ''];
+      });
+    body = [...named, ...lines].filter(line => line !== undefined).join('\n');
   }
   return body.replace(/\n{3,}/g, '\n\n').trim();
 }

@@ -4,6 +4,8 @@ import { SearchIndex } from '../search-index/contract';
 import { isRetired } from './graph';
 import { WEIGHT, type Entry } from './ranking';
 
+type Lead = Omit<Entry, 'anchors'> & { anchor?: string };
+
 const MAX = { answers: 6, related: 3, mentions: 5 };
 /** An answer needs this share of the best one's score. A related item needs this share of the title's words, or this cosine. */
 const LEAST = { score: 0.5, coverage: 0.3, similarity: 0.45 };
@@ -18,7 +20,7 @@ export function isQuestion(text: string): boolean {
   return words.length > (text.includes('/') ? 2 : 1) || /[?？\p{sc=Hiragana}]|\p{sc=Han}{4}/u.test(text);
 }
 
-export async function answersTo({ catalog, use }: Context, question: string): Promise<Entry[]> {
+export async function answersTo({ catalog, use }: Context, question: string): Promise<Lead[]> {
   const among = (await catalog.list()).filter(({ role }) => role !== 'record');
   const hits = await use(SearchIndex).search(question, { among, limit: MAX.answers });
   const best = hits[0]?.score ?? 0;
@@ -37,7 +39,7 @@ export async function relatedTo(
   { catalog, use }: Context,
   { title }: Item,
   isNew: (item: Item) => boolean,
-): Promise<Entry[]> {
+): Promise<Lead[]> {
   const among = (await catalog.list()).filter(
     item => (item.role === 'decision' || item.role === 'note') && !isRetired(item) && isNew(item),
   );

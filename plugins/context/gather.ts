@@ -66,6 +66,8 @@ class Gatherer {
       );
       for (const blocker of (await graph.family(ancestor)).blockers.filter(isOpenTask))
         ranking.add(blocker, WEIGHT.openWork, `blocks ${ancestor.id}, which it is part of`);
+      for (const part of (await graph.family(ancestor)).children.filter(({ role }) => role === 'note'))
+        ranking.add(part, WEIGHT.plan, `is part of ${ancestor.id}`);
       await this.addDecisionsOf(ancestor, WEIGHT.inheritedDecision);
     }
     for (const child of children)
@@ -73,8 +75,14 @@ class Gatherer {
     for (const waiting of blocked) ranking.add(waiting, WEIGHT.closedWork, 'waits for it');
     const family = new Set([...ancestors, ...blockers, ...blocked, ...children].map(({ key }) => key));
     const linked = (await graph.outgoing(item)).filter(
-      link => !family.has(link.item.key) && !isRetiredNote(link.item),
+      link => (link.anchor || !family.has(link.item.key)) && !isRetiredNote(link.item),
     );
+    if (item.role === 'task') {
+      const rules = (await this.ctx.catalog.list()).filter(
+        ({ role, type }) => role === 'note' && type === 'rules',
+      );
+      for (const rule of rules) ranking.add(rule, WEIGHT.rules, 'a rule of this project');
+    }
     for (const { item: other, anchor } of linked)
       ranking.add(
         other,

@@ -42,7 +42,10 @@ export class Graph {
     const graph = await this.ctx.catalog.graph();
     return {
       ancestors: graph.ancestorsOf(item).slice(0, MAX_LINKS),
-      children: graph.childrenOf(item).slice(0, MAX_LINKS),
+      children: graph
+        .childrenOf(item)
+        .toSorted((a, b) => Number(b.role === 'note') - Number(a.role === 'note'))
+        .slice(0, MAX_LINKS),
       blockers: graph.blockersOf(item).slice(0, MAX_LINKS),
       blocked: graph.blockedBy(item).slice(0, MAX_LINKS),
     };

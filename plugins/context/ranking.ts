@@ -5,8 +5,8 @@ export interface Entry {
   /** Higher is needed more. */
   weight: number;
   why: string;
-  /** The section of the item that a link named. */
-  anchor?: string;
+  /** The sections of the item that links named. */
+  anchors: string[];
   /** The part of the source file that the item cites. */
   symbol?: string;
 }
@@ -22,6 +22,8 @@ export const WEIGHT = {
   memory: 66,
   openWork: 62,
   inheritedDecision: 58,
+  plan: 56,
+  rules: 52,
   linked: 50,
 
   closedWork: 40,
@@ -35,9 +37,16 @@ export const WEIGHT = {
 export class Ranking {
   private readonly entries = new Map<string, Entry>();
 
-  add(item: Item, weight: number, why: string, details: Pick<Entry, 'anchor' | 'symbol'> = {}): void {
+  add(
+    item: Item,
+    weight: number,
+    why: string,
+    { anchor, symbol }: { anchor?: string; symbol?: string } = {},
+  ): void {
     const known = this.entries.get(item.key);
-    if (!known || known.weight < weight) this.entries.set(item.key, { item, weight, why, ...details });
+    const anchors = known?.anchors ?? [];
+    if (anchor && !anchors.includes(anchor)) anchors.push(anchor);
+    if (!known || known.weight < weight) this.entries.set(item.key, { item, weight, why, anchors, symbol });
   }
 
   remove({ key }: Item): void {

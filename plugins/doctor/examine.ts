@@ -7,6 +7,7 @@ import {
   type PluginStatus,
   type Project,
 } from '../../src/api';
+import { describeFound, foundItems } from '../found/contract';
 import { Git } from '../git/contract';
 import { Validation } from '../validation/contract';
 import { examineAgents } from './agents';
@@ -88,13 +89,24 @@ async function examineGit(ctx: PluginContext): Promise<Finding[]> {
   }
 }
 
+async function examineFound({ catalog }: PluginContext): Promise<Finding[]> {
+  const found = describeFound(catalog, await foundItems(catalog));
+  return found ? [{ area: 'items', severity: 'ok', message: `Found ${found}, which work as they are.` }] : [];
+}
+
 export async function examine(ctx: PluginContext, call: ActionCall): Promise<Finding[]> {
   // Validation starts the plugins, which is when a faulty one fails.
   const config = await examineConfig(ctx, call);
   return [
     ...config,
     ...(
-      await Promise.all([examinePlugins(ctx, config), examineGit(ctx), examineAgents(ctx), examineRuns(ctx)])
+      await Promise.all([
+        examinePlugins(ctx, config),
+        examineGit(ctx),
+        examineAgents(ctx),
+        examineRuns(ctx),
+        examineFound(ctx),
+      ])
     ).flat(),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../../src/api';
 
 export interface Finding {
-  area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp' | 'runs';
+  area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp' | 'runs' | 'items';
   severity: 'ok' | Problem['severity'];
   message: string;
   /** How to mend it. */

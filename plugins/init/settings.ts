@@ -1,5 +1,6 @@
 // The starter vault's config files.
 import { setYamlValue } from '../../src/api';
+import { AGENTS_PATH, WELL_KNOWN_AGENTS, type AgentDefinition } from '../agent-launcher/contract';
 import { TYPES_PATH, type Layout } from '../documents/contract';
 
 interface StarterType {
@@ -90,18 +91,17 @@ function typesConfig(): string {
   return setYamlValue(TYPES_HEAD, ['document-types'], Object.fromEntries(entries));
 }
 
-const AGENTS = `# A button offers those agents of its profile that are installed.
+function agentsYaml(agents: readonly AgentDefinition[]): string {
+  const names = agents.map(({ name }) => name).join(', ');
+  return `# A button offers those agents of its profile that are installed.
 instructions-dir: '\${system-temp}/vector/instructions'
 agents:
-  claude: { command: "claude '<instruction>'" }
-  codex: { command: "codex '<instruction>'" }
-  copilot: { command: "copilot -i '<instruction>'" }
-  gemini: { command: "gemini -i '<instruction>'" }
-  opencode: { command: "opencode --prompt '<instruction>'" }
+${agents.map(({ name, command }) => `  ${name}: { command: "${command}" }`).join('\n')}
 profiles:
-  create-doc: [claude, codex, copilot, gemini, opencode]
-  code: [claude, codex, copilot, gemini, opencode]
+  create-doc: [${names}]
+  code: [${names}]
 `;
+}
 
 const LANGUAGE_RULES = `# The prompts that the tools language_quality_gate and language_best_practices return, for example:
 # typescript: { quality-gate: prompts-00010-typescript-checks, best-practices: none }
@@ -128,12 +128,30 @@ export const REGISTRATIONS: Record<string, string> = {
   }),
 };
 
-export function starterSettings(): Record<string, string> {
+const READERS: Record<string, string[]> = {
+  '.mcp.json': ['claude', 'copilot'],
+  '.gemini/settings.json': ['gemini'],
+  '.codex/config.toml': ['codex'],
+  'opencode.json': ['opencode'],
+};
+
+/** The settings of these agents, and of no other. */
+export function agentSettings(
+  agents: readonly AgentDefinition[] = WELL_KNOWN_AGENTS,
+): Record<string, string> {
+  const isRead = ([path]: [string, string]): boolean =>
+    agents.some(({ name }) => READERS[path]?.includes(name));
+  if (agents.length === 0) return {};
+  return {
+    [AGENTS_PATH]: agentsYaml(agents),
+    ...Object.fromEntries(Object.entries(REGISTRATIONS).filter(isRead)),
+  };
+}
+
+export function vaultSettings(): Record<string, string> {
   return {
     [TYPES_PATH]: typesConfig(),
-    '.vector/agents.yaml': AGENTS,
     '.vector/language-rules.yaml': LANGUAGE_RULES,
     '.vector/dashboards/overview.yaml': DASHBOARD,
-    ...REGISTRATIONS,
   };
 }

@@ -29,5 +29,6 @@ export default definePlugin<{ setup?: string }>({
     if (asking) ctx.own(asking);
     handleActions(parts, runs);
     ctx.pages.addSection(runsSection(parts));
+    ctx.pages.addSection({ ...runsSection(parts), id: 'line-runs', inTaskLines: true });
   },
 });

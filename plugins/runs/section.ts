@@ -33,12 +33,11 @@ export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
       ];
     },
     render({ page: { item } }, runs = []) {
-      const canStart =
-        item && isOpenTask(item) && item.endLine === undefined && !item.external && !runs.some(isOpen);
+      const canStart = item && isOpenTask(item) && !item.external && !runs.some(isOpen);
       if (!canStart && runs.length === 0) return html``;
       const hint = 'An agent works on this unattended, on a branch of its own, for you to review and merge';
-      const start = html`<button class="secondary" data-event="start" data-hover="${hint}">Run in Worktree</button>`;
-      return html`<div class="run-chips">${canStart && start}${runs.map(chipOf)}</div>`;
+      const start = html`<button class="secondary" data-event="start" ${item?.endLine && html`aria-label="Start ${item.title}"`} data-hover="${hint}">${item?.endLine ? 'Start' : 'Run in Worktree'}</button>`;
+      return html`<span class="run-chips">${canStart && start}${runs.map(chipOf)}</span>`;
     },
     async handle({ name, values, block, call }) {
       if (name === 'open') return open(values.value?.text ?? '');

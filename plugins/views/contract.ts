@@ -18,6 +18,8 @@ export interface ViewTree {
   title: string;
   rows(): ViewRow[] | Promise<ViewRow[]>;
   changed$?: Observable<unknown>;
+  /** @internal A view of the plugin's own manifest, for a built-in one. */
+  view?: string;
 }
 
 /** In the markup, `data-link` opens a link, and `data-event` on a button calls `handle` with its `data-value`. */

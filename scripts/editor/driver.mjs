@@ -1,7 +1,7 @@
 // Drives code-server with Chromium, for the editor tests and the benchmark.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import lockfile from 'proper-lockfile';
 import { dist, fromRoot } from '../build/paths.mjs';
@@ -43,9 +43,11 @@ export async function startServer(moreExtensions = []) {
     XDG_CONFIG_HOME: join(home, 'config'),
     XDG_DATA_HOME: join(home, 'share'),
   };
+  // A test can put a stand-in for a program here.
+  const bin = join(home, 'bin');
   const server = await startCodeServer(command, {
     home,
-    env,
+    env: { ...env, PATH: bin + delimiter + process.env.PATH },
     extensions: [`${dist}/vector-workbench.vsix`, ...moreExtensions],
   });
   const stop = () =>
@@ -53,7 +55,7 @@ export async function startServer(moreExtensions = []) {
       .stop()
       .then(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }))
       .finally(release);
-  return { url: server.url, home, env, stop };
+  return { url: server.url, home, bin, env, stop };
 }
 
 export function launchBrowser() {

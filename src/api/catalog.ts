@@ -139,6 +139,8 @@ export interface Catalog {
   addOpener<Data>(kind: string, open: (item: Item<Data>) => unknown): Disposable;
   /** The kinds of the plugins that are on. */
   kinds(): string[];
+  /** What people call one item of a kind. The default is the kind itself. */
+  labelOf(kind: string): string;
   /** Sorted by path within each source. */
   list<Data = unknown>(kind?: string): Promise<readonly Item<Data>[]>;
   /** Every item with this key or bare id: several mean that it is ambiguous, or that two files clash. */

@@ -62,6 +62,8 @@ export interface Manifest {
   blocks?: BlockDeclaration[];
   actions?: ActionDeclaration[];
   itemKinds?: string[];
+  /** What people call one item of a kind, such as `Kiro task`. */
+  kindLabels?: Record<string, string>;
   settings?: JsonSchema;
   /** The `contributes` section of a VS Code manifest. Built-in plugins only. */
   vscode?: Record<string, unknown>;

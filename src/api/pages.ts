@@ -72,6 +72,8 @@ export interface PageSection<Live = unknown> {
   id: string;
   /** `heading` repeats inside each heading; `body` replaces the content, for a file that is not Markdown. */
   place: 'header' | 'footer' | 'heading' | 'body';
+  /** Repeats it in the line of each item that is a box in the file, whatever `place` says. That item is then `page.item`. */
+  inTaskLines?: boolean;
   appliesTo(page: Page): boolean;
   load?(block: BlockContext): Live | Promise<Live>;
   /** Empty markup leaves the section out. */

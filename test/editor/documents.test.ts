@@ -19,6 +19,7 @@ it('offers to set up an empty folder, and opens the starter vault', async () => 
   await button.waitFor();
   await window.screenshot('documents-welcome');
   await button.click();
+  await window.press('Add');
   await heading().toContain('Start here: project');
   await sidebar().toContain('00001: Start here');
   expect(await window.row('00001: Start here').getAttribute('aria-label')).toMatch(/^00001: [^,]+, doc\//);

@@ -1,4 +1,4 @@
-import { skipWhile, type Observable } from 'rxjs';
+import { map, skipWhile, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, answered, definePlugin, requireItem } from '../../../src/api';
 import { TheViews } from '../registry';
@@ -12,7 +12,7 @@ export default definePlugin({
   activate(ctx) {
     const views = ctx.use(TheViews);
     for (const [key, list$] of [
-      ['hasTrees', views.trees$],
+      ['hasTrees', views.trees$.pipe(map(trees => trees.filter(({ view }) => !view)))],
       ['hasEntries', views.entries$],
     ] as const) {
       const show = ({ length }: unknown[]): void =>

@@ -1,7 +1,7 @@
-import { auditTime, merge, startWith, switchMap } from 'rxjs';
+import { auditTime, map, merge, startWith, switchMap, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, messageOf, spoken, type PluginContext } from '../../../src/api';
-import type { ViewRow } from '../contract';
+import type { ViewRow, ViewTree } from '../contract';
 import type { ViewRegistry } from '../registry';
 
 const SETTLE_MS = 100;
@@ -22,19 +22,21 @@ function nodesOf(rows: readonly ViewRow[], parent = ''): Node[] {
   });
 }
 
-/** VS Code knows only the views of the manifest, so all trees share one. */
-export function showTrees(ctx: PluginContext, views: ViewRegistry): void {
+function showView(
+  ctx: PluginContext,
+  view: string,
+  trees$: Observable<ViewTree[]>,
+  roots: () => Promise<Node[]>,
+): void {
   const changed = ctx.own(new vscode.EventEmitter<void>());
   const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
   const provider: vscode.TreeDataProvider<Node> = {
     onDidChangeTreeData: changed.event,
     async getChildren(node) {
-      const roots = views.trees$.value.map(tree => ({ label: tree.title, children: () => tree.rows() }));
-      if (!node) return nodesOf(roots).map(root => ({ ...root, isRoot: true }));
       try {
-        return nodesOf((await node.children?.()) ?? [], node.id);
+        return node ? nodesOf((await node.children?.()) ?? [], node.id) : await roots();
       } catch (error) {
-        return nodesOf([{ label: messageOf(error), icon: 'error' }], node.id);
+        return nodesOf([{ label: messageOf(error), icon: 'error' }], node?.id);
       }
     },
     getTreeItem(node) {
@@ -51,7 +53,18 @@ export function showTrees(ctx: PluginContext, views: ViewRegistry): void {
       });
     },
   };
-  ctx.own(vscode.window.registerTreeDataProvider('vectorWorkbench.trees', provider));
+  ctx.own(vscode.window.registerTreeDataProvider(view, provider));
+  const changed$ = trees$.pipe(
+    switchMap(trees =>
+      merge(...trees.flatMap(tree => [ctx.events.items$, tree.changed$ ?? []])).pipe(startWith(0)),
+    ),
+    auditTime(SETTLE_MS),
+  );
+  ctx.own(changed$.subscribe(() => changed.fire()));
+}
+
+/** VS Code knows only the views of the manifest, so the trees of a team's plugins share one. */
+export function showTrees(ctx: PluginContext, views: ViewRegistry): void {
   ctx.own(
     ctx
       .use(Editor)
@@ -59,11 +72,20 @@ export function showTrees(ctx: PluginContext, views: ViewRegistry): void {
         open ? open() : item && ctx.catalog.open(item, { preserveFocus: true }),
       ),
   );
-  const changed$ = views.trees$.pipe(
-    switchMap(trees =>
-      merge(...trees.flatMap(tree => [ctx.events.items$, tree.changed$ ?? []])).pipe(startWith(0)),
-    ),
-    auditTime(SETTLE_MS),
+  const shown = new Set<string | undefined>();
+  const treesIn = (view: string | undefined): ViewTree[] =>
+    views.trees$.value.filter(tree => tree.view === view);
+  async function rootsOf(view: string | undefined): Promise<Node[]> {
+    if (view) return nodesOf((await treesIn(view)[0]?.rows()) ?? []);
+    const roots = treesIn(view).map(tree => ({ label: tree.title, children: () => tree.rows() }));
+    return nodesOf(roots).map(root => ({ ...root, isRoot: true }));
+  }
+  ctx.own(
+    views.trees$.subscribe(trees => {
+      for (const { view } of trees.filter(tree => !shown.has(tree.view) && shown.add(tree.view)))
+        showView(ctx, view ?? 'vectorWorkbench.trees', views.trees$.pipe(map(() => treesIn(view))), () =>
+          rootsOf(view),
+        );
+    }),
   );
-  ctx.own(changed$.subscribe(() => changed.fire()));
 }

@@ -24,7 +24,7 @@ const WIKILINK = String.raw`\[\[(?<inner>${INNER})\]\](?!\()`;
 const DESTINATION = /<(?<angled>[^<>\n]+)>|(?<bare>(?:[^\s()<]|\([^\s()]{0,200}\)){1,2000})/.source;
 const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(?<ticks>`+)(?!`)[^]*?(?<!`)\k<ticks>(?!`)/.source;
 const EVERY_LINK = new RegExp(
-  String.raw`${CODE_OR_ESCAPE}|${WIKILINK}|(?<open>\[)|(?:\]\(\s*|(?<=^ {0,3}\[[^^\]\n][^\]\n]{0,200})\]:[ \t]*)(?:${DESTINATION})(?:(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\))?|(?<close>\])`,
+  String.raw`${CODE_OR_ESCAPE}|${WIKILINK}|(?<open>\[)|(?:\]\(\s*|\]:(?<=^ {0,3}\[[^^\]\n][^\]\n]{0,200}\]:)[ \t]*)(?:${DESTINATION})(?:(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\))?|(?<close>\])`,
   'dgm',
 );
 const WIKILINK_HERE = new RegExp(WIKILINK, 'y');
@@ -53,6 +53,7 @@ export function wikilinkAt(text: string, offset = 0): TextLink | undefined {
 
 /** The links in a piece of prose, outside its code spans. For a whole file, use {@link linksInFile}. */
 export function linksIn(text: string): TextLink[] {
+  if (!text.includes('[')) return [];
   const links: TextLink[] = [];
   const opened: number[] = [];
   for (const { 0: source, index, groups = {}, indices } of text.matchAll(EVERY_LINK)) {

@@ -35,7 +35,7 @@ export class Backlinks {
     const inFile = path === '' ? [] : await this.catalog.at(path);
     const keys = (typeof target === 'string' ? inFile : [target]).map(({ key }) => key);
     // A link to a file means its first item.
-    const isWholeFile = typeof target === 'string' || inFile[0]?.key === target.key;
+    const isWholeFile = typeof target === 'string' || (inFile[0]?.key === target.key && !target.endLine);
     const index = await (this.index ??= this.build()).catch(error => {
       this.index = undefined;
       throw error;

@@ -113,6 +113,13 @@ export class ItemCatalog {
     return [...new Set(this.plugins.enabled().flatMap(plugin => plugin.package.manifest.itemKinds ?? []))];
   }
 
+  labelOf(kind: string): string {
+    const labels = this.plugins
+      .enabled()
+      .flatMap(plugin => Object.entries(plugin.package.manifest.kindLabels ?? {}));
+    return new Map(labels).get(kind) ?? kind;
+  }
+
   async list<Data>(kind?: string): Promise<readonly Item<Data>[]> {
     const lists = await this.ask(kind, index => index.items());
     return (lists.length === 1 && lists[0] ? lists[0] : lists.flat()) as readonly Item<Data>[];

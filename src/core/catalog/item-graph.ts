@@ -86,12 +86,15 @@ class Graph implements ItemGraph {
     return boxes.length > 0 ? { done: boxes.filter(Boolean).length, total: boxes.length } : undefined;
   }
 
-  /** Whether each is done. A dropped one does not count. */
+  /** Whether each is done. A dropped or optional one does not count. */
   private tasksBelow(item: Item): boolean[] {
     const below = new Set(this.childrenOf(item));
     for (const next of below) for (const child of this.childrenOf(next)) below.add(child);
     return [...below]
-      .filter(({ role, phase, key }) => role === 'task' && phase !== 'dropped' && key !== item.key)
+      .filter(
+        ({ role, phase, key, tags }) =>
+          role === 'task' && phase !== 'dropped' && !tags.includes('optional') && key !== item.key,
+      )
       .map(({ phase }) => phase === 'done');
   }
 }

@@ -44,7 +44,8 @@ export class Links {
     const { target, anchor } = splitAnchor(link);
     const found = target === '' ? from && { path: from } : await (await this.locator())(target, from);
     if (!found) return undefined;
-    const item = ('item' in found && found.item) || (await this.catalog.at(found.path))[0];
+    const item =
+      ('item' in found && found.item) || (await this.catalog.at(found.path)).find(({ endLine }) => !endLine);
     return { path: found.path, item, ...(anchor && { anchor }) };
   }
 

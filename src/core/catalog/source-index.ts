@@ -35,10 +35,11 @@ const [idOf, nameOf]: [KeyOf<Item>, KeyOf<Item>] = [({ id }) => id, ({ name }) =
 
 /** By id, or else by short name. */
 export function findIn(items: readonly Item[], id: string): readonly Item[] {
-  const exact = lookUp(items, idOf, id);
-  const found = exact.length > 0 ? exact : lookUp(items, nameOf, id.toLowerCase());
+  const [exact, named] = [lookUp(items, idOf, id), lookUp(items, nameOf, id.toLowerCase())];
   // Some tools give the id of a dropped item out again.
-  return found.toSorted((a, b) => Number(a.phase === 'dropped') - Number(b.phase === 'dropped'));
+  const isLive = ({ phase }: Item): boolean => phase !== 'dropped';
+  if (exact.some(isLive)) return exact.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a)));
+  return [named.filter(isLive), exact].find(({ length }) => length > 0) ?? named;
 }
 
 /** A provider that fails keeps its last items. */

@@ -63,6 +63,9 @@ export class PagePainter {
     for (const block of blocks.filter(({ place }) => place === 'heading')) {
       headingBlocks.set(block.context.heading, [...(headingBlocks.get(block.context.heading) ?? []), block]);
     }
+    const lineBlocks = new Map<number, PageBlock[]>();
+    for (const block of blocks.filter(({ place }) => place === 'line'))
+      lineBlocks.set(block.context.line, [...(lineBlocks.get(block.context.line) ?? []), block]);
     markBlocks(tokens, firstLine);
     this.env = {
       ...parsed.env,
@@ -71,6 +74,8 @@ export class PagePainter {
       anchorOf: token => structure.headingOf.get(token)?.anchor,
       headingSections: token =>
         html`${headingBlocks.get(structure.headingOf.get(token))?.map(block => this.block(block))}`,
+      lineSections: ({ map }) =>
+        html`${lineBlocks.get((map?.[0] ?? NaN) + firstLine)?.map(block => this.block(block))}`,
       linkAttributes: target => this.linkAttributes(target),
       link: (target, label) => html`<a ${this.linkAttributes(target)}>${label || target}</a>`,
       imageUrl: src => {
@@ -137,7 +142,7 @@ export class PagePainter {
     const owner =
       parsed.state === 'ready' && html` data-plugin="${parsed.plugin}" data-language="${context.language}"`;
     const lines = place === 'fence' && html` data-line="${context.line}" data-end-line="${endLine}"`;
-    const tag = trustedHtml(place === 'heading' ? 'span' : 'div');
+    const tag = trustedHtml(place === 'heading' || place === 'line' ? 'span' : 'div');
     return html`<${tag} class="block block-${place}" data-block="${context.id}"${owner}${lines}>${content}</${tag}>`;
   }
 

@@ -6,6 +6,7 @@ import {
   type BlockContext,
   type BlockRenderer,
   type Heading,
+  type Item,
   type Page,
   type PageSection,
   type Problem,
@@ -24,7 +25,7 @@ import { addPageRules } from './page-rules';
 /** A fence or a section, ready to load and render. */
 export interface PageBlock {
   context: BlockContext;
-  place: PageSection['place'] | 'fence';
+  place: PageSection['place'] | 'fence' | 'line';
   parsed: ParsedFence;
   source: string;
 }
@@ -88,7 +89,8 @@ export class PageParser {
   async parse({ path, variables, withSections }: PageRequest): Promise<ParsedPage> {
     const text = await this.files.read(path, { unsaved: true });
     await this.plugins.demand('pages');
-    const [engine, [item]] = await Promise.all([(this.engine ??= this.buildEngine()), this.catalog.at(path)]);
+    const [engine, items] = await Promise.all([(this.engine ??= this.buildEngine()), this.catalog.at(path)]);
+    const item = items.find(({ endLine }) => !endLine);
     const named: Page = { path, text, item, title: item?.title ?? posix.basename(path) };
     const sections = this.sectionsFor(named, withSections);
     const { frontmatter, body } = splitFrontmatter(
@@ -108,6 +110,7 @@ export class PageParser {
     await this.registry.prepare(structure.fences);
     const blocks = [
       ...this.fenceBlocks(page, structure, inert),
+      ...(withSections ? this.lineBlocks(page, items) : []),
       ...sections.flatMap(({ plugin, section }) =>
         this.sectionBlocks(page, structure.headings, plugin, section),
       ),
@@ -162,10 +165,28 @@ export class PageParser {
     });
   }
 
+  private lineBlocks(page: Page, items: readonly Item[]): PageBlock[] {
+    const sections = this.extensions.sections.all().filter(({ section }) => section.inTaskLines);
+    return items
+      .filter(({ endLine }) => endLine)
+      .flatMap(item => {
+        const own = { ...page, item };
+        return sections
+          .filter(({ plugin, section }) => this.guarded(plugin, () => section.appliesTo(own)))
+          .flatMap(({ plugin, section }) =>
+            this.sectionBlocks(own, [], plugin, { ...section, place: 'header' }),
+          )
+          .map((block): PageBlock => {
+            const context = { ...block.context, id: `${block.context.id}#${item.id}`, line: item.line };
+            return { ...block, context, place: 'line' };
+          });
+      });
+  }
+
   private sectionsFor(page: Page, withSections = false): { plugin: string; section: PageSection }[] {
     return this.extensions.sections
       .all()
-      .filter(({ section }) => withSections || section.place === 'body')
+      .filter(({ section }) => !section.inTaskLines && (withSections || section.place === 'body'))
       .filter(({ plugin, section }) => this.guarded(plugin, () => section.appliesTo(page)))
       .sort((a, b) => (a.section.id < b.section.id ? -1 : 1));
   }

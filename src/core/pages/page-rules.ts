@@ -8,6 +8,7 @@ export interface PaintEnv extends RenderEnv {
   fence(token: Token): Html;
   anchorOf(headingOpen: Token): string | undefined;
   headingSections(headingOpen: Token): Html;
+  lineSections(listItemOpen: Token): Html;
   linkAttributes(target: string): Html;
   /** Null if the image cannot be shown, and undefined until that is known. */
   imageUrl(src: string): string | null | undefined;
@@ -50,6 +51,11 @@ export function addPageRules(md: MarkdownIt): void {
   rules.heading_close = rule((token, env, tokens, index) => {
     const opening = tokens[index - 2];
     return html`${opening && env.headingSections(opening)}`.markup + `</${token.tag}>\n`;
+  });
+  rules.paragraph_close = rule((_token, env, tokens, index, options, _env, renderer) => {
+    const entry = tokens[index - 3];
+    const sections = entry?.type === 'list_item_open' ? env.lineSections(entry).markup : '';
+    return sections + renderer.renderToken(tokens, index, options);
   });
   rules.link_open = rule((token, env, tokens, index, options, _env, renderer) => {
     const href = String(token.attrGet('href') ?? '');

@@ -69,6 +69,9 @@ async function documents(recorder: Recorder) {
   await vwb`doc create nothing Refunds`;
   await vwb`doc status rfc-2 accepted`;
   await vwb`item list`;
+  await vwb`adr create Queue`;
+  await shop.project.write({ 'docs/adr/0001-a.md': '# 1. A\n' });
+  await vwb`adr create Queue`;
   await vwb`item show rfc-1`;
   await vwb`item status rfc-2 dropped`;
   await vwb`item status rfc-2 nothing`;

@@ -24,6 +24,8 @@ async function shopTools(recorder: Recorder) {
   const { project } = shop;
   const { call } = await recorder.tools(project);
   await call('item_list', { role: 'task' });
+  await project.write({ 'docs/adr/0001-a.md': '# 1. A\n' });
+  await call('adr_create', { title: 'Queue' });
   await call('item_show', { id: 'rfc-1' });
   await call('item_status', { id: 'rfc-1', status: 'done' });
   const rfc = { doc_type: 'rfc', code: 1 };

@@ -74,7 +74,7 @@ it('is also mcp-vector create-project', async () => {
   const program = resolve('dist/bin/mcp-vector.cjs');
   const args = [program, 'create-project', 'Shop', '--root', project.root];
   expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).toContain(
-    `Created 25 files in ${project.root}`,
+    `Created 26 files in ${project.root}`,
   );
   expect(project.read('doc/project/project-00001-start-here.md')).toContain('Shop');
 });

@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import { PHASES, type Catalog, type Item, type ItemGraph } from '../../src/api';
+import type { ViewRow } from '../views/contract';
+import { describeFound, foundItems } from './contract';
+
+const ICONS = { open: 'circle-large-outline', active: 'play-circle', done: 'pass', dropped: 'circle-slash' };
+
+function groupBy(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return [...groups];
+}
+
+function rowOf(item: Item, graph: ItemGraph): ViewRow {
+  const { title, role, phase = 'open', status, endLine, id } = item;
+  const [progress, children] = [graph.progressOf(item), graph.childrenOf(item)];
+  const number = endLine && /\/(T?\d[\w.]*)$/.exec(id)?.[1];
+  const notesFirst = (a: Item, b: Item): number => Number(b.role === 'note') - Number(a.role === 'note');
+  return {
+    item,
+    label: number ? `${number} ${title}` : title,
+    description: [progress && `${progress.done}/${progress.total}`, !endLine && status]
+      .filter(Boolean)
+      .join(' · '),
+    icon: role === 'task' ? ICONS[phase] : role === 'decision' ? 'book' : 'note',
+    children:
+      children.length > 0 ? () => children.toSorted(notesFirst).map(child => rowOf(child, graph)) : undefined,
+  };
+}
+
+/** What is left to do comes first. Notes go by their folder. */
+function rowsOf(items: readonly Item[], graph: ItemGraph): ViewRow[] {
+  const rank = ({ phase = 'done' }: Item): number => Math.max(1, PHASES.indexOf(phase));
+  const rows = (some: readonly Item[]): ViewRow[] =>
+    some.toSorted((a, b) => rank(a) - rank(b)).map(item => rowOf(item, graph));
+  const folders = groupBy(items, ({ role, path }) => (role === 'note' ? posix.dirname(path) : '.'));
+  return [
+    ...folders
+      .filter(([folder]) => folder !== '.')
+      .map(([label, some]) => ({ label, icon: 'folder', children: () => rows(some) })),
+    ...rows(folders.find(([folder]) => folder === '.')?.[1] ?? []),
+  ];
+}
+
+export async function foundRows(catalog: Catalog): Promise<ViewRow[]> {
+  const [items, graph] = await Promise.all([foundItems(catalog), catalog.graph()]);
+  const tops = items.filter(item => graph.ancestorsOf(item).length === 0);
+  if (!describeFound(catalog, items)) return rowsOf(tops, graph);
+  return groupBy(
+    tops.toSorted((a, b) => Number(a.role === 'note') - Number(b.role === 'note')),
+    ({ kind }) => kind,
+  ).map(([kind, some]) => ({
+    label: `${catalog.labelOf(kind).replace(/^note/, 'Note')}s`,
+    description: String(some.length),
+    children: () => rowsOf(some, graph),
+  }));
+}

@@ -1,0 +1,69 @@
+// The untouched Kiro and OpenSpec samples, from finding an open task to its merged run.
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, inject, it } from 'vitest';
+import { repositoryIn } from '../support/git';
+import { corpora } from '../support/project';
+import { textOf, useEditor } from './support/editor';
+
+/** Stands in for Claude Code, which is on no test machine: it writes a file, and prints a result as `-p` does. */
+const STAND_IN = `#!/bin/sh
+cat > "$(git rev-parse --git-common-dir)/prompt"
+echo work > work.txt
+echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","session_id":"s1"}'
+`;
+
+describe.each([
+  [
+    'kiro',
+    ['Kiro specs', 'help-documentation'],
+    'Kiro specs',
+    '.kiro/specs/help-documentation/tasks.md',
+    /Requirement \d/,
+  ],
+  [
+    'openspec',
+    ['OpenSpec changes', 'Spending by Category'],
+    'OpenSpec changes',
+    'openspec/changes/add-category-spending-chart/tasks.md',
+    /ADDED Requirements/,
+  ],
+])('the %s sample', (name, rows, found, tasks, cited) => {
+  const program = join(inject('server').bin, 'claude');
+  let git;
+  const editor = useEditor({
+    copyFrom: `${corpora}/other-tools/${name}`,
+    prepare(root) {
+      const repository = repositoryIn(root);
+      git = repository.git;
+      repository.commit({});
+      mkdirSync(inject('server').bin, { recursive: true });
+      writeFileSync(program, STAND_IN, { mode: 0o755 });
+    },
+  });
+  afterAll(() => rmSync(program));
+
+  it('needs no set-up, and a merge brings only the work and one tick', async () => {
+    const { window } = editor;
+    const start = git('rev-parse', 'HEAD');
+    await window.showSidebar();
+    await textOf(window.page.locator('.sidebar .welcome-view')).toContain(`This project has ${found}`);
+    for (const row of rows) await window.expand(row);
+    await window.page.locator('.sidebar .monaco-list-row:has(.codicon-circle-large-outline)').first().click();
+    const button = window.webview.getByRole('button', { name: /^Start / }).first();
+    await button.waitFor();
+    await window.screenshot(`other-tools-${name}`);
+    await button.click();
+    await window.press('Run');
+    await window.webview.getByRole('button', { name: 'Merge', exact: true }).click();
+    await expect.poll(() => git('rev-parse', 'HEAD')).not.toBe(start);
+    await expect.poll(() => git('status', '--porcelain', '--ignored')).toBe('');
+    expect(git('diff', '--numstat', start).split('\n')).toEqual([`1\t1\t${tasks}`, '1\t0\twork.txt']);
+    expect(
+      git('diff', '--word-diff=porcelain', '--word-diff-regex=.', start, '--', tasks).match(/^\+.$/gm),
+    ).toEqual(['+x']);
+    expect(editor.read('.git/prompt')).toMatch(cited);
+    await window.openFile(tasks.replace('help-documentation', 'custom-period'));
+    await textOf(window.page.locator('.codelens-decoration')).toContain('Start');
+  });
+});
