@@ -42,7 +42,10 @@ function repository(bench, size) {
   const task = '---\ntitle: Work\nstatus: todo\ntype: task\n---\n\n- [ ] Do it\n';
   for (const [path, text] of [
     ...files,
-    ['.vector/agents.yaml', JSON.stringify({ agents })],
+    [
+      '.vector/agents.yaml',
+      JSON.stringify({ 'instructions-dir': '${system-temp}/vector/instructions', agents }),
+    ],
     ['.beans/work-a1--work.md', task],
     ['flood.cjs', ACP_FLOOD],
   ]) {

@@ -6,6 +6,9 @@ import { messageOf, type ProgramOptions } from '../../src/api';
 import { ERRORS_FILE, type Lease, type RunRecord } from '../run-records/contract';
 import type { Parts } from './parts';
 
+/** An agent's output is garbage at once. By default V8 lets about 100 MiB of it pile up. */
+const SMALL_HEAP = ['--max-semi-space-size=1', '--optimize-for-size'];
+
 /** One folder for each project, the same from all worktrees of its repository. */
 export function worktreesFolder({ ctx, git }: Parts, { create = true } = {}): string {
   const { commonFolder } = git.repository;
@@ -22,10 +25,15 @@ export async function approvedSetup({ ctx }: Parts): Promise<string | undefined>
 }
 
 /** Our own command line, on the project in `root`. In the editor, this process's executable is Electron. */
-export function ownCommand({ ctx }: Parts, root: string, args: readonly string[]): ProgramOptions {
+export function ownCommand(
+  { ctx }: Parts,
+  root: string,
+  args: readonly string[],
+  nodeFlags: readonly string[] = [],
+): ProgramOptions {
   const program = join(ctx.project.installFolder, 'bin', 'vector-workbench.cjs');
   return {
-    argv: [process.execPath, program, '--root', root, ...args],
+    argv: [process.execPath, ...nodeFlags, program, '--root', root, ...args],
     cwd: root,
     env: { ELECTRON_RUN_AS_NODE: '1' },
   };
@@ -39,7 +47,7 @@ export async function launchSupervisor(parts: Parts, lease: Lease): Promise<RunR
   let errors: number | undefined;
   try {
     errors = openSync(join(records.folderOf(id), ERRORS_FILE), 'w');
-    const command = ownCommand(parts, existsSync(root) ? root : ctx.project.root, args);
+    const command = ownCommand(parts, existsSync(root) ? root : ctx.project.root, args, SMALL_HEAP);
     const { pid } = await ctx.programs.start({
       ...command,
       lifetime: 'detached',

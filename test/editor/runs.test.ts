@@ -138,6 +138,7 @@ it('stops, goes on, takes a message, opens a terminal, and discards with an undo
   await window.command('Notifications: Clear All Notifications');
   await runRow('Refund in full').click();
   await button('Stop').click();
+  await button('Go On').waitFor();
   editor.write({ '.git/release': '' });
   await button('Go On').click();
   await button('Merge').waitFor();
