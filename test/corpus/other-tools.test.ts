@@ -86,6 +86,9 @@ it('counts as Backlog.md does, which reads our edit', async () => {
       .match(/task-[\d.]+(?= - )/gi)
       .map(id => id.toLowerCase())
       .sort();
+  // Its list leaves out the folder of completed tasks.
+  const listed = async phase =>
+    (await list({ kind: 'backlog-task', phase })).filter(({ path }) => path.includes('/tasks/'));
   await project.run('item.status', { id: 'task-14', status: 'done' });
   expect(git('diff', '--unified=0').match(/^\+\w+/gm)).toEqual(['+status', '+updated_date']);
   for (const [status, phase] of [
@@ -93,8 +96,6 @@ it('counts as Backlog.md does, which reads our edit', async () => {
     ['In Progress', 'active'],
     ['Done', 'done'],
   ])
-    expect((await list({ kind: 'backlog-task', phase })).map(({ id }) => id.toLowerCase()).sort()).toEqual(
-      theirIds(status),
-    );
+    expect((await listed(phase)).map(({ id }) => id.toLowerCase()).sort()).toEqual(theirIds(status));
   expect(theirIds('Done')).toContain('task-14');
 });

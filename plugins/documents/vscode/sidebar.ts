@@ -38,7 +38,8 @@ function setContext(key: string, value: boolean): void {
 function offerSetUpWhileEmpty(ctx: PluginContext, vault: Vault): void {
   async function update(): Promise<void> {
     const { exists } = await vault.config();
-    setContext('hidden', !exists && (await ctx.catalog.list()).length > 0);
+    const paths = await ctx.catalog.paths();
+    setContext('hidden', !exists && (await ctx.catalog.list()).some(({ path }) => !paths.isForeign(path)));
     setContext('absent', !exists);
   }
   ctx.own(
