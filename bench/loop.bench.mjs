@@ -87,7 +87,37 @@ function gitCallsOfDrift(bench, root) {
   return readFileSync(`${folder}/calls`, 'utf8').length;
 }
 
+/** Many memories that each cite one large folder, in which one file has changed. */
+function driftOfOneFolder(bench, count) {
+  const root = bench.folder();
+  const git = (...args) =>
+    execFileSync(
+      'git',
+      ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.org', '-c', 'gc.auto=0', ...args],
+      { cwd: root },
+    );
+  for (const folder of ['src', '.vector/memory']) mkdirSync(`${root}/${folder}`, { recursive: true });
+  for (let number = 0; number < count; number++) {
+    writeFileSync(`${root}/src/module${number}.ts`, `export const value = ${number};\n`);
+    writeFileSync(`${root}/.vector/memory/m${number}.md`, `---\nfiles: [src]\n---\nLesson ${number}.\n`);
+  }
+  git('init', '-q', '-b', 'main');
+  git('add', '-A');
+  git('commit', '-qm', 'Start');
+  appendFileSync(`${root}/src/module0.ts`, '// Changed.\n');
+  git('commit', '-qam', 'Change');
+  const result = bench.vwb(root, ['drift', '--json']);
+  verify(JSON.parse(result.stdout).length === count, 'Not every memory has drifted.');
+  return result;
+}
+
 export default async function loop(bench) {
+  const wide = driftOfOneFolder(bench, bench.size / 4);
+  bench.report('drift, with every memory citing one folder of as many files', wide.ms, 'ms', {
+    atMost: 2000,
+    note: `${bench.size / 4} of each, ${wide.mib.toFixed(0)} MiB`,
+  });
+
   const { root, ids } = projectWith(bench, bench.size, bench.size / 2);
   const calls = gitCallsOfDrift(bench, root);
   bench.report('calls of git by drift', calls, '', { atMost: (callsAtFirst ??= calls) });

@@ -20,6 +20,8 @@ export interface Commit {
   index: number;
   /** Epoch milliseconds. */
   time: number;
+  /** When it was first written. A rebase keeps this, and sets `time` anew. */
+  authorTime: number;
   message: string;
   isMerge: boolean;
   /** What came before it is not known, as in a shallow clone. */
@@ -48,6 +50,12 @@ export interface History {
   lineageOf(path: string): readonly Version[];
   /** A commit counts as its own ancestor. */
   isAncestor(ancestor: Commit, commit: Commit): boolean;
+  /** The commits below this index are all ancestors that `commit` had when it was first written. */
+  firstUnknownTo(commit: Commit): number;
+  /** The commits below this index were all made by then. */
+  firstAfter(time: number): number;
+  /** The {@link nameOf} of our own item at a path, if the path carries it. */
+  itemNameAt(path: string): string | undefined;
   commitsNaming(item: Item): readonly Commit[];
 }
 

@@ -18,7 +18,7 @@ export const LOG_ARGUMENTS = [
   '--no-color',
   '--encoding=UTF-8',
   `--max-count=${MAX_COMMITS}`,
-  '--format=%H %ct %P%x00%B',
+  '--format=%H %ct %at %P%x00%B',
 ];
 
 export interface LoggedCommit {
@@ -53,11 +53,12 @@ export async function parseLog(output: string): Promise<LoggedCommit[]> {
     const current = log.at(-1)?.commit;
     if (field.startsWith(':')) current?.versions.push(...versionsOf(current, field, next));
     else if (field !== '') {
-      const [id = '', time, ...parents] = field.split(' ');
+      const [id = '', time, authorTime, ...parents] = field.split(' ');
       const facts = {
         id,
         index: 0,
         time: Number(time) * 1000,
+        authorTime: Number(authorTime) * 1000,
         isMerge: parents.length > 1,
         isBoundary: false,
       };

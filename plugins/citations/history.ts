@@ -7,12 +7,25 @@ function append<Value>(map: Map<string, Value[]>, key: string, value: Value): vo
   if (!map.get(key)?.push(value)) map.set(key, [value]);
 }
 
+/** The first place at which a sorted list passes a test, or its length. */
+function firstWhere<Value>(sorted: readonly Value[], passes: (value: Value) => boolean): number {
+  let [at, end] = [0, sorted.length];
+  while (at < end) {
+    const middle = (at + end) >> 1;
+    if (passes(sorted[middle] as Value)) end = middle;
+    else at = middle + 1;
+  }
+  return at;
+}
+
 export class CommitHistory implements History {
   isPartial = false;
   private readonly commits: Commit[] = [];
   private readonly parents: Commit[][] = [];
   /** For each commit, the index up to which all commits are its ancestors. */
   private readonly floors: number[] = [];
+  /** For each commit, the latest time of any up to it. */
+  private readonly latestTimes: number[] = [];
   private readonly changes = new Map<string, Version[]>();
   private readonly lineages = new Map<string, Version[]>();
   private readonly matches = new Map<string, string[]>();
@@ -43,6 +56,7 @@ export class CommitHistory implements History {
       history.isPartial ||= commit.isBoundary;
       history.commits.push(commit);
       history.parents.push(parents);
+      history.latestTimes.push(Math.max(history.latestTimes.at(-1) ?? 0, commit.time, commit.authorTime));
       history.floors.push(
         childless.size === 1 ? index : Math.max(-1, ...parents.map(parent => history.floorOf(parent))),
       );
@@ -61,12 +75,7 @@ export class CommitHistory implements History {
     const exists = (name: string): boolean =>
       paths.some(path => path === name || path.startsWith(`${name}/`));
     const [prefix, covers] = [prefixOf(pattern), coverOf(pattern, exists)];
-    let [at, end] = [0, paths.length];
-    while (at < end) {
-      const middle = (at + end) >> 1;
-      if ((paths[middle] ?? '') < prefix) at = middle + 1;
-      else end = middle;
-    }
+    let at = firstWhere(paths, path => path >= prefix);
     const found: string[] = [];
     for (let path; (path = paths[at])?.startsWith(prefix); at++) if (covers(path)) found.push(path);
     this.matches.set(pattern, found);
@@ -91,6 +100,20 @@ export class CommitHistory implements History {
         if (parent.index >= ancestor.index) reached.add(parent);
     }
     return false;
+  }
+
+  firstUnknownTo(commit: Commit): number {
+    const wasRewritten = commit.time > commit.authorTime;
+    return Math.min(this.floorOf(commit) + 1, wasRewritten ? this.firstAfter(commit.authorTime) : Infinity);
+  }
+
+  firstAfter(time: number): number {
+    return firstWhere(this.latestTimes, latest => latest > time);
+  }
+
+  itemNameAt(path: string): string | undefined {
+    const name = this.identityOf(path);
+    return name === path || this.paths.isForeign(path) ? undefined : name;
   }
 
   commitsNaming(item: Item): readonly Commit[] {

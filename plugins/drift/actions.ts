@@ -7,6 +7,8 @@ import { describe, isUnknown, type Drifted, type Reason } from './model';
 
 /** A whole project's diffs would drown the list. `drift ID` has those of any item. */
 const MAX_DIFFS = 30;
+/** Beyond this many changes in all, each item lists its share and counts the rest. */
+const MAX_LISTED = 50_000;
 
 const UPDATE_PROMPT = `#{id} (#{file-path}) relies on files that have changed since it was written or last confirmed.
 Compare it with the changes below, and edit it so that it is true again. Do not change the code. If the code is what is wrong, say so and stop.
@@ -28,18 +30,21 @@ interface Entry {
     movedTo?: string;
     diff?: string;
   }[];
+  /** How many files are left out of `because`. */
+  more?: number;
 }
 
 function format(entries: Entry[], style: TextStyle): string {
   const paint = (line: string): string =>
     line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : style.dim(line);
-  const texts = entries.map(({ id, title, because }) =>
+  const texts = entries.map(({ id, title, because, more }) =>
     [
       `${style.bold(id)}  ${title}`,
       ...because.flatMap(({ path, message, diff }) => [
         `  ${style.yellow(path)} ${message}`,
         ...(diff?.split('\n').map(line => `    ${paint(line)}`) ?? []),
       ]),
+      ...(more ? [`  and ${more} more`] : []),
     ].join('\n'),
   );
   const hint = style.dim('"vwb drift ID" shows one item. "vwb confirm ID" records that it still holds.');
@@ -50,23 +55,26 @@ export function handleActions(ctx: PluginContext, detector: Detector): void {
   const { actions, catalog } = ctx;
 
   async function entriesOf(drifted: Drifted[]): Promise<Entry[]> {
+    const total = drifted.reduce((sum, { reasons }) => sum + reasons.length, 0);
+    const share = total > MAX_LISTED && drifted.length > 1 ? Math.ceil(MAX_LISTED / drifted.length) : total;
     const diffOf = await diffsOf(
       ctx.use(Git),
-      drifted.flatMap(({ reasons }) => reasons),
+      drifted.slice(0, MAX_DIFFS).flatMap(({ reasons }) => reasons.slice(0, share)),
       MAX_DIFFS,
     );
     let shown = 0;
     return drifted.map(entry => {
       const { id, kind, title, path } = entry.item;
-      const because = entry.reasons.map(reason => ({
+      const because = entry.reasons.slice(0, share).map(reason => ({
         path: reason.basis.path,
         commit: reason.commit?.id ?? null,
         change: reason.change,
-        message: describe(reason),
+        message: describe(reason, shown < MAX_DIFFS ? Infinity : undefined),
         movedTo: reason.movedTo,
         diff: shown++ < MAX_DIFFS ? diffOf(reason) : undefined,
       }));
-      return { id, kind, title, path, state: isUnknown(entry) ? 'unknown' : 'drifted', because };
+      const more = entry.reasons.length - because.length || undefined;
+      return { id, kind, title, path, state: isUnknown(entry) ? 'unknown' : 'drifted', because, more };
     });
   }
 

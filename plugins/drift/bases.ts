@@ -1,7 +1,19 @@
+// What an item relies on: the files that it cites and, for an open task, the documents that it links to.
 import { posix } from 'node:path';
-import { isOpenTask, linksIn, readFrontmatter, type Catalog, type Item, type ItemLink } from '../../src/api';
-import { namesIn, type Citation, type History } from '../citations/contract';
+import { isOpenTask, type Catalog, type Item, type ItemLink } from '../../src/api';
+import { EVIDENCE_FOLDER, type Citation, type History } from '../citations/contract';
+import { FileSet } from './file-set';
+import type { ItemText } from './item-text';
 import type { Basis } from './model';
+
+/** One citation or link. All its files count from the commit that made it. */
+export interface Claim {
+  files: FileSet;
+  /** The files by a name that they had earlier. It counts only if the item cited them by that name. */
+  isFormer?: boolean;
+  /** Whether some version of the item already made it. */
+  isIn(text: ItemText): boolean;
+}
 
 /** Threads follow their code by themselves, and a finished task stays true of its time. */
 export function canDrift(item: Item): boolean {
@@ -12,40 +24,72 @@ export function canDrift(item: Item): boolean {
 /** A task's place among other tasks is nothing that it rests on. */
 const isPlain = ({ type }: ItemLink): boolean => type === undefined;
 
-function cites(text: string, { written }: Citation): boolean {
-  const after = (start: string, rest: RegExp): boolean =>
-    text.split(start).some((piece, index) => index > 0 && rest.test(piece));
-  return (
-    after(`[[${written}`, /^\s*[\]#|\\]/) ||
-    text.slice(0, readFrontmatter(text)?.bodyOffset ?? 0).includes(written) ||
-    text.includes(`\`${written.replace(/^\//, '')}`) ||
-    // A Markdown link, which the catalog spells from the root.
-    (written.startsWith('/') && after(posix.basename(written), /^\/?[)#>]/))
-  );
-}
-
 /** Git records a submodule as one entry, which stands for all the files in it. */
 function submoduleOf(pattern: string, { files }: History): string[] {
   const parts = pattern.split('/');
   return parts.map((_, end) => parts.slice(0, end).join('/')).filter(folder => files.has(folder));
 }
 
-export function citedFiles(citations: readonly Citation[], history: History): Basis[] {
-  return citations.flatMap(citation => {
-    const isIn = (text: string): boolean => cites(text, citation);
-    const matched = history.matching(citation.pattern);
-    const paths = matched.length > 0 ? matched : submoduleOf(citation.pattern, history);
-    return (paths.length === 0 && history.isPartial ? [citation.pattern] : paths)
-      .filter(path => path !== citation.item.path)
-      .map(path => ({ path, name: path, isDocument: false, isIn }));
-  });
+/** Expands each distinct citation once, however many items make it. */
+export class CitedFiles {
+  private readonly sets = new Map<string, FileSet>();
+  private readonly formers = new Map<string, string[]>();
+
+  constructor(private readonly history: History) {}
+
+  /** A citation that follows a rename is the same citation, so it brings along those by the earlier names. */
+  claimsOf({ pattern, written, symbol }: Citation): Claim[] {
+    const claim = (cited: string, spelling: string): Claim => ({
+      files: this.filesOf(cited, symbol),
+      isFormer: cited !== pattern,
+      isIn: text => text.cites(cited, spelling, symbol),
+    });
+    return [...this.formerNamesOf(pattern).map(name => claim(name, name)), claim(pattern, written)];
+  }
+
+  private filesOf(pattern: string, symbol: string | undefined): FileSet {
+    const { history } = this;
+    const key = `${pattern}#${symbol}`;
+    const known = this.sets.get(key);
+    if (known) return known;
+    const matched = history.matching(pattern);
+    const paths = matched.length > 0 ? matched : submoduleOf(pattern, history);
+    const bases = (paths.length === 0 && history.isPartial ? [pattern] : paths)
+      .filter(path => !path.startsWith(`${EVIDENCE_FOLDER}/`))
+      .map((path): Basis => {
+        const name = history.itemNameAt(path);
+        return name
+          ? { path: history.lineageOf(path).at(-1)?.path ?? path, name, isDocument: true, symbol }
+          : { path, name: path, isDocument: false, symbol };
+      });
+    const files = new FileSet([...new Map(bases.map(basis => [basis.name, basis])).values()], history);
+    this.sets.set(key, files);
+    return files;
+  }
+
+  private formerNamesOf(pattern: string): string[] {
+    const { history } = this;
+    const known = this.formers.get(pattern);
+    if (known) return known;
+    const names = new Set<string>();
+    for (const path of [pattern, ...history.matching(pattern).filter(one => one.startsWith(`${pattern}/`))]) {
+      const below = path.slice(pattern.length);
+      for (const { path: old } of history.lineageOf(path))
+        if (old !== path && old.endsWith(below)) names.add(old.slice(0, old.length - below.length));
+    }
+    // An item's move may not be committed yet. Any other name that is still in use means another file.
+    const isInUse = (name: string): boolean =>
+      !history.itemNameAt(name) && history.matching(name).some(path => history.files.has(path));
+    const formers = [...names].filter(name => !isInUse(name));
+    this.formers.set(pattern, formers);
+    return formers;
+  }
 }
 
 /** Finds the decisions that open tasks link to, resolving each distinct link once. */
 export class RestedOn {
-  private readonly byTarget = new Map<string, Basis | undefined>();
+  private readonly byTarget = new Map<string, Claim | undefined>();
   private readonly byId: Map<string, Item>;
-  private last: { text: string; names: Set<string> } | undefined;
 
   constructor(
     private readonly catalog: Catalog,
@@ -58,20 +102,20 @@ export class RestedOn {
     return isOpenTask(item) && item.links.some(isPlain);
   }
 
-  async of(item: Item, history: History): Promise<Basis[]> {
-    const bases = new Set<Basis>();
+  async of(item: Item, history: History): Promise<Claim[]> {
+    const claims = new Set<Claim>();
     for (const link of this.mayRest(item) ? item.links.filter(isPlain) : []) {
       const [target = ''] = link.target.split('#');
       if (target === '') continue;
       const key = target.startsWith('.') ? `${item.path}\n${target}` : target;
-      if (!this.byTarget.has(key)) this.byTarget.set(key, await this.basisOf(target, item.path, history));
-      const basis = this.byTarget.get(key);
-      if (basis) bases.add(basis);
+      if (!this.byTarget.has(key)) this.byTarget.set(key, await this.claimOf(target, item.path, history));
+      const claim = this.byTarget.get(key);
+      if (claim) claims.add(claim);
     }
-    return [...bases];
+    return [...claims];
   }
 
-  private async basisOf(target: string, from: string, history: History): Promise<Basis | undefined> {
+  private async claimOf(target: string, from: string, history: History): Promise<Claim | undefined> {
     const item = this.byId.get(target) ?? (await this.catalog.resolve(target, from))?.item;
     if (item && (item.role !== 'decision' || item.external || item.path === from)) return undefined;
     // A link that is broken may name a document that was deleted.
@@ -79,18 +123,9 @@ export class RestedOn {
     const path = item?.path ?? (numbered && history.lineageOf(`${numbered[1]}-${numbered[2]}`).at(-1)?.path);
     if (!path) return undefined;
     const name = item ? item.name : `${numbered?.[1]}-${numbered?.[2]}`;
-    const isIn = (text: string): boolean =>
-      name ? this.linkedIn(text).has(name) : text.includes(posix.basename(target));
-    return { path, name: name ?? path, isDocument: true, isIn };
-  }
-
-  /** One text is asked about each of its documents in turn. */
-  private linkedIn(text: string): Set<string> {
-    if (this.last?.text !== text) {
-      const frontmatter = text.slice(0, readFrontmatter(text)?.bodyOffset ?? 0);
-      const targets = linksIn(text).map(({ target }) => target);
-      this.last = { text, names: namesIn([frontmatter, ...targets].join(' ')) };
-    }
-    return this.last.names;
+    return {
+      files: new FileSet([{ path, name: name ?? path, isDocument: true }], history),
+      isIn: text => (name ? text.linksTo(name) : text.source.includes(posix.basename(target))),
+    };
   }
 }

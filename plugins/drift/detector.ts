@@ -1,34 +1,39 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { giveWay, type Item, type PluginContext } from '../../src/api';
-import { Citations, type Citation, type History, type Version } from '../citations/contract';
+import { Citations, type Citation, type Commit, type History, type Version } from '../citations/contract';
 import { Git } from '../git/contract';
-import { RestedOn, canDrift, citedFiles } from './bases';
+import { CitedFiles, RestedOn, canDrift, type Claim } from './bases';
 import { confirm, readConfirmations, type Confirmed } from './confirmations';
-import {
-  blobAtHead,
-  changeAfter,
-  changeSince,
-  changeSinceConfirmed,
-  presentBlob,
-  unseenSince,
-} from './judge';
-import type { Basis, Drifted, Reason } from './model';
+import { ItemText } from './item-text';
+import { changeSinceConfirmed } from './judge';
+import type { Drifted, Reason } from './model';
+import { harmlessAmong } from './relevance';
 
 interface GitState {
   history: History;
   isUncommitted(path: string): boolean;
 }
 
-interface Claims {
+interface Subject {
   item: Item;
-  bases: Basis[];
+  claims: Claim[];
+  versions: readonly Version[];
+  /** What has changed since each claim was made. The lists are shared among items. */
+  changes: Map<Claim, readonly Reason[]>;
+  /** Claims whose files have changed since the item was first committed. What matters is when each was made. */
+  undated: Claim[];
 }
 
-/** An item whose files have changed since it was first committed. What matters is when each was cited. */
-interface Suspect extends Claims {
-  versions: readonly Version[];
-  reasons: Reason[];
+/** One reason for each file, also where it is cited under two of its names. */
+function distinct(lists: readonly (readonly Reason[])[]): readonly Reason[] {
+  if (lists.length <= 1) return lists[0] ?? [];
+  const reasons = new Map<string, Reason>();
+  for (const reason of lists.flat())
+    if (!reasons.has(reason.basis.name)) reasons.set(reason.basis.name, reason);
+  return [...reasons.values()].filter(
+    ({ movedTo = '', before }) => !before || reasons.get(movedTo)?.before !== before,
+  );
 }
 
 /** Compares items with git's history, in a number of git calls that does not depend on how many there are. */
@@ -37,71 +42,51 @@ export class Detector {
 
   /** Throws as git does, unless `only` has nothing that could drift, or with `ifCited` no item has. */
   async find(only?: readonly Item[], { ifCited = false } = {}): Promise<Drifted[]> {
-    const found = await this.claims(only, ifCited);
-    if (!found) return [];
-    const { history, claims, isUncommitted } = found;
-    const confirmationsOf = await readConfirmations(this.ctx.files);
-    const suspects: Suspect[] = [];
-    for (const { item, bases } of claims) {
-      await giveWay();
-      const confirmed = await confirmationsOf(item);
-      const versions = history.lineageOf(item.path);
-      const isOlderThanHistory =
-        history.isPartial && (versions[0] ? versions[0].before : history.files.get(item.path));
-      const suspect: Suspect = { item, versions, bases: [], reasons: [] };
-      const first = versions[0]?.commit;
-      for (const basis of bases) {
-        const blobs = Object.hasOwn(confirmed, basis.name) ? confirmed[basis.name] : undefined;
-        let reason: Reason | undefined;
-        if (blobs) reason = changeSinceConfirmed(blobs, basis, history);
-        else if (isOlderThanHistory) reason = changeSince(undefined, basis, history);
-        else if (!first) reason = changeAfter(this.lastWritten(item), basis, history);
-        else if (versions.length === 1 && !isUncommitted(item.path))
-          reason = changeSince(first, basis, history);
-        else if (changeSince(first, basis, history) ?? unseenSince(basis, first, history)[0])
-          suspect.bases.push(basis);
-        if (reason) suspect.reasons.push(reason);
-      }
-      if (suspect.bases.length + suspect.reasons.length > 0) suspects.push(suspect);
-    }
-    await this.date(suspects, history, isUncommitted);
-    return suspects
-      .filter(({ reasons }) => reasons.length > 0)
-      .map(({ item, reasons }) => ({
-        item,
-        reasons: [...new Map(reasons.map(reason => [reason.basis.path, reason])).values()],
-      }));
+    return (await this.compare(only, ifCited))
+      .filter(({ lists }) => lists.length > 0)
+      .map(({ item, lists }) => ({ item, reasons: distinct(lists) }));
   }
 
-  /** What is not yet committed is confirmed too, so that committing it raises no new flag. */
+  /** Records what the diffs show, which is what is committed. Later work is flagged in its turn. */
   async confirm(item: Item): Promise<{ files: string[]; record?: string }> {
-    const { files } = this.ctx;
-    const found = await this.claims([item], true);
-    if (!found) return { files: [] };
-    const { history, claims } = found;
-    const isUncommitted = await this.ctx.use(Citations).uncommitted(history);
-    const flagged = new Set((await this.find([item]))[0]?.reasons.map(({ basis }) => basis.path));
-    const bases = (claims[0]?.bases ?? []).filter(
-      basis => flagged.has(basis.path) || (isUncommitted(basis.path) && blobAtHead(basis, history)),
-    );
-    const present: string[] = [];
-    for (const { path } of bases)
-      if ((await files.kind(path).catch(() => undefined)) === 'file') present.push(path);
-    const git = this.ctx.use(Git);
-    const working = await git.hash(present);
+    const reasons = (await this.compare([item], true))[0]?.lists.flat() ?? [];
+    if (reasons.length === 0) return { files: [] };
     const seen: Confirmed = Object.fromEntries(
-      bases.map(basis => {
-        const atHead = presentBlob(basis, history) ?? null;
-        const ifAbsent = blobAtHead(basis, history) && isUncommitted(basis.path) ? null : atHead;
-        const blobs = [atHead, working[present.indexOf(basis.path)] ?? ifAbsent];
-        return [basis.name, [...new Set(blobs)]];
-      }),
+      reasons.map(({ basis, after }) => [basis.name, [after ?? null]]),
     );
-    if (bases.length === 0) return { files: [] };
     return {
-      files: [...new Set(bases.map(({ path }) => path))],
-      record: await confirm(files, item, await git.userName(), seen),
+      files: [...new Set(reasons.map(({ basis }) => basis.path))],
+      record: await confirm(this.ctx.files, item, await this.ctx.use(Git).userName(), seen),
     };
+  }
+
+  private async compare(
+    only: readonly Item[] | undefined,
+    ifCited: boolean,
+  ): Promise<{ item: Item; lists: (readonly Reason[])[] }[]> {
+    const found = await this.subjects(only, ifCited);
+    if (!found) return [];
+    const { history, subjects } = found;
+    for (const subject of subjects) {
+      this.dateByHistory(subject, found);
+      await giveWay();
+    }
+    await this.dateByText(subjects, found);
+    const confirmationsOf = await readConfirmations(this.ctx.files);
+    const compared = [];
+    for (const subject of subjects) {
+      const confirmed = await confirmationsOf(subject.item);
+      const lists = subject.claims.map(claim => unconfirmed(subject, claim, confirmed, history));
+      compared.push({ item: subject.item, lists });
+      await giveWay();
+    }
+    const all = [...new Set(compared.flatMap(({ lists }) => lists))];
+    const harmless = await harmlessAmong(this.ctx, history, new Set(all.flat()));
+    const kept = new Map(all.map(list => [list, list.filter(reason => !harmless.has(reason))]));
+    return compared.map(({ item, lists }) => ({
+      item,
+      lists: lists.map(list => kept.get(list) ?? []).filter(list => list.length > 0),
+    }));
   }
 
   private lastWritten({ path }: Item): number {
@@ -115,10 +100,10 @@ export class Detector {
     return { isUncommitted: await citations.uncommitted(history, among), history: await history };
   }
 
-  private async claims(
+  private async subjects(
     only: readonly Item[] | undefined,
     ifCited: boolean,
-  ): Promise<(GitState & { claims: Claims[] }) | undefined> {
+  ): Promise<(GitState & { subjects: Subject[] }) | undefined> {
     const { catalog } = this.ctx;
     const citations = this.ctx.use(Citations);
     // git works while the items are read.
@@ -140,48 +125,96 @@ export class Detector {
     if (candidates.length === 0 && !early) return undefined;
     const state = await (early ?? this.askGit(only && candidates.map(({ path }) => path)));
     const { history } = state;
-    const claims = new Map<string, Claims>();
+    const citedFiles = new CitedFiles(history);
+    const subjects = new Map<string, Subject>();
     for (const item of candidates) {
       await giveWay();
-      const bases = [...citedFiles(cited.get(item) ?? [], history), ...(await restedOn.of(item, history))];
-      claims.set(`${item.path} ${item.key}`, { item, bases });
+      const claims = (cited.get(item) ?? []).flatMap(citation => citedFiles.claimsOf(citation));
+      claims.push(...(await restedOn.of(item, history)));
+      const versions = history.lineageOf(item.path);
+      subjects.set(`${item.path} ${item.key}`, { item, claims, versions, changes: new Map(), undated: [] });
     }
-    return { ...state, claims: [...claims.values()].sort((a, b) => (a.item.key < b.item.key ? -1 : 1)) };
+    return { ...state, subjects: [...subjects.values()].sort((a, b) => (a.item.key < b.item.key ? -1 : 1)) };
   }
 
-  /** Dates each citation by the oldest version of its item that holds it. Most are in the first, so that is read first. */
-  private async date(
-    suspects: readonly Suspect[],
-    history: History,
-    isUncommitted: (path: string) => boolean,
-  ): Promise<void> {
+  /** Settles the claims for which no old text must be read. */
+  private dateByHistory(subject: Subject, { history, isUncommitted }: GitState): void {
+    const { item, claims, versions, changes, undated } = subject;
+    const isOlderThanHistory =
+      history.isPartial && (versions[0] ? versions[0].before : history.files.get(item.path));
+    const first = versions[0]?.commit;
+    const wasEdited = !isOlderThanHistory && first && (versions.length > 1 || isUncommitted(item.path));
+    for (const claim of claims) {
+      const { files, isFormer } = claim;
+      if (wasEdited && (isFormer || files.isTouchedSince(first))) undated.push(claim);
+      else if (isFormer) continue;
+      else if (isOlderThanHistory) changes.set(claim, files.changesSince(undefined));
+      else changes.set(claim, first ? files.changesSince(first) : files.changesAfter(this.lastWritten(item)));
+    }
+  }
+
+  /** Dates each claim by the oldest version of its item that holds it. Most are in the first, so that is read first. */
+  private async dateByText(subjects: readonly Subject[], { isUncommitted }: GitState): Promise<void> {
+    const settle = (subject: Subject, since: Commit | undefined, isMade: (claim: Claim) => boolean): void => {
+      for (const claim of subject.undated.filter(isMade))
+        subject.changes.set(claim, claim.files.changesSince(since));
+      subject.undated = subject.undated.filter(claim => !subject.changes.has(claim));
+    };
+    const open = (): Subject[] => subjects.filter(({ undated }) => undated.length > 0);
     for (const [from, to] of [
       [0, 1],
       [1, Infinity],
     ]) {
-      const open = suspects.filter(({ bases }) => bases.length > 0);
-      const wanted = open.flatMap(({ versions }) =>
+      const wanted = open().flatMap(({ versions }) =>
         versions.slice(from, to).flatMap(({ blob }) => blob ?? []),
       );
       const blobs = await this.ctx.use(Git).blobs(wanted);
-      for (const suspect of open) {
+      for (const subject of open()) {
         await giveWay();
-        for (const { commit, blob } of suspect.versions.slice(from, to)) {
-          const text = blobs.get(blob ?? '')?.toString();
-          const made = suspect.bases.filter(basis => text === undefined || basis.isIn(text));
-          suspect.reasons.push(...made.flatMap(basis => changeSince(commit, basis, history) ?? []));
-          suspect.bases = suspect.bases.filter(basis => !made.includes(basis));
+        for (const { commit, blob = '', path } of subject.versions.slice(from, to)) {
+          if (subject.undated.length === 0) break;
+          const text = blobs.has(blob) && new ItemText(String(blobs.get(blob)), path);
+          settle(subject, commit, claim => (text ? claim.isIn(text) : !claim.isFormer));
         }
       }
     }
-    for (const { item, bases, versions, reasons } of suspects) {
+    for (const subject of open()) {
       // What is left was cited just now, or is spelt in a way that cannot be found and so is taken to be old.
-      const text =
-        bases.length > 0 && isUncommitted(item.path)
-          ? await this.ctx.files.read(item.path).catch(() => '')
-          : '';
-      for (const basis of bases.filter(({ isIn }) => !isIn(text)))
-        reasons.push(...[changeSince(versions[0]?.commit, basis, history) ?? []].flat());
+      const { path } = subject.item;
+      const text = new ItemText(
+        isUncommitted(path) ? await this.ctx.files.read(path).catch(() => '') : '',
+        path,
+      );
+      settle(subject, subject.versions[0]?.commit, claim => !claim.isFormer && !claim.isIn(text));
     }
   }
+}
+
+/** A claim's changes, where a file that was confirmed counts from then. The shared list is kept if it can be. */
+function unconfirmed(
+  { item, versions, changes }: Subject,
+  claim: Claim,
+  confirmed: Confirmed,
+  history: History,
+): readonly Reason[] {
+  const { files, isFormer } = claim;
+  let reasons = changes.get(claim) ?? [];
+  if (isFormer && !changes.has(claim)) return reasons;
+  // Whoever renamed a file and its citation in one commit has seen the rename.
+  if (isFormer)
+    reasons = reasons.filter(
+      ({ before, after, commit }) => before !== after || !versions.some(version => version.commit === commit),
+    );
+  const seen = new Map(
+    Object.entries(confirmed).flatMap(([name, blobs]) => {
+      const basis = files.named(name);
+      return basis ? [[basis, blobs] as const] : [];
+    }),
+  );
+  const own = files.named(item.path);
+  if (seen.size === 0 && !own) return reasons;
+  return [
+    ...reasons.filter(({ basis }) => !seen.has(basis)),
+    ...[...seen].flatMap(([basis, blobs]) => changeSinceConfirmed(blobs, basis, history) ?? []),
+  ].filter(({ basis }) => basis !== own);
 }

@@ -1,7 +1,6 @@
 import type { GitService } from '../git/contract';
-import type { Reason } from './model';
+import { MAX_FILE_BYTES, type Reason } from './model';
 
-const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_EDITS = 1000;
 const MAX_LINES = 200;
 
@@ -14,7 +13,9 @@ export async function diffsOf(
   limit: number,
 ): Promise<(reason: Reason) => string | undefined> {
   const distinct = new Map(
-    reasons.filter(({ before, after }) => before !== after).map(reason => [pairOf(reason), reason]),
+    reasons
+      .filter(({ change, before, after }) => change !== 'unknown' && before !== after)
+      .map(reason => [pairOf(reason), reason]),
   );
   const wanted = [...distinct.values()].slice(0, limit);
   if (wanted.length === 0) return () => undefined;
@@ -42,5 +43,5 @@ export async function diffsOf(
   }
 
   const diffs = new Map(wanted.map(reason => [pairOf(reason), diffOf(reason)]));
-  return reason => diffs.get(pairOf(reason));
+  return reason => (reason.change === 'unknown' ? undefined : diffs.get(pairOf(reason)));
 }

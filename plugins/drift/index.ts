@@ -13,14 +13,16 @@ export default definePlugin({
     handleActions(ctx, detector);
     ctx.provide(Drift, { doubtsAbout: items => doubtsAbout(ctx, detector, items) });
     if (ctx.project.host !== 'editor') {
-      ctx.pages.addSection(driftSection(ctx, async item => (await detector.find([item]).catch(() => []))[0]));
+      ctx.pages.addSection(
+        driftSection(ctx, detector, async item => (await detector.find([item]).catch(() => []))[0]),
+      );
       return;
     }
     // In the editor a page shows the last report, so that opening one starts no git.
     const reports$ = followDrift(ctx, detector);
     let byKey = new Map<Item['key'], Drifted>();
     ctx.provide(Reports, reports$);
-    ctx.pages.addSection(driftSection(ctx, async ({ key }) => byKey.get(key)));
+    ctx.pages.addSection(driftSection(ctx, detector, async ({ key }) => byKey.get(key)));
     ctx.own(
       reports$.subscribe(({ drifted }) => {
         const hadAny = byKey.size > 0;

@@ -11,13 +11,30 @@ function committedPath(basis: Basis, history: History): string {
   return (isElsewhere && history.lineageOf(basis.path).at(-1)?.path) || basis.path;
 }
 
-export function blobAtHead(basis: Basis, history: History): string | undefined {
+function blobAtHead(basis: Basis, history: History): string | undefined {
   return history.files.get(committedPath(basis, history));
 }
 
-/** The versions that `since` could not know of. Without it, that is all of them. */
-export function unseenSince(basis: Basis, since: Commit | undefined, history: History): Version[] {
-  return versionsOf(basis, history).filter(({ commit }) => !since || !history.isAncestor(commit, since));
+/** The index of the latest commit that changed it. A document that is gone is always looked at. */
+export function lastChangeOf(basis: Basis, history: History): number {
+  if (basis.isDocument && !blobAtHead(basis, history)) return Number.MAX_SAFE_INTEGER;
+  return versionsOf(basis, history).at(-1)?.commit.index ?? -1;
+}
+
+/**
+ * The versions that `since` could not know of. Without it, that is all of them. A rebase puts a commit on top of
+ * changes that were written after it, and every version from there on holds them.
+ */
+function unseenSince(basis: Basis, since: Commit | undefined, history: History): Set<Version> {
+  const versions = versionsOf(basis, history);
+  if (!since) return new Set(versions);
+  let isRebasedOnto = false;
+  return new Set(
+    versions.filter(({ commit }) => {
+      if (!history.isAncestor(commit, since)) return true;
+      return (isRebasedOnto ||= since.time > since.authorTime && commit.authorTime > since.authorTime);
+    }),
+  );
 }
 
 function finalPath(path: string, history: History): string | undefined {
@@ -31,11 +48,11 @@ function finalPath(path: string, history: History): string | undefined {
 }
 
 /** What a confirmation is compared with. A file that was renamed is followed, so that its later changes count. */
-export function presentBlob(basis: Basis, history: History): string | undefined {
+function presentBlob(basis: Basis, history: History): string | undefined {
   return blobAtHead(basis, history) ?? history.files.get(finalPath(basis.path, history) ?? '');
 }
 
-/** `blobs` are the file at HEAD when it was confirmed, then any uncommitted work. Once that is committed, only it holds. */
+/** `blobs` is the file as it was confirmed. Older records add uncommitted work: once that is committed, only it holds. */
 export function changeSinceConfirmed(
   blobs: readonly (string | null)[],
   basis: Basis,
@@ -55,28 +72,41 @@ export function changeAfter(time: number, basis: Basis, history: History): Reaso
 }
 
 /** How a file differs from the blob `before`, if it does. */
-function changeFrom(before: string | undefined, basis: Basis, history: History): Reason | undefined {
+function changeFrom(
+  before: string | undefined,
+  basis: Basis,
+  history: History,
+  unseen?: ReadonlySet<Version>,
+): Reason | undefined {
   const after = blobAtHead(basis, history);
   if (after === before) return undefined;
   const versions = after ? versionsOf(basis, history) : history.changesAt(committedPath(basis, history));
+  const start = versions.findLastIndex(({ blob }) => blob === before);
   const edits = versions.filter(
-    ({ commit, blob }, index) => !commit.isMerge && blob !== versions[index - 1]?.blob,
+    (version, index) =>
+      (after && unseen ? unseen.has(version) : index > start) &&
+      !version.commit.isMerge &&
+      version.blob !== versions[index - 1]?.blob,
   );
-  const commit = (edits.at(-1) ?? versions.at(-1))?.commit;
-  if (after) return { basis, commit, before, after, change: before ? 'modified' : 'added' };
+  const commits = (edits.length > 0 ? edits : versions.slice(-1)).map(({ commit }) => commit);
+  const facts = { basis, before, commits, commit: commits.at(-1) };
+  if (after) return { ...facts, after, change: before ? 'modified' : 'added' };
   const movedTo = finalPath(basis.path, history);
-  return movedTo
-    ? { basis, commit, before, movedTo, after: history.files.get(movedTo), change: 'renamed' }
-    : { basis, commit, before, change: 'deleted' };
+  if (!movedTo) return { ...facts, change: 'deleted' };
+  const later = history.changesAt(movedTo).map(({ commit }) => commit);
+  const all = [...new Set([...commits, ...later])];
+  return { ...facts, commits: all, movedTo, after: history.files.get(movedTo), change: 'renamed' };
 }
 
 /** `since` made the citation. Undefined means that it is older than the history. */
 export function changeSince(since: Commit | undefined, basis: Basis, history: History): Reason | undefined {
   const unseen = unseenSince(basis, since, history);
-  const seen = versionsOf(basis, history).findLast(version => !unseen.includes(version));
+  const versions = versionsOf(basis, history);
+  const seen = versions.findLast(version => !unseen.has(version));
   const isGone = basis.isDocument && seen && !blobAtHead(basis, history);
   const reason =
-    (unseen.length > 0 || isGone) && changeFrom(seen ? seen.blob : unseen[0]?.before, basis, history);
+    (unseen.size > 0 || isGone) && changeFrom(seen ? seen.blob : versions[0]?.before, basis, history, unseen);
   if (reason) return reason;
-  return !since || since.isBoundary ? { basis, change: 'unknown' } : undefined;
+  if (since && !since.isBoundary) return undefined;
+  return { basis, change: 'unknown', commits: [], after: presentBlob(basis, history) };
 }

@@ -1,14 +1,17 @@
 import type { Item } from '../../src/api';
 import type { Commit } from '../citations/contract';
 
+/** A larger file is not compared line by line. */
+export const MAX_FILE_BYTES = 1024 * 1024;
+
 /** One file that an item relies on. */
 export interface Basis {
   path: string;
   /** The file's name in a confirmation. For a document, that survives a move. */
   name: string;
   isDocument: boolean;
-  /** Whether some version of the item's text already relied on it. */
-  isIn(text: string): boolean;
+  /** The only part of it that is cited. */
+  symbol?: string;
 }
 
 export interface Reason {
@@ -17,6 +20,8 @@ export interface Reason {
   change: 'modified' | 'added' | 'deleted' | 'renamed' | 'unknown';
   /** The latest that changed it. */
   commit?: Commit;
+  /** All that changed it, oldest first. */
+  commits: readonly Commit[];
   movedTo?: string;
   /** Blobs: what the item relied on, and what is at HEAD. */
   before?: string;
@@ -25,7 +30,7 @@ export interface Reason {
 
 export interface Drifted {
   item: Item;
-  reasons: Reason[];
+  reasons: readonly Reason[];
 }
 
 export function isUnknown({ reasons }: Drifted): boolean {
@@ -36,8 +41,8 @@ export function subjectOf({ message }: Commit): string {
   return message.trimStart().split('\n', 1)[0] ?? '';
 }
 
-/** Follows the file's path in a sentence. */
-export function describe({ change, commit, movedTo }: Reason): string {
+/** A verb phrase for the change, which names up to `most` of its commits, newest first. */
+export function describe({ change, commits, movedTo }: Reason, most = 3): string {
   if (change === 'unknown')
     return 'may have changed: the history here does not reach back to the citation ("git fetch --unshallow" deepens a shallow clone)';
   const verb = {
@@ -46,5 +51,7 @@ export function describe({ change, commit, movedTo }: Reason): string {
     deleted: 'was deleted',
     renamed: `was renamed to ${movedTo}`,
   };
-  return verb[change] + (commit ? ` in ${commit.id.slice(0, 7)} (${subjectOf(commit)})` : '');
+  const named = commits.slice(-most).map(commit => `${commit.id.slice(0, 7)} (${subjectOf(commit)})`);
+  const more = commits.length > most ? ` and ${commits.length - most} earlier` : '';
+  return verb[change] + (named.length > 0 ? ` in ${named.reverse().join(', ')}${more}` : '');
 }

@@ -73,10 +73,13 @@ describe('drift', () => {
     ]);
   });
 
-  it('flags the revert of work that was confirmed before it was committed', async () => {
-    const { project, run, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
+  it('flags the revert of work that an older record confirmed before it was committed', async () => {
+    const { project, git, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
     await project.write(pay(2));
-    await run('drift.confirm', { id: 'rfc-1' });
+    const files = { 'src/pay.ts': [git('rev-parse', 'HEAD:src/pay.ts'), git('hash-object', 'src/pay.ts')] };
+    await project.write({
+      '.vector/evidence/confirmed/document-rfc-1.json': JSON.stringify({ version: 1, files }),
+    });
     await commit();
     expect(await drift()).toEqual([]);
     await commit(pay(1));
@@ -114,18 +117,62 @@ describe('drift', () => {
     expect(await drift()).toEqual([]);
   });
 
-  it('is cleared by a confirmation, which covers uncommitted work and outlives a rewritten history', async () => {
+  it('is cleared by a confirmation of what the diff showed, which outlives a rewritten history', async () => {
     const { project, run, git, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
     await commit(pay(2));
     const before = project.read(rfcPath(1));
     await project.write(pay(3));
     expect(await run('drift.confirm', { id: 'rfc-1' })).toMatchObject({ files: ['src/pay.ts'] });
+    git('commit', '-q', '--amend', '-m', 'Reworded');
     expect([await drift(), project.read(rfcPath(1))]).toEqual([[], before]);
-    git('reset', '--soft', 'HEAD~');
     await commit();
+    expect((await run('drift.list'))[0].because[0].diff).toContain('-  return 2;\n+  return 3;');
+  });
+
+  it('names every commit of the diff, and confirms nothing newer than the page showed', async () => {
+    const { project, commit, drift } = await open(rfc(1, '[[src/pay.ts]]'));
+    for (const value of [2, 3, 4, 5]) await commit(pay(value), `Charge ${value}`);
+    const { html } = await project.render(rfcPath(1));
+    expect(html.match(/\((Charge \d|Start)\)/g)).toEqual([5, 4, 3, 2].map(value => `(Charge ${value})`));
+    const values = { value: { text: /"confirm" data-value="(\w+)"/.exec(html)[1] } };
+    await commit(pay(6));
+    await expect(project.send(rfcPath(1), 'drift', 'confirm', { values })).rejects.toThrow('changed again');
+    await commit(pay(5));
+    await project.send(rfcPath(1), 'drift', 'confirm', { values });
     expect(await drift()).toEqual([]);
-    await commit(pay(4));
-    expect((await run('drift.list'))[0].because[0].diff).toContain('-  return 3;\n+  return 4;');
+  });
+
+  it('keeps a flag through a rebase, and raises none for what the branch itself had changed', async () => {
+    const { git, commit, drift } = await open({ 'src/own.ts': '1' });
+    const daysAgo = days => `--date=${Math.floor(Date.now() / 1000) - days * 86_400} +0000`;
+    git('commit', '-q', '--amend', '--no-edit', daysAgo(9));
+    git('checkout', '-qb', 'side');
+    await commit({ 'src/own.ts': '2' }, 'Own', daysAgo(4));
+    await commit(rfc(1, '[[src/pay.ts]] [[src/own.ts]]'), 'Cite', daysAgo(3));
+    git('checkout', '-q', 'main');
+    await commit(pay(2), 'Change', daysAgo(2));
+    git('rebase', '-q', 'main', 'side');
+    await commit();
+    expect(await drift()).toEqual(['rfc-001-topic src/pay.ts modified']);
+  });
+
+  it('flags a cited symbol or section only when its own lines change', async () => {
+    const source = LOOP_FILES['src/pay.ts'];
+    const guide = (setup, usage) => ({ 'guide.md': `# Setup\n${setup}\n# Usage\n${usage}\n` });
+    const { commit, drift } = await open({
+      ...guide('a', 'b'),
+      ...rfc(1, '[[src/pay.ts#charge]] [[guide.md#setup]]'),
+      ...rfc(2, '', { more: 'files: ["src/pay.ts#rate"]\n' }),
+    });
+    await commit({
+      'src/pay.ts': source.replace('  return', '\treturn').replaceAll('\n', '\r\n'),
+      ...guide('a', 'c'),
+    });
+    expect(await drift()).toEqual([]);
+    await commit({ 'src/pay.ts': source.replace('rate = 1', 'rate = 2') });
+    expect(await drift()).toEqual(['rfc-002-topic src/pay.ts modified']);
+    await commit({ 'src/pay.ts': source.replace('charge', 'bill'), ...guide('d', 'c') });
+    expect(await drift()).toEqual(['rfc-001-topic src/pay.ts modified', 'rfc-001-topic guide.md modified']);
   });
 
   it('sees a change that was made earlier on a branch and merged after the citation', async () => {

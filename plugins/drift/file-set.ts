@@ -1,0 +1,60 @@
+import type { Commit, History } from '../citations/contract';
+import { changeAfter, changeSince, lastChangeOf } from './judge';
+import type { Basis, Reason } from './model';
+
+/** The files of one citation. Items share it and its answers, and only files that changed late enough are compared. */
+export class FileSet {
+  private readonly byName = new Map<string, Basis>();
+  private readonly newestFirst: { basis: Basis; place: number; index: number }[];
+  private readonly answers = new Map<Commit | undefined, readonly Reason[]>();
+
+  constructor(
+    private readonly bases: readonly Basis[],
+    private readonly history: History,
+  ) {
+    for (const basis of bases) {
+      this.byName.set(basis.name, basis);
+      // Earlier confirmations hold a cited item by its path.
+      if (basis.isDocument)
+        for (const { path } of history.lineageOf(basis.path)) this.byName.set(path, basis);
+    }
+    this.newestFirst = bases
+      .map((basis, place) => ({ basis, place, index: lastChangeOf(basis, history) }))
+      .sort((a, b) => b.index - a.index);
+  }
+
+  named(name: string): Basis | undefined {
+    return this.byName.get(name);
+  }
+
+  /** Whether any was changed by a commit that `since` may not have known, even if that was reverted. */
+  isTouchedSince(since: Commit): boolean {
+    return since.isBoundary || (this.newestFirst[0]?.index ?? -1) >= this.history.firstUnknownTo(since);
+  }
+
+  /** `since` made the citation. Undefined means that it is older than the history. */
+  changesSince(since: Commit | undefined): readonly Reason[] {
+    const { history } = this;
+    const known = this.answers.get(since);
+    if (known) return known;
+    const bases = since && !since.isBoundary ? this.changedFrom(history.firstUnknownTo(since)) : this.bases;
+    const reasons = bases.flatMap(basis => changeSince(since, basis, history) ?? []);
+    this.answers.set(since, reasons);
+    return reasons;
+  }
+
+  changesAfter(time: number): readonly Reason[] {
+    const { history } = this;
+    return this.changedFrom(history.firstAfter(time)).flatMap(
+      basis => changeAfter(time, basis, history) ?? [],
+    );
+  }
+
+  private changedFrom(first: number): Basis[] {
+    const end = this.newestFirst.findIndex(({ index }) => index < first);
+    return this.newestFirst
+      .slice(0, end === -1 ? undefined : end)
+      .sort((a, b) => a.place - b.place)
+      .map(({ basis }) => basis);
+  }
+}

@@ -1,0 +1,108 @@
+// A file that differs may still say the same: its cited symbol is as it was, or only our own bookkeeping changed.
+import { findAnchor, giveWay, readFrontmatter, withoutBom, type PluginContext } from '../../src/api';
+import type { History } from '../citations/contract';
+import { Git } from '../git/contract';
+import { pathsMeantBy } from './item-text';
+import { MAX_FILE_BYTES, type Reason } from './model';
+import { sourceOf, tokensOf } from './symbols';
+
+/** The files in which a move or a rename rewrites references. */
+const MAY_HOLD_LINKS = /\.(md|ya?ml|json|mimir-workflow)$/i;
+const BOOKKEEPING = /^(status|state|category|updated|updated_at|order|id|slug|code):.*\n/gm;
+const WORD = /([^\s"'`[\]{}(),:#|<>]+)/;
+
+interface Side {
+  text: string;
+  path: string;
+}
+
+/** Words and what stands between them, without what a status change or a repair touches. */
+function piecesOf(text: string, isDocument: boolean): string[] {
+  const plain = withoutBom(text).replace(/\r+\n/g, '\n');
+  const end = (isDocument && readFrontmatter(plain)?.bodyOffset) || 0;
+  const kept = plain.slice(0, end).replace(BOOKKEEPING, '') + plain.slice(end);
+  return kept.replace(/\[\[|\]\]/g, '').split(WORD);
+}
+
+/** The files and items that a word may refer to. */
+function referentsOf(word: string, from: string, history: History): string[] {
+  const [, type, code] = /^([a-z][a-z-]*?)-0*(\d+)(?![^-.])/.exec(word) ?? [];
+  const named = type && history.lineageOf(`${type}-${code}`).length > 0 ? [`${type}-${code}`] : [];
+  const paths = /[./]/.test(word) ? pathsMeantBy(word, from) : [];
+  return [...named, ...paths.map(path => history.itemNameAt(path) ?? path)];
+}
+
+function saysTheSame(old: Side, now: Side, isDocument: boolean, history: History): boolean {
+  const [before, after] = [piecesOf(old.text, isDocument), piecesOf(now.text, isDocument)];
+  return (
+    before.length === after.length &&
+    before.every((word, at) => {
+      if (word === after[at]) return true;
+      const referents = referentsOf(after[at] ?? '', now.path, history);
+      return referentsOf(word, old.path, history).some(referent => referents.includes(referent));
+    })
+  );
+}
+
+async function citedPart(
+  { markdown }: PluginContext,
+  { text, path }: Side,
+  symbol: string,
+): Promise<string | undefined> {
+  if (!/\.md$/i.test(path)) return sourceOf(symbol, text);
+  const { headings } = await markdown.outline(text);
+  const heading = findAnchor({ headings }, symbol)?.heading;
+  if (!heading) return undefined;
+  const next = headings.find(({ level, line }) => line > heading.line && level <= heading.level);
+  return text
+    .split('\n')
+    .slice(heading.line - 1, next && next.line - 1)
+    .join('\n');
+}
+
+async function matters(
+  ctx: PluginContext,
+  history: History,
+  reason: Reason,
+  texts: string[],
+): Promise<boolean> {
+  const { path, symbol, isDocument } = reason.basis;
+  const sideOf = (blob: string | undefined, text = ''): Side => ({
+    text,
+    path: history.lineageOf(path).findLast(version => version.blob === blob)?.path ?? path,
+  });
+  const [old, now] = [sideOf(reason.before, texts[0]), sideOf(reason.after, texts[1])];
+  if (symbol) {
+    // Where the symbol cannot be found, the whole file stands for it.
+    const part = await citedPart(ctx, old, symbol);
+    if (part !== undefined) [old.text, now.text] = [part, (await citedPart(ctx, now, symbol)) ?? ''];
+    if (tokensOf(old.text) === tokensOf(now.text)) return false;
+  }
+  return !MAY_HOLD_LINKS.test(path) || !saysTheSame(old, now, isDocument, history);
+}
+
+/** Those of the changes that a person need not see, from one call of git. */
+export async function harmlessAmong(
+  ctx: PluginContext,
+  history: History,
+  reasons: Iterable<Reason>,
+): Promise<Set<Reason>> {
+  const doubtful = [...reasons].filter(
+    ({ change, basis }) => change === 'modified' && (basis.symbol || MAY_HOLD_LINKS.test(basis.path)),
+  );
+  const blobs = await ctx.use(Git).blobs(doubtful.flatMap(({ before = '', after = '' }) => [before, after]));
+  const verdicts = new Map<string, boolean>();
+  const harmless = new Set<Reason>();
+  for (const reason of doubtful) {
+    const { basis, before = '', after = '' } = reason;
+    const key = [before, after, basis.path, basis.symbol].join('\n');
+    if (!verdicts.has(key)) {
+      const sides = [blobs.get(before), blobs.get(after)];
+      const isReadable = sides.every(bytes => bytes && bytes.length <= MAX_FILE_BYTES);
+      verdicts.set(key, !isReadable || (await matters(ctx, history, reason, sides.map(String))));
+      await giveWay();
+    }
+    if (!verdicts.get(key)) harmless.add(reason);
+  }
+  return harmless;
+}

@@ -1,0 +1,71 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { openLoop, rfc, rfcPath, task, taskPath } from '../../support/loop';
+
+const memory = (name, files) => ({
+  [`.vector/memory/${name}.md`]: `---\nfiles: [${files}]\n---\nA lesson.\n`,
+});
+const withCrlf = files =>
+  Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`]);
+
+const FILES = {
+  ...rfc(1, '[[./sample.ts]] [p](../../../src/pay.ts)', { more: 'updated: 2026-01-01\n' }),
+  ...Object.fromEntries(
+    withCrlf(rfc(2, `After rfc-001-topic. [[rfc-001-topic.md]] [s](sample.ts) [t](/${taskPath('done')})`)),
+  ),
+  ...rfc(3, '[[README.md]]'),
+  ...task('changed', `By [one](../${rfcPath(1)}).`),
+  ...task('calm', 'By [[rfc-002-topic]].'),
+  ...task('done', '', { status: 'completed' }),
+  ...memory('moved', 'src/old.ts'),
+  ...memory('folder', 'lib'),
+  ...memory('changed', rfcPath(1)),
+  ...memory('calm', `${rfcPath(2)}, ${taskPath('done')}`),
+  'README.md': `[one](${rfcPath(1)}) [[rfc-002-topic]]\n`,
+  'doc/rfc/accepted/sample.ts': 'let a;\n',
+  'src/old.ts': 'export const old = 1;\n',
+  'lib/tax.ts': 'export const tax = 1;\n',
+};
+
+it('neither raises nor clears a flag by any sequence of our own edits', async () => {
+  const id = fc.constantFrom('rfc-1', 'rfc-2');
+  const step = fc.oneof(
+    fc.tuple(fc.constant('item.status'), fc.record({ id, status: fc.constantFrom('draft', 'accepted') })),
+    fc.tuple(fc.constant('doc.rename'), fc.record({ id, slug: fc.constantFrom('topic', 'other') })),
+    fc.constantFrom(['task.archive', {}], ['validate', { fix: true }]),
+  );
+  const steps = fc.array(fc.tuple(step, fc.boolean()), { minLength: 4, maxLength: 6 });
+  const property = fc.asyncProperty(steps, async sequence => {
+    const { project, git, commit, run } = await openLoop(FILES);
+    git('mv', 'src/old.ts', 'src/new.ts');
+    git('mv', 'lib', 'shared');
+    await commit({
+      'doc/rfc/accepted/sample.ts': 'let b;\n',
+      [rfcPath(1)]: `${project.read(rfcPath(1))}\nA second thought.\n`,
+    });
+    const flags = async () =>
+      (await run('drift.list')).map(
+        ({ id, because }) => `${id.replace(/(\d)-.*/, '$1')} ${because.map(({ change }) => change)}`,
+      );
+    const expected = [
+      'rfc-001 modified',
+      'rfc-002 modified',
+      'changed modified',
+      'folder renamed',
+      'moved renamed',
+      'shop-changed modified',
+    ];
+    expect(await flags()).toEqual(expected);
+    for (const [[action, input], isCommitted] of [...sequence, [['validate', { fix: true }], true]]) {
+      await run(action, input);
+      if (isCommitted) await commit();
+      expect(await flags(), action).toEqual(expected);
+    }
+    expect(project.read('.vector/memory/moved.md')).toContain('src/new.ts');
+    for (const { path } of await run('drift.list')) await run('drift.confirm', { id: path });
+    await run('item.status', { id: 'rfc-1', status: 'draft' });
+    await commit();
+    expect(await flags()).toEqual([]);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true });
+}, 120_000);
