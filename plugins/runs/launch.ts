@@ -53,7 +53,9 @@ export async function launchSupervisor(parts: Parts, lease: Lease): Promise<RunR
       lifetime: 'detached',
       stdio: ['ignore', 'ignore', errors],
     });
-    return await lease.handOver(pid);
+    const started = lease.run;
+    await lease.handOver(pid);
+    return started;
   } catch (error) {
     return await lease.release({ status: 'failed', reason: messageOf(error), pending: undefined });
   } finally {

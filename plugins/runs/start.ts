@@ -18,7 +18,9 @@ const NO_BASE: Record<string, string> = {
 };
 
 async function baseOf({ git }: Parts, given: string | undefined): Promise<{ base: string; tip: string }> {
-  const base = given ?? (await git.service.currentBranch());
+  const base =
+    given ?? (await git.ask(['symbolic-ref', '--quiet', 'HEAD'])).text.replace(/^refs\/heads\//, '');
+  if (!base) throw new WorkbenchError('detached-head', 'HEAD is detached.');
   const tip = given ? await git.tipOf(base) : await git.resolve(`refs/heads/${base}`);
   if (tip) return { base, tip };
   throw new WorkbenchError('no-commits', 'This repository has no commits yet.');

@@ -1,3 +1,4 @@
+import { writeFiles } from '../../../src/testing/fixtures';
 import { openRuns } from '../../plugins/runs/support';
 import type { Recorder } from './recorder';
 
@@ -5,10 +6,12 @@ export async function runs(recorder: Recorder) {
   const { project } = await openRuns();
   const vwb = recorder.commandLine(project);
   await vwb`status`;
-  const [{ id }] = await vwb`run start shop-a1 --agent talker --message ${'ask: touch made'}`;
+  const [{ id, worktree }] =
+    await vwb`run start shop-a1 --agent talker --message ${'ask: touch made; until [ -e ../go ]; do sleep 0.1; done'}`;
   await vwb`run wait ${id}`;
   await vwb`run list`;
   await vwb`run answer ${id} allow`;
+  writeFiles(worktree, { '../go': '' });
   await vwb`run wait ${id} --timeout 90`;
   await vwb`run show ${id}`;
   await vwb`run diff ${id}`;
