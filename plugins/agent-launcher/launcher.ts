@@ -129,10 +129,8 @@ export class Launcher {
     this.requireTrust();
     const isUnconfigured = !choice.profile && !choice.fallback && !(await ctx.files.kind(AGENTS_PATH));
     const config = await this.agentsFile.read();
-    const agents = candidatesFor(
-      isUnconfigured ? { ...config, agents: [...WELL_KNOWN_AGENTS] } : config,
-      choice,
-    );
+    const offered = isUnconfigured ? await this.installedWellKnown() : config.agents;
+    const agents = candidatesFor({ ...config, agents: offered }, choice);
     const candidates: PreparedAgent[] = [];
     for (const agent of agents) {
       const route = await this.turns.routeOf(agent);

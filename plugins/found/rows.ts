@@ -11,11 +11,20 @@ function groupBy(items: readonly Item[], keyOf: (item: Item) => string): [string
   return [...groups];
 }
 
+/** What is left to do comes first. A ticked task can still have open ones below it. */
+function inOrder(items: readonly Item[], graph: ItemGraph): ViewRow[] {
+  const rank = (item: Item): number => {
+    const { done = 0, total = 0 } = graph.progressOf(item) ?? {};
+    if (item.role === 'note') return 0;
+    return item.phase !== 'dropped' && done < total ? 1 : Math.max(1, PHASES.indexOf(item.phase ?? 'done'));
+  };
+  return items.toSorted((a, b) => rank(a) - rank(b)).map(item => rowOf(item, graph));
+}
+
 function rowOf(item: Item, graph: ItemGraph): ViewRow {
   const { title, role, phase = 'open', status, endLine, id } = item;
   const [progress, children] = [graph.progressOf(item), graph.childrenOf(item)];
   const number = endLine && /\/(T?\d[\w.]*)$/.exec(id)?.[1];
-  const notesFirst = (a: Item, b: Item): number => Number(b.role === 'note') - Number(a.role === 'note');
   return {
     item,
     label: number ? `${number} ${title}` : title,
@@ -23,16 +32,13 @@ function rowOf(item: Item, graph: ItemGraph): ViewRow {
       .filter(Boolean)
       .join(' · '),
     icon: role === 'task' ? ICONS[phase] : role === 'decision' ? 'book' : 'note',
-    children:
-      children.length > 0 ? () => children.toSorted(notesFirst).map(child => rowOf(child, graph)) : undefined,
+    children: children.length > 0 ? () => inOrder(children, graph) : undefined,
   };
 }
 
-/** What is left to do comes first. Notes go by their folder. */
+/** Notes go by their folder. */
 function rowsOf(items: readonly Item[], graph: ItemGraph): ViewRow[] {
-  const rank = ({ phase = 'done' }: Item): number => Math.max(1, PHASES.indexOf(phase));
-  const rows = (some: readonly Item[]): ViewRow[] =>
-    some.toSorted((a, b) => rank(a) - rank(b)).map(item => rowOf(item, graph));
+  const rows = (some: readonly Item[]): ViewRow[] => inOrder(some, graph);
   const folders = groupBy(items, ({ role, path }) => (role === 'note' ? posix.dirname(path) : '.'));
   return [
     ...folders

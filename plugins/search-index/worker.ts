@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { InferenceSession, Tensor, env } from 'onnxruntime-web';
@@ -17,7 +18,14 @@ async function load({
 }: WorkerSetup): Promise<(text: string) => Promise<Float32Array>> {
   env.wasm.numThreads = 1;
   env.wasm.wasmPaths = { mjs: pathToFileURL(join(__dirname, 'ort-wasm-simd-threaded.mjs')).href };
-  const session = await InferenceSession.create(readFileSync(weights));
+  // V8's optimising compiler takes 135 MiB for this module, and makes it no faster. The flags are the whole process's,
+  // so they are put back at once. Electron may have frozen them.
+  const tierUp = (prefix: string): void => {
+    if (!process.versions.electron)
+      setFlagsFromString(`--${prefix}wasm-tier-up --${prefix}wasm-dynamic-tiering`);
+  };
+  tierUp('no-');
+  const session = await InferenceSession.create(readFileSync(weights)).finally(() => tierUp(''));
   const tokenizer = new Tokenizer(JSON.parse(decodeText(readFileSync(tokenizerFile))) as object, {});
   return async text => {
     const { ids, tokens } = tokenizer.encode(text);

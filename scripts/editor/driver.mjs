@@ -47,7 +47,8 @@ export async function startServer(moreExtensions = []) {
   const bin = join(home, 'bin');
   const server = await startCodeServer(command, {
     home,
-    env: { ...env, PATH: bin + delimiter + process.env.PATH },
+    // Without VSCODE_CLI, the editor would take a login shell's PATH instead.
+    env: { ...env, VSCODE_CLI: '1', PATH: bin + delimiter + process.env.PATH },
     extensions: [`${dist}/vector-workbench.vsix`, ...moreExtensions],
   });
   const stop = () =>

@@ -6,17 +6,18 @@ import { repositoryIn } from '../support/git';
 import { corpora } from '../support/project';
 import { textOf, useEditor } from './support/editor';
 
-/** Stands in for Claude Code, which is on no test machine: it writes a file, and prints a result as `-p` does. */
+/** Stands in for Claude Code, first on the PATH: it writes a file, and prints the documented events. */
 const STAND_IN = `#!/bin/sh
 cat > "$(git rev-parse --git-common-dir)/prompt"
 echo work > work.txt
+echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Done."}]}}'
 echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","session_id":"s1"}'
 `;
 
 describe.each([
   [
     'kiro',
-    ['Kiro specs', 'help-documentation'],
+    ['Kiro specs', 'help-documentation', /^6 /],
     'Kiro specs',
     '.kiro/specs/help-documentation/tasks.md',
     /Requirement \d/,
@@ -55,6 +56,7 @@ describe.each([
     await window.screenshot(`other-tools-${name}`);
     await button.click();
     await window.press('Run');
+    await window.webview.getByRole('button', { name: 'claude: ready to review' }).click();
     await window.webview.getByRole('button', { name: 'Merge', exact: true }).click();
     await expect.poll(() => git('rev-parse', 'HEAD')).not.toBe(start);
     await expect.poll(() => git('status', '--porcelain', '--ignored')).toBe('');
