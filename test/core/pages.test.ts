@@ -74,7 +74,8 @@ it('puts one title first, then the frontmatter as written, with live links', asy
   for (const body of ['# Cache\n\nText', 'Text']) {
     const { html: page } = await render(front + body);
     expect(page).toMatch(/^<h1[^>]*>Cache<\/h1>\s*<section class="frontmatter"/);
-    expect([count(page, '<h1'), count(page, 'data-link'), count(page, 'broken-link')]).toEqual([1, 2, 1]);
+    const [fields] = page.split('</section>');
+    expect([count(page, '<h1'), count(fields, 'data-link'), count(fields, 'broken-link')]).toEqual([1, 2, 1]);
     for (const value of ['2027-03-01', '0042', '1.10']) expect(page).toContain(`>${value}<`);
   }
 });

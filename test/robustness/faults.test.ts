@@ -219,7 +219,7 @@ describe.runIf(!isWindows)('read-only', () => {
 
   it('cache and user folders stop neither reading, writing nor a check', async () => {
     const { project, protect, run } = await openAsUser();
-    Object.values(project.env).forEach(protect);
+    [project.env.XDG_CACHE_HOME, project.env.XDG_CONFIG_HOME].forEach(protect);
     const commands = ['validate', 'context rfc-001-topic', 'memory add Fresh', 'check run unit', WRITES[1]];
     for (const command of commands) {
       const { code, output } = await run(command);

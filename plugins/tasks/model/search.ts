@@ -60,7 +60,8 @@ export class TaskSearch {
   /** The tasks that hold every word, even inside another, best first. A question that none holds gets its best answers. */
   async rank(tasks: readonly Task[], text: string): Promise<Task[]> {
     if (text.trim() === '') return [...tasks];
-    const weights = { keys: 0 };
+    // A task's body is often one line, which would otherwise outweigh a title.
+    const weights = { keys: 0, section: 0, title: 5 };
     const found = await this.ask(tasks, text, { match: 'every', weights });
     const isQuestion = text.trim().split(/\s+/).length >= MIN_QUESTION_WORDS;
     return found.length === 0 && isQuestion ? this.ask(tasks, text, { weights, limit: MAX_ANSWERS }) : found;

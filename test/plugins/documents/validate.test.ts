@@ -148,7 +148,8 @@ describe('rules', () => {
     await project.write({ [CACHE]: null });
     expect(await findings(project)).toEqual(['warning broken-link:12']);
     await project.write({ [TYPES]: null });
-    expect(await findings(project)).toEqual(['error config:1']);
+    // The documents are plain notes now.
+    expect(await findings(project)).toEqual(['error config:1', 'warning broken-link:12']);
   });
 });
 

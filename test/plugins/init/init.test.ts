@@ -62,7 +62,7 @@ it('updates a project, sets one up in a subfolder, and stays inside', async () =
     '.vector/agents.yaml': null,
     '.vector/document-types.yaml': `${project.read('.vector/document-types.yaml')}  memo: {layout: directory, code-width: 2}\n`,
   });
-  expect(await tool('init.update', project.root)).toContain('24 existing files were skipped');
+  expect(await tool('init.update', project.root)).toContain('25 existing files were skipped');
   expect(project.read('doc/ai-rule/active/ai-rule-00003-documentation.md')).toContain('**memo**');
   await tool('init.create', 'sub');
   expect(project.read('sub/.vector/agents.yaml')).toBe(project.read('.vector/agents.yaml'));
