@@ -55,7 +55,7 @@ export default function measure(bench) {
     [SLOTS, SLOTS],
     ['all', tasks.length],
   ]) {
-    const { ms, mib } = run(bench, tasks, `sleep "$(sed -n 's/^seconds=//p')"`, slots);
+    const { ms, mib } = run(bench, tasks, `sleep "$(sed -n 's/^seconds=//p')" && echo done`, slots);
     bench.ratio(`${name} at once, against the best schedule`, ms, lowerBoundMs(tasks, slots), 1.1);
     bench.report(`${name} at once, peak memory`, mib, 'MiB', { atMost: 200 });
   }

@@ -17,6 +17,9 @@ export const RECOVERY_TOPIC = 'run-recovery';
 /** In a run's folder: the standard error of the process that looks after it. */
 export const ERRORS_FILE = 'supervisor.log';
 
+/** As a run's base: the project's files as they are, committed or not. Its merge edits them, and commits nothing. */
+export const WORKING_FILES = 'working files';
+
 /** The ref that keeps a run's work as it was last saved, also once its branch is gone. */
 export const savedRefOf = (id: string): string => `refs/vector/runs/${id}`;
 
@@ -108,6 +111,10 @@ export interface RunRecord extends Run {
   launch?: string;
   job?: AgentJob;
   timeoutMs?: number;
+  /** Added to its agent's environment. */
+  env?: Record<string, string>;
+  /** Whether its owner is the window or command that asked for it, and so must not be killed to stop it. */
+  isAttended?: boolean;
   /** Whether its item is a task, which it holds and which its merge completes. */
   isTask?: boolean;
   /** The commit that its changes are measured from. */

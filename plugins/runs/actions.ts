@@ -60,7 +60,7 @@ export function handleActions(parts: Parts, runs: RunService): void {
 
   /** An agent of a run has our command line too. This keeps it from deciding by accident, and is no sandbox. */
   function requirePerson({ surface }: ActionCall, what: string): void {
-    if (surface === 'mcp' || records.find(process.env.VECTOR_RUN ?? ''))
+    if (surface === 'mcp' || records.find(process.env.VECTOR_RUN ?? '') || process.env.VECTOR_ROLE)
       throw new WorkbenchError('people-only', `Only a person can ${what}.`);
   }
 

@@ -1,6 +1,13 @@
 import type { Observable } from 'rxjs';
 import { token } from '../../src/api';
-import type { AgentJob, Decision, PreparedAgent } from '../agent-launcher/contract';
+import type {
+  AgentJob,
+  Decision,
+  PermissionRequest,
+  PreparedAgent,
+  TurnEvent,
+  TurnResult,
+} from '../agent-launcher/contract';
 import type { ChangedFile } from '../git/contract';
 import type { LoggedEvent, Run, WaitOptions } from '../run-records/contract';
 
@@ -33,6 +40,39 @@ export interface StartRequest {
   job?: AgentJob;
   /** For each turn. None by default. */
   timeoutMs?: number;
+}
+
+export interface StepRequest extends Pick<
+  StartRequest,
+  'item' | 'title' | 'here' | 'base' | 'force' | 'job' | 'timeoutMs'
+> {
+  origin: string;
+  instruction: string;
+  agent: PreparedAgent;
+  /** Added to the agent's environment. */
+  env?: Record<string, string>;
+  /** With `here`, the run in whose folder it works. */
+  beside?: string;
+  /** A run that goes on, as after `send`. The instruction, agent and limits replace those that it had. */
+  continues?: string;
+  /** For a run that goes on. */
+  message?: string;
+}
+
+/** The caller's part in a step. */
+export interface Attendant {
+  /** Stops the run. With the reason `interrupted`, that is how it reads. */
+  signal: AbortSignal;
+  onStart(run: Run): void;
+  onEvent(event: TurnEvent): void;
+  /** Given this, the run waits for a person's answer. Otherwise what needs one is denied, and fails the turn. */
+  onQuestion?(question: PermissionRequest, id: string): void;
+}
+
+export interface StepResult {
+  run: Run;
+  /** Absent if the agent never started. */
+  turn?: TurnResult;
 }
 
 export interface MergeOptions {
@@ -68,6 +108,13 @@ export interface DiskUse {
 export interface RunService {
   /** Resolves once each run has its worktree. All start, or none does. */
   start(request: StartRequest): Promise<Run[]>;
+  /**
+   * One turn of a larger piece of work, which resolves at its end. This process looks after the run, so it costs no
+   * further process, and ends with the caller.
+   */
+  step(request: StepRequest, attendant: Attendant): Promise<StepResult>;
+  /** For a run in place: runs the checks and completes its task. It refuses as `merge` does. */
+  complete(id: string, options?: MergeOptions): Promise<Run>;
   /** All runs, oldest first. */
   list(): Run[];
   get(id: string): Run;

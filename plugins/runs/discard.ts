@@ -1,5 +1,5 @@
 import { WorkbenchError } from '../../src/api';
-import { isDecided, isOpen, type RunRecord } from '../run-records/contract';
+import { WORKING_FILES, isDecided, isOpen, type RunRecord } from '../run-records/contract';
 import { portFor, requireUnclaimed } from './claims';
 import { approvedSetup } from './launch';
 import type { Parts } from './parts';
@@ -24,7 +24,9 @@ export async function discard(parts: Parts, id: string): Promise<void> {
     if (run.status === 'merged')
       throw new WorkbenchError(
         'wrong-status',
-        `${run.id} is merged already. "git revert ${run.commit?.slice(0, 7)}" takes it back.`,
+        run.base === WORKING_FILES
+          ? `${run.id} is merged already, into your working files.`
+          : `${run.id} is merged already. "git revert ${run.commit?.slice(0, 7)}" takes it back.`,
       );
     const change = { status: 'discarded', discardedFrom: run.status, reason: undefined } as const;
     if (run.base) return freeWorktree(parts, lease, change);

@@ -74,7 +74,7 @@ export async function firstPrompt(
   item: Item | undefined,
 ): Promise<string> {
   const { instruction, prompt, message, here = false } = request;
-  if (instruction !== undefined) return checkSize(instruction);
+  if (instruction !== undefined) return request.origin === undefined ? checkSize(instruction) : instruction;
   const filled = prompt === undefined ? '' : await fillPrompt(parts, prompt, request, item);
   const about = item && (await describeItem(parts, item, here));
   return checkSize(

@@ -4,10 +4,11 @@ import { diskUse } from './clean';
 import type { RunService } from './contract';
 import { discard, restore } from './discard';
 import { Worktree } from './git/worktree';
-import { mergeRun } from './merge/merge';
+import { completeRun, mergeRun } from './merge/merge';
 import type { Parts } from './parts';
 import { storedText } from './prompts';
 import { startRuns } from './start';
+import { runStep } from './step';
 import { answer, send, stop } from './steering';
 
 export function runService(parts: Parts): RunService {
@@ -17,6 +18,8 @@ export function runService(parts: Parts): RunService {
   const change = (id: string, work: () => Promise<void>): Promise<Run> => recovered(work).then(() => get(id));
   return {
     start: request => recovered(async () => (await startRuns(parts, request)).map(publicRun)),
+    step: (request, attendant) => recovered(() => runStep(parts, request, attendant)),
+    complete: (id, options) => change(id, () => completeRun(parts, id, options)),
     list: () => records.list().map(publicRun),
     get,
     wait: (ids, options) => recovered(async () => (await records.wait(ids, options)).map(publicRun)),

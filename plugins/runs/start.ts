@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { WorkbenchError, codeOf, messageOf, requireItem, type Item } from '../../src/api';
 import type { PreparedAgent } from '../agent-launcher/contract';
-import type { Lease, RunRecord } from '../run-records/contract';
+import { WORKING_FILES, type Lease, type RunRecord } from '../run-records/contract';
 import { portFor, requireUnclaimed } from './claims';
-import type { StartRequest } from './contract';
+import type { StartRequest, StepRequest } from './contract';
 import { baseCommit, filesDescribing } from './git/carried-files';
 import { Worktree } from './git/worktree';
 import { approvedSetup, launchSupervisor, worktreesFolder } from './launch';
@@ -18,6 +18,7 @@ const NO_BASE: Record<string, string> = {
 };
 
 async function baseOf({ git }: Parts, given: string | undefined): Promise<{ base: string; tip: string }> {
+  if (given === WORKING_FILES) return { base: given, tip: await git.service.commitOf('HEAD') };
   const base =
     given ?? (await git.ask(['symbolic-ref', '--quiet', 'HEAD'])).text.replace(/^refs\/heads\//, '');
   if (!base) throw new WorkbenchError('detached-head', 'HEAD is detached.');
@@ -88,7 +89,11 @@ export async function undoStart(parts: Parts, lease: Lease): Promise<void> {
   if (lease.run.base) await new Worktree(parts, lease.run).remove();
 }
 
-export async function startRuns(parts: Parts, request: StartRequest): Promise<RunRecord[]> {
+/** Each run is ready for its first turn, and held by this process. */
+export async function createRuns(
+  parts: Parts,
+  request: StartRequest & Pick<StepRequest, 'beside'>,
+): Promise<Lease[]> {
   const { ctx, records, git } = parts;
   checkRequest(request);
   const item = request.item === undefined ? undefined : await requireItem(ctx.catalog, request.item);
@@ -124,7 +129,11 @@ export async function startRuns(parts: Parts, request: StartRequest): Promise<Ru
       agent: prepared.name,
       ...common,
       ...(from && { worktree, branch: branchFor(id, item), review: id }),
-      folder: worktree ? join(worktree, git.prefix.slice(0, -1)) : root,
+      folder: worktree
+        ? join(worktree, git.prefix.slice(0, -1))
+        : request.beside
+          ? records.get(request.beside).folder
+          : root,
       prepared,
       port: portFor(parts),
       pending: { step: 'start' },
@@ -152,5 +161,10 @@ export async function startRuns(parts: Parts, request: StartRequest): Promise<Ru
   // In place, a run holds its task only while it works. After that the status must say that it is taken.
   if (item && isTask && !from && item.phase === 'open')
     await ctx.catalog.setStatus(item, 'active').catch(error => ctx.log.info(messageOf(error)));
+  return leases;
+}
+
+export async function startRuns(parts: Parts, request: StartRequest): Promise<RunRecord[]> {
+  const leases = await createRuns(parts, request);
   return Promise.all(leases.map(lease => launchSupervisor(parts, lease)));
 }

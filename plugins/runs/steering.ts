@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { WorkbenchError, codeOf } from '../../src/api';
 import type { Decision } from '../agent-launcher/contract';
 import { RunReviews } from '../review/contract';
-import { isActive, type RunRecord } from '../run-records/contract';
+import { isActive, type Lease, type RunRecord } from '../run-records/contract';
 import { portFor, requireUnclaimed } from './claims';
 import { approvedSetup, launchSupervisor } from './launch';
 import type { Parts } from './parts';
@@ -35,6 +35,40 @@ async function queue({ records }: Parts, id: string, message: string): Promise<b
   return isActive(run);
 }
 
+/** Readies a run that has ended for another turn. */
+export async function reopen(parts: Parts, lease: Lease, text: string): Promise<void> {
+  const { ctx, records } = parts;
+  const { run } = lease;
+  const { status, base, turns, worktree } = lease.run;
+  if (run.isTask) await ctx.catalog.find(run.subject ?? '');
+  requireUnclaimed(parts, lease.run);
+  // Its command may have been corrected since. The agent of a larger piece of work stays as it was settled.
+  const prepared =
+    run.origin === undefined
+      ? await parts.launcher.prepareAgent({ agent: run.agent }, run.title)
+      : run.prepared;
+  const afresh = status === 'merged' || (status === 'done' && !worktree);
+  if (base) await ensureWorktree(parts, lease, { afresh, setup: () => approvedSetup(parts) });
+  const setup = lease.run.setup && (await approvedSetup(parts));
+  const why = turns ? WHY_IT_ENDED[status] : undefined;
+  const notice =
+    why && `${why} Your changes so far are still in this folder. ${text ? '' : 'Go on from there.'}`.trim();
+  await records.withLock('claims', async () => {
+    requireUnclaimed(parts, lease.run);
+    await lease.update(now => ({
+      status: 'running',
+      reason: undefined,
+      isStopping: undefined,
+      isAttended: undefined,
+      inbox: [...new Set([...(now.inbox ?? []), notice ?? '', text])].filter(Boolean),
+      port: portFor(parts, now),
+      setup,
+      prepared,
+      conversation: prepared?.driver === run.prepared?.driver ? now.conversation : undefined,
+    }));
+  });
+}
+
 export async function send(parts: Parts, name: string, given = ''): Promise<void> {
   const { ctx, records } = parts;
   const run = records.get(name);
@@ -52,33 +86,7 @@ export async function send(parts: Parts, name: string, given = ''): Promise<void
   if (await queue(parts, id, text)) return;
 
   await holding(parts, id, async lease => {
-    const { status, base, turns, worktree } = lease.run;
-    if (run.isTask) await ctx.catalog.find(run.subject ?? '');
-    requireUnclaimed(parts, lease.run);
-    // Its command may have been corrected since. The agent of a larger piece of work stays as it was settled.
-    const prepared =
-      run.origin === undefined
-        ? await parts.launcher.prepareAgent({ agent: run.agent }, run.title)
-        : run.prepared;
-    const afresh = status === 'merged' || (status === 'done' && !worktree);
-    if (base) await ensureWorktree(parts, lease, { afresh, setup: () => approvedSetup(parts) });
-    const setup = lease.run.setup && (await approvedSetup(parts));
-    const why = turns ? WHY_IT_ENDED[status] : undefined;
-    const notice =
-      why && `${why} Your changes so far are still in this folder. ${text ? '' : 'Go on from there.'}`.trim();
-    await records.withLock('claims', async () => {
-      requireUnclaimed(parts, lease.run);
-      await lease.update(now => ({
-        status: 'running',
-        reason: undefined,
-        isStopping: undefined,
-        inbox: [...new Set([...(now.inbox ?? []), notice ?? '', text])].filter(Boolean),
-        port: portFor(parts, now),
-        setup,
-        prepared,
-        conversation: prepared?.driver === run.prepared?.driver ? now.conversation : undefined,
-      }));
-    });
+    await reopen(parts, lease, text);
     await launchSupervisor(parts, lease);
   });
 }
@@ -97,8 +105,9 @@ export async function stop({ records }: Parts, id: string): Promise<void> {
   const ended = (): Promise<unknown> =>
     records.wait([id], { isOver: run => !isActive(run), timeoutMs: STOP_MS });
   await ended().catch(async error => {
-    const { owner } = records.get(id);
-    if (codeOf(error) !== 'timeout' || owner?.host !== hostname() || owner.pid === process.pid) throw error;
+    const { owner, isAttended } = records.get(id);
+    if (codeOf(error) !== 'timeout' || owner?.host !== hostname() || owner.pid === process.pid || isAttended)
+      throw error;
     // Its agent ends with it.
     process.kill(owner.pid, 'SIGKILL');
     await ended();

@@ -3,6 +3,7 @@ import { codeOf, messageOf } from '../../src/api';
 import type { Decision, PermissionRequest, TurnEvent, TurnResult, Usage } from '../agent-launcher/contract';
 import { RunReviews } from '../review/contract';
 import type { Lease, RunRecord } from '../run-records/contract';
+import type { Attendant } from './contract';
 import { EventBuffer } from './event-buffer';
 import { baseCommit } from './git/carried-files';
 import { Worktree } from './git/worktree';
@@ -29,7 +30,8 @@ function allowingSilence(result: TurnResult, { prepared }: RunRecord): TurnResul
   return isSilent ? { ...result, outcome: 'completed' } : result;
 }
 
-class Supervisor {
+export class Supervisor {
+  lastTurn: TurnResult | undefined;
   private readonly id: string;
   private readonly stopped = new AbortController();
   private readonly signal: AbortSignal;
@@ -41,6 +43,7 @@ class Supervisor {
     private readonly parts: Parts,
     private readonly lease: Lease,
     terminated: AbortSignal,
+    private readonly attendant?: Attendant,
   ) {
     this.id = lease.run.id;
     this.signal = AbortSignal.any([terminated, this.stopped.signal]);
@@ -75,7 +78,7 @@ class Supervisor {
       signal,
       onOutput: (text, stream) => this.events.add({ type: 'output', stream, text }),
     });
-    const { outcome, reason } = await this.turn();
+    const { outcome, reason } = (this.lastTurn = await this.turn());
     if (outcome === 'cancelled') return this.cutOff();
     return outcome === 'completed'
       ? { status: 'done', reason }
@@ -99,14 +102,16 @@ class Supervisor {
       agent: run.prepared,
       prompt,
       cwd: run.folder,
-      env: variablesOf(run),
+      env: { ...variablesOf(run), ...run.env },
       job: run.job,
       conversation: run.conversation,
       timeoutMs: run.timeoutMs,
       signal,
       onEvent: event => this.record(event),
-      decide: (request, byDefault) =>
-        this.decide(request, byDefault, AbortSignal.any([signal, ended.signal])),
+      decide:
+        this.attendant && !this.attendant.onQuestion
+          ? undefined
+          : (request, byDefault) => this.decide(request, byDefault, AbortSignal.any([signal, ended.signal])),
     });
     ended.abort();
     await this.asking;
@@ -140,6 +145,7 @@ class Supervisor {
   }
 
   private record(event: TurnEvent): void {
+    this.attendant?.onEvent(event);
     if (event.type !== 'conversation') return this.events.add(event);
     this.lease.update({ conversation: event.id }).catch(error => this.parts.ctx.log.warn(messageOf(error)));
   }
@@ -160,6 +166,7 @@ class Supervisor {
     if (signal.aborted) return 'deny';
     events.flush();
     await lease.update({ status: 'waiting', question, answer: undefined });
+    this.attendant?.onQuestion?.(question, this.id);
     const isOver = (run: RunRecord): boolean => run.answer !== undefined || signal.aborted;
     const [run] = await this.parts.records.wait([this.id], { isOver });
     await lease.update({ status: 'running', question: undefined, answer: undefined });
@@ -169,7 +176,8 @@ class Supervisor {
   }
 
   private cutOff(): Ending {
-    return this.stopped.signal.aborted
+    const signal = this.attendant?.signal;
+    return this.stopped.signal.aborted || (signal?.aborted && signal.reason !== 'interrupted')
       ? { status: 'stopped' }
       : { status: 'interrupted', reason: 'Its process was told to end.' };
   }

@@ -1,13 +1,14 @@
 import type { ActionCall, Problem, TextStyle } from '../../src/api';
-import type {
-  Deliverable,
-  RunOptions,
-  RunState,
-  RunSummary,
-  StartedRun,
-  TaskState,
-  WorkflowFacts,
-  WorkflowService,
+import {
+  describeAbout,
+  type Deliverable,
+  type RunOptions,
+  type RunState,
+  type RunSummary,
+  type StartedRun,
+  type TaskState,
+  type WorkflowFacts,
+  type WorkflowService,
 } from './contract';
 import { brokenRuns, unlistedWorkflows, warnOf } from './overlooked';
 import type { Context } from './settings';
@@ -45,9 +46,12 @@ function formatRun({ id, status, completed, total, tasks, error }: RunResult, st
   const waiting = tasks.some(task => task.status === 'waiting');
   return [
     style.table(rows),
+    ...tasks
+      .filter(task => task.about)
+      .map(task => `\n"${task.id}" waits for your approval of this.\n${describeAbout(task)}\n`),
     error,
     `${id} ${painted(status, style)}: ${completed} of ${total} tasks completed.`,
-    waiting && `Decide with: vwb workflow approve ${id} TASK [--reject]`,
+    waiting && `Decide with: vwb workflow approve ${id} TASK [--reject --note WHY]`,
     status !== 'completed' && status !== 'running' && `Go on with: vwb workflow resume ${id}`,
   ]
     .filter(Boolean)

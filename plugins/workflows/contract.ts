@@ -45,6 +45,15 @@ export interface TaskState {
   qc?: QcResult;
   /** The absolute folder of a worktree that was kept, because it holds unmerged work. */
   worktree?: string;
+  /** The id of its worker's run. */
+  run?: string;
+  /** While it is `waiting`: the start of its first dependencies' outputs, which the approval is about. */
+  about?: { id: string; title: string; output: string }[];
+}
+
+/** What a waiting task's approval is about, as plain text. */
+export function describeAbout({ about = [] }: Pick<TaskState, 'about'>): string {
+  return about.map(({ title, output }) => `Output of "${title}":\n${output}`).join('\n\n');
 }
 
 export interface RunSummary {
@@ -119,11 +128,14 @@ export interface WorkflowService {
   ): Promise<WorkflowJson & { name: string }>;
   /** Runs the file, or its unsaved buffer. It throws before anything runs, or resolves once the run is under way. */
   start(path: string, options?: RunOptions): Promise<StartedRun>;
-  /** Goes on with the workflow as it was at the start, and runs again whatever did not complete. */
+  /** Goes on with whatever did not complete, as the workflow's file now describes it. */
   resume(runId: string, options?: RunOptions): Promise<StartedRun>;
   /** Works on a run of any process. It does not wait for the end. */
   cancel(runId: string): Promise<void>;
-  /** Answers a task that is `waiting`. A rejection fails it. A run that no process holds then needs `resume`. */
+  /**
+   * Answers a task that is `waiting`. A rejection with a note has the agent tasks before it redone, and any other
+   * fails it. A run that no process holds then needs `resume`.
+   */
   decide(runId: string, taskId: string, decision: { approved: boolean; note?: string }): Promise<void>;
   state(runId: string): Promise<RunState>;
   /** Whether this process is running it. */

@@ -86,6 +86,7 @@ export async function draftLocally(ctx: Context, goal: string, options: RunOptio
       agent,
       prompt: planningPrompt(goal) + correction,
       title: 'Plan a workflow',
+      job: 'review',
       env: { VECTOR_ROLE: 'pm' },
       signal: options.signal,
       timeoutMs: timeout * 1000,

@@ -3,6 +3,7 @@ import { WorkbenchError, anchorOf, codeOf, messageOf } from '../../src/api';
 import { Mimir, type MimirServer } from '../mimir/contract';
 import {
   WORKFLOW_FOLDERS,
+  readWorkflow,
   workflowIdOf,
   type Deliverable,
   type RunOptions,
@@ -15,11 +16,10 @@ import {
   type WorkflowService,
 } from './contract';
 import { draftLocally, type Draft } from './draft';
-import { LocalRunner, wantsWorktree } from './local/runner';
-import { Worktrees } from './local/worktrees';
-import { allowScripts, assembleCrew, readRunnable } from './preflight';
+import { LocalRunner } from './local/runner';
+import { allowScripts, assembleCrew, readRunnable, requireRuns } from './preflight';
 import { readInProject } from './project-checks';
-import { writeDecision, type Decision } from './runs/decisions';
+import { withDecisionsMoved, writeDecision, type Decision } from './runs/decisions';
 import { safeName, summaryOf, type RunFolder, type RunRecord, type TaskRecord } from './runs/folder';
 import { LiveRun } from './runs/live-run';
 import { isHeld } from './runs/owner';
@@ -82,7 +82,7 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
       title: workflow.name ?? workflowIdOf(path),
       runner: ctx.settings.runner,
     };
-    const plan = await this.plan(workflow, base, [], options);
+    const plan = await this.plan(workflow, base, options);
     const folder = await this.store.create();
     folder.write('workflow.json', text);
     const counts = { total: workflow.tasks.length, completed: 0, failed: 0 };
@@ -99,18 +99,31 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
     refuseIfHeld();
     const record = folder.record();
     if (record.status === 'completed') return { id: runId, ended: Promise.resolve(folder.state()) };
+    const { files } = this.ctx;
+    const stored = folder.readText('workflow.json');
+    // A server that is still at work has the tasks as they were sent.
+    const isOnServer = record.status === 'interrupted' && record.executionId;
+    const hasFile = !isOnServer && record.workflow && (await files.kind(record.workflow)) === 'file';
+    const text = hasFile ? await files.read(record.workflow, { unsaved: true }) : stored;
     const workflow = await readRunnable(
       this.ctx,
-      folder.readText('workflow.json'),
-      `${folder.path}/workflow.json`,
+      text,
+      hasFile ? record.workflow : `${folder.path}/workflow.json`,
     );
-    const plan = await this.plan(workflow, record, folder.tasks(), options);
+    const before = readWorkflow(stored).workflow;
+    for (const key of ['agent', 'concurrency'] as const)
+      if (before?.[key] !== workflow[key]) delete record[key];
+    const plan = await this.plan(workflow, record, options);
     const claim = async (): Promise<StartedRun> => {
       refuseIfHeld();
       // A server goes on without us, so an interrupted run is joined again. Any other is handed over anew.
       const { executionId, ...rest } = folder.record();
       const current = rest.status === 'interrupted' ? { ...rest, executionId } : rest;
-      return this.launch(folder, workflow, current, folder.tasks(), plan, options);
+      const tasks = folder.tasks();
+      folder.write('workflow.json', text);
+      return withDecisionsMoved(folder, tasks, workflow.tasks, () =>
+        this.launch(folder, workflow, { ...current, total: workflow.tasks.length }, tasks, plan, options),
+      );
     };
     return this.ctx.files.withLock(runId, claim, { folder: await this.ctx.files.absolute(RUNS_FOLDER) });
   }
@@ -202,7 +215,6 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
   private async plan(
     workflow: Workflow,
     record: Pick<RunRecord, 'runner' | 'workflow' | 'agent' | 'concurrency'>,
-    earlier: readonly TaskRecord[],
     options: RunOptions,
   ): Promise<Plan> {
     const { ctx } = this;
@@ -213,9 +225,7 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
       await allowScripts(ctx, workflow, record.workflow);
       return { record: {}, drive: run => new ServerRunner(server, run, tasks).drive() };
     }
-    const needsGit =
-      earlier.some(task => task.worktree) || workflow.tasks.some(task => wantsWorktree(task, workflow));
-    const worktrees = needsGit ? await Worktrees.open(ctx) : undefined;
+    await requireRuns(ctx, workflow);
     const crew = await assembleCrew(
       ctx,
       workflow.tasks,
@@ -227,7 +237,7 @@ export class Engine implements Omit<WorkflowService, 'events$'> {
         agent: crew.get(undefined)?.name,
         concurrency: options.concurrency ?? record.concurrency ?? workflow.concurrency,
       },
-      drive: run => new LocalRunner(ctx, run, crew, worktrees).drive(),
+      drive: run => new LocalRunner(ctx, run, crew).drive(),
     };
   }
 

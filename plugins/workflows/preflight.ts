@@ -1,6 +1,8 @@
 // All that can refuse a run, or needs a person, before anything starts.
 import { WorkbenchError } from '../../src/api';
-import { AgentLauncher, type HeadlessAgent } from '../agent-launcher/contract';
+import { AgentLauncher, type PreparedAgent } from '../agent-launcher/contract';
+import { Git } from '../git/contract';
+import { Runs } from '../runs/contract';
 import type { Workflow, WorkflowTask } from './contract';
 import { readInProject } from './project-checks';
 import type { Context } from './settings';
@@ -24,8 +26,18 @@ export async function allowScripts(ctx: Context, { tasks }: Workflow, path: stri
     await ctx.approvals.allowRun(`the scripts of ${path}`, [...new Set(scripts)].join('\n\n'));
 }
 
+export function wantsWorktree(task: WorkflowTask, workflow: Workflow): boolean {
+  return task.taskType === 'agent' && (task.worktree ?? workflow.worktrees ?? false);
+}
+
+export async function requireRuns(ctx: Context, workflow: Workflow): Promise<void> {
+  if (workflow.tasks.some(({ taskType }) => taskType === 'agent') && !ctx.useOptional(Runs))
+    throw new WorkbenchError('plugin-off', 'Agent tasks need the plugins "runs" and "git". Switch them on.');
+  if (workflow.tasks.some(task => wantsWorktree(task, workflow))) await ctx.use(Git).commitOf('HEAD');
+}
+
 /** By name. Under undefined is the one for tasks that name none. */
-export type Crew = ReadonlyMap<string | undefined, HeadlessAgent>;
+export type Crew = ReadonlyMap<string | undefined, PreparedAgent>;
 
 /** Checks that each agent is installed and approved. */
 export async function assembleCrew(
@@ -36,8 +48,8 @@ export async function assembleCrew(
   const names = tasks
     .filter(({ taskType }) => taskType === 'agent')
     .flatMap(({ agent, reviewAgent, qcRole }) => (qcRole && reviewAgent ? [agent, reviewAgent] : [agent]));
-  const crew = new Map<string | undefined, HeadlessAgent>();
+  const crew = new Map<string | undefined, PreparedAgent>();
   for (const name of new Set(names))
-    crew.set(name, await ctx.use(AgentLauncher).prepareHeadless({ agent: name ?? preferred }));
+    crew.set(name, await ctx.use(AgentLauncher).prepareAgent({ agent: name ?? preferred }));
   return crew;
 }

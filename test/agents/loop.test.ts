@@ -44,7 +44,7 @@ it.each(CLI_NAMES)('%s takes a task through a run, feedback and the merge', asyn
   const [thread] = (await ok('review', 'show', id)).threads;
   expect(thread.comments).toMatchObject([
     { body: 'Say goodbye as well.' },
-    { author: expect.stringContaining(cli), body: 'It is in farewell.txt.' },
+    { author: { kind: 'agent', name: cli }, body: 'It is in farewell.txt.' },
   ]);
 
   await ok('review', 'resolve', id, '1');

@@ -3,11 +3,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Item } from '../../../src/api';
-import type { RunRecord } from '../../run-records/contract';
+import { WORKING_FILES, type RunRecord } from '../../run-records/contract';
 import type { Parts } from '../parts';
 import { nulSeparated } from './plumbing';
 import { foldersAbove, statsOf } from './working-files';
-import { topOf } from './worktree';
+import { stageAll, topOf } from './worktree';
 
 function settingsIn(root: string): string[] {
   const names = existsSync(join(root, '.vector')) ? readdirSync(join(root, '.vector')) : [];
@@ -38,7 +38,8 @@ async function treeWithCarried(
       git.ask(['symbolic-ref', '--quiet', 'HEAD'], { cwd }),
       git.text(['read-tree', tip], options),
     ]);
-    if (head.text !== `refs/heads/${base}`) {
+    if (base === WORKING_FILES) await stageAll(git, options);
+    else if (head.text !== `refs/heads/${base}`) {
       // The checkout shows another branch, so it has a say only in the files that the base lacks.
       const known = await git.fields(['ls-files', '-z', '--', ...paths], options);
       paths = paths.filter(path => !known.includes(path));

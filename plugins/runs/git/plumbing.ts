@@ -4,6 +4,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { WorkbenchError, type Project, type Repository } from '../../../src/api';
 import type { GitService, RunOptions } from '../../git/contract';
+import { WORKING_FILES } from '../../run-records/contract';
 
 export interface Entry {
   mode: string;
@@ -76,7 +77,7 @@ export class Plumbing {
   }
 
   async tipOf(branch: string): Promise<string> {
-    const tip = await this.resolve(`refs/heads/${branch}`);
+    const tip = await this.resolve(branch === WORKING_FILES ? 'HEAD' : `refs/heads/${branch}`);
     if (tip) return tip;
     throw new WorkbenchError('unknown-ref', `There is no branch "${branch}". Create it again to go on.`);
   }

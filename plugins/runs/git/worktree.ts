@@ -2,9 +2,10 @@ import { constants, cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { cp, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { WorkbenchError, decodeText } from '../../../src/api';
+import type { RunOptions } from '../../git/contract';
 import { savedRefOf, type RunRecord } from '../../run-records/contract';
 import type { Parts } from '../parts';
-import { SUBMODULE_MODE } from './plumbing';
+import { SUBMODULE_MODE, type Plumbing } from './plumbing';
 import { statsOf } from './working-files';
 
 const INCLUDE_FILE = '.worktreeinclude';
@@ -19,6 +20,15 @@ export interface Snapshot {
 /** The top of the checkout that holds the project folder `folder`. */
 export function topOf({ git }: Parts, folder: string): string {
   return resolve(folder, '../'.repeat(git.prefix.split('/').length - 1));
+}
+
+/** Adds a checkout's files to a scratch index. Returns the repositories inside it, which are left out. */
+export async function stageAll(git: Plumbing, options: RunOptions): Promise<string[]> {
+  const untracked = await git.fields(['ls-files', '-z', '--others', '--exclude-standard'], options);
+  const repositories = untracked.filter(path => path.endsWith('/')).map(path => path.slice(0, -1));
+  const left = [':(exclude,glob)**/.vwb-*', ...repositories.map(path => `:(exclude,literal)${path}`)];
+  await git.text(['--no-literal-pathspecs', 'add', '--all', '--', '.', ...left], options);
+  return repositories;
 }
 
 /** A run's worktree and branch, whether or not they exist at the moment. */
@@ -79,10 +89,7 @@ export class Worktree {
       // The copy spares git from reading every file. Its time tells git which files it must read all the same.
       if (existsSync(index)) cpSync(index, file, { preserveTimestamps: true });
       else await git.text(['read-tree', 'HEAD'], options);
-      const untracked = await git.fields(['ls-files', '-z', '--others', '--exclude-standard'], options);
-      const repositories = untracked.filter(path => path.endsWith('/')).map(path => path.slice(0, -1));
-      const left = [':(exclude,glob)**/.vwb-*', ...repositories.map(path => `:(exclude,literal)${path}`)];
-      await git.text(['--no-literal-pathspecs', 'add', '--all', '--', '.', ...left], options);
+      const repositories = await stageAll(git, options);
       const tree = await git.text(['write-tree'], options);
       const start = this.run.start ?? 'HEAD';
       const changed = await git.rawChanges(['diff-index', '--ignore-submodules=none', start], options);

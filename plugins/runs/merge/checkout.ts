@@ -28,12 +28,9 @@ async function pathsInTheWay(
   cwd: string,
   tip: string,
   changes: readonly TreeChange[],
+  staged: readonly TreeChange[],
 ): Promise<string[]> {
-  const [contents, committed, staged] = await Promise.all([
-    contentsOf(git, cwd, pathsOf(changes)),
-    git.entries(tip),
-    git.rawChanges(['diff-index', '--cached', tip], { cwd }),
-  ]);
+  const [contents, committed] = await Promise.all([contentsOf(git, cwd, pathsOf(changes)), git.entries(tip)]);
   const stagedByPath = new Map(staged.map(change => [change.path, change]));
   const removed = new Set(pathsOf(changes.filter(({ after }) => !after)));
   const isFileInPlaceOf = (folder: string): boolean =>
@@ -61,10 +58,26 @@ export async function requireRoom(
         'checkout-in-the-way',
         `A ${operation} is under way in ${cwd}. Finish it, and merge again.`,
       );
-  const paths = [...new Set(await pathsInTheWay(git, cwd, tip, changes))];
+  const staged = await git.rawChanges(['diff-index', '--cached', tip], { cwd });
+  refusePaths(await pathsInTheWay(git, cwd, tip, changes, staged));
+}
+
+function refusePaths(inTheWay: readonly string[]): void {
+  const paths = [...new Set(inTheWay)];
   if (paths.length === 0) return;
   const reason = `The merge would overwrite your uncommitted or ignored ${someOf(paths)}. Commit or move ${paths.length > 1 ? 'them' : 'it'}, and merge again.`;
   throw new WorkbenchError('checkout-in-the-way', reason);
+}
+
+/** Writes `changes` to the working files alone, or throws and writes none. */
+export async function applyChanges(
+  git: Plumbing,
+  cwd: string,
+  from: string,
+  changes: readonly TreeChange[],
+): Promise<void> {
+  refusePaths(await pathsInTheWay(git, cwd, from, changes, []));
+  await writeFiles(git, cwd, changes);
 }
 
 /** Files first and the branch last, as git does it, so that a merge is either whole or can be undone. */

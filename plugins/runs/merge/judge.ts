@@ -91,7 +91,7 @@ class Judge {
       'timed-out': 'timed out',
       changed: `changed ${changed.join(', ')}, which git should ignore,`,
     };
-    const verdict = `The check "${name}" ${phrases[status] ?? `failed with exit code ${exitCode}`} on the merged result.`;
+    const verdict = `The check "${name}" ${phrases[status] ?? `failed with exit code ${exitCode}`}${this.run.base ? ' on the merged result' : ''}.`;
     records.log(this.run.id, [{ type: 'note', text: verdict }]);
     if (status === 'passed') return path;
     records.log(this.run.id, [{ type: 'output', stream: 'stdout', text: output }]);
@@ -123,6 +123,10 @@ class Judge {
     // A further line would be a command, meant for that folder.
     throw new WorkbenchError(String(result.error.code), String(result.error.message).split('\n')[0] ?? '');
   }
+}
+
+export function judgeInPlace(parts: Parts, run: RunRecord, options: MergeOptions): Promise<string[]> {
+  return new Judge(parts, run, options).judge();
 }
 
 /** The run's work must be committed to its branch. Returns the project paths of the checks' results. */

@@ -1,17 +1,17 @@
 import { WorkbenchError, codeOf, messageOf } from '../../../src/api';
 import { RunReviews } from '../../review/contract';
-import { isDecided, type Lease, type RunRecord } from '../../run-records/contract';
+import { WORKING_FILES, isDecided, type Lease, type RunRecord } from '../../run-records/contract';
 import { requireWorktree } from '../changes';
 import type { MergeOptions } from '../contract';
 import { filesDescribing } from '../git/carried-files';
-import { Worktree } from '../git/worktree';
+import { Worktree, topOf } from '../git/worktree';
 import { approvedSetup } from '../launch';
 import { someOf, type Parts } from '../parts';
 import { holding, markMerged } from '../recovery';
 import { bringInBase, ensureWorktree, runSetup } from '../worktree-steps';
-import { checkoutOf, land, requireRoom } from './checkout';
+import { applyChanges, checkoutOf, land, requireRoom } from './checkout';
 import { commitRun } from './commit';
-import { CheckFailure, judge } from './judge';
+import { CheckFailure, judge, judgeInPlace } from './judge';
 
 /** The refusals that the agent can do something about. */
 const FOR_THE_AGENT = [
@@ -82,21 +82,56 @@ async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Prom
   return true;
 }
 
+/** After a kill halfway, the files that were written count as the person's, and the next merge writes the rest. */
+async function mergeIntoFiles(parts: Parts, lease: Lease, options: MergeOptions): Promise<void> {
+  const { git, records } = parts;
+  const cwd = topOf(parts, lease.run.root);
+  async function catchUp(): Promise<void> {
+    const conflicts = await bringInBase(parts, lease, await git.text(['rev-parse', 'HEAD'], { cwd }));
+    if (conflicts.length > 0) throw new WorkbenchError('conflict', `Merge conflict in ${someOf(conflicts)}.`);
+  }
+  if (options.judge !== false) {
+    await records.withLock('merge', catchUp);
+    await judge(parts, lease, options);
+  }
+  const commit = await records.withLock('merge', async () => {
+    await catchUp();
+    const { id, start, branch } = requireWorktree(lease.run);
+    if (options.signal?.aborted) throw new WorkbenchError('cancelled', 'Cancelled.');
+    await applyChanges(git, cwd, start, await git.changes(start, `refs/heads/${branch}`));
+    const merged = await git.commit(`refs/heads/${branch}^{tree}`, [start], `Work of ${id}`);
+    // On no branch, so the saved work must keep it for `run diff`.
+    await new Worktree(parts, lease.run).attach(merged);
+    return merged;
+  });
+  records.log(lease.run.id, [{ type: 'note', text: 'Merged into the working files.' }]);
+  await markMerged(parts, lease, commit);
+}
+
 /** Keeps the reason for the person and the agent, and offers to hand it over. */
-async function refusal(lease: Lease, error: unknown): Promise<unknown> {
+async function refusal(lease: Lease, error: unknown, verb = 'merged'): Promise<unknown> {
   const code = codeOf(error) ?? 'io';
   if (code === 'cancelled') return error;
   const { id } = lease.run;
   const reason = messageOf(error);
   const isForAgent = FOR_THE_AGENT.includes(code);
-  const text = `Your work could not be merged. ${reason}${error instanceof CheckFailure ? ` ${error.output}` : ''}`;
+  const text = `Your work could not be ${verb}. ${reason}${error instanceof CheckFailure ? ` ${error.output}` : ''}`;
   const obstacle =
     isForAgent && code !== 'open-threads' ? { text, isConflict: code === 'conflict' } : undefined;
   await lease.update({ reason, obstacle }).catch(() => undefined);
   const remedy = isForAgent
     ? { label: 'Hand It to the Agent', action: 'run.send', input: { id } }
     : undefined;
-  return new WorkbenchError(code, `${id} was not merged. ${reason}`, { remedy, cause: error });
+  return new WorkbenchError(code, `${id} was not ${verb}. ${reason}`, { remedy, cause: error });
+}
+
+export function completeRun(parts: Parts, id: string, options: MergeOptions = {}): Promise<void> {
+  return holding(parts, id, async lease => {
+    if (lease.run.base) throw new WorkbenchError('wrong-status', `${id} has a worktree. Merge it instead.`);
+    await judgeInPlace(parts, lease.run, options).catch(async error => {
+      throw await refusal(lease, error, 'accepted');
+    });
+  });
 }
 
 export function mergeRun(parts: Parts, id: string, options: MergeOptions = {}): Promise<void> {
@@ -117,7 +152,8 @@ export function mergeRun(parts: Parts, id: string, options: MergeOptions = {}): 
       await lease.update({
         carried: [...new Set([...(run.carried ?? []), ...(await filesDescribing(parts, item))])],
       });
-      while (!(await tryMerge(parts, lease, options)));
+      if (run.base === WORKING_FILES) await mergeIntoFiles(parts, lease, options);
+      else while (!(await tryMerge(parts, lease, options)));
     } catch (error) {
       throw await refusal(lease, error);
     }

@@ -21,18 +21,28 @@ interface ButtonProps {
   label?: string;
   look?: 'primary' | 'secondary' | 'link';
   disabled?: boolean;
+  /** Ignores the second click of a double click, which would undo the first. */
+  isToggle?: boolean;
   onClick(): unknown;
   children?: ReactNode;
 }
 
-export function Button({ icon, label, look, disabled, onClick, children }: ButtonProps): ReactElement {
+export function Button({
+  icon,
+  label,
+  look,
+  disabled,
+  isToggle,
+  onClick,
+  children,
+}: ButtonProps): ReactElement {
   return (
     <button
       className={look}
       title={label}
       aria-label={children ? undefined : label}
       disabled={disabled}
-      onClick={() => onClick()}
+      onClick={({ detail }) => !(isToggle && detail > 1) && onClick()}
     >
       {icon && <Icon name={icon} />}
       {children && <span>{children}</span>}

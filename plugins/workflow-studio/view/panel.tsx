@@ -32,6 +32,7 @@ function Toolbar({ drawing: { title, cards, isBroken } }: { drawing: Drawing }):
         look={isRunning ? 'secondary' : 'primary'}
         icon={isRunning ? 'debug-stop' : 'play'}
         disabled={isEmpty && !isRunning}
+        isToggle
         onClick={() => post({ type: isRunning ? 'cancel' : 'run' })}
       >
         {isRunning ? 'Cancel' : 'Run'}

@@ -42,7 +42,7 @@ export function RunBar(): ReactElement | null {
 export function TaskResult({ taskId }: { taskId: string }): ReactElement | null {
   const task = useStudio(({ run }) => run?.tasks.find(({ id }) => id === taskId));
   if (!task) return null;
-  const { status, qc, error, worktree } = task;
+  const { status, qc, error, worktree, about } = task;
   const decide = (approved: boolean): void => post({ type: 'decide', taskId, approved });
   const findings = [...(qc?.issues ?? []), ...(qc?.requiredFixes ?? [])];
   return (
@@ -64,7 +64,15 @@ export function TaskResult({ taskId }: { taskId: string }): ReactElement | null 
           ))}
         </ul>
       )}
-      {worktree && <p>Its unmerged work is kept in {worktree}</p>}
+      {worktree && <p>Its unmerged work is in {worktree}</p>}
+      {about?.map(({ id, title, output }) => (
+        <div key={id}>
+          <Button look="link" onClick={() => post({ type: 'openDeliverable', taskId: id })}>
+            Output of {title}
+          </Button>
+          <pre tabIndex={0}>{output}</pre>
+        </div>
+      ))}
       {status === 'waiting' && (
         <div className="buttons">
           <Button look="primary" onClick={() => decide(true)}>

@@ -15,6 +15,7 @@ import * as vscode from 'vscode';
 import { Editor, WorkbenchError, answered, codeOf, inertMessage, type PluginContext } from '../../../src/api';
 import {
   Workflows,
+  describeAbout,
   type RunState,
   type RunSummary,
   type StartedRun,
@@ -27,14 +28,24 @@ import type { CommandName, Target } from './ids';
 import { RunLog } from './run-log';
 
 const OTHERS_POLL_MS = 500;
+/** A dialog does not scroll everywhere. The step's card has more. */
+const MAX_DETAIL = 1200;
 
 const execute = (command: CommandName, target: Target): unknown =>
   vscode.commands.executeCommand(`vectorWorkbench.studio.${command}`, target);
 
 function activityOf(run: RunState): string {
-  const active = run.tasks.filter(({ status }) => ['busy', 'asking'].includes(STATUSES[status].tone));
+  const active = run.tasks.filter(({ status }) => STATUSES[status].tone === 'busy');
   const names = active.slice(0, 2).map(({ title }) => title);
   return [`${run.completed} of ${run.total} done`, ...names].join(' · ');
+}
+
+/** It is part of the run's progress, since no other notification can be taken back once it is answered or cancelled. */
+function questionOf({ id: runId, tasks }: RunState): string {
+  const task = tasks.find(({ status }) => status === 'waiting');
+  if (!task) return '';
+  const link = `command:vectorWorkbench.studio.decide?${encodeURIComponent(JSON.stringify([{ runId }]))}`;
+  return `. ${inertMessage(`"${task.title}" is waiting for your approval.`)} [Review…](${link})`;
 }
 
 /** Starts runs, and tells the person how they go: on the canvas, in the output channel and in notifications. */
@@ -104,13 +115,11 @@ export class Runs {
 
   notice(event: WorkflowEvent): void {
     if (event.type === 'log') return this.log.write(event);
-    const { run, task } = event;
+    const { run } = event;
     this.newest.delete(run.workflow);
     if (isLive(run)) this.live.set(run.id, run);
     else this.live.delete(run.id);
     this.show(run.workflow, run);
-    if (task?.status === 'waiting')
-      this.askToDecide(run.id, task.id, false).catch(error => this.ctx.use(Editor).showError(error));
   }
 
   async start(path: string): Promise<void> {
@@ -129,21 +138,28 @@ export class Runs {
     else await this.ctx.ui.showText(`${runId}.log`, await this.service.log(runId));
   }
 
-  /** A question that nobody asked for must not take the keyboard, so it is not modal. */
-  async askToDecide(runId: string, taskId: string | undefined, modal = true): Promise<void> {
+  async askToDecide(runId: string, taskId: string | undefined): Promise<void> {
     const run = this.live.get(runId) ?? (await this.service.state(runId));
     const waiting = run.tasks.filter(({ id, status }) => status === 'waiting' && id === (taskId ?? id));
-    if (waiting.length === 0 && !modal) return;
     const choices = waiting.map(value => ({ label: value.title, value }));
     const task = waiting.length > 1 ? answered(await this.ctx.ui.pick('Choose a step', choices)) : waiting[0];
     if (!task) throw new WorkbenchError('not-waiting', 'No step of this run is waiting for approval.');
     const message = inertMessage(`${run.title}: "${task.title}" is waiting for your approval.`);
-    const answer = await vscode.window.showInformationMessage(message, { modal }, 'Approve', 'Reject…');
+    const answer = await vscode.window.showInformationMessage(
+      message,
+      { modal: true, detail: describeAbout(task).slice(0, MAX_DETAIL) },
+      'Approve',
+      'Reject…',
+    );
     if (answer) await this.decide(runId, task.id, answer === 'Approve');
   }
 
   async decide(runId: string, taskId: string, approved: boolean): Promise<void> {
-    const note = approved ? '' : answered(await this.ctx.ui.input('Why is the step rejected? (optional)'));
+    const note = approved
+      ? ''
+      : answered(
+          await this.ctx.ui.input('Why is the step rejected? With a reason, the step before it is redone.'),
+        );
     const isHere = this.service.isRunningHere(runId);
     await this.service.decide(runId, taskId, { approved, note: note || undefined });
     if (isHere) return;
@@ -162,7 +178,7 @@ export class Runs {
         if (!run) return;
         const percent = (100 * run.completed) / run.total;
         progress.report({
-          message: inertMessage(`${run.title}: ${activityOf(run)}`),
+          message: inertMessage(`${run.title}: ${activityOf(run)}`) + questionOf(run),
           increment: percent - reported,
         });
         reported = percent;

@@ -12,7 +12,12 @@ export class TaskFailure extends Error {
 
 export function describeEnd(
   subject: string,
-  { outcome, reason, exitCode, stderr }: Omit<HeadlessResult, 'agent'>,
+  {
+    outcome,
+    reason,
+    exitCode,
+    stderr = '',
+  }: Pick<HeadlessResult, 'outcome' | 'reason'> & Partial<HeadlessResult>,
   seconds: number,
 ): string {
   if (outcome === 'timed-out') return `${subject} was stopped at its time limit of ${seconds} s.`;

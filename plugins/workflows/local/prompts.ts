@@ -66,14 +66,18 @@ function describeReview({ feedback, issues, requiredFixes }: QcResult): string {
   );
 }
 
-export function workerPrompt(task: WorkflowTask, brief: string, rejection?: QcResult): string {
+export function rejectionOf(review: QcResult | string): string {
+  const reason = typeof review === 'string' ? review : describeReview(review);
+  return section('Your last attempt was rejected', reason || 'No reason was given.');
+}
+
+export function workerPrompt(task: WorkflowTask, brief: string): string {
   return `${joined(
     `# Task: ${task.title}`,
     task.agentRoleDescription && `Your role: ${task.agentRoleDescription}`,
     brief,
     section('The result must meet these criteria', bullets(task.verificationCriteria)),
-    rejection &&
-      section('Your last attempt was rejected', describeReview(rejection) || 'No reason was given.'),
+    task.trackerTask && "Tick the tracker task's checklist as you go, and leave its status alone.",
     'Nobody can answer questions. What you print is the result, and is handed to the next task.',
   )}\n`;
 }

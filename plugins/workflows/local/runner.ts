@@ -1,22 +1,18 @@
 import { Subject, firstValueFrom, merge, timer, NEVER } from 'rxjs';
 import { messageOf } from '../../../src/api';
-import { inDependencyOrder, type Workflow, type WorkflowTask } from '../contract';
+import { describeAbout, inDependencyOrder, type WorkflowTask } from '../contract';
 import type { Crew } from '../preflight';
 import { takeDecision, writeDecision } from '../runs/decisions';
 import type { LiveRun } from '../runs/live-run';
 import type { Context } from '../settings';
-import { runAgentTask } from './agent-task';
+import { AgentTask } from './agent-task';
+import { excerptsFor, tasksBehind } from './approval';
 import { TaskFailure } from './failure';
 import { failureReport } from './prompts';
 import { byUrgency } from './schedule';
 import { runTransformer } from './transformer';
-import type { Worktree, Worktrees } from './worktrees';
 
 const DECISION_POLL_MS = 200;
-
-export function wantsWorktree(task: WorkflowTask, workflow: Workflow): boolean {
-  return task.taskType === 'agent' && (task.worktree ?? workflow.worktrees ?? false);
-}
 
 export class LocalRunner {
   private readonly inOrder: WorkflowTask[];
@@ -31,7 +27,6 @@ export class LocalRunner {
     private readonly ctx: Context,
     private readonly run: LiveRun,
     private readonly crew: Crew,
-    private readonly worktrees: Worktrees | undefined,
   ) {
     this.inOrder = inDependencyOrder(run.workflow.tasks);
     this.urgentFirst = byUrgency(run.workflow.tasks);
@@ -41,8 +36,6 @@ export class LocalRunner {
   async drive(): Promise<void> {
     const { run } = this;
     try {
-      for (const { id, status, worktree, base } of run.earlier)
-        if (worktree && base && status !== 'completed') await this.release(id, { folder: worktree, base });
       while (!run.stopped && !this.fault) {
         this.settle();
         this.startReady();
@@ -69,6 +62,14 @@ export class LocalRunner {
     );
   }
 
+  /** One run at a time can hold a tracker task. */
+  private isTrackedElsewhere({ trackerTask }: WorkflowTask): boolean {
+    return (
+      trackerTask !== undefined &&
+      this.inOrder.some(other => other.trackerTask === trackerTask && this.active.has(other.id))
+    );
+  }
+
   /** Skips what follows a failure, and takes up people's decisions. */
   private settle(): void {
     const { run } = this;
@@ -86,9 +87,9 @@ export class LocalRunner {
         this.approved.add(id);
         run.update(id, { status: 'pending' });
         run.log.note(`Approved${note}`, id);
-      } else if (decision) this.fail(id, new TaskFailure(`Rejected${note}`));
+      } else if (decision) this.reject(task, decision.note);
       else if (!isWaiting) {
-        run.update(id, { status: 'waiting' });
+        run.update(id, { status: 'waiting', about: excerptsFor(run, task) });
         run.log.note('Waiting for approval.', id);
       }
     }
@@ -98,7 +99,7 @@ export class LocalRunner {
     const limit = this.run.record.concurrency ?? this.ctx.settings.concurrency;
     for (const task of this.urgentFirst) {
       if (this.active.size >= limit) return;
-      if (!this.isReady(task)) continue;
+      if (!this.isReady(task) || this.isTrackedElsewhere(task)) continue;
       this.run.update(task.id, { status: 'running', startedAt: Date.now() });
       const work = this.execute(task)
         .catch((error: unknown) => void (this.fault ??= error))
@@ -113,55 +114,57 @@ export class LocalRunner {
   /** On a terminal, once nothing else is running. False if nothing was decided. */
   private async askAbout(waiting: readonly WorkflowTask[]): Promise<boolean> {
     let hasDecided = false;
-    for (const { title, index } of waiting) {
+    for (const task of waiting) {
+      const { id, title, index } = task;
+      const about = describeAbout(this.run.task(id));
+      if (about && this.ctx.ui.canAsk) this.ctx.ui.notify('info', about);
       const approved = await this.ctx.ui.pick(`"${title}" waits for approval.`, [
         { label: 'Approve', value: true },
         { label: 'Reject', value: false },
         { label: 'Decide later', value: undefined },
       ]);
       if (approved === undefined) continue;
-      writeDecision(this.run.folder, index, { approved });
+      const canRedo = !approved && tasksBehind(this.inOrder, task).length > 0;
+      const note = canRedo
+        ? await this.ctx.ui.input('What should change? With no reason, the task fails.')
+        : '';
+      writeDecision(this.run.folder, index, { approved, note: note || undefined });
       hasDecided = true;
     }
     return hasDecided;
   }
 
+  private reject(task: WorkflowTask, note = ''): void {
+    const { run } = this;
+    const behind = note.trim() ? tasksBehind(this.inOrder, task) : [];
+    const message = `Rejected${note ? `: ${note}` : '.'}`;
+    if (behind.length === 0) return this.fail(task.id, new TaskFailure(message));
+    run.log.note(message, task.id);
+    for (const { id } of behind)
+      run.update(id, { status: 'pending', feedback: note, endedAt: undefined, qc: undefined });
+    // Any other approval of the same output is asked anew, too.
+    for (const { id, dependencies } of this.inOrder)
+      if (run.task(id).status === 'waiting' && behind.some(other => dependencies.includes(other.id)))
+        run.update(id, { status: 'pending' });
+  }
+
   private async execute(task: WorkflowTask): Promise<void> {
     const { ctx, run } = this;
-    const worktrees = wantsWorktree(task, run.workflow) ? this.worktrees : undefined;
-    let worktree: Worktree | undefined;
-    let output: string | undefined;
+    const agentTask = task.taskType === 'agent' ? new AgentTask(ctx, run, task, this.crew) : undefined;
+    let output: string;
     try {
-      worktree = await worktrees?.create(run.nameOf(task.id));
-      if (worktree) run.update(task.id, { worktree: worktree.folder, base: worktree.base });
-      output =
-        task.taskType === 'agent'
-          ? await runAgentTask(ctx, run, task, this.crew, worktree && worktrees?.projectIn(worktree))
-          : await runTransformer(ctx, run, task);
-      if (worktree) await worktrees?.merge(worktree);
+      output = await (agentTask?.perform() ?? runTransformer(ctx, run, task));
     } catch (error) {
-      const kept = worktree ? await this.release(task.id, worktree) : '';
-      if (!kept && worktree) run.update(task.id, { worktree: undefined, base: undefined });
-      if (!run.stopped) this.fail(task.id, error, kept, output);
+      const kept = await agentTask?.release();
+      if (!run.stopped) this.fail(task.id, error, kept);
       return;
     }
-    if (worktree) run.update(task.id, { worktree: undefined, base: undefined });
     run.complete(task.id, output);
   }
 
-  /** Returns a sentence on where the work is, or nothing if there was none and the worktree is gone. */
-  private async release(id: string, worktree: Worktree): Promise<string> {
-    const kept = await this.worktrees?.release(worktree).then(
-      branch => branch && `Its work is kept on the branch ${branch}, in ${worktree.folder}.`,
-      error => `Its worktree stays in ${worktree.folder}: ${messageOf(error)}`,
-    );
-    if (kept) this.run.log.note(kept, id);
-    return kept ?? '';
-  }
-
-  private fail(id: string, error: unknown, remark = '', output?: string): void {
+  private fail(id: string, error: unknown, remark = ''): void {
     const message = `${messageOf(error)} ${remark}`.trim();
-    const last = (error instanceof TaskFailure ? error.output : undefined) ?? output;
+    const last = error instanceof TaskFailure ? error.output : undefined;
     this.run.fail(id, message, failureReport(this.run, id, message, last));
   }
 }

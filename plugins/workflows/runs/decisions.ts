@@ -24,3 +24,21 @@ export function takeDecision(folder: RunFolder, taskIndex: number): Decision | u
   if (!decision.approved) folder.remove(fileOf(taskIndex));
   return decision;
 }
+
+/** Decisions are filed by a task's place, which an edit can change. None is on disk while `renumber` runs. */
+export function withDecisionsMoved<T>(
+  folder: RunFolder,
+  before: readonly { id: string }[],
+  after: readonly { id: string }[],
+  renumber: () => T,
+): T {
+  const moved = before.flatMap(({ id }, index) => {
+    if (after[index]?.id === id || !folder.has(fileOf(index))) return [];
+    const text = folder.read(fileOf(index));
+    folder.remove(fileOf(index));
+    return [{ text, index: after.findIndex(task => task.id === id) }];
+  });
+  const result = renumber();
+  for (const { text, index } of moved) if (index >= 0) folder.write(fileOf(index), text);
+  return result;
+}

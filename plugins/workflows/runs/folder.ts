@@ -40,7 +40,9 @@ export interface RunRecord extends RunSummary {
 export interface TaskRecord extends TaskState {
   /** The file of its output, or of its failure report. */
   deliverable?: { name: string; size: number };
-  /** The commit that its worktree started from. */
+  /** Why a person rejected its output, until it has been redone. */
+  feedback?: string;
+  /** In version 0.1, the commit that its worktree started from. */
   base?: string;
 }
 
@@ -49,7 +51,12 @@ export function summaryOf(record: RunRecord): RunSummary {
   return summary;
 }
 
-export function taskStateOf({ deliverable: _deliverable, base: _base, ...state }: TaskRecord): TaskState {
+export function taskStateOf({
+  deliverable: _deliverable,
+  feedback: _feedback,
+  base: _base,
+  ...state
+}: TaskRecord): TaskState {
   return state;
 }
 

@@ -16,11 +16,16 @@ import { hold } from './owner';
 export type Stop = 'cancelled' | 'interrupted';
 
 /** File names for ids, which stay apart even where a file system ignores case. */
-function namesFor({ tasks }: Workflow): Map<string, string> {
-  const taken = new Set<string>();
+function namesFor({ tasks }: Workflow, finished: readonly TaskRecord[]): Map<string, string> {
+  const kept = new Map(
+    finished.map(({ id, deliverable }) => [id, deliverable?.name.replace(/-output\.md$/, '')]),
+  );
+  const taken = new Set([...kept.values()].map(name => name?.toLowerCase()));
   return new Map(
     tasks.map(({ id, index }) => {
-      let name = safeName(id);
+      let name = kept.get(id);
+      if (name) return [id, name];
+      name = safeName(id);
       while (taken.has(name.toLowerCase())) name += `-${index + 1}`;
       taken.add(name.toLowerCase());
       return [id, name];
@@ -53,8 +58,11 @@ export class LiveRun {
     this.tasks = new Map(
       workflow.tasks.map(({ id, title }) => [id, { id, title, status: 'pending', attempts: 0 }]),
     );
+    for (const { id, status, run, worktree, feedback } of earlier)
+      if (this.tasks.has(id) && status !== 'completed')
+        Object.assign(this.task(id), { run, worktree, feedback });
     for (const task of finished) if (this.tasks.has(task.id)) this.tasks.set(task.id, task);
-    this.names = namesFor(workflow);
+    this.names = namesFor(workflow, finished);
     this.log = new RunLog(folder, emit);
     this.holding = hold(folder.ownerFile);
     try {
@@ -97,6 +105,7 @@ export class LiveRun {
 
   update(id: string, changes: Partial<TaskRecord>): void {
     const task = { ...this.task(id), ...changes };
+    if (task.status !== 'waiting') delete task.about;
     if (!this.folder.appendTask(task)) this.folder.writeTasks(new Map(this.tasks).set(id, task).values());
     this.tasks.set(id, task);
     this.save({}, task);
@@ -108,6 +117,7 @@ export class LiveRun {
       status: 'completed',
       endedAt: this.task(id).endedAt ?? Date.now(),
       error: undefined,
+      feedback: undefined,
       deliverable,
     });
     this.folder.remove(`deliverables/${this.nameOf(id)}-FAILURE-REPORT.md`);

@@ -1,0 +1,42 @@
+import { publicRun, type Lease } from '../run-records/contract';
+import type { Attendant, StepRequest, StepResult } from './contract';
+import type { Parts } from './parts';
+import { storeText, storedText } from './prompts';
+import { holding } from './recovery';
+import { createRuns } from './start';
+import { reopen } from './steering';
+import { Supervisor } from './supervisor';
+
+export async function runStep(parts: Parts, request: StepRequest, attendant: Attendant): Promise<StepResult> {
+  const { agent, instruction, env, timeoutMs, continues, message = '' } = request;
+  let result: StepResult | undefined;
+
+  async function attend(lease: Lease): Promise<void> {
+    await lease.update({ pending: undefined, isAttended: true, env });
+    attendant.onStart(publicRun(lease.run));
+    const supervisor = new Supervisor(parts, lease, attendant.signal, attendant);
+    await supervisor.supervise();
+    result = { run: publicRun(lease.run), turn: supervisor.lastTurn };
+  }
+
+  if (continues === undefined)
+    for (const lease of await createRuns(parts, { ...request, message: undefined, agents: [agent] }))
+      await attend(lease).finally(() => lease.release());
+  else
+    await holding(parts, continues, async lease => {
+      const { id, prepared, conversation } = lease.run;
+      const isSame =
+        prepared?.command === agent.command && (await storedText(parts, id, 'prompt')) === instruction;
+      // Without its conversation, an agent is told everything anew, and nothing of the old instruction.
+      await lease.update({
+        agent: agent.name,
+        prepared: agent,
+        timeoutMs,
+        conversation: isSame ? conversation : undefined,
+      });
+      storeText(parts, id, 'prompt', instruction);
+      await reopen(parts, lease, message);
+      await attend(lease);
+    });
+  return result as StepResult;
+}
