@@ -173,7 +173,7 @@ it('runs a workflow that the catalog does not list, and rejects a step', async (
   await textOf(window.page.locator('.editor-instance .view-lines')).toContain('"gate"');
   await window.command('Vector: Open Workflow Studio');
   await card('gate').click();
-  await button('Run').click();
+  await button('Run').dblclick({ delay: 150 });
   await button('Reject…').click();
   await window.answer('Why is the step rejected?', 'Too soon');
   await textOf(view('.result')).toContain('Rejected: Too soon');
@@ -223,13 +223,19 @@ it('asks before the scripts of the example run, then cancels, resumes and approv
   await textOf(view('.run-bar')).toContain('Cancelled · 4 of 5 done');
   await textOf(window.row('Ship loan renewals')).toContain('Cancelled');
 
-  await window.command('Notifications: Clear All Notifications');
+  await expect.poll(() => window.toasts.filter({ hasText: 'waiting for your approval' }).count()).toBe(0);
+
   await button('Resume').click();
   await textOf(card('sign-off')).toContain('Needs approval');
   await button('Log').click();
   await textOf(window.page.locator('.output-view .view-lines')).toContain('[sign-off] Waiting for approval.');
   await window.command('View: Toggle Panel Visibility');
-  await window.press('Approve');
+  await card('sign-off').click();
+  await textOf(view('.result')).toContain('Output of');
+  await window.toasts.getByText('Review…').click();
+  await textOf(window.page.locator('.monaco-dialog-box')).toContain('Output of "');
+  await window.screenshot('studio-approval');
+  await window.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Approve' }).click();
   await textOf(view('.run-bar')).toContain('Completed · 5 of 5 done');
   expect(editor.read(EXAMPLE)).toBe(before);
 });

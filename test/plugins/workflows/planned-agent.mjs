@@ -1,6 +1,6 @@
 // Stands in for an agent. plan.json, in the folder given as its argument, lists for each "task" or "task qc" what to
 // do on each start; the last step repeats. Starts and ends go to events.jsonl there.
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
@@ -20,6 +20,7 @@ const child = step.child
 child?.unref();
 const pids = [process.pid, child?.pid].filter(Boolean);
 record({ type: 'start', pids, cwd: process.cwd(), name: process.argv[3], prompt: readFileSync(0, 'utf8') });
+if (step.shell) execSync(step.shell);
 await setTimeout(step.sleep ?? 0);
 while (step.until && !existsSync(`${folder}/${step.until}`) && existsSync(folder)) await setTimeout(20);
 for (const [path, text] of Object.entries(step.write ?? {}))

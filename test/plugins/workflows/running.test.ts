@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { agentsYaml, promptVault } from '../../support/agents';
 import { vwb } from '../../support/programs';
@@ -70,7 +70,7 @@ describe('agent tasks', () => {
     expect(await workflows.readDeliverable(id, 'a-FAILURE-REPORT.md')).toContain('Add dates');
     expect(await workflows.log(id)).toContain('[a] The agent ended with exit code 3: boom');
 
-    await project.write({ [PATH]: '{"tasks": []}' });
+    rmSync(`${project.root}/${PATH}`);
     const second = await vwb(project, ['workflow', 'resume', id]);
     expect([second.code, starts('d').length]).toEqual([0, 1]);
     expect((await workflows.deliverables(id)).map(({ name }) => name)).toEqual(
@@ -209,14 +209,54 @@ describe('approval', () => {
     const { project, run, resume } = await openWorkflow(tasks);
     const { id, status } = await run();
     expect(status).toBe('waiting');
-    await project.run('workflow.approve', { run: id, task: 'ship', reject: true, note: 'not today' });
+    await project.run('workflow.approve', { run: id, task: 'ship', reject: true });
     expect((await resume(id)).tasks.slice(1, 3)).toMatchObject([
-      { error: 'Rejected: not today' },
+      { error: 'Rejected.' },
       { status: 'skipped' },
     ]);
     expect((await resume(id)).status).toBe('waiting');
     await project.run('workflow.approve', { run: id, task: 'ship' });
     expect((await resume(id)).status).toBe('completed');
+  });
+
+  it('shows the output, and has the step before it redone with the reason for a rejection', async () => {
+    const chain = [task('a'), transformer('join', ['a']), task('ship', ['join'], { approval: true })];
+    const plan = { a: [{ print: 'first draft' }, { print: 'second draft' }] };
+    const { project, run, resume, starts, runs } = await openWorkflow(chain, { plan });
+    const { id } = await run();
+    expect((await vwb(project, ['workflow', 'status', id])).stdout).toContain(
+      'Output of "join":\nfirst draft',
+    );
+    await project.run('workflow.approve', { run: id, task: 'ship', reject: true, note: 'Add dates' });
+    expect((await resume(id)).tasks[2]).toMatchObject({
+      status: 'waiting',
+      about: [{ output: 'second draft' }],
+    });
+    expect(starts('a')[1].prompt).toMatch(/first draft[^]*rejected\n\nAdd dates/);
+    expect(runs.list()).toMatchObject([{ status: 'done', origin: `run:${id}` }]);
+  });
+
+  it('applies edits to what has not finished, and keeps each approval with its task', async () => {
+    const before = [task('z'), task('a', ['z'], { approval: true, maxRetries: 1 }), task('b', ['a'])];
+    const { project, run, resume, starts } = await openWorkflow(before, { plan: { a: [{ exit: 1 }, {}] } });
+    const { id } = await run();
+    await project.run('workflow.approve', { run: id, task: 'a' });
+    expect((await resume(id)).status).toBe('failed');
+    await project.write({ [PATH]: '{"tasks": [' });
+    await expect(resume(id)).rejects.toMatchObject({ code: 'invalid-workflow' });
+    const gate = transformer('gate', ['a'], undefined, { approval: true });
+    const after = [task('z'), gate, { ...before[1], prompt: 'Do better.' }, task('b', ['gate'])];
+    await project.write({ [PATH]: JSON.stringify({ tasks: after }) });
+    const result = await resume(id);
+    expect([result.total, statusesOf(result)]).toEqual([
+      4,
+      { z: 'completed', gate: 'waiting', a: 'completed', b: 'pending' },
+    ]);
+    expect(starts().map(({ who, prompt }) => `${who}: ${/Do .*/.exec(prompt)}`)).toEqual([
+      'z: Do z.',
+      'a: Do a.',
+      'a: Do better.',
+    ]);
   });
 
   it('asks on a terminal', async () => {

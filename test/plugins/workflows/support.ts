@@ -41,7 +41,7 @@ export async function openWorkflow(workflow, { plan = {}, files = {}, agents = [
   const json = JSON.stringify(Array.isArray(workflow) ? { tasks: workflow } : workflow, undefined, 2);
   const { project, ctx } = await openContext({
     ...options,
-    requires: ['workflows'],
+    requires: ['workflows', 'runs'],
     files: { [PATH]: json, ...files },
   });
   const outside = dirname(project.root);
@@ -61,6 +61,7 @@ export async function openWorkflow(workflow, { plan = {}, files = {}, agents = [
     project,
     ctx,
     workflows,
+    runs: ctx.use('runs'),
     events,
     starts: (who?) => events().filter(event => event.type === 'start' && (!who || event.who === who)),
     release: name => writeFiles(outside, { [name]: '' }),
