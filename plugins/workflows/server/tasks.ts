@@ -1,7 +1,7 @@
 import { WorkbenchError } from '../../../src/api';
 import { inDependencyOrder, type TaskJson, type Workflow, type WorkflowTask } from '../contract';
 import { instructionsOf } from '../local/prompts';
-import { wantsWorktree } from '../local/runner';
+import { wantsWorktree } from '../preflight';
 import type { Context } from '../settings';
 
 /** The server throws on a task without these, and then calls the run completed. */
