@@ -61,7 +61,7 @@ it('fails a conflict by name and keeps that work, but no empty worktree', async 
     ],
     idle: [{ exit: 1 }, {}],
   };
-  const { project, git, worktrees, finishInTurn, resume } = await inRepository(tasks, plan);
+  const { project, worktrees, finishInTurn, resume } = await inRepository(tasks, plan);
   const run = await finishInTurn('a', 'b');
   expect(statusesOf(run)).toEqual({ a: 'completed', b: 'failed', c: 'skipped', idle: 'failed' });
   expect(run.tasks[1].error).toContain(
