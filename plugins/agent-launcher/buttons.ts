@@ -2,6 +2,7 @@
 import {
   WorkbenchError,
   html,
+  substitute,
   type BlockContext,
   type BlockEvent,
   type BlockRenderer,
@@ -21,6 +22,7 @@ import type {
 } from './contract';
 import type { Launcher } from './launcher';
 import { describeUnresolved, toVariables } from './prompts';
+import { misspeltKeys } from './slips';
 
 const PLAY = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M4.5 2.8v10.4L13 8z" /></svg>`;
 
@@ -39,6 +41,15 @@ function titleOf({ page, heading }: BlockContext, label: string): string {
   return `${document} › ${heading && heading.text !== page.title ? heading.text : label}`;
 }
 
+/** A page that is meant to be opened with values, as Create Document opens its form, may be opened without. */
+function describeUnfilled({ input }: AgentBlock, fields: object = {}): string | undefined {
+  const values = Object.entries(toVariables(input)).filter(([name]) => !Object.hasOwn(fields, name));
+  const names = new Set(values.flatMap(([, value]) => substitute(value, {}).unresolved));
+  if (names.size === 0) return undefined;
+  const list = [...names].map(name => `#{${name}}`).join(', ');
+  return `This page was opened without a value for ${list}, so the agent gets that as written.`;
+}
+
 export class Buttons implements AgentButtons {
   /** Most buttons of a page name the same profile and prompt, which are then looked up once for each rendering. */
   private readonly obstacles = new WeakMap<Page, Map<string, Promise<ButtonState['obstacle']>>>();
@@ -55,8 +66,10 @@ export class Buttons implements AgentButtons {
     return {
       language,
       load: (data, block) => this.load(data, block, optionsOf(data)),
-      faults: (_data, { obstacle }) =>
-        obstacle?.key ? [{ key: obstacle.key, message: obstacle.message }] : [],
+      faults: (data, { obstacle }) => [
+        ...misspeltKeys(data),
+        ...(obstacle?.key ? [{ key: obstacle.key, message: obstacle.message }] : []),
+      ],
       render: (data, _block, state) => this.render(data, state, optionsOf(data)),
       handle: (data, event) => this.handle(data, event, optionsOf(data)),
     };
@@ -108,11 +121,12 @@ export class Buttons implements AgentButtons {
     const click = asks ? html`data-opens-overlay aria-haspopup="dialog"` : html`data-event="launch"`;
     const preview = html`<button type="button" class="agent-quiet" data-event="preview">Show prompt</button>`;
     const place = path && html`<a href="#" data-event="mend">${path}${line && `:${line}`}</a> `;
+    const notes = [...misspeltKeys(data).map(slip => slip.message), describeUnfilled(data)];
     return html`<div class="agent-row">
         <button type="button" class="agent-launch agent-${look}" ${click}>${PLAY}${data.label}</button>
         ${!asks && preview}${this.renderRuns(state?.running ?? [])}
       </div>
-            ${message && html`<p class="agent-obstacle">${place}${message}</p>`}`;
+            ${message && html`<p class="agent-obstacle">${place}${message}</p>`}${notes.map(note => note && html`<p class="agent-obstacle">${note}</p>`)}`;
   }
 
   renderRuns(runs: readonly AgentRun[]): Html {
@@ -136,6 +150,8 @@ export class Buttons implements AgentButtons {
       await ui.showText(`Prompt for ${data.label}.md`, text);
       if (unresolved.length > 0) ui.notify('warning', describeUnresolved(unresolved));
     } else if (event.name === 'launch') {
+      const unfilled = describeUnfilled(data, event.form);
+      if (unfilled) ui.notify('warning', unfilled);
       await this.launcher.launch({
         ...(await this.request(data, event, options)),
         signal: event.call.signal,

@@ -338,6 +338,8 @@ export interface AgentLauncher {
   resolvePrompt(request: PromptRequest): Promise<ResolvedPrompt>;
   /** The configured agents, with the defaults for `headless` filled in. None without an agents.yaml. */
   agents(): Promise<AgentInfo[]>;
+  /** Whether the user's shell finds the program of each command. None is run. */
+  areInstalled(commands: readonly string[]): Promise<boolean[]>;
   /** Whether a well-known CLI's settings name our MCP server. Undefined for any other agent. */
   registrationOf(agent: AgentDefinition): Promise<RegistrationState | undefined>;
   /** Starts our MCP server as a launch would, and asks for its tools. Gives the reason if that fails. */

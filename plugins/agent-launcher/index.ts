@@ -1,10 +1,12 @@
 import { merge } from 'rxjs';
 import { definePlugin } from '../../src/api';
+import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { Buttons } from './buttons';
 import { AgentButtons, AgentLauncher } from './contract';
 import { Launcher } from './launcher';
 import { serverFault } from './own-server';
+import { agentFenceRule } from './slips';
 import { TerminalSlot } from './terminals';
 import { presetStateOf } from './trust';
 
@@ -24,6 +26,7 @@ export default definePlugin({
       addDriver: driver => launcher.turns.addDriver(driver),
       resolvePrompt: request => prompts.resolve(request),
       installedWellKnown: () => launcher.installedWellKnown(),
+      areInstalled: commands => launcher.areInstalled(commands),
       agents: () => launcher.agents(),
       registrationOf: agent => launcher.registrations.stateOf(agent),
       serverFault: () => serverFault(ctx),
@@ -37,6 +40,8 @@ export default definePlugin({
     ctx.provide(AgentButtons, new Buttons(ctx, launcher));
     ctx.provide(TerminalSlot, { fill: terminals => launcher.useTerminals(terminals) });
     handleActions(ctx, launcher);
+    const validation = ctx.useOptional(Validation);
+    if (validation) ctx.own(validation.addFenceRule(agentFenceRule(launcher)));
     ctx.own(
       merge(runs.events$, agentsFile.file.changed$, actionsFile.file.changed$).subscribe(() =>
         ctx.pages.refresh(),

@@ -214,6 +214,11 @@ export class Launcher {
     }));
   }
 
+  async areInstalled(commands: readonly string[]): Promise<boolean[]> {
+    this.requireTrust();
+    return (await findPrograms(this.ctx, commands, await this.shell())).map(Boolean);
+  }
+
   private async shell(): Promise<Shell> {
     return this.editorTerminals?.shell() ?? shellAt(process.env.SHELL);
   }

@@ -21,6 +21,26 @@ export function describeUnresolved(names: readonly string[]): string {
   return `The prompt has no value for ${names.map(name => `#{${name}}`).join(', ')}.`;
 }
 
+const kebabOf = (name: string): string =>
+  name
+    .replace(/(?<=[a-z\d])(?=[A-Z])|[_-]+/g, '-')
+    .replace(/-$/, '')
+    .toLowerCase();
+
+/** A form's field may be called `my_name` or `ticketId`. It fills `#{my-name}`, and a placeholder spelt as it is. */
+function inKebabCase(
+  text: string,
+  variables: Variables = {},
+): { template: string; values: Record<string, string> } {
+  const aliases = Object.entries(variables).map(([name, value]) => [kebabOf(name), value]);
+  return {
+    template: text.replace(/#\{([A-Za-z][\w-]*)\}/g, (placeholder, name: string) =>
+      Object.hasOwn(variables, name) ? `#{${kebabOf(name)}}` : placeholder,
+    ),
+    values: { ...Object.fromEntries(aliases), ...variables },
+  };
+}
+
 export class Prompts {
   private readonly variables = new Set<PromptVariable>();
 
@@ -38,8 +58,8 @@ export class Prompts {
   }
 
   async resolve(request: PromptRequest): Promise<ResolvedPrompt> {
-    const template = 'text' in request.prompt ? request.prompt.text : await this.read(request.prompt.id);
-    const values = { ...request.variables };
+    const text = 'text' in request.prompt ? request.prompt.text : await this.read(request.prompt.id);
+    const { template, values } = inKebabCase(text, request.variables);
     const { unresolved } = substitute(template, values);
     if (unresolved.length > 0) await this.ctx.demand(VARIABLES_TOPIC);
     for (const variable of this.variables) {

@@ -12,6 +12,7 @@ import { Git } from '../git/contract';
 import { Validation } from '../validation/contract';
 import { examineAgents } from './agents';
 import { fixFor, type Finding } from './finding';
+import { examineNeeds } from './needs';
 import { examineRuns } from './runs';
 
 const CONFIG_FILE = /^(\.beans\.yml|\.vector\/([^/]+|dashboards\/.*)\.ya?ml)$/;
@@ -32,7 +33,7 @@ async function examineConfig(ctx: PluginContext, call: ActionCall): Promise<Find
   }
   const all = (await ctx.useOptional(Validation)?.run(false, call))?.problems ?? (await problems.current());
   const faults = await examineUserConfig(project);
-  for (const problem of all.filter(({ path }) => CONFIG_FILE.test(path))) {
+  for (const problem of all.filter(({ path, rule }) => CONFIG_FILE.test(path) || rule === 'missing-agent')) {
     const { path, line, severity, message } = problem;
     const isGone = await files.kind(path).then(
       kind => !kind,
@@ -104,6 +105,7 @@ export async function examine(ctx: PluginContext, call: ActionCall): Promise<Fin
         examinePlugins(ctx, config),
         examineGit(ctx),
         examineAgents(ctx),
+        examineNeeds(ctx),
         examineRuns(ctx),
         examineFound(ctx),
       ])

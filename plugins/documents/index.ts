@@ -1,10 +1,10 @@
 import { definePlugin } from '../../src/api';
-import { Validation } from '../validation/contract';
+import { Validation, warnOfStranded } from '../validation/contract';
 import { handleChanges } from './changes/actions';
 import { checkConfig } from './checks/config';
 import { checkDocuments } from './checks/documents';
 import { repair } from './checks/repair';
-import { DocumentSidebar, Documents, PACKAGES_FOLDER } from './contract';
+import { DocumentSidebar, Documents, PACKAGES_FOLDER, documentAt } from './contract';
 import { packageOf } from './names';
 import { handleReading } from './reading';
 import { SidebarExtensions, TheSidebar } from './sidebar-extensions';
@@ -32,6 +32,11 @@ export default definePlugin({
     handleEditing(ctx, vault);
     handleLanguages(ctx, languages);
     ctx.actions.handle('doc.version', { run: () => ctx.project.version });
+
+    // A change of status moves the file, whichever action makes it.
+    ctx.files.guard(({ movedTo }) =>
+      movedTo && documentAt(movedTo) ? () => warnOfStranded(ctx, movedTo) : undefined,
+    );
 
     const validation = ctx.useOptional(Validation);
     if (!validation) return;

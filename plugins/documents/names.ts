@@ -61,6 +61,17 @@ export function slugOf(title: string): string {
   return words.join('-').slice(0, 80).replace(/-$/, '');
 }
 
+/** A slug must be ASCII, so other scripts are spelt in Latin letters. The tables are large, and load only then. */
+export async function slugFor(title: string): Promise<string> {
+  if (/^[ -~]*$/.test(title)) return slugOf(title);
+  const { default: anyAscii } = await import('any-ascii');
+  const words = title
+    .normalize('NFC')
+    .replace(/\p{sc=Han}/gu, ' $& ')
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ');
+  return slugOf(anyAscii(words).replace(/['`]/g, ''));
+}
+
 export function checkSlug(slug: string, what = 'slug'): void {
   if (SLUG.test(slug)) return;
   const reason = `The ${what} "${slug}" must be lower-case letters and digits joined by hyphens, such as "${slugOf(slug)}".`;

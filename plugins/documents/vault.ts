@@ -77,6 +77,14 @@ export class Vault implements DocumentsService {
     };
   }
 
+  /** A sentence that names the document that `id` may be a typo of, or nothing. */
+  async suggest(id: string): Promise<string> {
+    return didYouMean(
+      id,
+      (await this.items()).map(item => item.id),
+    );
+  }
+
   /** The config for work that must not rest on a guess or on an outdated copy. */
   async soundConfig(): Promise<VaultConfig> {
     refuseUnsound(await this.file.read(), TYPES_PATH);

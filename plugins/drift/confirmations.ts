@@ -1,4 +1,4 @@
-import { codeOf, isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
+import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
 import { EVIDENCE_FOLDER, EVIDENCE_FORMAT, recordPath } from '../citations/contract';
 
 const FOLDER = 'confirmed';
@@ -6,16 +6,11 @@ const FOLDER = 'confirmed';
 /** By file, the blobs that someone has seen an item hold for. `null` stands for no file. */
 export type Confirmed = Record<string, (string | null)[]>;
 
-/** A damaged record confirms nothing, so its item is flagged again. One of a later format throws. */
-function parse(text: string | undefined, path: string): Confirmed {
-  try {
-    const { files } = parseJsonObject(text ?? '', path, EVIDENCE_FORMAT);
-    const entries = Object.entries(isRecord(files) ? files : {}).filter(([, blobs]) => Array.isArray(blobs));
-    return Object.fromEntries(entries) as Confirmed;
-  } catch (error) {
-    if (codeOf(error) === 'newer-format') throw error;
-    return {};
-  }
+/** Throws for a damaged record, which then confirms nothing and is not written over. */
+function parse(text: string, path: string): Confirmed {
+  const { files } = parseJsonObject(text, path, EVIDENCE_FORMAT);
+  const entries = Object.entries(isRecord(files) ? files : {}).filter(([, blobs]) => Array.isArray(blobs));
+  return Object.fromEntries(entries) as Confirmed;
 }
 
 export async function readConfirmations(files: Files): Promise<(item: Item) => Promise<Confirmed>> {
@@ -37,7 +32,7 @@ export async function confirm(files: Files, item: Item, by: string, seen: Confir
   const path = recordPath(FOLDER, item);
   const at = new Date().toISOString();
   const change = (text: string | undefined): string =>
-    `${JSON.stringify({ ...EVIDENCE_FORMAT, item: item.key, by, at, files: { ...parse(text, path), ...seen } }, undefined, 2)}\n`;
+    `${JSON.stringify({ ...EVIDENCE_FORMAT, item: item.key, by, at, files: { ...(text && parse(text, path)), ...seen } }, undefined, 2)}\n`;
   await files.edit([{ path, change }]);
   return path;
 }

@@ -1,5 +1,7 @@
-import { definePlugin, html, type Html, type Item } from '../../src/api';
-import { cellOf, runQuery, type Column, type Query } from './query';
+import { WorkbenchError, definePlugin, html, type Html, type Item } from '../../src/api';
+import { Validation } from '../validation/contract';
+import { cellOf, ofKinds, runQuery, type Column, type Query } from './query';
+import { TypoFinder, type Typo } from './typos';
 
 const DEFAULT_LIMIT = 100;
 const DEFAULT_COLUMNS: Column[] = ['id', 'title', 'status', 'tags'];
@@ -24,19 +26,43 @@ function table(items: Item[], { columns = DEFAULT_COLUMNS, sort, order }: Query)
   return html`<table><thead><tr>${head}</tr></thead><tbody>${items.map(item => html`<tr>${columns.map(column => cell(item, column))}</tr>`)}</tbody></table>`;
 }
 
+function results(items: Item[], query: Query): Html {
+  if (items.length === 0) return html`<p class="muted">No items match.</p>`;
+  const shown = items.slice(0, query.limit ?? DEFAULT_LIMIT);
+  const count =
+    shown.length < items.length && html`<p class="muted">Showing ${shown.length} of ${items.length}.</p>`;
+  return html`<div class="query">${query.view === 'list' ? list(shown) : table(shown, query)}${count}</div>`;
+}
+
 export default definePlugin({
   activate(ctx) {
-    ctx.blocks.register<Query | null, Item[]>({
+    const finder = new TypoFinder(ctx);
+    ctx.blocks.register<Query | null, { items: Item[]; typos: Typo[] }>({
       language: 'vector-query',
-      load: (query, { page }) => runQuery(ctx, query ?? {}, page.path),
-      render(query, _block, items) {
-        if (!items?.length) return html`<p class="muted">${items ? 'No items match.' : 'Searching…'}</p>`;
-        const shown = items.slice(0, query?.limit ?? DEFAULT_LIMIT);
-        const count =
-          shown.length < items.length &&
-          html`<p class="muted">Showing ${shown.length} of ${items.length}.</p>`;
-        return html`<div class="query">${query?.view === 'list' ? list(shown) : table(shown, query ?? {})}${count}</div>`;
+      load: async (query, { page }) => ({
+        items: await runQuery(ctx, query ?? {}, page.path),
+        typos: await finder.typosIn(query ?? {}),
+      }),
+      faults: (_query, { typos }) => typos,
+      render: (query, _block, live) =>
+        live
+          ? html`${results(live.items, query ?? {})}${live.typos.map(({ message }) => html`<p class="problem warning">${message}</p>`)}`
+          : html`<p class="muted">Searching…</p>`,
+    });
+    const rule = ctx.useOptional(Validation)?.addFenceRule({
+      languages: /^vector-query$/,
+      async check({ kind, ...query }) {
+        // A list below its key is not passed, and a placeholder may stand for any kind.
+        const kinds = kind?.length && !String(kind).includes('#{') ? kind : undefined;
+        try {
+          if (kinds) await ofKinds(ctx, kinds);
+          return await finder.typosIn({ ...query, kind: kinds });
+        } catch (error) {
+          if (error instanceof WorkbenchError) return [{ key: 'kind', message: error.reason }];
+          throw error;
+        }
       },
     });
+    if (rule) ctx.own(rule);
   },
 });

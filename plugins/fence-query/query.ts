@@ -2,6 +2,7 @@ import {
   WorkbenchError,
   didYouMean,
   isRecord,
+  normalStatus,
   wikilinkAt,
   type Item,
   type PluginContext,
@@ -24,7 +25,7 @@ export interface Query extends Partial<
 }
 
 /** A source that was written before items had these keeps them in its data. */
-function factOf({ data, ...item }: Item, name: 'type' | 'priority'): string {
+export function factOf({ data, ...item }: Item, name: 'type' | 'priority'): string {
   return item[name] ?? (isRecord(data) && typeof data[name] === 'string' ? data[name] : '');
 }
 
@@ -36,11 +37,14 @@ export function cellOf(item: Item, column: Column): string {
 function matches(wanted: AnyOf | undefined, values: string[]): boolean {
   return (
     wanted === undefined ||
-    [wanted].flat().some(one => values.some(value => value.toLowerCase() === String(one).toLowerCase()))
+    [wanted].flat().some(one => values.some(value => normalStatus(value) === normalStatus(String(one))))
   );
 }
 
-async function ofKinds({ catalog }: PluginContext, wanted: AnyOf | undefined): Promise<readonly Item[]> {
+export async function ofKinds(
+  { catalog }: PluginContext,
+  wanted: AnyOf | undefined,
+): Promise<readonly Item[]> {
   if (wanted === undefined) return catalog.list();
   const kinds = [...new Set([wanted].flat().map(String))];
   const known = catalog.kinds();

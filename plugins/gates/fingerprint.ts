@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
+import { createReadStream, existsSync, lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { WorkbenchError, codeOf, type PluginContext } from '../../src/api';
+import { WorkbenchError, codeOf, decodeText, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 
 const MAX_FILES_WITHOUT_GIT = 20_000;
 const [LINK, SUBMODULE, EXECUTABLE] = ['120000', '160000', '100755'];
+
+/** What file managers and editors leave beside the code. */
+const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini|\.[^/]+\.sw[op]|\.#[^/]+|[^/]+~)$/;
 
 type Contents = Map<string, string>;
 
@@ -23,6 +26,14 @@ function statsOf(file: string): Stats | undefined {
     if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
   }
+}
+
+/** A worktree inside the project is another checkout. A submodule's `.git` file leads to `modules` instead. */
+function isWorktree(folder: string): boolean {
+  const link = join(folder, '.git');
+  return (
+    statsOf(link)?.isFile() === true && /[\\/]worktrees[\\/][^\\/]+\s*$/.test(decodeText(readFileSync(link)))
+  );
 }
 
 /** What each file holds, as git would commit it, so that committing changes nothing. Ignored files are left out. */
@@ -52,7 +63,7 @@ async function byGit(git: GitService, cwd: string, isCode: (path: string) => boo
     const stats = statsOf(file);
     if (stats?.isSymbolicLink()) contents.set(path, `link ${readlinkSync(file)}`);
     else if (stats?.isFile()) files.push({ path, mode: stats.mode });
-    else if (stats && existsSync(join(file, '.git')))
+    else if (stats && existsSync(join(file, '.git')) && !isWorktree(file))
       contents.set(path, hashOf(await byGit(git, file, () => true)));
   }
   if (files.length === 0) return contents;
@@ -106,10 +117,13 @@ export interface Code {
 
 /** The code as it is on disk now. */
 export async function fingerprint(ctx: PluginContext): Promise<Code> {
-  const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
+  const { catalog } = ctx;
+  const [items, paths, problems] = await Promise.all([catalog.list(), catalog.paths(), catalog.problems()]);
   // A note such as a README may well be what a check looks at.
   const records = new Set(items.filter(({ role }) => role && role !== 'note').map(({ path }) => path));
-  const isCode = (path: string): boolean => !records.has(path) && !paths.isData(path);
+  // A document or a task that cannot be read just now has not turned into code.
+  for (const { path } of problems) if (!paths.isForeign(path)) records.add(path);
+  const isCode = (path: string): boolean => !records.has(path) && !paths.isData(path) && !LITTER.test(path);
   const { root } = ctx.project;
   const git = ctx.use(Git);
   const known = await byGit(git, root, isCode).catch(error =>

@@ -2,12 +2,15 @@
 import {
   frontmatterSlip,
   lineEndingOf,
+  normalStatus,
   readFrontmatter,
   setFrontmatterField,
   setYamlValue,
+  textList,
   withoutBom,
 } from '../../src/api';
 import type { Problem, YamlValue } from '../../src/api';
+import { fieldFaults, type FieldShapes } from '../validation/contract';
 import { MEMORY_FOLDER, type Memory, type MemoryChanges, type NewMemory } from './contract';
 
 const SUMMARY_LENGTH = 100;
@@ -17,6 +20,8 @@ const SALIENCE_BY_TYPE = new Map([
   ['error', 0.8],
   ['learning', 0.8],
 ]);
+
+const STATES = ['active', 'archived'] as const;
 
 const defaultSalience = (type: string): number => SALIENCE_BY_TYPE.get(type) ?? 0.7;
 
@@ -63,7 +68,12 @@ export function isoTime(text: string): string | undefined {
 }
 
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
-const listOf = (value: unknown): string[] => [value].flat().map(textOf).filter(Boolean);
+
+const SHAPES: FieldShapes = {
+  ...{ type: 'text', episode: 'text', command: 'text' },
+  ...{ concepts: 'list', files: 'list', symbols: 'list', links: 'list' },
+  ...{ salience: 'any', 'exit-code': 'any', created: 'any', state: 'any' },
+};
 
 /** A field that cannot be read is reported and takes its default, so the lesson itself is never lost. */
 export function readMemory(
@@ -74,7 +84,10 @@ export function readMemory(
   const fields = frontmatter?.fields ?? {};
   const problems = frontmatter?.problem ? [frontmatter.problem] : [];
   const slip = !frontmatter && frontmatterSlip(text);
-  if (slip) problems.push({ line: 1, rule: 'frontmatter', severity: 'error', message: slip });
+  // TOML hides no YAML fields, and the lesson is still read.
+  const severity = withoutBom(text).startsWith('+++') ? 'warning' : 'error';
+  if (slip) problems.push({ line: 1, rule: 'frontmatter', severity, message: slip });
+  if (frontmatter) problems.push(...fieldFaults(frontmatter, SHAPES, { tags: 'concepts' }));
   function field<T>(key: string, expected: string, parse: (written: string) => T | undefined): T | undefined {
     if (fields[key] === undefined || fields[key] === '') return undefined;
     const value = typeof fields[key] === 'string' ? parse(fields[key]) : undefined;
@@ -92,16 +105,16 @@ export function readMemory(
     salience:
       field('salience', 'a number from 0 to 1', n => (+n >= 0 && +n <= 1 ? +n : undefined)) ??
       defaultSalience(type),
-    concepts: listOf(fields.concepts),
+    concepts: textList(fields.concepts),
     episode: textOf(fields.episode) || undefined,
-    files: listOf(fields.files).map(file => file.replace(/^\.?\/|\/$/g, '')),
-    symbols: listOf(fields.symbols),
-    links: listOf(fields.links),
+    files: textList(fields.files).map(file => file.replace(/^\.?\/|\/$/g, '')),
+    symbols: textList(fields.symbols),
+    links: textList(fields.links),
     command: textOf(fields.command) || undefined,
     exitCode: field('exit-code', 'a whole number', n => (Number.isInteger(+n) ? +n : undefined)),
     created: field('created', 'a date, such as 2026-03-01', isoTime) ?? '',
     state:
-      field('state', '"active" or "archived"', s => (s === 'active' || s === 'archived' ? s : undefined)) ??
+      field('state', '"active" or "archived"', s => STATES.find(state => state === normalStatus(s))) ??
       'active',
     path,
   };

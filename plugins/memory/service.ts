@@ -43,7 +43,7 @@ export class Service implements MemoryService {
     this.changed$ = merge(ctx.events.items$.pipe(filter(change => change.kind === kind)), this.touched$);
     this.source = ctx.catalog.addSource<Memory>(
       ctx.settings.store === 'embedded'
-        ? { kind, folder: MEMORY_FOLDER, pattern: '*.md', idOf }
+        ? { kind, folder: MEMORY_FOLDER, pattern: '**/*.md', idOf }
         : {
             kind,
             list: async () =>

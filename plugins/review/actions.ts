@@ -98,7 +98,7 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
   });
 
   actions.handle<{ source: string; target: string }, Summary>('review.create', {
-    run: async ({ source, target }) => summaryOf(await reviews.create(source, target)),
+    run: async ({ source, target }) => summaryOf(await reviews.createChosen(source, target)),
     format: ({ id }) => `The review ${id} is active.`,
   });
 

@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 
 const CONTEXT = { usual: 2, most: 12 };
+/** An edited line may have been wrapped into this many. */
+const MOST_REWRITTEN = 5;
 /** Lines such as `return null;` and `} else {`, which the next function written is likely to have too. */
 const COMMONPLACE = /^[} ]*(return( \w+)?|break|continue|else|try|finally|default|pass|end)[ ;:{]*$/;
 
@@ -30,6 +32,11 @@ export interface Anchor {
 export interface LineRange {
   startLine: number;
   endLine: number;
+}
+
+export interface FoundRange extends LineRange {
+  /** Its first line is no longer the one that the thread was written on. */
+  isChanged?: boolean;
 }
 
 const hashOf = (lines: readonly string[]): string =>
@@ -69,7 +76,7 @@ export class Lines {
   }
 
   /** Where a thread is now, or undefined if its code is gone. Threads of other tools have only `anchorText`, or nothing. */
-  locate(thread: Partial<LineRange> & { anchor?: Anchor; anchorText?: string }): LineRange | undefined {
+  locate(thread: Partial<LineRange> & { anchor?: Anchor; anchorText?: string }): FoundRange | undefined {
     const { anchor, anchorText } = thread;
     const written = Math.max(1, Math.trunc(Number(thread.startLine)) || 1) - 1;
     const length = Math.max(0, (Math.trunc(Number(thread.endLine)) || 0) - 1 - written);
@@ -78,12 +85,38 @@ export class Lines {
       (anchor.end === undefined || isPoint(anchor.end)) &&
       anchor.start.text === (anchorText ?? '');
     const hasMoved = isOurs && anchor.file !== this.hash;
-    const start = hasMoved
+    const same = hasMoved
       ? this.find(anchor.start)
       : this.findByText(written, isOurs ? undefined : anchorText);
+    const start = same ?? (hasMoved ? this.findRewritten(anchor.start) : undefined);
     if (start === undefined) return undefined;
     const last = hasMoved && anchor.end ? this.findEnd(anchor.end, start, length) : start + length;
-    return { startLine: start + 1, endLine: Math.min(last + 1, this.raw.length) };
+    const range = { startLine: start + 1, endLine: Math.min(last + 1, this.raw.length) };
+    return same === undefined ? { ...range, isChanged: true } : range;
+  }
+
+  /** The one place where a line's neighbours on both sides still stand, with something else between them. */
+  private findRewritten({ text, above, below }: Point): number | undefined {
+    if (![...above, ...below].some(isDistinctive)) return undefined;
+    const [nearest = ''] = above;
+    const starts = nearest === '\0' ? [0] : (this.places.get(nearest) ?? []).map(index => index + 1);
+    // Two neighbours that have no twins settle it, whatever has changed further out.
+    const isSettled = [above, below].every(
+      ([line = '']) => isDistinctive(line) && this.places.get(line)?.length === 1,
+    );
+    const stands = (index: number, step: 1 | -1, side: readonly string[]): boolean =>
+      this.agreement(index, step, side) >= (isSettled ? 1 : side.length);
+    const isClosedAfter = (index: number): boolean => stands(index, 1, below);
+    const [found, rival] = starts.filter(
+      start =>
+        start < this.raw.length &&
+        this.trimmed[start] !== text &&
+        stands(start, -1, above) &&
+        // Where the neighbours meet, the line was deleted.
+        !isClosedAfter(start - 1) &&
+        Array.from({ length: MOST_REWRITTEN }, (_, more) => start + more).some(isClosedAfter),
+    );
+    return rival === undefined ? found : undefined;
   }
 
   /** A range whose last line is gone stops before what followed it, or else shrinks to its first line. */

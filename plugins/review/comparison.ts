@@ -5,7 +5,7 @@ import { basename, join, sep } from 'node:path';
 import { LIMITS, WorkbenchError, decodeText, replaceFile, type PluginContext } from '../../src/api';
 import type { ChangedFile, GitService } from '../git/contract';
 import { savedRefOf, type RunRecord } from '../run-records/contract';
-import { Lines, type LineRange } from './anchors';
+import { Lines, type FoundRange } from './anchors';
 import { STORE } from './contract';
 import { fileOf, type ReviewFile, type SideSnapshot, type Thread } from './format';
 
@@ -15,7 +15,7 @@ export type Side = 'base' | 'head';
 export interface Place {
   path: string;
   side: Side;
-  range: LineRange | undefined;
+  range: FoundRange | undefined;
 }
 
 /** How much of a file git reads to call it binary. */

@@ -12,6 +12,8 @@ export interface ThreadData {
   sourceBranch: string;
   /** Where it was written. Its code may have moved since. */
   startLine?: number;
+  /** The replies of others to its first comment or, if there are none, its author's own. */
+  answer?: string;
 }
 
 /** In the editor: the key of the thread that a comment thread's menu, or a row of the Reviews view, hands to a command. */

@@ -21,6 +21,7 @@ export function describePlace(thread: Thread, place: Place | undefined): string 
     range && (range.endLine > range.startLine ? `${range.startLine}-${range.endLine}` : range.startLine);
   return (
     (range ? `${path}:${lines}` : `${path}, outdated (was line ${thread.startLine ?? 1})`) +
+    (range?.isChanged ? ', changed since' : '') +
     (side === 'base' ? ', old side' : '')
   );
 }

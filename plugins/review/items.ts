@@ -12,6 +12,10 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
     const written = bodies.includes('[[')
       ? (await outline(bodies)).links.filter(({ syntax }) => syntax === 'wikilink')
       : [];
+    const [question, ...replies] = thread.comments;
+    const ofOthers = replies.filter(({ author }) => author !== question?.author);
+    const answer =
+      (ofOthers.length > 0 ? ofOthers : replies).map(({ body }) => body).join('\n\n') || undefined;
     const tasks = [thread.tasks ?? []].flat().map(key => ({ target: String(key), line: 1, tentative: true }));
     items.push({
       id: `${review}/${thread.id}`,
@@ -24,7 +28,14 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
       text: bodies,
       files: file ? [file] : [],
       links: [...written.map(({ target }) => ({ target, line: 1 })), ...tasks],
-      data: { review, thread: thread.id, number: thread.seq, sourceBranch, startLine: thread.startLine },
+      data: {
+        review,
+        thread: thread.id,
+        number: thread.seq,
+        sourceBranch,
+        startLine: thread.startLine,
+        answer,
+      },
     });
   }
   const strays = threads.filter(thread => thread.filePath && !fileOf(thread));

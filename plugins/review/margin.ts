@@ -7,7 +7,7 @@ import {
   type PageSection,
   type PluginContext,
 } from '../../src/api';
-import type { LineRange } from './anchors';
+import type { FoundRange } from './anchors';
 import type { AskState, Asking } from './asking';
 import { threadsOnFile } from './file-threads';
 import { numberOf, present, type Thread } from './format';
@@ -15,7 +15,7 @@ import type { Reviews } from './reviews';
 
 interface Card {
   thread: Thread;
-  range: LineRange | undefined;
+  range: FoundRange | undefined;
   asked: AskState | undefined;
 }
 
@@ -34,6 +34,7 @@ function renderCard({ thread, range, asked }: Card): Html {
     numberOf(thread),
     isResolved && 'resolved',
     !range && 'outdated',
+    range?.isChanged && 'changed',
     ...tags.map(tag => `/${tag}`),
   ]
     .filter(Boolean)

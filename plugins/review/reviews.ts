@@ -86,6 +86,18 @@ export class Reviews {
     return review;
   }
 
+  /** As `create`, for a person who chose both sides and may have mixed them up. */
+  async createChosen(source: string, target: string): Promise<Review> {
+    const review = await this.create(source, target);
+    const { sourceBranch } = review.file;
+    if (sourceBranch === target)
+      this.ctx.ui.notify(
+        'warning',
+        `${target} is compared with itself, so this review shows no commits, only uncommitted changes. Name another base to review a branch.`,
+      );
+    return review;
+  }
+
   async activeOrNew(): Promise<Review> {
     const active = await this.store.activeHere();
     if (active) return active;

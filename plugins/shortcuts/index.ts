@@ -11,6 +11,7 @@ import { Contexts } from '../context/contract';
 import { Memories, type Remembered } from '../memory/contract';
 import { DescribeCreated, Tasks, type CreatedTask, type Task } from '../tasks/contract';
 import { Workflows, readWorkflow } from '../workflows/contract';
+import { lessonOf } from './to-memory';
 import { taskFrom } from './to-task';
 import { planFor } from './to-workflow';
 
@@ -76,11 +77,12 @@ export default definePlugin({
 
     actions.handle<{ thread: string; lesson?: string }, Remembered>('memory.from', {
       async run({ thread, lesson }) {
-        const { kind, role, id, key, text = '', files } = await requireItem(catalog, withoutHash(thread));
+        const item = await requireItem(catalog, withoutHash(thread));
+        const { kind, role, id, key, files } = item;
         if (role !== 'thread')
           throw new WorkbenchError('invalid-input', `${id} is a ${kind}, and not a review thread.`);
         return need(ctx, Memories, 'memory').remember({
-          content: lesson ?? text,
+          content: lesson ?? lessonOf(item),
           type: 'learning',
           files,
           links: [key],

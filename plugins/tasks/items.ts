@@ -1,7 +1,8 @@
-import { codeOf, problemFrom, type ItemLink, type ItemParser, type LinkType } from '../../src/api';
+import { codeOf, problemFrom, textList, type ItemLink, type ItemParser, type LinkType } from '../../src/api';
 import type { Task } from './contract';
 import { KEYS, readTaskFile, type TaskFile } from './format/read';
-import { phaseOfStatus } from './model/vocabulary';
+import { slipsIn } from './format/slips';
+import { phaseOfStatus, type Vocabulary } from './model/vocabulary';
 
 /** Tentative, since the task checks report a dangling one in better words than the link check could. */
 function relationLinks({ task, lineOf }: TaskFile): ItemLink[] {
@@ -18,10 +19,15 @@ function relationLinks({ task, lineOf }: TaskFile): ItemLink[] {
   ];
 }
 
-const parse: ItemParser<{ prefix: string }, Task> = async ({ path, text, options, outline }) => {
+const parse: ItemParser<{ prefix: string; vocabulary: Vocabulary }, Task> = async ({
+  path,
+  text,
+  options,
+  outline,
+}) => {
   let file: TaskFile;
   try {
-    file = readTaskFile(path, text, options.prefix);
+    file = readTaskFile(path, text, options.prefix, options.vocabulary);
   } catch (error) {
     const severity = codeOf(error) === 'not-a-task' ? 'warning' : 'error';
     return { items: [], problems: [{ ...problemFrom(error, path), severity }] };
@@ -32,7 +38,6 @@ const parse: ItemParser<{ prefix: string }, Task> = async ({ path, text, options
   const links = written
     .filter(({ syntax }) => syntax !== 'frontmatter')
     .map(({ syntax: _syntax, ...link }) => link);
-  const files = [frontmatter.fields.files].flat().filter(name => typeof name === 'string' && name !== '');
   const { id, title, status, tags, type, priority, updatedAt } = task;
   return {
     items: [
@@ -48,11 +53,12 @@ const parse: ItemParser<{ prefix: string }, Task> = async ({ path, text, options
         checklist,
         updated: updatedAt || undefined,
         tags,
-        files: files as string[],
+        files: textList(frontmatter.fields.files),
         links: [...relationLinks(file), ...links],
         data: task,
       },
     ],
+    problems: slipsIn(file, options.vocabulary),
   };
 };
 

@@ -1,5 +1,6 @@
 import { WorkbenchError, token, type PluginContext } from '../../src/api';
 import { SearchIndex } from '../search-index/contract';
+import { strandedBelow } from '../validation/contract';
 import { claimTask, holderFinder } from './claim';
 import {
   isClosed,
@@ -15,7 +16,7 @@ import type { TaskGraph } from './model/graph';
 
 import { keysToPlace } from './model/order';
 import { sortTasks } from './model/sorting';
-import { checkValue } from './model/vocabulary';
+import { canHaveChildren, checkValue } from './model/vocabulary';
 import type { TaskSettings } from './settings';
 import { ClaimLedger } from './store/claim-ledger';
 import { CONFIG_PATH } from './store/config';
@@ -95,7 +96,14 @@ export class TaskService implements TaskTracker {
       : await this.edit(id, changes);
     this.ctx.log.info(`Updated ${task.id}: ${names.join(', ')}`);
     await this.warnIfUnsaved(task);
+    const warning = changes.status && (await this.strandedBelow(task));
+    if (warning) this.ctx.ui.notify('warning', warning);
     return task;
+  }
+
+  /** A warning of open work below a closed task. It reads the whole catalog, so only for one that can have any. */
+  async strandedBelow({ type, path }: Task): Promise<string | undefined> {
+    return canHaveChildren(type) ? strandedBelow(this.ctx.catalog, path) : undefined;
   }
 
   /** For programs: honours `require_if_match`. */

@@ -1,4 +1,7 @@
-import { token, type ActionCall, type Disposable, type Problem } from '../../src/api';
+import { token, type ActionCall, type Disposable, type Fence, type Problem } from '../../src/api';
+
+export { FIELD_RULE, fieldFaults, keyMeantBy, sameWord, type FieldShapes } from './fields';
+export { strandedBelow, warnOfStranded } from './stranded';
 
 /** One repair that was made. */
 export interface Fix {
@@ -18,6 +21,13 @@ export interface Rule {
   repair?(call: ActionCall): Fix[] | Promise<Fix[]>;
 }
 
+/** Checks the names in a fence against the project, which its schema cannot do. */
+export interface FenceRule {
+  languages: RegExp;
+  /** Gets the fence's top-level keys, with those values that stand on the key's line. */
+  check(data: Record<string, string | string[]>): Promise<{ key: string; message: string }[]>;
+}
+
 /** The result of the action `validate`. */
 export interface Report {
   /** What remains, by path, line, rule and message. */
@@ -32,6 +42,10 @@ export interface Report {
 export interface ValidationService {
   /** Repairs run one at a time, in the order of their ids. Pass the result to `ctx.own`. */
   addRule(rule: Rule): Disposable;
+  /** Pass the result to `ctx.own`. */
+  addFenceRule(rule: FenceRule): Disposable;
+  /** What the fence rules find in one fence of `path`. */
+  checkFence(path: string, fence: Pick<Fence, 'language' | 'line' | 'body'>): Promise<Problem[]>;
   /** As the action `validate`. With `fix`, it repairs first. */
   run(fix: boolean, call: ActionCall): Promise<Report>;
   /** Keeps a rule's findings in one file out of Problems, for as long as the caller shows them there itself. */

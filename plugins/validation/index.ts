@@ -2,6 +2,8 @@ import { definePlugin } from '../../src/api';
 import { Validation, type Report } from './contract';
 import { linkRule } from './links';
 import { forAgents, forGitHub, forPeople, isError } from './output';
+import { slipSection } from './section';
+import { strandedFault } from './stranded';
 import { Validator } from './validator';
 
 export default definePlugin({
@@ -10,6 +12,20 @@ export default definePlugin({
     const { root, host } = ctx.project;
     ctx.provide(Validation, validator);
     validator.addRule(linkRule(ctx));
+    validator.addRule({
+      id: 'stranded',
+      async check() {
+        const [items, graph] = await Promise.all([ctx.catalog.list(), ctx.catalog.graph()]);
+        return items.flatMap(item => {
+          const { path, line, external } = item;
+          const message = !external && strandedFault(item, graph);
+          return message
+            ? [{ path, line, rule: 'closed-parent', severity: 'warning' as const, message }]
+            : [];
+        });
+      },
+    });
+    ctx.pages.addSection(slipSection(ctx));
 
     ctx.actions.handle<{ fix?: boolean; format?: 'text' | 'github' }, Report>('validate', {
       onlyReads: ({ fix }) => !fix,

@@ -5,10 +5,12 @@ import {
   problemFrom,
   type ActionCall,
   type Disposable,
+  type Fence,
   type PluginContext,
   type Problem,
 } from '../../src/api';
-import type { Fix, Report, Rule, ValidationService } from './contract';
+import type { FenceRule, Fix, Report, Rule, ValidationService } from './contract';
+import { fenceFaults } from './fences';
 
 const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
@@ -50,6 +52,7 @@ function inStableOrder(problems: readonly Problem[]): Problem[] {
 
 export class Validator implements ValidationService {
   private readonly rules = new Set<Rule>();
+  private readonly fenceRules = new Set<FenceRule>();
   /** What we put in Problems ourselves, which must not come back as a finding. */
   private readonly published = new WeakSet<Problem>();
   private readonly takenOver = new Set<Pick<Problem, 'path' | 'rule'>>();
@@ -60,6 +63,15 @@ export class Validator implements ValidationService {
   addRule(rule: Rule): Disposable {
     this.rules.add(rule);
     return { dispose: () => this.rules.delete(rule) };
+  }
+
+  addFenceRule(rule: FenceRule): Disposable {
+    this.fenceRules.add(rule);
+    return { dispose: () => this.fenceRules.delete(rule) };
+  }
+
+  checkFence(path: string, fence: Pick<Fence, 'language' | 'line' | 'body'>): Promise<Problem[]> {
+    return fenceFaults(this.fenceRules, path, fence);
   }
 
   takeOver(path: string, rule: string): Disposable {

@@ -28,7 +28,7 @@ export class Blocks {
         set: (key, value) => {
           const { [key]: _old, ...others } = this.drafts;
           this.drafts = value === undefined ? others : { ...others, [key]: value };
-          post({ type: 'drafts', drafts: this.drafts });
+          post({ type: 'draft', key, value });
         },
       },
     };

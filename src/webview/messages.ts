@@ -46,7 +46,8 @@ export type FromPage =
   /** `hasPage`: it has drawn the page that came with its shell. */
   | { type: 'ready'; hasPage: boolean }
   | { type: 'scrolled'; position: ScrollPosition }
-  | { type: 'drafts'; drafts: Record<string, unknown> }
+  /** One at a time, since another pane may show the same page. Without `value` it is removed. */
+  | { type: 'draft'; key: string; value?: unknown }
   | { type: 'toc'; isShown: boolean }
   | { type: 'source'; line: number }
   | { type: 'link'; target: string }

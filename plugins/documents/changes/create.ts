@@ -1,6 +1,6 @@
 import { WorkbenchError, substitute, type PluginContext } from '../../../src/api';
 import { TYPES_PATH, type DocumentFile, type DocumentType } from '../contract';
-import { checkSlug, isFolderName, pathFor, slugOf } from '../names';
+import { checkSlug, isFolderName, pathFor, slugFor } from '../names';
 import type { Vault } from '../vault';
 import { withNextCode } from './codes';
 import { fillTemplate, skeleton } from './new-text';
@@ -17,9 +17,13 @@ export interface NewDocument {
 export async function readPrompt(ctx: PluginContext, vault: Vault, id: string): Promise<string> {
   const file = await vault.locate(id);
   if (file) return ctx.files.read(file.path);
-  throw new WorkbenchError('no-prompt', `The prompt ${id} does not exist. Create it, or name another.`, {
-    path: TYPES_PATH,
-  });
+  throw new WorkbenchError(
+    'no-prompt',
+    `The prompt ${id} does not exist. Create it, or name another.${await vault.suggest(id)}`,
+    {
+      path: TYPES_PATH,
+    },
+  );
 }
 
 async function groupFor(vault: Vault, type: DocumentType, category: string | undefined): Promise<string> {
@@ -46,11 +50,16 @@ export async function createDocument(
   verbatim = false,
 ): Promise<DocumentFile> {
   const title = request.title.trim().replace(/\s*[\r\n]\s*/g, ' ');
-  const { slug = slugOf(title) } = request;
+  const { slug = await slugFor(title) } = request;
   checkSlug(slug);
   const type = await vault.type(request.type);
   const group = await groupFor(vault, type, request.category);
   const [source] = await vault.named(type.template ?? '');
+  if (type.template && !source)
+    ctx.ui.notify(
+      'warning',
+      `The template ${type.template} does not exist, so a plain one is used.${await vault.suggest(type.template)}`,
+    );
   const template = source && (await ctx.files.read(source.path));
   return withNextCode(ctx, type, async code => {
     const id = `${type.name}-${code}-${slug}`;

@@ -1,4 +1,10 @@
-import { YamlSource, readFrontmatter, setFrontmatterField, type YamlValue } from '../../../src/api';
+import {
+  YamlSource,
+  escapeMarkdown,
+  readFrontmatter,
+  setFrontmatterField,
+  type YamlValue,
+} from '../../../src/api';
 import { today, type DocumentFile, type DocumentType } from '../contract';
 
 export const quoted = (code: string): YamlSource => new YamlSource(`"${code}"`);
@@ -42,7 +48,9 @@ export function withFields(text: string, fields: Record<string, YamlValue | unde
   );
 }
 
-/** A title can hold anything, so in frontmatter it goes in as a value and never as YAML. */
+const CODE_OR_TITLE = /(`{3,}|~{3,})[^]*?\1|`[^`\n]+`|<Title>/g;
+
+/** A title can hold anything, so in frontmatter it goes in as a value, and in prose with its marks escaped. */
 function withTitle(text: string, title: string): string {
   const fill = (part: string): string => part.replaceAll('<Title>', () => title);
   const { fields = {}, bodyOffset = 0 } = readFrontmatter(text) ?? {};
@@ -52,7 +60,10 @@ function withTitle(text: string, title: string): string {
       return [];
     return [[key, Array.isArray(value) ? items.map(fill) : fill(String(value))]];
   });
-  return withFields(text.slice(0, bodyOffset) + fill(text.slice(bodyOffset)), Object.fromEntries(filled));
+  const body = text
+    .slice(bodyOffset)
+    .replace(CODE_OR_TITLE, match => (match === '<Title>' ? escapeMarkdown(title) : fill(match)));
+  return withFields(text.slice(0, bodyOffset) + body, Object.fromEntries(filled));
 }
 
 /** Fills in a template's placeholders, and adds whatever else a valid document needs. */

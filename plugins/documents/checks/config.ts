@@ -141,7 +141,12 @@ export async function checkConfig(
       for (const [at, id] of idsNamedIn(path, value, config, languages)) {
         const isExact = at.at(-1) !== 'prompt' && at.at(-1) !== 'prompt-validate-fix';
         if (id && !(isExact ? (await vault.named(id))[0] : await vault.locate(id)))
-          faults.push(dangling(at, `"${at.join('.')}" names ${id}, and there is no such document.`));
+          faults.push(
+            dangling(
+              at,
+              `"${at.join('.')}" names ${id}, and there is no such document.${await vault.suggest(id)}`,
+            ),
+          );
       }
       problems.push(...faults.map(({ at, ...fault }) => ({ ...fault, path, line: lineOf(at) })));
     } catch (thrown) {

@@ -1,6 +1,7 @@
 // The checks that look across documents, from the facts that the catalog has cached.
 import { posix } from 'node:path';
 import {
+  didYouMean,
   giveWay,
   lineAt,
   readFrontmatter,
@@ -9,6 +10,7 @@ import {
   type PluginContext,
   type Problem,
 } from '../../../src/api';
+import { Validation } from '../../validation/contract';
 import type { DocumentFacts } from '../facts';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
@@ -78,11 +80,13 @@ class LinkChecker {
   /** A valid fence whose target has gone would fail only on a click. */
   async checkFences({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
     const problems: Problem[] = [];
+    const validation = this.ctx.useOptional(Validation);
     for (const [language, start, body] of data.fences ?? []) {
+      problems.push(...((await validation?.checkFence(path, { language, line: start, body })) ?? []));
       const match = language.startsWith('vector-') ? FENCE_TARGET.exec(body) : null;
       const [, key, target = ''] = match ?? [];
       if (!match || this.ids.has(target) || (await this.ctx.catalog.resolve(target, path))) continue;
-      const message = `${language}: "${key}" names ${target}, and there is no such document.`;
+      const message = `${language}: "${key}" names ${target}, and there is no such document.${didYouMean(target, this.ids)}`;
       problems.push({
         path,
         line: start + lineAt(body, match.index),

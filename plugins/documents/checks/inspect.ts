@@ -1,5 +1,6 @@
 // The checks that need only one file. They run in the item parser, so the catalog caches their findings.
 import { didYouMean, frontmatterSlip, lineAt, type Frontmatter, type Outline } from '../../../src/api';
+import { fieldFaults, type FieldShapes } from '../../validation/contract';
 import type { DocumentFile } from '../contract';
 import type { Finding, TypeShape } from '../facts';
 import { SLUG, TEMPLATE_TYPE } from '../names';
@@ -14,6 +15,13 @@ export interface Inspected {
 }
 
 const REQUIRED = ['id', 'type', 'code', 'slug', 'title', 'description', 'created', 'tags'];
+const SHAPES: FieldShapes = {
+  ...Object.fromEntries([...REQUIRED, 'status', 'category'].map(key => [key, 'any'] as const)),
+  ...{ title: 'text', created: 'text', updated: 'text', priority: 'text', tags: 'list', files: 'list' },
+  // An unquoted `[[id]]` is a list in a list.
+  ...{ related: 'any', parent: 'any', blocks: 'any', supersedes: 'any' },
+};
+const SYNONYMS = { depends_on: 'blocked_by', 'depends-on': 'blocked_by', blockedBy: 'blocked_by' };
 const KEBAB = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
 export const isKebab = (name: string): boolean => KEBAB.test(name);
@@ -151,7 +159,12 @@ export function inspect(subject: Inspected): { problems: Finding[]; notes: Findi
   if (type.name === TEMPLATE_TYPE || type.guessed) return { notes, problems };
   if (frontmatter.problem) problems.push({ ...frontmatter.problem, severity: 'warning' });
   return {
-    problems: [...problems, ...fieldErrors(subject, frontmatter), ...placeErrors(subject, frontmatter)],
+    problems: [
+      ...problems,
+      ...fieldFaults(frontmatter, SHAPES, SYNONYMS),
+      ...fieldErrors(subject, frontmatter),
+      ...placeErrors(subject, frontmatter),
+    ],
     notes: [...notes, ...identityNotes(subject, frontmatter)],
   };
 }

@@ -11,12 +11,17 @@ function nameOf(element: HTMLElement): string {
   return element.dataset.chatInput ?? element.getAttribute('name') ?? '';
 }
 
-/** By name, so that text outlives changes to the form, and numbered, since two forms may share a name. */
-function draftKeyOf(element: HTMLElement): string {
-  const namesakes = [...document.querySelectorAll<HTMLElement>(CONTROLS)].filter(
-    other => nameOf(other) === nameOf(element),
-  );
-  return `form ${nameOf(element)} ${namesakes.indexOf(element)}`;
+/**
+ * Forms may share a field's name, so each form has a slot among the drafts of that name. An edit gives a form
+ * another id, and it then takes over the slot of one that is gone.
+ */
+function draftKeyOf(element: HTMLElement, { id, page }: ViewBlock): string {
+  const name = nameOf(element);
+  const owners = page.drafts.get<string[]>(`form-slots ${name}`) ?? [];
+  const isGone = (owner: string): boolean => !document.querySelector(`[data-block="${CSS.escape(owner)}"]`);
+  const slot = [owners.indexOf(id), owners.findIndex(isGone)].find(at => at !== -1) ?? owners.length;
+  if (owners[slot] !== id) page.drafts.set(`form-slots ${name}`, Object.assign([...owners], { [slot]: id }));
+  return `form ${name} ${slot}`;
 }
 
 function bindInput(input: HTMLInputElement, key: string, { drafts }: ViewBlock['page']): Control {
@@ -29,8 +34,9 @@ function bindInput(input: HTMLInputElement, key: string, { drafts }: ViewBlock['
   return { value: () => ({ text: input.value }), focus: () => input.focus({ preventScroll: true }) };
 }
 
-async function bind(element: HTMLElement, page: ViewBlock['page']): Promise<[string, Control]> {
-  const key = draftKeyOf(element);
+async function bind(element: HTMLElement, block: ViewBlock): Promise<[string, Control]> {
+  const { page } = block;
+  const key = draftKeyOf(element, block);
   const control =
     element instanceof HTMLInputElement
       ? bindInput(element, key, page)
@@ -44,9 +50,9 @@ async function bind(element: HTMLElement, page: ViewBlock['page']): Promise<[str
   return [nameOf(element), control];
 }
 
-async function mountForm({ element, page }: ViewBlock): Promise<MountedBlock> {
+async function mountForm(block: ViewBlock): Promise<MountedBlock> {
   const controls = await Promise.all(
-    [...element.querySelectorAll<HTMLElement>(CONTROLS)].map(field => bind(field, page)),
+    [...block.element.querySelectorAll<HTMLElement>(CONTROLS)].map(field => bind(field, block)),
   );
   return {
     fields: () => Object.fromEntries(controls.map(([name, control]) => [name, control.value()])),

@@ -1,7 +1,13 @@
 // What the detail view exchanges with the extension.
 
+/** `base` is the content that the edit began from. */
+export interface Draft {
+  text: string;
+  base: string;
+}
+
 export type ToPanel =
-  | { type: 'page'; id: string; html: string; content: string }
+  | { type: 'page'; id: string; html: string; content: string; draft?: Draft }
   | { type: 'saved'; id: string }
   | { type: 'notice'; text: string; isError?: boolean };
 
@@ -9,5 +15,5 @@ export type FromPanel =
   | { type: 'ready' }
   /** A click on an element with `data-click`. */
   | { type: 'click'; id: string; name: string; value: string }
-  /** `base` is the content that the edit began from. */
-  | { type: 'save'; id: string; text: string; base: string };
+  | { type: 'draft'; id: string; draft?: Draft }
+  | ({ type: 'save'; id: string } & Draft);

@@ -1,9 +1,9 @@
 // The script of the detail view. The extension renders it, and this keeps what is being typed.
 import morphdom from 'morphdom';
-import type { FromPanel, ToPanel } from './messages';
+import type { Draft, FromPanel, ToPanel } from './messages';
 
 /** Edits under way, by memory id. They outlive a hidden tab and a look at another memory. */
-type Drafts = [id: string, draft: { text: string; base: string }][];
+type Drafts = [id: string, draft: Draft][];
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPanel): void;
@@ -39,6 +39,7 @@ function startEditing(): void {
 
 function stopEditing(id: string, notice: string): void {
   drafts.delete(id);
+  editor.postMessage({ type: 'draft', id });
   if (id !== page.id) return editor.setState([...drafts]);
   say(notice);
   showDraft();
@@ -54,6 +55,7 @@ function showPage(next: Extract<ToPanel, { type: 'page' }>): void {
   const isSame = next.id === page.id;
   const main = document.querySelector('main');
   page = next;
+  if (!isSame && next.draft && !drafts.has(next.id)) drafts.set(next.id, next.draft);
   if (main) {
     morphdom(main, `<main>${next.html}</main>`, {
       childrenOnly: true,
@@ -79,6 +81,7 @@ document.addEventListener('click', ({ target }) => {
 
 document.addEventListener('input', ({ target }) => {
   Object.assign(drafts.get(page.id) ?? {}, { text: (target as HTMLTextAreaElement).value });
+  editor.postMessage({ type: 'draft', id: page.id, draft: drafts.get(page.id) });
   editor.setState([...drafts]);
 });
 

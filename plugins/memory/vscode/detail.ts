@@ -7,6 +7,7 @@ import { TheService, type Service } from '../service';
 import type { Context } from '../store';
 import type { FromPanel, ToPanel } from '../view/messages';
 import { detailHtml, failureHtml } from './detail-html';
+import { Drafts } from './drafts';
 import { screenSecrets } from './screening';
 import { PREFIX, streamOf } from './settings';
 
@@ -19,9 +20,11 @@ export class DetailView {
   private id = '';
   private readonly redraw$ = new Subject<void>();
   private readonly service: Service;
+  private readonly drafts: Drafts;
 
   constructor(private readonly ctx: Context) {
     this.service = ctx.use(TheService);
+    this.drafts = new Drafts(ctx.project);
     ctx.own(() => this.panel?.dispose());
   }
 
@@ -30,6 +33,12 @@ export class DetailView {
     if (this.panel) this.panel.reveal(undefined, preserveFocus);
     else this.panel = this.create(preserveFocus);
     this.redraw$.next();
+  }
+
+  /** Brings back an edit that a reload cut short. */
+  async reopenDraft(): Promise<void> {
+    const id = this.drafts.latestId();
+    if (id !== undefined && !this.panel) await this.open(id, true);
   }
 
   private create(preserveFocus: boolean): vscode.WebviewPanel {
@@ -48,7 +57,7 @@ export class DetailView {
       )
       .subscribe(({ title, ...page }) => {
         panel.title = shortened(title, TAB_TITLE_LENGTH);
-        this.post({ type: 'page', ...page });
+        this.post({ type: 'page', ...page, draft: this.drafts.get(page.id) });
       });
     panel.onDidDispose(() => (this.panel = undefined));
     webview.onDidReceiveMessage((message: FromPanel) =>
@@ -76,6 +85,7 @@ export class DetailView {
 
   private async receive(message: FromPanel): Promise<void> {
     if (message.type === 'ready') return this.redraw$.next();
+    if (message.type === 'draft') return this.drafts.set(message.id, message.draft);
     if (message.type === 'save') return this.save(message);
     const { id, name, value } = message;
     const { service, ctx } = this;
@@ -116,6 +126,7 @@ export class DetailView {
     const screened = await screenSecrets(text);
     if (!screened) return;
     await this.service.amend(id, { content: screened.clean(text) }, screened);
+    this.drafts.set(id, undefined);
     this.post({ type: 'saved', id });
   }
 }

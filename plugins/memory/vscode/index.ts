@@ -6,6 +6,7 @@ import type { MemorySettings } from '../store';
 import { COMMANDS } from './commands';
 import type { Session } from './session';
 import { setting, settingChanged$ } from './settings';
+import { TerminalWatch } from './terminal';
 
 export default definePlugin<MemorySettings>({
   activate(ctx) {
@@ -13,7 +14,10 @@ export default definePlugin<MemorySettings>({
     const editor = ctx.use(Editor);
     let loading: Promise<Session> | undefined;
     const session = (): Promise<Session> =>
-      (loading ??= import('./session').then(({ Session }) => new Session(ctx)));
+      (loading ??= import('./session').then(({ Session }) => new Session(ctx, terminal)));
+    // A project's first memory is often that of a failed command.
+    const terminal = new TerminalWatch(ctx, async id => (await session()).detail.open(id));
+    ctx.own(terminal.follow().subscribe());
     service.prepareDaemon = async daemon => (await import('./daemon')).prepareDaemon(ctx, daemon);
 
     for (const name of COMMANDS)

@@ -1,4 +1,4 @@
-import { EMPTY, Observable, merge } from 'rxjs';
+import { EMPTY, Observable, defer, merge } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError } from '../../../src/api';
 import type { Memory } from '../contract';
@@ -13,7 +13,7 @@ import { Recorder } from './recorder';
 import { setContext } from './settings';
 import { Sidebar } from './sidebar';
 import { statusBar } from './status';
-import { TerminalWatch } from './terminal';
+import type { TerminalWatch } from './terminal';
 
 const MAX_QUERY = 2000;
 
@@ -53,14 +53,15 @@ export class Session {
   };
   private readonly service: Service;
   private readonly recorder: Recorder;
-  private readonly terminal: TerminalWatch;
   private readonly sidebar: Sidebar;
 
-  constructor(private readonly ctx: Context) {
+  constructor(
+    private readonly ctx: Context,
+    private readonly terminal: TerminalWatch,
+  ) {
     this.service = ctx.use(TheService);
     this.detail = new DetailView(ctx);
     this.recorder = new Recorder(ctx, this.detail);
-    this.terminal = new TerminalWatch(ctx, this.detail);
     this.sidebar = new Sidebar(ctx, this.recorder);
   }
 
@@ -91,7 +92,7 @@ export class Session {
       presence$,
       renames$,
       this.sidebar.follow(),
-      this.terminal.follow(),
+      defer(() => this.detail.reopenDraft()),
       statusBar(ctx),
       notices(ctx),
     );

@@ -4,7 +4,6 @@ import { Editor, messageOf } from '../../../src/api';
 import { knownError, plainOutput, type Failure } from '../known-errors';
 import { TheService } from '../service';
 import type { Context } from '../store';
-import type { DetailView } from './detail';
 import { offer } from './display';
 import { setting, streamOf } from './settings';
 
@@ -37,7 +36,7 @@ export class TerminalWatch {
 
   constructor(
     private readonly ctx: Context,
-    private readonly detail: DetailView,
+    private readonly show: (id: string) => Promise<void>,
   ) {}
 
   follow(): Observable<unknown> {
@@ -71,11 +70,11 @@ export class TerminalWatch {
   private async consider(failure: Failure): Promise<void> {
     this.lastFailure = failure;
     const service = this.ctx.use(TheService);
-    const memory = knownError(await service.list(), failure);
+    const memory = (await service.isUsed()) && knownError(await service.list(), failure);
     if (!memory || this.offered.has(memory.id)) return;
     this.offered.add(memory.id);
     offer('terminalErrorMonitoring', `This failed before. Last time: ${memory.summary}`, {
-      'Show Memory': () => this.detail.open(memory.id),
+      'Show Memory': () => this.show(memory.id),
       'It Helped': () => service.rate(memory.id, 'helpful'),
     }).catch(this.ctx.use(Editor).showError);
   }

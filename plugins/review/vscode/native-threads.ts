@@ -164,6 +164,7 @@ export class NativeThreads {
       [numberOf(thread), ...thread.tags.map(tag => `/${tag}`)].join(' '),
       !lines &&
         `Outdated: was line ${thread.startLine}${thread.anchorText ? `, ${thread.anchorText.slice(0, 40)}` : ''}`,
+      place?.range?.isChanged && `Changed: was ${thread.anchorText?.slice(0, 40) ?? 'a blank line'}`,
       isResolved && 'Resolved',
       asked && (asked.failure ? `Failed: ${asked.failure}` : `Waiting for ${asked.agent}…`),
     ]

@@ -21,7 +21,7 @@ export function registerReviewCommands(ctx: PluginContext, { session }: Parts): 
       }));
     if (!source || !target) return;
     const isFirst = (await ctx.files.kind(STORE)) === undefined;
-    await reviews.create(source.name, target.name);
+    await reviews.createChosen(source.name, target.name);
     await vscode.commands.executeCommand('setContext', 'vectorWorkbench.review.exists', true);
     await vscode.commands.executeCommand('vectorWorkbench.reviews.focus');
     if (isFirst) offerToIgnore().catch(editor.showError);

@@ -9,6 +9,7 @@ import {
 } from '../../../src/api';
 import { ThreadKeys } from '../../review/contract';
 import { Tasks, isClosed, type CreatedTask } from '../../tasks/contract';
+import { lessonOf } from '../to-memory';
 
 export default definePlugin({
   activate(ctx) {
@@ -64,12 +65,13 @@ export default definePlugin({
     command('threadToTask', async clicked => makeTask((await threadOf(clicked)).key));
     command('threadToMemory', async clicked => {
       const thread = await threadOf(clicked);
-      const lesson = await ui.input(
-        'What should be remembered? Leave it empty to keep the whole thread.',
-        thread.title,
-      );
-      if (lesson === undefined) return;
-      await editor.runAction('memory.from', { thread: thread.key, lesson: lesson.trim() || undefined });
+      const [offered] = lessonOf(thread).split('\n');
+      const typed = (
+        await ui.input('What should be remembered? Leave it to keep the whole answer.', offered)
+      )?.trim();
+      if (typed === undefined) return;
+      const lesson = typed === '' || typed === offered?.trim() ? undefined : typed;
+      await editor.runAction('memory.from', { thread: thread.key, lesson });
       ui.notify('info', 'Remembered, with a link to the thread.');
     });
     command('epicToWorkflow', async clicked => {

@@ -1,4 +1,4 @@
-import type { TextStyle } from '../../../src/api';
+import { escapeMarkdown, type TextStyle } from '../../../src/api';
 import { isClosed, type Task } from '../contract';
 import type { TaskGraph } from '../model/graph';
 import type { Roadmap, RoadmapGroup } from '../model/roadmap';
@@ -106,9 +106,11 @@ export function formatTask(task: ShownTask, style: TextStyle): string {
 /** Markdown. Without `linkPrefix`, ids are not links. */
 export function formatRoadmap({ milestones, unscheduled }: Roadmap<CliTask>, linkPrefix?: string): string {
   const named = ({ id, title, path }: CliTask): string =>
-    `${title} (${linkPrefix === undefined ? id : `[${id}](${linkPrefix}/${encodeURI(path)})`})`;
+    `${escapeMarkdown(title)} (${linkPrefix === undefined ? id : `[${id}](${linkPrefix}/${encodeURI(path)})`})`;
   const list = (tasks: readonly CliTask[] = []): string =>
-    tasks.map(task => `- [${isClosed(task) ? 'x' : ' '}] ${task.type}: ${named(task)}`).join('\n');
+    tasks
+      .map(task => `- [${isClosed(task) ? 'x' : ' '}] ${escapeMarkdown(task.type)}: ${named(task)}`)
+      .join('\n');
   const group = (heading: string, { epics = [], other }: RoadmapGroup<CliTask>): string[] => [
     `## ${heading}`,
     ...epics.flatMap(({ epic, items }) => [`### Epic: ${named(epic)}`, list(items)]),

@@ -87,7 +87,9 @@ class BeansTools {
     if (clearParent && changes.parent)
       throw new WorkbenchError('invalid-input', 'Give "parent" or "clearParent".');
     const links = { addBlocking: blocking, addBlockedBy: blockedBy, ...(clearParent && { parent: '' }) };
-    return { bean: this.bean(await this.service.updateAsProgram(beanId, { ...changes, ...links })) };
+    const task = await this.service.updateAsProgram(beanId, { ...changes, ...links });
+    const warning = changes.status && (await this.service.strandedBelow(task));
+    return { bean: this.bean(task), ...(warning && { warning }) };
   }
 
   /** Entries are checked here, so that the schema need not be listed twice and a bad one costs only itself. */

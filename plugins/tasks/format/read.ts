@@ -1,11 +1,15 @@
 import {
   WorkbenchError,
+  frontmatterSlip,
   lineAt,
   readFrontmatter,
   refuseMergeConflict,
+  textList,
   type Frontmatter,
 } from '../../../src/api';
+import { sameWord } from '../../validation/contract';
 import type { Task } from '../contract';
+import { BUILT_IN, type Vocabulary } from '../model/vocabulary';
 import { etagOf } from './etag';
 import { splitFileName } from './names';
 import { yamlScalar } from './scalars';
@@ -29,6 +33,11 @@ export interface TaskFile {
   task: Task;
   frontmatter: Frontmatter;
   lineOf(...path: (string | number)[]): number;
+}
+
+/** One of {@link KEYS} as a file spells it, such as `blocked-by`. */
+export function spellingOf(key: string, { fields }: Frontmatter): string {
+  return sameWord(key, Object.keys(fields)) ?? key;
 }
 
 /** Beans allows blank lines before the opening fence. */
@@ -56,17 +65,27 @@ function oneLine(text: string): string {
 }
 
 /** Throws a WorkbenchError with the line and the cause. */
-export function readTaskFile(path: string, text: string, prefix: string): TaskFile {
+export function readTaskFile(
+  path: string,
+  text: string,
+  prefix: string,
+  vocabulary: Vocabulary = BUILT_IN,
+): TaskFile {
   const [lead, rest] = splitLead(text);
   const linesBefore = lineAt(lead, lead.length) - 1;
   const frontmatter = readFrontmatter(rest);
   if (!frontmatter) {
     refuseMergeConflict(text, path);
+    const slip = frontmatterSlip(rest);
     throw rest.startsWith('---')
-      ? new WorkbenchError('task-format', 'The frontmatter is not closed. End it with a "---" line.', {
-          path,
-        })
-      : new WorkbenchError('not-a-task', 'This is no task: it has no frontmatter.', { path });
+      ? new WorkbenchError(
+          'task-format',
+          slip ?? 'The frontmatter is not closed. End it with a "---" line.',
+          {
+            path,
+          },
+        )
+      : new WorkbenchError('not-a-task', slip ?? 'This is no task: it has no frontmatter.', { path });
   }
   const { fields, problem } = frontmatter;
   if (problem) {
@@ -76,18 +95,21 @@ export function readTaskFile(path: string, text: string, prefix: string): TaskFi
       line: linesBefore + problem.line,
     });
   }
-  const lineOf = (...at: (string | number)[]): number => linesBefore + frontmatter.lineOf(at);
+  const lineOf = (key: string | number = '', ...at: (string | number)[]): number =>
+    linesBefore + frontmatter.lineOf([spellingOf(String(key), frontmatter), ...at]);
+  const valueOf = (key: string): unknown => fields[spellingOf(key, frontmatter)] ?? '';
   const refuse = (key: string, shape: string): never => {
     throw new WorkbenchError('task-format', `"${key}" must be ${shape}.`, { path, line: lineOf(key) });
   };
   const scalar = (key: string): string => {
-    const value = fields[key] ?? '';
+    const value = valueOf(key);
     return typeof value === 'string' ? value : refuse(key, 'one value. Put text with brackets in quotes');
   };
   const optional = (key: string): string => scalar(key).replace(/^(null|~)$/, '');
+  const word = (key: keyof Vocabulary): string => sameWord(optional(key), vocabulary[key]) ?? optional(key);
   const list = (key: string): string[] => {
-    const value = fields[key] ?? '';
-    if (value === '' || value === 'null' || value === '~') return [];
+    const value = valueOf(key);
+    if (typeof value === 'string') return textList(optional(key));
     const isList = Array.isArray(value) && value.every(item => typeof item === 'string');
     return isList ? value : refuse(key, 'a list, such as [a, b]');
   };
@@ -101,9 +123,9 @@ export function readTaskFile(path: string, text: string, prefix: string): TaskFi
     ...splitFileName(path, prefix),
     path,
     title: oneLine(scalar(KEYS.title)),
-    status: optional(KEYS.status),
-    type: optional(KEYS.type) || 'task',
-    priority: optional(KEYS.priority) || 'normal',
+    status: word(KEYS.status),
+    type: word(KEYS.type) || 'task',
+    priority: word(KEYS.priority) || 'normal',
     tags: list(KEYS.tags),
     createdAt: created || updated,
     updatedAt: updated || created,

@@ -1,6 +1,6 @@
 import { YamlSource, lineEndingOf, readFrontmatter, setFrontmatterField } from '../../../src/api';
 import type { Task } from '../contract';
-import { KEYS, splitLead } from './read';
+import { KEYS, spellingOf, splitLead } from './read';
 import { yamlScalar } from './scalars';
 
 type Field = keyof typeof KEYS;
@@ -42,7 +42,15 @@ function withKey(text: string, field: Field): string {
   return at === -1 ? text : `${text.slice(0, at)}${KEYS[field]}:${lineEndingOf(text)}${text.slice(at)}`;
 }
 
-function withField(text: string, field: Field, value: string | string[]): string {
+/** A key that was spelt another way is read all the same, so it must not stay beside the new one. */
+function withoutMisspelt(text: string, key: string): string {
+  const frontmatter = readFrontmatter(text);
+  const written = frontmatter ? spellingOf(key, frontmatter) : key;
+  return written === key ? text : setFrontmatterField(text, written, undefined);
+}
+
+function withField(original: string, field: Field, value: string | string[]): string {
+  const text = withoutMisspelt(original, KEYS[field]);
   if (value.length === 0) return setFrontmatterField(text, KEYS[field], undefined);
   const source =
     typeof value === 'string'

@@ -3,7 +3,7 @@ import type { Task } from '../contract';
 import { KEYS } from '../format/read';
 import { allCycles } from './cycles';
 import type { TaskGraph } from './graph';
-import { VALUE_FIELDS, hierarchyFault, type Vocabulary } from './vocabulary';
+import { hierarchyFault, valueFaults, type Vocabulary } from './vocabulary';
 
 export interface TaskFault extends Pick<Problem, 'rule' | 'severity' | 'message'> {
   task: Task;
@@ -38,15 +38,7 @@ function ownFaults(task: Task, graph: TaskGraph, vocabulary: Vocabulary): TaskFa
       if (message) faults.push({ task, ...link, rule: 'task-hierarchy', severity: 'warning', message });
     }
   }
-  for (const key of VALUE_FIELDS) {
-    // A file that leaves these out reads as the built-in default, which a custom list need not have.
-    const isImplied =
-      (key === 'type' && task.type === 'task') || (key === 'priority' && task.priority === 'normal');
-    if (isImplied || vocabulary[key].includes(task[key])) continue;
-    const message = `"${task[key]}" is not a known ${key}. Use one of: ${vocabulary[key].join(', ')}.`;
-    faults.push({ task, key, rule: 'task-value', severity: 'warning', message });
-  }
-  return faults;
+  return [...faults, ...valueFaults(task, vocabulary).map(fault => ({ task, ...fault }))];
 }
 
 /** What is wrong among tasks that each parse. */

@@ -24,6 +24,24 @@ export function phaseOfStatus(status: string): Phase {
   return phaseOf(status, 'task') === 'open' ? 'open' : 'active';
 }
 
+/** A task's values that the project does not know. */
+export function valueFaults(
+  task: Record<keyof Vocabulary, string>,
+  vocabulary: Vocabulary,
+): { key: string; rule: string; severity: 'warning'; message: string }[] {
+  return VALUE_FIELDS.flatMap(key => {
+    const [value, known] = [task[key], vocabulary[key]];
+    // A file that leaves these out reads as the built-in default, which a custom list need not have.
+    const isImplied = (key === 'type' && value === 'task') || (key === 'priority' && value === 'normal');
+    if (isImplied || known.includes(value)) return [];
+    const phase = key === 'status' ? phaseOf(value) : undefined;
+    const synonym = phase && known.find(name => phaseOf(name) === phase);
+    const hint = didYouMean(value, known) || (synonym ? ` Did you mean "${synonym}"?` : '');
+    const message = `"${value}" is not a known ${key}. Use one of: ${known.join(', ')}.${hint}`;
+    return [{ key, rule: 'task-value', severity: 'warning' as const, message }];
+  });
+}
+
 export function checkValue(field: string, value: string, valid: readonly string[]): void {
   if (valid.includes(value)) return;
   throw new WorkbenchError(

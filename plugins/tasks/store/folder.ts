@@ -11,6 +11,7 @@ import {
   type Problem,
   type SourceHandle,
 } from '../../../src/api';
+import { FIELD_RULE } from '../../validation/contract';
 import type { Task } from '../contract';
 import { checkPrefix, prefixFor, splitFileName } from '../format/names';
 import { readTaskFile } from '../format/read';
@@ -107,7 +108,7 @@ export class TaskFolder {
   }
 
   parse(path: string, text: string): Task {
-    return this.dated(readTaskFile(path, text, this.source?.config.prefix ?? '').task);
+    return this.dated(readTaskFile(path, text, this.source?.config.prefix ?? '', this.source?.config).task);
   }
 
   /** The same object until a task changes. */
@@ -127,8 +128,9 @@ export class TaskFolder {
   }
 
   /** The files that could not be read as tasks. */
-  problems(): Promise<Problem[]> {
-    return this.ctx.catalog.problems('task');
+  async problems(): Promise<Problem[]> {
+    const problems = await this.ctx.catalog.problems('task');
+    return problems.filter(({ rule }) => rule !== FIELD_RULE && rule !== 'task-value');
   }
 
   /** A path as Beans gives it: relative to the task folder. */
@@ -163,7 +165,10 @@ export class TaskFolder {
       kind: 'task',
       folder,
       pattern: '**/*.md',
-      options: { prefix },
+      options: {
+        prefix,
+        vocabulary: { status: config.status, type: config.type, priority: config.priority },
+      },
       idOf: path => splitFileName(path, prefix).id,
       statuses: () => [undefined, ...config.type].map(type => ({ type, role: 'task', statuses })),
       setStatus: (item, status) => this.setStatus(item.id, status),

@@ -171,3 +171,22 @@ it.each(['button', 'action', 'inline-action'])(
     ]);
   },
 );
+
+it('fills in fields whose names are not in kebab case', async () => {
+  const files = {
+    'doc/prompts/prompts-00003-all.md': '#{my_name} #{my-name} #{ticketId} #{ticket-id} #{no_field}',
+  };
+  const form = '```vector-form\nmy_name = input("Name")\nticketId = input("Ticket")\n```\n';
+  const { click } = await openTask(form + fence('button', '', 'prompts-00003-all'), { files });
+  const typed = { my_name: { text: 'Zoë' }, ticketId: { text: '#{my_name}' } };
+  expect(await click('button', { form: typed })).toBe('Zoë Zoë #{my_name} #{my_name} #{no_field}');
+});
+
+it('says in place, and before the launch, that the page was opened without a value', async () => {
+  const { project, page, click } = await openTask(fence('button', 'input:\n  what: #{document-type}'));
+  const warning = 'without a value for #{document-type}';
+  expect(await page()).toContain(warning);
+  expect((await project.render(TASK, { 'document-type': 'rfc' })).html).not.toContain(warning);
+  await click('button');
+  expect(project.messages[0]).toContain(warning);
+});

@@ -143,3 +143,29 @@ it('says how to begin in an empty folder, and how to migrate old agent commands'
   await project.write({ '.vector/agents.yaml': 'agents:\n  old:\n    command: old <file>\n' });
   expect((await doctor(project)).json.problems.map(({ fix }) => fix)).toContain('Run "vwb agent migrate".');
 });
+
+it.each([
+  ['workflows: { runner: mimir }', /run on a server. No Mimir server is set/],
+  ['workflows: { agent: robot }', /"robot".*Did you mean "robo"\?/],
+  ['tasks: { store: beans-cli, cliPath: no-such-beans }', /task store.*no-such-beans/],
+])('names what "%s", a workflow and a check need and lack', async (setting, message) => {
+  const isLocal = !setting.includes('mimir');
+  const project = await openProject({
+    files: {
+      '.vector/agents.yaml': agentsYaml(),
+      '.vector/workbench.yaml': `plugins:\n  ${setting}\n`,
+      '.vector/checks.yaml':
+        'checks:\n  unit: { run: no-such-runner --all }\n  fine: { run: cd . && true }\n',
+      'ship.mimir-workflow': JSON.stringify({
+        name: 'Ship',
+        tasks: [{ id: 'a', prompt: 'Go.', agent: 'ghost' }],
+      }),
+    },
+  });
+  const found = (await doctor(project)).json.problems.filter(({ area }) => area === 'config');
+  const expected = [message, /check "unit".*no-such-runner/, ...(isLocal ? [/no agent "ghost"/] : [])];
+  expect(found.map(problem => problem.message)).toEqual(
+    expect.arrayContaining(expected.map(pattern => expect.stringMatching(pattern))),
+  );
+  expect(JSON.stringify(found)).not.toContain('fine');
+});

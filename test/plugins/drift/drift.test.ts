@@ -142,6 +142,20 @@ describe('drift', () => {
     expect(await drift()).toEqual([]);
   });
 
+  it('does not write over a record that it cannot read', async () => {
+    const record = '.vector/evidence/confirmed/document-rfc-1.json';
+    const { project, run, commit, drift } = await open({
+      ...rfc(1, '[[src/pay.ts]]'),
+      [record]: '{ "files": {',
+    });
+    await commit(pay(2));
+    await expect(run('drift.confirm', { id: 'rfc-1' })).rejects.toThrow(record);
+    expect([project.read(record), await drift()]).toEqual([
+      '{ "files": {',
+      ['rfc-001-topic src/pay.ts modified'],
+    ]);
+  });
+
   it('keeps a flag through a rebase, and raises none for what the branch itself had changed', async () => {
     const { git, commit, drift } = await open({ 'src/own.ts': '1' });
     const daysAgo = days => `--date=${Math.floor(Date.now() / 1000) - days * 86_400} +0000`;

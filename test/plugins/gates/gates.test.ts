@@ -375,3 +375,18 @@ describe('a check', () => {
     });
   });
 });
+
+it('keeps a result through changes that are not the code of this checkout', async () => {
+  const { project, git, check, state } = await open({ ...checks(), ...rfc(1, '') });
+  await check();
+  git('worktree', 'add', '-q', '.worktrees/other');
+  await project.write({
+    '.worktrees/other/src/pay.ts': 'Other work.',
+    'src/.DS_Store': 'x',
+    'src/.pay.ts.swp': 'x',
+    [rfcPath(1)]: Buffer.from([0xff, 0xfe, 0x41]),
+  });
+  expect(await state()).toBe('passed');
+  await project.write({ 'src/more.ts': '' });
+  expect(await state()).toBe('stale');
+});

@@ -10,7 +10,7 @@ function follow(before: string[], startLine, endLine, after: string[]) {
     anchor,
     anchorText: anchor.start.text || undefined,
   });
-  return range && [range.startLine, range.endLine];
+  return range && [range.startLine, range.endLine, ...(range.isChanged ? ['changed'] : [])];
 }
 
 const twins = ['function a() {', 'return null;', '}', 'function b() {', 'return null;', '}'];
@@ -18,7 +18,11 @@ const twins = ['function a() {', 'return null;', '}', 'function b() {', 'return 
 it.each([
   ['lines added above, and new indentation', ['a', 'b', 'c'], [2, 2], ['x', 'y', 'a', '  b', 'c'], [4, 4]],
   ['lines added inside the range', ['a', 'b', 'c'], [1, 3], ['a', 'b', 'x', 'c'], [1, 4]],
-  ['its line rewritten', ['a', 'b', 'c'], [2, 2], ['a', 'B', 'c'], undefined],
+  ['its line rewritten', ['a', 'b', 'c'], [2, 2], ['x', 'a', 'B', 'c'], [3, 3, 'changed']],
+  ['its line wrapped', ['a', 'b', 'c'], [2, 2], ['a', 'b(', ')', 'c'], [2, 2, 'changed']],
+  ['the first line rewritten', ['a', 'b', 'c'], [1, 2], ['A', 'b', 'c'], [1, 2, 'changed']],
+  ['its line deleted', ['a', 'b', 'c'], [2, 2], ['a', 'c'], undefined],
+  ['its line and a neighbour rewritten', ['a', 'b', 'c'], [2, 2], ['A', 'B', 'c'], undefined],
   ['twins swapped', twins, [2, 2], [...twins.slice(3), ...twins.slice(0, 3)], [5, 5]],
   ['a twin added above', twins, [5, 5], ['function z() {', 'return null;', '}', ...twins], [8, 8]],
   ['its twin left when it went', twins, [5, 5], [...twins.slice(0, 3), 'end'], undefined],
@@ -50,9 +54,10 @@ it('lands on its own line or nowhere, whatever is inserted and whichever functio
       const index = pick % before.length;
       const line = after.indexOf(before[index]) + 1;
       const texts = lines => lines.map(({ text }) => text);
-      expect(follow(texts(before), index + 1, index + 1, texts(after))).toEqual(
-        line > 0 ? [line, line] : undefined,
-      );
+      const found = follow(texts(before), index + 1, index + 1, texts(after));
+      // Deleting a function beside its twin looks just like renaming it.
+      const looksRenamed = line === 0 && /f\d/.test(before[index].text) && found?.[2] === 'changed';
+      if (!looksRenamed) expect(found).toEqual(line > 0 ? [line, line] : undefined);
     }),
     { numRuns: 3000, seed: 1 },
   );

@@ -42,6 +42,20 @@ describe('short cuts', () => {
     expect(await linksOf(memory.id)).toContain('work_main/t1');
   });
 
+  it("remember a thread's answer", async () => {
+    const [[path, text]] = Object.entries(review('work', { body: 'Why half up?' }));
+    const file = JSON.parse(text);
+    const [question] = file.threads[0].comments;
+    file.threads[0].comments.push(
+      { ...question, id: 'a', author: 'Agent', body: 'The ledger rounds half up.' },
+      { ...question, id: 'b', body: 'Thanks.' },
+    );
+    const { run } = await open({ [path]: JSON.stringify(file) });
+    expect((await run('memory.from', { thread: 'work_main/1' })).content).toBe(
+      'The ledger rounds half up.\n\nIn answer to: Why half up?',
+    );
+  });
+
   it('take a thread by the number that its review shows', async () => {
     const { run } = await open(review('work', { body: 'First.' }, { body: 'Second.' }));
     expect((await run('task.from', { source: 'work_main/2' })).bean.title).toBe('Second.');

@@ -53,6 +53,11 @@ export class PageMemory {
     this.changed$.next();
   }
 
+  setDraft(key: string, name: string, value: unknown): void {
+    const { [name]: _old, ...others } = this.get(key).drafts;
+    this.update(key, { drafts: value === undefined ? others : { ...others, [name]: value } });
+  }
+
   move(from: string, to: string): void {
     const page = this.pages.get(from);
     if (page && from !== to && this.pages.delete(from)) this.update(to, page);

@@ -229,8 +229,8 @@ export class PreviewPanel {
         return this.send(false);
       case 'scrolled':
         return memory.update(key, { scroll: message.position });
-      case 'drafts':
-        return memory.update(key, { drafts: message.drafts });
+      case 'draft':
+        return memory.setDraft(key, message.key, message.value);
       case 'toc':
         return this.services.rememberToc(message.isShown);
       case 'source':

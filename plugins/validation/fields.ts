@@ -1,0 +1,50 @@
+// Typing errors in frontmatter, for every kind of item. It is pure, so item parsers can use it.
+import { closestMatch, type Frontmatter, type Problem } from '../../src/api';
+
+/** A kind's own keys. `text` is one value, and `list` is one or several. */
+export type FieldShapes = Readonly<Record<string, 'text' | 'list' | 'any'>>;
+
+export const FIELD_RULE = 'field';
+
+const squashed = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
+
+/** Of `names`, the one that differs from `written` at most in case and separators, as `In Progress` does. */
+export function sameWord(written: string, names: readonly string[]): string | undefined {
+  return names.includes(written) ? written : names.find(name => squashed(name) === squashed(written));
+}
+
+/** The absent key that an unknown one was probably meant to be. People add keys of their own, so few count. */
+export function keyMeantBy(
+  key: string,
+  known: readonly string[],
+  present: readonly string[],
+): string | undefined {
+  if (known.includes(key)) return undefined;
+  const absent = known.filter(name => !present.includes(name) && name[0] === key[0]?.toLowerCase());
+  return sameWord(key, absent) ?? closestMatch(key, absent);
+}
+
+function shapeFault(shape: FieldShapes[string] | undefined, value: unknown): string | undefined {
+  if (shape === 'text' && typeof value !== 'string') return 'one value. Put text with brackets in quotes';
+  if (shape === 'list' && ![value].flat().every(entry => typeof entry === 'string'))
+    return 'a list of plain values, such as [a, b]. Put text with brackets or a colon in quotes';
+  return undefined;
+}
+
+/** Warns of misspelt keys and of values that cannot be read. `synonyms` gives our key for another tool's. */
+export function fieldFaults(
+  { fields, lineOf }: Pick<Frontmatter, 'fields' | 'lineOf'>,
+  shapes: FieldShapes,
+  synonyms: Readonly<Record<string, string>> = {},
+): Omit<Problem, 'path'>[] {
+  const [known, present] = [Object.keys(shapes), Object.keys(fields)];
+  return present.flatMap(key => {
+    const synonym = Object.hasOwn(synonyms, key) ? synonyms[key] : undefined;
+    const meant = synonym && !present.includes(synonym) ? synonym : keyMeantBy(key, known, present);
+    const shape = shapeFault(shapes[key], fields[key]);
+    const message = meant
+      ? `Unknown key "${key}". Did you mean "${meant}"?`
+      : shape && `"${key}" must be ${shape}.`;
+    return message ? [{ line: lineOf([key]), rule: FIELD_RULE, severity: 'warning' as const, message }] : [];
+  });
+}

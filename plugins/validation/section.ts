@@ -1,0 +1,34 @@
+import {
+  frontmatterSlip,
+  html,
+  readFrontmatter,
+  type PageSection,
+  type PluginContext,
+  type Problem,
+} from '../../src/api';
+import { FIELD_RULE } from './fields';
+
+/** Shows typing errors in the frontmatter above the page, where the reader would wonder at their effect. */
+export function slipSection({ catalog }: PluginContext): PageSection<Problem[]> {
+  return {
+    id: 'frontmatter-slips',
+    place: 'header',
+    appliesTo: ({ text }) => /^\uFEFF?\s*(---|\+\+\+)/.test(text.slice(0, 100)),
+    async load({ page: { path, text, item } }) {
+      const frontmatter = readFrontmatter(text);
+      const slip = !frontmatter && frontmatterSlip(text);
+      return (await catalog.problems(item?.kind)).filter(
+        ({ path: other, line, rule, message }) =>
+          other === path &&
+          (frontmatter
+            ? line < frontmatter.bodyLine && (rule === FIELD_RULE || message.includes('Did you mean'))
+            : message === slip),
+      );
+    },
+    render: (_block, problems = []) =>
+      html`${problems.map(
+        ({ line, message }) =>
+          html`<p class="problem warning"><a href="#" data-source-line="${line}">Line ${line}</a>: ${message}</p>`,
+      )}`,
+  };
+}

@@ -1,0 +1,46 @@
+// An open task below a closed one passes no gate, is never ready, and goes on blocking others.
+import { isOpenTask, type Catalog, type Item, type ItemGraph, type PluginContext } from '../../src/api';
+
+const MAX_NAMED = 5;
+
+const isClosedTask = (item: Item): boolean => item.role === 'task' && !isOpenTask(item);
+
+function idsOf(items: readonly Item[]): string {
+  const more = items.length > MAX_NAMED ? ` and ${items.length - MAX_NAMED} more` : '';
+  return (
+    items
+      .slice(0, MAX_NAMED)
+      .map(({ id }) => id)
+      .join(', ') + more
+  );
+}
+
+function blocking(items: readonly Item[], graph: ItemGraph): string {
+  const blocked = new Set(items.flatMap(item => graph.blockedBy(item).filter(isOpenTask)));
+  return blocked.size > 0 ? `, and will go on blocking ${idsOf([...blocked])}` : '';
+}
+
+/** Why an open task is stranded, if it is. */
+export function strandedFault(item: Item, graph: ItemGraph): string | undefined {
+  const closed = isOpenTask(item) && graph.ancestorsOf(item).find(isClosedTask);
+  if (!closed) return undefined;
+  return `${item.id} is still open below ${closed.id}, which is ${closed.status}. It cannot be claimed${blocking([item], graph)}. Close it, or give it another parent.`;
+}
+
+/** A warning of the open work below the task at `path`, if that is closed. */
+export async function strandedBelow(catalog: Catalog, path: string): Promise<string | undefined> {
+  if (!(await catalog.at(path)).some(isClosedTask)) return undefined;
+  const [items, graph] = await Promise.all([catalog.list(), catalog.graph()]);
+  const below = new Set(items.filter(item => item.path === path));
+  const [closed] = below;
+  for (const item of below) for (const child of graph.childrenOf(item)) below.add(child);
+  const open = [...below].filter(isOpenTask);
+  if (!closed || open.length === 0) return undefined;
+  return `${closed.id} is ${closed.status}, but work below it is open: ${idsOf(open)}. That cannot be claimed${blocking(open, graph)}. Close it, or give it another parent.`;
+}
+
+/** Call it once a task's status has changed. */
+export async function warnOfStranded({ catalog, ui }: PluginContext<unknown>, path: string): Promise<void> {
+  const warning = await strandedBelow(catalog, path);
+  if (warning) ui.notify('warning', warning);
+}

@@ -1,0 +1,168 @@
+// Slips in what people write by hand, in every kind of item: each is understood, or named with a likely fix.
+import markdownIt from 'markdown-it';
+import { expect, it } from 'vitest';
+import { slugFor } from '../../plugins/documents/names';
+import { Service } from '../../plugins/tasks/service';
+import { agentsYaml } from '../support/agents';
+import { LOOP_FILES, openLoop, rfc, task, taskPath } from '../support/loop';
+import { connectMcp, vwb } from '../support/programs';
+import { openContext, openProject } from '../support/project';
+
+const TYPES = '.vector/document-types.yaml';
+const open = files => openProject({ files: { ...LOOP_FILES, ...files } });
+const edited = (files, from, to) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace(from, to)]));
+const findings = async (project, path) =>
+  (await project.run('validate')).problems
+    .filter(problem => problem.path === path)
+    .map(({ line, severity, message }) => `${line} ${severity}: ${message}`);
+const ready = async project => (await project.run('task.list', { ready: true })).map(({ id }) => id);
+
+it('reads a status, a type and a priority however they are capitalised and spaced', async () => {
+  const project = await open({
+    ...task('a', '', { status: 'Completed', type: 'Bug', more: 'priority: HIGH\n' }),
+    ...task('b', '', { status: 'In Progress' }),
+    ...task('c', '', { status: 'To Do' }),
+    ...task('d', '', { status: 'done' }),
+  });
+  expect(await project.run('item.show', { id: 'shop-a' })).toMatchObject({
+    status: 'completed',
+    phase: 'done',
+  });
+  expect(await project.run('task.list', { type: ['bug'], priority: ['high'] })).toHaveLength(1);
+  expect((await ready(project)).sort()).toEqual(['shop-c', 'shop-d']);
+  await expect(project.run('task.claim', { id: 'shop-b' })).rejects.toThrow('its status is in-progress');
+  expect(await findings(project, taskPath('b'))).toEqual([]);
+  expect(await findings(project, taskPath('d'))).toEqual([
+    expect.stringMatching(/^3 warning.*Did you mean "completed"/),
+  ]);
+});
+
+it("reads a task's misspelt key and comma lists, and writes them as Beans needs them", async () => {
+  const more = 'blocked-by: [shop-a]\ntags: alpha, beta\nfiles: src/pay.ts, src/b.ts\nblocks: [shop-a]\n';
+  const { project, ctx } = await openContext({
+    files: { ...LOOP_FILES, ...task('a'), ...task('b', '', { more }) },
+  });
+  expect(await ready(project)).toEqual(['shop-a']);
+  expect(await ctx.catalog.find('shop-b')).toMatchObject([
+    { tags: ['alpha', 'beta'], files: ['src/pay.ts', 'src/b.ts'] },
+  ]);
+  expect(await findings(project, taskPath('b'))).toEqual([
+    '7 warning: Unknown key "blocked-by". Did you mean "blocked_by"?',
+    '8 warning: Beans reads "tags" only as a list. Write it as [alpha, beta].',
+    '10 warning: Unknown key "blocks". Did you mean "blocking"?',
+  ]);
+  await project.run('task.update', { id: 'shop-b', removeBlockedBy: ['shop-a'] });
+  expect(await ready(project)).toHaveLength(2);
+});
+
+it('reads a memory in a subfolder, with comma lists', async () => {
+  const project = await open({
+    '.vector/memory/db/locks.md':
+      '---\nfiles: a.js, b.js\nconcepts: x, y\nstate: Active\n---\nTake the lock.\n',
+  });
+  expect(await project.run('memory.list')).toMatchObject([
+    { id: 'locks', files: ['a.js', 'b.js'], concepts: ['x', 'y'] },
+  ]);
+});
+
+const memory = text => ({ '.vector/memory/m.md': `${text}\nA lesson.\n` });
+const fence = (language, body) => `\`\`\`${language}\n${body}\n\`\`\``;
+const button = more => fence('vector-agent-button', `label: Go\nprompt: rfc-2\n${more}`);
+
+it.each([
+  ['titel', edited(rfc(1, ''), 'title:', 'titel:'), 6, 'Did you mean "title"?'],
+  ['drfat', edited(rfc(1, ''), 'status: accepted', 'status: drfat'), 8, 'Did you mean "draft"?'],
+  ['a closing --', edited(rfc(1, ''), '[]\n---', '[]\n--'), 1, 'Did you mean "---"'],
+  ['a map of tags', edited(rfc(1, ''), '[]', '{ a: b }'), 10, 'must be a list of plain values'],
+  ['rcf', rfc(1, fence('vector-query', 'view: list\ntype: rcf')), 17, 'Did you mean "rfc"?'],
+  ['inptu', rfc(1, button('profile: code\ninptu: { a: b }')), 19, 'Did you mean "input"?'],
+  ['a profile', rfc(1, button('profile: cdoe')), 18, 'Did you mean "code"?'],
+  ["a task's status", task('a', '', { status: 'drfat' }), 3, 'Did you mean "draft"?'],
+  ["a task's key", edited(task('a'), 'title:', 'titel:'), 2, 'Did you mean "title"?'],
+  ["a task's closing --", edited(task('a'), 'Z\n---', 'Z\n--'), 1, 'Did you mean "---"'],
+  ["a task's query", task('a', fence('vector-query', 'status: [todo, drfat]')), 10, 'Did you mean "draft"?'],
+  ["a task's files", task('a', '', { more: 'files: [{ a: b }]\n' }), 7, 'must be a list of plain values'],
+  ['a task in TOML', { [taskPath('a')]: '+++\ntitle = "A"\n+++\n' }, 1, 'is TOML'],
+  ['a memory in TOML', memory('+++\ntype = "error"\n+++'), 1, 'is TOML'],
+  ["a memory's key", memory('---\nfile: a.js\n---'), 2, 'Did you mean "files"?'],
+  ["a memory's type", memory('---\ntype: [error]\n---'), 2, 'must be one value'],
+])('names %s in place and in validate', async (_name, files, line, words) => {
+  const [path] = Object.keys(files);
+  const project = await open({ '.vector/agents.yaml': agentsYaml(), ...rfc(2, ''), ...files });
+  const named = (await findings(project, path)).filter(finding => finding.includes(words));
+  expect(named).toEqual([expect.stringMatching(new RegExp(`^${line} `))]);
+  expect((await project.render(path)).html).toContain(words.replaceAll('"', '&quot;'));
+});
+
+it('names a template with a typo when it is needed, and in validate', async () => {
+  const project = await open({ [TYPES]: `${LOOP_FILES[TYPES]}    template: rfc-001-topci\n`, ...rfc(1, '') });
+  const hint = expect.stringContaining('Did you mean "rfc-001-topic"?');
+  expect(await findings(project, TYPES)).toContainEqual(hint);
+  await project.run('doc.create', { type: 'rfc', title: 'New' });
+  expect(project.messages).toContainEqual(hint);
+});
+
+it.each([
+  ['缓存策略', 'huan-cun-ce-lue'],
+  ['Отказ от Redis', 'otkaz-ot-redis'],
+  ['Größe', 'grosse'],
+  ['Décision – 2', 'decision-2'],
+  ['🚀', 'untitled'],
+])('makes a slug of %s', async (title, slug) => {
+  expect(await slugFor(title)).toBe(slug);
+});
+
+it('shows a title as it was typed, in a new heading and in the roadmap', async () => {
+  const title = 'Größe: use __init__ <img src=x onerror=1>';
+  const md = markdownIt({ html: true });
+  const project = await open(edited(task('a'), 'Work a', `"${title}"`));
+  const { path } = (await vwb(project, ['doc', 'create', 'rfc', title, '--json'])).json;
+  expect(path).toContain('rfc-001-grosse-use-init');
+  expect(md.render(project.read(path))).toContain(`<h1>${md.utils.escapeHtml(title)}</h1>`);
+  expect(md.render((await vwb(project, ['task', 'roadmap'])).stdout)).toContain(md.utils.escapeHtml(title));
+});
+
+it('tells of open work below a task that is closed, whatever its kind', async () => {
+  const child = (id, parent) => task(id, '', { more: `parent: ${parent}\nblocking: [shop-third]\n` });
+  const project = await open({
+    [TYPES]: 'document-types:\n  task: { layout: status, code-width: 1, statuses: [todo, done] }\n',
+    'doc/task/todo/task-1-plan.md': '---\nstatus: todo\n---\n',
+    'doc/task/todo/task-2-step.md': '---\nstatus: todo\nparent: task-1\n---\n',
+    ...task('epic', '', { type: 'epic' }),
+    ...child('child', 'shop-epic'),
+    ...task('third'),
+  });
+  await project.run('task.update', { id: 'shop-epic', status: 'completed' });
+  await project.run('item.status', { id: 'task-1', status: 'done' });
+  const told = expect.stringMatching(/shop-epic is completed.*open: shop-child.*blocking shop-third/);
+  expect(project.messages).toEqual([told, expect.stringContaining('open: task-2-step')]);
+  const stranded = (await project.run('validate')).problems.filter(({ rule }) => rule === 'closed-parent');
+  expect(stranded).toMatchObject([
+    { path: taskPath('child'), severity: 'warning' },
+    { path: 'doc/task/todo/task-2-step.md' },
+  ]);
+  const reply = await (
+    await connectMcp(project)
+  ).call('beans_update', { beanId: 'shop-epic', status: 'completed' });
+  expect(JSON.stringify(reply)).toContain('open: shop-child');
+});
+
+it('says so when a branch is reviewed against itself', async () => {
+  const { project, run } = await openLoop(rfc(1, ''));
+  await run('review.create', { source: 'main', target: 'main' });
+  expect(project.messages).toEqual([expect.stringContaining('main is compared with itself')]);
+});
+
+it('ranks a card among those that are shown, in one file and without ageing it', async () => {
+  const names = ['a', 'b', 'c', 'd', 'e'];
+  const files = Object.assign({}, ...names.map(name => task(name)));
+  const { project, ctx } = await openContext({ requires: ['tasks'], files: { ...LOOP_FILES, ...files } });
+  const service = ctx.use(Service);
+  const shown = (await service.relations()).tasks.filter(({ id }) => /-[cde]$/.test(id));
+  await service.place('shop-d', 'shop-c', shown);
+  const changed = names.filter(name => project.read(taskPath(name)) !== files[taskPath(name)]);
+  expect(changed).toEqual(['d']);
+  expect(project.read(taskPath('d')).replace(/^order: .*\n/m, '')).toBe(files[taskPath('d')]);
+  expect((await ready(project)).filter(id => /-[cde]$/.test(id))).toEqual(['shop-d', 'shop-c', 'shop-e']);
+});
