@@ -1,5 +1,5 @@
 import { definePlugin } from '../../src/api';
-import { Validation, warnOfStranded } from '../validation/contract';
+import { Validation, strandedBelow } from '../validation/contract';
 import { handleChanges } from './changes/actions';
 import { checkConfig } from './checks/config';
 import { checkDocuments } from './checks/documents';
@@ -34,9 +34,11 @@ export default definePlugin({
     ctx.actions.handle('doc.version', { run: () => ctx.project.version });
 
     // A change of status moves the file, whichever action makes it.
-    ctx.files.guard(({ movedTo }) =>
-      movedTo && documentAt(movedTo) ? () => warnOfStranded(ctx, movedTo) : undefined,
-    );
+    ctx.files.guard(async ({ movedTo, after }) => {
+      if (!movedTo || !documentAt(movedTo)) return undefined;
+      const warning = await strandedBelow(ctx.catalog, (await ctx.catalog.parse(movedTo, after ?? ''))[0]);
+      return warning ? async () => ctx.ui.notify('warning', warning) : undefined;
+    });
 
     const validation = ctx.useOptional(Validation);
     if (!validation) return;

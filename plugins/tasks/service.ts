@@ -103,7 +103,8 @@ export class TaskService implements TaskTracker {
 
   /** A warning of open work below a closed task. It reads the whole catalog, so only for one that can have any. */
   async strandedBelow({ type, path }: Task): Promise<string | undefined> {
-    return canHaveChildren(type) ? strandedBelow(this.ctx.catalog, path) : undefined;
+    const { catalog } = this.ctx;
+    return canHaveChildren(type) ? strandedBelow(catalog, (await catalog.at(path))[0]) : undefined;
   }
 
   /** For programs: honours `require_if_match`. */

@@ -1,5 +1,5 @@
 // An open task below a closed one passes no gate, is never ready, and goes on blocking others.
-import { isOpenTask, type Catalog, type Item, type ItemGraph, type PluginContext } from '../../src/api';
+import { isOpenTask, type Catalog, type Item, type ItemGraph } from '../../src/api';
 
 const MAX_NAMED = 5;
 
@@ -27,20 +27,13 @@ export function strandedFault(item: Item, graph: ItemGraph): string | undefined 
   return `${item.id} is still open below ${closed.id}, which is ${closed.status}. It cannot be claimed${blocking([item], graph)}. Close it, or give it another parent.`;
 }
 
-/** A warning of the open work below the task at `path`, if that is closed. */
-export async function strandedBelow(catalog: Catalog, path: string): Promise<string | undefined> {
-  if (!(await catalog.at(path)).some(isClosedTask)) return undefined;
+/** A warning of the open work below a task, if that is closed. It may be as a write is about to leave it. */
+export async function strandedBelow(catalog: Catalog, task: Item | undefined): Promise<string | undefined> {
+  if (!task || !isClosedTask(task)) return undefined;
   const [items, graph] = await Promise.all([catalog.list(), catalog.graph()]);
-  const below = new Set(items.filter(item => item.path === path));
-  const [closed] = below;
+  const below = new Set(items.filter(({ key }) => key === task.key).flatMap(item => graph.childrenOf(item)));
   for (const item of below) for (const child of graph.childrenOf(item)) below.add(child);
   const open = [...below].filter(isOpenTask);
-  if (!closed || open.length === 0) return undefined;
-  return `${closed.id} is ${closed.status}, but work below it is open: ${idsOf(open)}. That cannot be claimed${blocking(open, graph)}. Close it, or give it another parent.`;
-}
-
-/** Call it once a task's status has changed. */
-export async function warnOfStranded({ catalog, ui }: PluginContext<unknown>, path: string): Promise<void> {
-  const warning = await strandedBelow(catalog, path);
-  if (warning) ui.notify('warning', warning);
+  if (open.length === 0) return undefined;
+  return `${task.id} is ${task.status}, but work below it is open: ${idsOf(open)}. That cannot be claimed${blocking(open, graph)}. Close it, or give it another parent.`;
 }
