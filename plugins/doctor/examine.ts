@@ -33,7 +33,9 @@ async function examineConfig(ctx: PluginContext, call: ActionCall): Promise<Find
   }
   const all = (await ctx.useOptional(Validation)?.run(false, call))?.problems ?? (await problems.current());
   const faults = await examineUserConfig(project);
-  for (const problem of all.filter(({ path, rule }) => CONFIG_FILE.test(path) || rule === 'missing-agent')) {
+  for (const problem of all.filter(
+    ({ path, rule }) => CONFIG_FILE.test(path) || rule.endsWith('missing-agent'),
+  )) {
     const { path, line, severity, message } = problem;
     const isGone = await files.kind(path).then(
       kind => !kind,

@@ -42,13 +42,14 @@ describe('files', () => {
     const { project, ctx, tracker, list } = await openTasks({
       a: { tags: '[@ui]' },
       b: { title: 'api: retry' },
-      c: { tags: 'x' },
+      c: { tags: '{ x: y }' },
       d: { priority: '2', type: 'docs' },
       e: { blocked_by: '[shop-b]' },
     });
     expect(await list()).toEqual(['e', 'd']);
     expect(await list({ ready: true })).toEqual(['d']);
-    expect((await ctx.catalog.problems('task')).map(({ path, line }) => [path, line])).toEqual([
+    const errors = (await ctx.catalog.problems('task')).filter(({ severity }) => severity === 'error');
+    expect(errors.map(({ path, line }) => [path, line])).toEqual([
       [pathOf('a'), 8],
       [pathOf('b'), 3],
       [pathOf('c'), 8],
