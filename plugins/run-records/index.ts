@@ -2,7 +2,7 @@ import { basename, join, relative } from 'node:path';
 import { definePlugin, type ItemDraft, type Project } from '../../src/api';
 import { AgentLauncher } from '../agent-launcher/contract';
 import { handleActions } from './actions';
-import { RUN_KIND, RunRecords, isActive, isOpen, publicRun, type Run } from './contract';
+import { RUN_KIND, RunRecords, isActive, isOpen, publicRun, type Run, type RunRecord } from './contract';
 import { recordLaunches } from './launches';
 import { RunStore } from './store';
 
@@ -14,12 +14,15 @@ function recordsFolder(project: Project): string {
   return join(repository.commonFolder, 'vector-workbench', `runs-${name}`);
 }
 
-function itemOf(run: Run): ItemDraft<Run> {
-  const { id, title, status, agent } = run;
+function itemOf(run: RunRecord): ItemDraft<Run> {
+  const { id, status, agent, item } = run;
+  // With the words of what it is about, a run would come before that in a search.
+  const title =
+    item || !run.prepared ? `Run of ${agent}${item ? ` on ${item}` : ''}` : `${agent}: ${run.title}`;
   const isFinished = status === 'merged' || status === 'done';
   return {
     id,
-    title: `${agent}: ${title}`,
+    title,
     status,
     name: id,
     role: 'record',

@@ -33,6 +33,7 @@ it('gives a task its own worktree, included files, set-up and ports, and leaves 
   expect((await refusal('task', 'claim', 'a1')).message).toContain(`taken by ${run.id}`);
   expect((await refusal('run', 'start', 'shop-a1', '--agent', 'robo')).code).toBe('claimed');
   expect(await ok('status')).toMatchObject({ running: [], needsYou: [{ id: run.id }], ready: [] });
+  expect((await ok('search', 'round the tax')).map(({ id }) => id)).toEqual(['shop-a1']);
   expect(await ok('item', 'show', run.id)).toMatchObject({ kind: 'agent-run', status: 'ready' });
 });
 
