@@ -18,6 +18,9 @@ function birthOf(pid: number): string | undefined {
   }
 }
 
+/** A workflow holds many runs, and each look at one asks whether this process is alive. */
+const OWN_BIRTH = birthOf(process.pid);
+
 function exists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
@@ -34,5 +37,6 @@ export function ownerFor(token: string, pid = process.pid): Owner {
 export function isAlive({ pid, host, birth }: Owner, beatAt: number): boolean {
   const isBeating = Date.now() - beatAt < SILENCE_MS;
   if (host !== hostname()) return isBeating;
+  if (pid === process.pid && birth) return birth === OWN_BIRTH;
   return birth ? birthOf(pid) === birth : isBeating && exists(pid);
 }

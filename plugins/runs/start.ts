@@ -93,6 +93,7 @@ export async function undoStart(parts: Parts, lease: Lease): Promise<void> {
 export async function createRuns(
   parts: Parts,
   request: StartRequest & Pick<StepRequest, 'beside'>,
+  attended?: Pick<RunRecord, 'isAttended' | 'env'>,
 ): Promise<Lease[]> {
   const { ctx, records, git } = parts;
   checkRequest(request);
@@ -136,7 +137,9 @@ export async function createRuns(
           : root,
       prepared,
       port: portFor(parts),
-      pending: { step: 'start' },
+      ...attended,
+      // A step in place has nothing to undo, and is spared a write.
+      pending: attended && !from ? undefined : { step: 'start' },
     });
   }
 

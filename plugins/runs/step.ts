@@ -12,7 +12,7 @@ export async function runStep(parts: Parts, request: StepRequest, attendant: Att
   let result: StepResult | undefined;
 
   async function attend(lease: Lease): Promise<void> {
-    await lease.update({ pending: undefined, isAttended: true, env });
+    if (lease.run.pending) await lease.update({ pending: undefined });
     attendant.onStart(publicRun(lease.run));
     const supervisor = new Supervisor(parts, lease, attendant.signal, attendant);
     await supervisor.supervise();
@@ -20,7 +20,11 @@ export async function runStep(parts: Parts, request: StepRequest, attendant: Att
   }
 
   if (continues === undefined)
-    for (const lease of await createRuns(parts, { ...request, message: undefined, agents: [agent] }))
+    for (const lease of await createRuns(
+      parts,
+      { ...request, message: undefined, agents: [agent] },
+      { isAttended: true, env },
+    ))
       await attend(lease).finally(() => lease.release());
   else
     await holding(parts, continues, async lease => {
@@ -36,6 +40,7 @@ export async function runStep(parts: Parts, request: StepRequest, attendant: Att
       });
       storeText(parts, id, 'prompt', instruction);
       await reopen(parts, lease, message);
+      await lease.update({ isAttended: true, env });
       await attend(lease);
     });
   return result as StepResult;

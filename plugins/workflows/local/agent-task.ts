@@ -54,7 +54,7 @@ export class AgentTask {
     );
     this.completesTracked = tracked !== undefined && !wasClosed && isLast;
     this.message = feedback && rejectionOf(feedback);
-    flow.update(id, { run: earlier?.id });
+    if (!earlier && flow.task(id).run) flow.update(id, { run: undefined });
     for (let attempts = 1; ; attempts++) {
       flow.update(id, { status: 'running', attempts });
       flow.log.note(`Attempt ${attempts} of ${task.maxRetries}.`, id);
