@@ -113,7 +113,7 @@ it('edits a comment, resolves, reopens, and applies a suggestion, which clears t
   await comment(1).locator('[aria-label^="Apply Suggestion"]').click();
   await expect.poll(() => editor.read('tax.js')).toContain('round(net * rate)');
   await textOf(window.row('Changed files')).toContain('0 of 1 reviewed');
-  await textOf(window.row('#01')).toContain('outdated');
+  await textOf(window.row('#01')).toContain('changed since');
 });
 
 it('comments on the old side, and on the whole review', async () => {

@@ -108,6 +108,9 @@ describe('threads', () => {
       { path: 'tax.js', side: 'base', range: { startLine: 4, endLine: 4 } },
     ]);
     await project.write({ 'vat.js': project.read('vat.js').replace('const due', 'let owed') });
+    expect((await threads())[0].current.range).toEqual({ startLine: 4, endLine: 5, isChanged: true });
+    expect(await project.run('review.export', { id: ID })).toContain('## #01 vat.js:4-5, changed since');
+    await project.write({ 'vat.js': project.read('vat.js').replace(/.*let owed.*\n/, '') });
     expect((await threads())[0].current.range).toBeUndefined();
     expect(await project.run('review.export', { id: ID })).toMatch(
       /## #01 vat\.js, outdated \(was line 2\)[^]*const due = net \* rate;[^]*\*\*Reviewer\*\*:\n\n> Rounds twice\./,
