@@ -61,7 +61,7 @@ export class Gatekeeper {
       subjectsIn(this.ctx, movedTo ?? path, after),
     ]);
     const afterwards = after === undefined ? were.map(was => () => this.forget(was)) : [];
-    for (const is of are) afterwards.push(await this.guardOne(counterpart(is, were), is));
+    for (const is of are) afterwards.push(await this.guardOne(counterpart(is, were, are), is));
     return async () => {
       for (const work of afterwards) await work();
     };

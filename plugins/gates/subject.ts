@@ -47,10 +47,18 @@ export async function subjectsIn(
   return subjects;
 }
 
-/** The one among `subjects` that is `item`. A whole file stays the same item when its id changes. */
-export function counterpart(item: Item, subjects: readonly Subject[]): Subject | undefined {
+/**
+ * The one among `subjects` that is `item`. A whole file stays the same item when its id changes, and `peers` that
+ * share an id pair up in order.
+ */
+export function counterpart(
+  item: Item,
+  subjects: readonly Subject[],
+  peers: readonly Item[] = [item],
+): Subject | undefined {
   const isWholeFile = item.endLine === undefined && subjects.length === 1;
-  return isWholeFile ? subjects[0] : subjects.find(({ key }) => key === item.key);
+  const isTwin = ({ key }: Item): boolean => key === item.key;
+  return isWholeFile ? subjects[0] : subjects.filter(isTwin)[peers.filter(isTwin).indexOf(item)];
 }
 
 /** The item as it is now, unsaved edits included. */

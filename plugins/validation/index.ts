@@ -15,10 +15,12 @@ export default definePlugin({
     validator.addRule({
       id: 'stranded',
       async check() {
-        const [items, graph] = await Promise.all([ctx.catalog.list(), ctx.catalog.graph()]);
+        const { catalog } = ctx;
+        const [items, graph, paths] = await Promise.all([catalog.list(), catalog.graph(), catalog.paths()]);
         return items.flatMap(item => {
           const { path, line, external } = item;
-          const message = !external && strandedFault(item, graph);
+          // Other tools leave optional steps open below a ticked one.
+          const message = !external && !paths.isForeign(path) && strandedFault(item, graph);
           return message
             ? [{ path, line, rule: 'closed-parent', severity: 'warning' as const, message }]
             : [];

@@ -62,7 +62,7 @@ function inOneLine(problems: Problem[]): Problem[] {
   const [first] = problems;
   if (!first || problems.length <= MAX_FOREIGN) return problems;
   const files = new Set(problems.map(({ path }) => path)).size;
-  const more = `So do ${problems.length - 1} more links in ${files} ${files === 1 ? 'file' : 'files'}.`;
+  const more = `So are ${problems.length - 1} more links in ${files} ${files === 1 ? 'file' : 'files'}.`;
   return [{ ...first, message: `This link is dead. ${more} The editor marks each.` }];
 }
 

@@ -390,3 +390,14 @@ it('keeps a result through changes that are not the code of this checkout', asyn
   await project.write({ 'src/more.ts': '' });
   expect(await state()).toBe('stale');
 });
+
+it('passes only the line that was ticked, where a list repeats an id', async () => {
+  const { project, run } = await open({
+    ...checks(undefined, ['checklist']),
+    '.kiro/specs/pay/tasks.md': '- [ ] 1. One\n- [ ] 4. Open\n- [x] 4. Done\n  - [ ]* 4.1 Optional\n',
+  });
+  const [{ id }] = (await run('item.list')).filter(({ title }) => title === 'One');
+  await run('item.status', { id, status: 'done' });
+  expect(readdirSync(`${project.root}/.vector/evidence/gates`)).toHaveLength(1);
+  expect((await run('validate')).problems.map(({ rule }) => rule)).not.toContain('closed-parent');
+});
