@@ -65,7 +65,10 @@ describe.each([
       git('diff', '--word-diff=porcelain', '--word-diff-regex=.', start, '--', tasks).match(/^\+.$/gm),
     ).toEqual(['+x']);
     expect(editor.read('.git/prompt')).toMatch(cited);
-    await window.openFile(tasks.replace('help-documentation', 'custom-period'));
+    // Another list, since this one is open as a preview.
+    await window.openFile(
+      tasks.replace('help-documentation', 'custom-period').replace('category-spending', 'monthly-cashflow'),
+    );
     await textOf(window.page.locator('.codelens-decoration')).toContain('Start');
   });
 });
