@@ -75,9 +75,9 @@ class Graph implements ItemGraph {
   isReady(item: Item): boolean {
     const isWaiting =
       isOpenTask(item) && item.phase !== 'active' && !NOT_WAITING.includes(normalStatus(item.status ?? ''));
-    // An accepted decision is `done`, and its tasks are still to do.
+    // An accepted decision is `done`, and its tasks are still to do. A box is often ticked before those below it.
     const isOver = (above: Item): boolean =>
-      above.phase === 'dropped' || (above.role === 'task' && isClosed(above));
+      above.phase === 'dropped' || (above.role === 'task' && !above.endLine && isClosed(above));
     return isWaiting && this.openBlockersOf(item).length === 0 && !this.ancestorsOf(item).some(isOver);
   }
 
