@@ -36,7 +36,7 @@ describe('create', () => {
       'name of a folder',
     );
     expect(await project.run('doc.create', { type: 'how-to', title: '概要', category: 'new' })).toMatchObject(
-      { path: 'doc/how-to/new/how-to-008-untitled.md', title: '概要' },
+      { path: 'doc/how-to/new/how-to-008-gai-yao.md', title: '概要' },
     );
   });
 
