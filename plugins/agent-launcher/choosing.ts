@@ -25,7 +25,7 @@ export function candidatesFor(
   let { agents } = config;
   if (agents.length === 0) {
     if (fallback) return [fallback];
-    const reason = `No agent is configured. Install a well-known one, or add yours to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }`;
+    const reason = `No agent is configured. Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }`;
     throw new WorkbenchError('no-agent', reason);
   }
   if (profile !== undefined) {

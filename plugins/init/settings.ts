@@ -141,7 +141,8 @@ export function agentSettings(
 ): Record<string, string> {
   const isRead = ([path]: [string, string]): boolean =>
     agents.some(({ name }) => READERS[path]?.includes(name));
-  if (agents.length === 0) return {};
+  // With none yet, the buttons offer whichever is installed later.
+  if (agents.length === 0) return { [AGENTS_PATH]: agentsYaml(WELL_KNOWN_AGENTS) };
   return {
     [AGENTS_PATH]: agentsYaml(agents),
     ...Object.fromEntries(Object.entries(REGISTRATIONS).filter(isRead)),

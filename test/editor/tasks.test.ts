@@ -55,10 +55,10 @@ it('writes guidance with consent, and removes it when AI features go off', async
   await window.press('Choose Agents…');
   await textOf(window.picks).toContain('GEMINI.md');
   await window.quickInput.press('Enter');
-  await textOf(window.toasts).toContain('written to 6 files');
+  await textOf(window.toasts).toContain('written to 5 files');
   expect(editor.read('AGENTS.md')).toContain('vwb task claim');
   editor.write(aiSetting(false));
-  await textOf(window.toasts).toContain('removed from 6 files');
+  await textOf(window.toasts).toContain('removed from 5 files');
   expect([editor.read('AGENTS.md'), existsSync(`${editor.root}/.claude`)]).toEqual(['House rules.\n', false]);
   editor.write(aiSetting(true));
   await window.press('No');

@@ -219,14 +219,15 @@ describe.runIf(!isWindows)('read-only', () => {
 
   it('cache and user folders stop neither reading, writing nor a check', async () => {
     const { project, protect, run } = await openAsUser();
-    [project.env.XDG_CACHE_HOME, project.env.XDG_CONFIG_HOME].forEach(protect);
+    const folders = [project.env.XDG_CACHE_HOME, project.env.XDG_CONFIG_HOME];
+    folders.forEach(protect);
     const commands = ['validate', 'context rfc-001-topic', 'memory add Fresh', 'check run unit', WRITES[1]];
     for (const command of commands) {
       const { code, output } = await run(command);
       expect(code, output).toBe(0);
     }
     // Which also shows that the modes did bind this user.
-    expect(Object.values(project.env).map(entriesIn)).toEqual([['.keep'], ['.keep']]);
+    expect(folders.map(entriesIn)).toEqual([['.keep'], ['.keep']]);
   });
 });
 

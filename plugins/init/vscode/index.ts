@@ -37,11 +37,6 @@ export default definePlugin({
         const starter = { ...agentSettings(agents ?? []), ...vault };
         const { missing, notes } = await planSetUp(files, '', starter);
         for (const note of notes) ui.notify('warning', note);
-        if (Object.keys(starter).length === 0)
-          return ui.notify(
-            'info',
-            'No well-known agent is installed. Install one, or name yours in .vector/agents.yaml.',
-          );
         if (missing.length === 0) return ui.notify('info', 'This project is set up already.');
         const detail = `${listOf(missing)}\n\nNothing is overwritten.`;
         if (!(await ui.confirm({ message: 'Add these files?', detail, accept: 'Add' }))) return;
