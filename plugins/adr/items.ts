@@ -11,7 +11,7 @@ const parse: ItemParser<unknown, Statement | null> = async ({ path, text, outlin
   const digits = /\d+/.exec(stem)?.[0] ?? '';
   // log4brains numbers by date, and dates repeat.
   const isDated = digits.length === 8 || /^\d{4}-\d\d-\d\d/.test(stem);
-  const statement = statementIn(parsed);
+  const statement = statementIn(text, parsed);
   const status = statement && (wordOf(statement) || undefined);
   const lines = text.split('\n');
   const typeAt = (line: number): ItemLink['type'] => {

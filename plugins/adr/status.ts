@@ -10,32 +10,54 @@ export interface Statement {
   line: number;
 }
 
-const BULLET = /^\**Status\**:\**[ \t]*(.*)/i;
+/** `Status: accepted`, with any emphasis, as a line, a list entry or a heading. */
+const LABELLED = /^[*_]*Status[*_]*\s*[:：][*_]*[ \t]*(.*)/i;
+const TABLE_ROW = /^\s*\|[\s*_]*Status[\s*_:]*\|\s*([^|]*?)\s*\|\s*$/i;
+/** Emphasis, a template's bracket or an emoji before the word. */
+const ORNAMENT = /^[^\p{L}\p{N}]+/u;
 
-export function statementIn({ frontmatter, headings, prose }: Outline): Statement | undefined {
+export function statementIn(text: string, { frontmatter, headings, prose }: Outline): Statement | undefined {
   const field = frontmatter?.fields.status;
   if (frontmatter && typeof field === 'string' && field !== '')
     return { dialect: 'frontmatter', text: field, line: frontmatter.lineOf(['status']) };
   const at = headings.findIndex(({ text }) => /^status:?$/i.test(text));
   const [from = Infinity, to = Infinity] = [headings[at]?.line, headings[at + 1]?.line];
   const below = prose.find(({ line }) => from < line && line < to);
-  if (below) return { dialect: 'section', text: below.source.split('\n')[0] ?? '', line: below.line };
-  for (const { source, line } of prose.filter(
-    entry => entry.line < (headings.find(({ level }) => level > 1)?.line ?? Infinity),
-  )) {
-    const lines = source.split('\n');
-    const index = lines.findIndex(one => BULLET.test(one));
-    if (index !== -1)
-      return { dialect: 'bullet', text: BULLET.exec(lines[index] ?? '')?.[1] ?? '', line: line + index };
+  if (below) {
+    const [first = ''] = below.source.split('\n');
+    return { dialect: 'section', text: LABELLED.exec(first)?.[1] ?? first, line: below.line };
+  }
+  for (const heading of headings) {
+    const stated = LABELLED.exec(heading.text)?.[1];
+    if (stated) return { dialect: 'section', text: stated, line: heading.line };
+  }
+  const lines = text.split('\n');
+  const end = headings.find(({ level }) => level > 1)?.line ?? Infinity;
+  for (const { source, line } of prose.filter(entry => entry.line < end)) {
+    for (const [index, one] of source.split('\n').entries()) {
+      const stated = (LABELLED.exec(one) ?? TABLE_ROW.exec(lines[line + index - 1] ?? ''))?.[1];
+      if (stated !== undefined) return { dialect: 'bullet', text: stated, line: line + index };
+    }
   }
   return undefined;
 }
 
 /** The status alone, as it is written: without brackets, comments, a date or what follows "by". */
 export function wordOf({ text }: Statement): string {
-  const plain = text.replace(/<!--.*?(-->|$)/g, '').replace(/^[\s*_[]+/, '');
-  const [word = ''] = plain.split(/\s+by\b|\s+on\s+\d|\s+[-–—]\s|\s*[[\]|(,.:*_]|\s+\d/i);
+  const plain = text.replace(/<!--.*?(-->|$)/g, '').replace(ORNAMENT, '');
+  const [word = ''] = plain.split(
+    /\s+by\b|\s+on\s+\d|\s+[-–—]\s|\s*[[\]|(,.:*_`\p{Extended_Pictographic}]|\s+\d/iu,
+  );
   return word.trim();
+}
+
+/** A record that states no status gets one beside its other facts, since log4brains and MADR 2 read no frontmatter. */
+function withFirstStatus(text: string, status: string): string {
+  const [head = ''] = text.split(/^## /m);
+  const fact = /^([*+-] +)(?:Date|Deciders|Tags):/m.exec(head);
+  if (!fact) return setFrontmatterField(text, 'status', status);
+  const added = `${fact[1]}Status: ${status}${lineEndingOf(text)}`;
+  return text.slice(0, fact.index) + added + text.slice(fact.index);
 }
 
 /** Replaces the status where it stands, in the record's own case. */
@@ -44,15 +66,19 @@ export function withStatus(text: string, status: string, statement: Statement | 
   if (old.toLowerCase() === status) return text;
   const capital = status.charAt(0).toUpperCase() + status.slice(1);
   const word = /^[A-Z]{2}/.test(old) ? status.toUpperCase() : /^[A-Z]/.test(old) ? capital : status;
-  if (!statement || statement.dialect === 'frontmatter') return setFrontmatterField(text, 'status', word);
+  if (!statement) return withFirstStatus(text, word);
+  if (statement.dialect === 'frontmatter') return setFrontmatterField(text, 'status', word);
   const lines = text.split('\n');
   const line = lines[statement.line - 1] ?? '';
   // "Amends …" with no status above it is a link, which stays.
   if (/^(amend|super[sc]edes|clarif)/i.test(old))
     lines[statement.line - 1] = word + lineEndingOf(text).repeat(2) + line;
   else {
-    const start = line.lastIndexOf(statement.text.trim());
-    const replaced = /^super[sc]eded by/i.test(statement.text) ? statement.text.trim() : old;
+    const stated = statement.text.trim();
+    // A heading's text has lost its markup, so it may not be in the line.
+    const start = Math.max(0, line.lastIndexOf(stated));
+    const replaced =
+      /^(part(ial)?ly )?super[sc]eded by/i.test(stated) && line.includes(stated) ? stated : old;
     lines[statement.line - 1] = line.slice(0, start) + line.slice(start).replace(replaced, () => word);
   }
   return lines.join('\n');

@@ -1,4 +1,11 @@
-import { definePlugin, lineEndingOf, readFrontmatter, setFrontmatterField } from '../../src/api';
+import { posix } from 'node:path';
+import {
+  WorkbenchError,
+  definePlugin,
+  lineEndingOf,
+  readFrontmatter,
+  setFrontmatterField,
+} from '../../src/api';
 import { CONFIG_PATHS, phaseIn, readConfig } from './config';
 
 /** Backlog.md writes the time in UTC, in single quotes, and a new `updated_date` below `created_date`. */
@@ -13,7 +20,7 @@ function withStatus(text: string, status: string): string {
     : head.replace(/^created_date:.*/m, created => created + lineEndingOf(text) + line);
   const edited = dated.includes(line)
     ? dated + text.slice(bodyOffset)
-    : setFrontmatterField(text, 'updated_date', now);
+    : setFrontmatterField(text, 'updated_date', now).replace(`updated_date: ${now}`, line);
   return setFrontmatterField(edited, 'status', status);
 }
 
@@ -31,7 +38,15 @@ export default definePlugin({
           options: config,
           foreign: true,
           statuses: () => [{ role: 'task', statuses }],
-          withStatus: (text, _item, status) => withStatus(text, status),
+          withStatus(text, { id, path }, status) {
+            // Elsewhere the folder decides the phase, so a new status would change nothing that shows.
+            const [place] = posix.relative(config.folder, path).split('/');
+            if (place === 'tasks') return withStatus(text, status);
+            throw new WorkbenchError(
+              'no-status',
+              `${id} is in Backlog.md's ${place} folder. Move it to tasks first.`,
+            );
+          },
         },
       ];
     });

@@ -58,6 +58,12 @@ async function onlyItem(catalog: Catalog, name: string): Promise<Item> {
   const paths = (await catalog.find(item.key))
     .filter(({ phase }) => phase !== 'dropped' || item.phase === 'dropped')
     .map(({ path }) => path);
+  // Twins in one file have no path that tells them apart.
+  if (paths.length > 1 && paths.every(path => path === item.path))
+    throw new WorkbenchError(
+      'ambiguous',
+      `${paths.length} items in ${item.path} have the id ${item.id}. Give each its own.`,
+    );
   if (paths.length < 2 || name.endsWith(item.path)) return item;
   throw new WorkbenchError('ambiguous', `"${name}" could be any of ${paths.join(', ')}. Give the path.`);
 }

@@ -90,6 +90,9 @@ export class Ranker {
     }
     if (!answer) return undefined;
     const mayAdd = options.match === undefined || options.match === 'best';
+    // Others mention an item by its full id, where a person types the short one.
+    const [byId] = named && mayAdd && answer.ranked.length === 0 ? readingsOf(named.id, options) : [];
+    if (named && byId) answer = await this.answerAs(byId, named.id, items, options);
     const ordered = await belowSuccessors(
       this.ctx.catalog,
       answer.ranked,

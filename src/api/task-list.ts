@@ -30,7 +30,7 @@ export interface TaskListFormat {
 }
 
 const NUMBER =
-  /^(\*)?\s*(?:\*\*)?(T\d+[a-z]?|\d+(?:\.\d+)*[a-z]?)(?:[.:]?(\*(?!\*))?[.:]?(?:\*\*)?:?(?:\s+|$))/;
+  /^(\*)?\s*(?:\*\*|\[(?=T\d+[a-z]?\]))?(T\d+[a-z]?|\d+(?:\.\d+)*[a-z]?)(?:\]?[.:]?(\*(?!\*))?[.:]?(?:\*\*)?:?(?:\s+|$))/;
 const LONGEST_SLUG = 48;
 
 function taskLinesOf(text: string, { boxes, headings }: Outline): TaskLine[] {

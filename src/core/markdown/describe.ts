@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
-import { textList, type Description, type Outline } from '../../api';
+import { textList, type Description, type ItemLink, type LinkType, type Outline } from '../../api';
 
 const CODE_SPAN = /(?<!`)`([^`\s]{3,200})`(?!`)/g;
 /** `src/pay.ts`, `pay.ts:12` or `src/pay/`, and no call, glob, address or flag. */
 const SOURCE_PATH = /^(?:\.?\/)?([\p{L}\p{N}_.@[\]()+-]+(?:\/[\p{L}\p{N}_.@[\]()+-]+)*\/?)(?::\d[\d:-]*)?$/u;
+
+const TYPED_FIELDS: LinkType[] = ['parent', 'blocks', 'blocked-by', 'supersedes', 'superseded-by'];
 
 const sortedLists = new WeakMap<object, readonly { line: number }[]>();
 
@@ -31,6 +33,16 @@ function between<Entry extends { line: number }>(
   return sorted.slice(indexOf(first), indexOf(last + 1));
 }
 
+/** A link in a field such as `blocked_by` has that field's meaning. */
+function typed({ frontmatter }: Outline, { syntax, ...link }: Outline['links'][number]): ItemLink {
+  if (syntax !== 'frontmatter' || !frontmatter) return link;
+  const field = Object.keys(frontmatter.fields)
+    .map(name => ({ name, line: frontmatter.lineOf([name]) }))
+    .findLast(({ line }) => line <= link.line);
+  const type = TYPED_FIELDS.find(one => one === field?.name.replace('_', '-'));
+  return type ? { ...link, type } : link;
+}
+
 export function describe(path: string, outline: Outline, first = 1, last = Infinity): Description {
   const within = <Entry extends { line: number }>(list: readonly Entry[]): Entry[] =>
     between(list, first, last);
@@ -49,7 +61,7 @@ export function describe(path: string, outline: Outline, first = 1, last = Infin
     ...(typeof status === 'string' && status.trim() !== '' && { status: status.trim() }),
     tags: textList(tags),
     files: textList(files),
-    links: [...within(outline.links).map(({ syntax: _syntax, ...link }) => link), ...cited],
+    links: [...within(outline.links).map(link => typed(outline, link)), ...cited],
     checklist: within(outline.checklist),
   };
 }

@@ -60,6 +60,30 @@ describe('ADRs', () => {
   });
 
   it.each([
+    ['| Status | Rejected |\n| --- | --- |\n| Date | 2024 |', 'Rejected', 'Accepted'],
+    ['| Fact | Value |\n| --- | --- |\n| **Status** | rejected |', 'rejected', 'accepted'],
+    ['## Status: Rejected', 'Rejected', 'Accepted'],
+    ['## Status\n\n❌ **Rejected** (2024-01-02)', 'Rejected', 'Accepted'],
+    ['## Status\n\n**Status:** `Rejected`', 'Rejected', 'Accepted'],
+    ['**Status** : Rejected ❌', 'Rejected', 'Accepted'],
+  ])('have their status read and written in %j', async (body, before, after) => {
+    const [path, text] = ['docs/adr/0001-a.md', `# A\n\n${body}\n`];
+    const { project, list, set } = await open({ [path]: text });
+    expect(await list()).toMatchObject([{ status: before, phase: 'dropped' }]);
+    await set('adr-1', 'accepted');
+    expect(project.read(path)).toBe(text.replace(before, after));
+  });
+
+  it.each([
+    ['- Date: 2020-10-16', '- Status: deprecated\n- Date: 2020-10-16'],
+    ['## Status\n\nPartly superseded by ADR 6', '## Status\n\nDeprecated'],
+  ])('still read well when %j gets a status', async (before, after) => {
+    const { project, set } = await open({ 'docs/adr/0001-a.md': `# A\n\n${before}\n` });
+    await set('adr-1', 'deprecated');
+    expect(project.read('docs/adr/0001-a.md')).toBe(`# A\n\n${after}\n`);
+  });
+
+  it.each([
     [
       '.adr-dir',
       'arch/records\n',
@@ -233,6 +257,27 @@ it("goes by Backlog.md's config, and runs none of its commands", async () => {
   expect(() => project.read('ran')).toThrow();
 });
 
+it("leaves Backlog.md's drafts alone, and quotes a first date", async () => {
+  const text = '---\nstatus: To Do\n---\n';
+  const { project, set } = await open({
+    'backlog/config.yml': '',
+    'backlog/drafts/draft-1 - A.md': text,
+    'backlog/tasks/task-1 - A.md': text,
+  });
+  await expect(set('draft-1', 'done')).rejects.toThrow('drafts folder');
+  await set('task-1', 'done');
+  expect(project.read('backlog/drafts/draft-1 - A.md')).toBe(text);
+  expect(project.read('backlog/tasks/task-1 - A.md')).toMatch(/^updated_date: '[\d :-]+'$/m);
+});
+
+it('takes a task number in brackets, and names the file that repeats one', async () => {
+  const { ready, set } = await open({
+    'specs/001-a/tasks.md': '- [ ] [T001] [P] A\n- [x] T002 B\n- [x] T002 C\n',
+  });
+  expect(await ready()).toEqual(['001-a/T001']);
+  await expect(set('001-a/T002', 'open')).rejects.toThrow('2 items in specs/001-a/tasks.md');
+});
+
 it('reads beads, loses one issue to one bad line, and writes nothing', async () => {
   const waits = { depends_on_id: 'web-a', type: 'blocks' };
   const lines = [
@@ -274,6 +319,16 @@ describe('notes', () => {
     expect(project.read('rfcs/one.md')).toContain('status: agreed');
     await project.write({ '.gitignore': '' });
     expect((await list()).map(({ id }) => id)).toContain('out/a.md');
+  });
+
+  it('wait for what their frontmatter says blocks them', async () => {
+    const { ready } = await open({
+      'todo/a.md': '---\nblocked_by:\n  - todo/b.md\nsee: todo/c.md\n---\n',
+      'todo/b.md': '---\nsee: todo/c.md\n---\n',
+      'todo/c.md': '',
+      '.vector/workbench.yaml': 'plugins: { notes: { folders: [{ path: todo, role: task }] } }\n',
+    });
+    expect(await ready()).toEqual(['todo/b.md', 'todo/c.md']);
   });
 
   it('raise one short warning for many odd files, and are never repaired', async () => {

@@ -75,3 +75,11 @@ it.each(['before', 'after'])(
     }
   },
 );
+
+it('follows the item of a short id with those that mention it in full', async () => {
+  const project = await openProject({
+    files: memos(['Money', 'In cents.'], ['Totals', 'As [[memo-001-m]] says.'], ['Other', 'Nothing.']),
+  });
+  const hits = await project.run('catalog.search', { query: 'memo-1' });
+  expect(hits.map(({ title }) => title)).toEqual(['Money', 'Totals']);
+});
