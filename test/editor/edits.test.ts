@@ -72,12 +72,13 @@ it('keeps each field of a form through a second pane and a form added above', as
   await pane(0).getByLabel('Who').fill('Zoë');
   await pane(1).getByLabel('Why').fill('Speed');
   await window.command('View: Close All Editors');
-  await window.openPreview(FORM);
+  // Quick Open now remembers the preview.
+  await window.openFile(FORM);
   await expect.poll(values).toEqual(['Zoë', 'Speed']);
   editor.write(form(fence('who = input("Someone else")')));
   await expect.poll(values).toEqual(['', 'Zoë', 'Speed']);
   await window.command('View: Close All Editors');
-  await window.openPreview(FORM);
+  await window.openFile(FORM);
   await expect.poll(values).toEqual(['', 'Zoë', 'Speed']);
 });
 
@@ -113,7 +114,7 @@ it('makes a first memory of a failed command, and keeps an unsaved edit of it th
   await locate('.xterm-helper-textarea').pressSequentially('sh -c "exit 3"\n');
   await locate('.terminal-command-decoration.error').waitFor();
   await window.command('Vector: Remember Last Failed Command…');
-  await window.answer('Remember Last Failed Command', 'Install the compiler');
+  await window.answer('What fixed', 'Install the compiler');
   await window.command('Vector: Open Memory…');
   await window.pick('Install the compiler');
   await window.webview.getByRole('button', { name: 'Edit', exact: true }).click();
