@@ -49,6 +49,8 @@ export function pickDocument(
   Object.assign(pick, {
     title,
     placeholder: 'A code, or words of the title',
+    // A preview that is still opening would close it.
+    ignoreFocusOut: true,
     items: items.slice(0, MOST_PICKS),
   });
   pick.onDidChangeValue(value => (pick.items = matching(value.trim()).slice(0, MOST_PICKS)));
