@@ -60,13 +60,14 @@ export class Repository implements GitService {
   }
 
   async currentBranch(): Promise<string> {
-    const name = await this.answer('symbolic-ref', '--quiet', 'HEAD');
-    if (name === undefined)
+    const { exitCode, stdout, stderr } = await this.attempt(['symbolic-ref', '--quiet', 'HEAD']);
+    if (exitCode !== 0 && exitCode !== 1) throw failure(stderr, exitCode);
+    if (exitCode === 1)
       throw new WorkbenchError(
         'detached-head',
         'HEAD is detached, so there is no current branch. Check one out.',
       );
-    return name.replace(/^refs\/heads\//, '');
+    return String(stdout).trim().replace(/^refs\/heads\//, '');
   }
 
   async branches(): Promise<Branch[]> {
