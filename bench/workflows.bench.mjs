@@ -1,32 +1,11 @@
 // Whole `vwb workflow run` processes, of 100 tasks at full size. The agent is `sleep`, so that what is measured is the runner alone.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { lowerBoundMs, taskGraph } from './support/task-graph.mjs';
 
 export const scales = true;
 
 const SLOTS = 8;
-
-/** The same graph every time: each task takes 0.5 to 1.5 s, and depends on up to two of the thirty before it. */
-function graph(length) {
-  let seed = 1;
-  const below = limit => (seed = (seed * 48_271) % 2_147_483_647) % limit;
-  return Array.from({ length }, (_, n) => ({
-    id: `t${n}`,
-    seconds: (5 + below(11)) / 10,
-    dependencies: Array.from(
-      { length: n < SLOTS ? 0 : below(3) },
-      () => `t${n - 1 - below(Math.min(n, 30))}`,
-    ),
-  }));
-}
-
-/** No schedule can beat the longest chain, or all the work spread evenly over the slots. */
-function lowerBoundMs(tasks, slots) {
-  const ends = new Map();
-  for (const { id, seconds, dependencies } of tasks)
-    ends.set(id, seconds + Math.max(0, ...dependencies.map(other => ends.get(other))));
-  return 1000 * Math.max(...ends.values(), tasks.reduce((sum, { seconds }) => sum + seconds, 0) / slots);
-}
 
 function run(bench, tasks, headless, slots) {
   const root = bench.folder();
@@ -50,7 +29,7 @@ function run(bench, tasks, headless, slots) {
 }
 
 export default function measure(bench) {
-  const tasks = graph(bench.size / 100);
+  const tasks = taskGraph(bench.size / 100, SLOTS, [0.5, 1.5]);
   for (const [name, slots] of [
     [SLOTS, SLOTS],
     ['all', tasks.length],

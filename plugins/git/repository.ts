@@ -67,7 +67,9 @@ export class Repository implements GitService {
         'detached-head',
         'HEAD is detached, so there is no current branch. Check one out.',
       );
-    return String(stdout).trim().replace(/^refs\/heads\//, '');
+    return String(stdout)
+      .trim()
+      .replace(/^refs\/heads\//, '');
   }
 
   async branches(): Promise<Branch[]> {

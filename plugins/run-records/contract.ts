@@ -8,6 +8,9 @@ import type {
   TurnEvent,
   Usage,
 } from '../agent-launcher/contract';
+import type { Work } from './work';
+
+export * from './work';
 
 export const RUN_KIND = 'agent-run';
 
@@ -40,6 +43,8 @@ export interface Run {
   origin?: string;
   /** Shared by the runs that were started together on one task. */
   race?: string;
+  /** The id of the work whose task it does. */
+  partOf?: string;
   /** The branch that it started from, and merges into. Absent for a run that works in place. */
   base?: string;
   branch?: string;
@@ -138,6 +143,13 @@ export interface RunRecord extends Run {
   discardedFrom?: RunStatus;
   /** Files in which conflict markers were left for the agent. */
   conflicts?: string[];
+  /** It works through many tasks, and holds them all. */
+  work?: Work;
+  /** The work that it is part of will merge it, or have it go on. */
+  isQueued?: boolean;
+  /** For such a run, once it is merged: the checks that it passed, and the project paths that it changed. */
+  checks?: string[];
+  files?: string[];
   owner?: Owner;
   pending?: Pending;
 }
@@ -191,9 +203,9 @@ export interface RunRecords {
   isHeld(run: RunRecord): boolean;
   /**
    * Who holds which task at this moment. An open run holds its task, but not against itself, the other runs of its
-   * race, or the agent in its worktree.
+   * race or of its work, or the agent in its worktree.
    */
-  holderFinder(asker?: { id?: string; race?: string }): HolderFinder;
+  holderFinder(asker?: Partial<Pick<Run, 'id' | 'race' | 'partOf'>>): HolderFinder;
   /** For a source of tasks that has claims of its own. Pass the result to `ctx.own`. */
   addClaims(current: () => HolderFinder): Disposable;
   /** Across all worktrees. `claims` is held while anything checks and takes a claim. */
@@ -242,8 +254,8 @@ export function isOpen(run: Run): boolean {
   return isActive(run) || (run.base !== undefined && !isDecided(run) && run.status !== 'done');
 }
 
-export function needsPerson(run: Run): boolean {
-  return isOpen(run) && run.status !== 'running';
+export function needsPerson(run: Run & Pick<RunRecord, 'isQueued'>): boolean {
+  return isOpen(run) && run.status !== 'running' && (run.status === 'waiting' || !run.isQueued);
 }
 
 export function phraseOf(status: RunStatus): string {
@@ -251,8 +263,14 @@ export function phraseOf(status: RunStatus): string {
 }
 
 /** Such as "robo: ready to review". */
-export function describeRun({ agent, status }: Run): string {
-  return `${agent}: ${phraseOf(status)}`;
+export function describeRun({ agent, status, isQueued }: Run & Pick<RunRecord, 'isQueued'>): string {
+  return `${agent}: ${isQueued && status === 'ready' ? 'in the merge queue' : phraseOf(status)}`;
+}
+
+/** The keys of the items that an open run holds. */
+export function heldBy({ isTask, subject, work }: Pick<RunRecord, 'isTask' | 'subject' | 'work'>): string[] {
+  if (work) return [...work.tasks.map(({ id }) => id), ...work.containers.map(({ key }) => key)];
+  return isTask && subject ? [subject] : [];
 }
 
 /** For rows and cards: a phrase about the open runs of each item that has any, by the item's key. */
@@ -267,6 +285,7 @@ export function describeOpenRuns(runs: readonly Run[] = []): Map<string, string>
 const PUBLIC_FIELDS = [
   ...['id', 'status', 'agent', 'title', 'item', 'subject', 'origin', 'race', 'base', 'branch', 'worktree'],
   ...[
+    'partOf',
     'review',
     'openThreads',
     'port',

@@ -26,11 +26,13 @@ import {
 import {
   RECOVERY_TOPIC,
   describeRun,
+  heldBy,
   isOpen,
   type Change,
   type HolderFinder,
   type Lease,
   type LogCursor,
+  type Run,
   type RunEvent,
   type RunRecord,
   type RunRecords,
@@ -137,15 +139,21 @@ export class RunStore implements RunRecords {
     return this.files.isHeld(run);
   }
 
-  holderFinder(asker: { id?: string; race?: string } = {}): HolderFinder {
+  holderFinder(asker: Partial<Pick<Run, 'id' | 'race' | 'partOf'>> = {}): HolderFinder {
     const isAbandoned = (run: RunRecord): boolean => run.pending?.step === 'start' && !this.isHeld(run);
-    const open = this.list().filter(run => run.isTask && isOpen(run) && !isAbandoned(run));
-    const { id, race } =
+    const open = this.list().filter(run => (run.isTask || run.work) && isOpen(run) && !isAbandoned(run));
+    const { id, race, partOf } =
       asker.id || asker.race
         ? asker
         : (open.find(run => run.base && run.folder === this.ctx.project.root) ?? asker);
-    const others = open.filter(run => run.id !== id && (!race || run.race !== race));
-    const held = new Map(others.map(run => [run.subject, `taken by ${run.id} (${describeRun(run)})`]));
+    const isKin = (run: RunRecord): boolean =>
+      run.id === partOf ||
+      (id !== undefined && run.partOf === id) ||
+      (race !== undefined && run.race === race);
+    const others = open.filter(run => run.id !== id && !isKin(run));
+    const held = new Map(
+      others.flatMap(run => heldBy(run).map(key => [key, `taken by ${run.id} (${describeRun(run)})`])),
+    );
     const added = [...this.claims].map(current => current());
     return key => held.get(key) ?? added.map(holderOf => holderOf(key)).find(Boolean);
   }

@@ -6,12 +6,13 @@ import {
   type TextStyle,
 } from '../../src/api';
 import type { Decision } from '../agent-launcher/contract';
-import { needsPerson, rowOf, type Run } from '../run-records/contract';
+import { describeProgress, isOpen, needsPerson, publicRun, rowOf, type Run } from '../run-records/contract';
 import { clean } from './clean';
 import { formatBytes, type DiskUse, type RunDiff, type RunService } from './contract';
 import { rivalsOf } from './discard';
 import type { Parts } from './parts';
 import { supervise } from './supervisor';
+import { handleWork, resultOf, taskRows, type WorkResult } from './work/action';
 
 const MAX_LISTED_TASKS = 10;
 
@@ -28,6 +29,7 @@ interface Status {
   running: Run[];
   needsYou: Run[];
   ready: Pick<Item, 'id' | 'kind' | 'title'>[];
+  work: (WorkResult & Pick<Run, 'title'>)[];
 }
 
 function formatRun({ id, status, reason, base, commit }: Run): string {
@@ -36,11 +38,17 @@ function formatRun({ id, status, reason, base, commit }: Run): string {
   return `${id} is ${status}${merged}.${undo}${reason ? `\n${reason}` : ''}`;
 }
 
-function formatStatus({ running, needsYou, ready }: Status, style: TextStyle): string {
+function formatStatus({ running, needsYou, ready, work }: Status, style: TextStyle): string {
   const tasks = ready.slice(0, MAX_LISTED_TASKS).map(({ id, title }) => [id, title]);
   if (ready.length > tasks.length) tasks.push([`and ${ready.length - tasks.length} more`]);
   const groups = { 'Needs you': needsYou.map(rowOf), Running: running.map(rowOf), 'Ready to start': tasks };
-  const shown = Object.entries(groups).filter(([, rows]) => rows.length > 0);
+  const progress = work.map(({ run, title, tasks: all }): [string, string[][]] => {
+    const unmerged = all.filter(({ status }) => status !== 'merged');
+    const rows = taskRows(unmerged.length > 0 ? unmerged : all);
+    const rest = rows.length > MAX_LISTED_TASKS ? [[`and ${rows.length - MAX_LISTED_TASKS} more`]] : [];
+    return [`${title} (${run}): ${describeProgress(all)}`, [...rows.slice(0, MAX_LISTED_TASKS), ...rest]];
+  });
+  const shown = [...progress, ...Object.entries(groups)].filter(([, rows]) => rows.length > 0);
   return (
     shown.map(([name, rows]) => `${style.bold(name)}\n${style.table(rows)}`).join('\n\n') ||
     'Nothing is running, and no task is ready.'
@@ -123,16 +131,21 @@ export function handleActions(parts: Parts, runs: RunService): void {
   actions.handle<object, Status>('status', {
     async run() {
       await records.recover();
-      const [graph, all, holderOf] = [await ctx.catalog.graph(), runs.list(), records.holderFinder()];
+      const [graph, all, holderOf] = [await ctx.catalog.graph(), records.list(), records.holderFinder()];
       const ready = (await ctx.catalog.list()).filter(item => graph.isReady(item) && !holderOf(item.key));
       return {
-        running: all.filter(({ status }) => status === 'running'),
-        needsYou: all.filter(needsPerson),
+        running: all.filter(({ status }) => status === 'running').map(publicRun),
+        needsYou: all.filter(needsPerson).map(publicRun),
         ready: ready.map(({ id, kind, title }) => ({ id, kind, title })),
+        work: all
+          .filter(run => run.work && isOpen(run))
+          .map(run => ({ title: run.title, ...resultOf(parts, run) })),
       };
     },
     format: formatStatus,
   });
+
+  handleWork(parts);
 
   actions.handle<{ id: string; token: string }, void>('run.supervise', {
     run: ({ id, token }, { signal }) => supervise(parts, id, token, signal),

@@ -1,7 +1,7 @@
 // A run holds its task and its ports for as long as it is open. Call these under the lock `claims`.
 import { createHash } from 'node:crypto';
 import { WorkbenchError } from '../../src/api';
-import { isOpen, type RunRecord } from '../run-records/contract';
+import { heldBy, isOpen, type RunRecord } from '../run-records/contract';
 import type { Parts } from './parts';
 
 const PORTS_PER_RUN = 10;
@@ -11,10 +11,14 @@ const [FIRST_PORT, PORT_BLOCKS] = [20_000, 1200];
 /** Look the task up in the catalog first, which starts the source that knows its claims. */
 export function requireUnclaimed(
   { records }: Parts,
-  run: Pick<RunRecord, 'item' | 'subject' | 'isTask' | 'race'> & { id?: string },
+  run: Pick<RunRecord, 'item' | 'subject' | 'isTask' | 'race' | 'partOf' | 'work'> & { id?: string },
 ): void {
-  const holder = run.isTask && records.holderFinder({ id: 'new', ...run })(run.subject ?? '');
-  if (holder) throw new WorkbenchError('claimed', `${run.item} is ${holder}.`);
+  const keys = heldBy(run);
+  if (keys.length === 0) return;
+  const holderOf = records.holderFinder({ id: 'new', ...run });
+  const taken = keys.find(holderOf);
+  if (taken)
+    throw new WorkbenchError('claimed', `${taken.slice(taken.indexOf(':') + 1)} is ${holderOf(taken)}.`);
 }
 
 /** A run keeps its ports if they are still free. Each repository starts elsewhere, so that two rarely meet. */

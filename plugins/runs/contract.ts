@@ -12,6 +12,7 @@ import type { ChangedFile } from '../git/contract';
 import type { LoggedEvent, Run, WaitOptions } from '../run-records/contract';
 
 export type { LoggedEvent, Run, RunStatus } from '../run-records/contract';
+export { Scheduler, byLongestChain } from './scheduler';
 
 export interface StartRequest {
   /**

@@ -3,8 +3,9 @@ import { WORKING_FILES, isDecided, isOpen, type RunRecord } from '../run-records
 import { portFor, requireUnclaimed } from './claims';
 import { approvedSetup } from './launch';
 import type { Parts } from './parts';
-import { holding } from './recovery';
+import { holding, unmergedPartsOf } from './recovery';
 import { stop } from './steering';
+import { tidyBranch } from './work/branch';
 import { ensureWorktree, freeWorktree } from './worktree-steps';
 
 /** The open runs that were started together with this one. */
@@ -18,6 +19,7 @@ export function rivalsOf({ records }: Parts, { id, race }: RunRecord): RunRecord
 
 export async function discard(parts: Parts, id: string): Promise<void> {
   await stop(parts, id);
+  for (const part of unmergedPartsOf(parts, parts.records.get(id))) await discard(parts, part.id);
   await holding(parts, id, async lease => {
     const { run } = lease;
     if (run.status === 'discarded') return;
@@ -26,7 +28,7 @@ export async function discard(parts: Parts, id: string): Promise<void> {
         'wrong-status',
         run.base === WORKING_FILES
           ? `${run.id} is merged already, into your working files.`
-          : `${run.id} is merged already. "git revert ${run.commit?.slice(0, 7)}" takes it back.`,
+          : `${run.id} is merged already. "git revert ${run.work ? '-m 1 ' : ''}${run.commit?.slice(0, 7)}" takes it back.`,
       );
     const change = { status: 'discarded', discardedFrom: run.status, reason: undefined } as const;
     if (run.base) return freeWorktree(parts, lease, change);
@@ -45,6 +47,7 @@ export function restore(parts: Parts, id: string): Promise<void> {
     if (run.isTask) await parts.ctx.catalog.find(run.subject ?? '');
     requireUnclaimed(parts, run);
     if (run.base) await ensureWorktree(parts, lease, { setup: () => approvedSetup(parts) });
+    if (run.work) await tidyBranch(parts, lease);
     await parts.records.withLock('claims', async () => {
       requireUnclaimed(parts, run);
       await lease.update({

@@ -8,7 +8,7 @@ import { Runs } from './contract';
 import { Plumbing } from './git/plumbing';
 import type { Parts } from './parts';
 import { finishPending } from './recovery';
-import { runsSection } from './section';
+import { runsSection, workSection } from './section';
 import { runService } from './service';
 
 export default definePlugin<{ setup?: string }>({
@@ -29,6 +29,7 @@ export default definePlugin<{ setup?: string }>({
     if (asking) ctx.own(asking);
     handleActions(parts, runs);
     ctx.pages.addSection(runsSection(parts));
+    ctx.pages.addSection(workSection(parts));
     ctx.pages.addSection({ ...runsSection(parts), id: 'line-runs', inTaskLines: true });
   },
 });

@@ -42,7 +42,8 @@ export function ownCommand(
 /** Hands the run to a process that outlives this one. */
 export async function launchSupervisor(parts: Parts, lease: Lease): Promise<RunRecord> {
   const { ctx, records } = parts;
-  const { id, root } = lease.run;
+  const { id, work, folder } = lease.run;
+  const root = work?.isDue ? folder : lease.run.root;
   const args = ['action', 'run', 'run.supervise', '--input', JSON.stringify({ id, token: lease.token })];
   let errors: number | undefined;
   try {

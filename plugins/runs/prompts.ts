@@ -31,12 +31,19 @@ export function checkSize(text: string): string {
 const joined = (paragraphs: readonly (string | false | undefined)[]): string =>
   paragraphs.filter(Boolean).join('\n\n');
 
+/** A long-lived process has no watcher, and the lines of a task list may have moved since it read them. */
+async function contentOf({ catalog, files }: Parts['ctx'], item: Item): Promise<string> {
+  const now = item.endLine ? await catalog.parse(item.path, await files.read(item.path)) : [];
+  const twins = now.filter(({ key }) => key === item.key);
+  return catalog.content((twins.length === 1 && twins[0]) || item);
+}
+
 async function describeItem({ ctx, launcher }: Parts, item: Item, isInPlace: boolean): Promise<string> {
   const ending = isInPlace
     ? `When it is done, set its status with the tool item_status, or run \`vwb item status ${item.id} done\`.`
     : 'Leave its status alone: the merge completes it.';
   const [content, related] = await Promise.all([
-    ctx.catalog.content(item),
+    contentOf(ctx, item),
     launcher.resolvePrompt({ prompt: { text: '#{related}' }, subject: item.key }),
   ]);
   return joined([

@@ -1,5 +1,5 @@
 import { WorkbenchError } from '../../src/api';
-import { isActive, type Lease } from '../run-records/contract';
+import { isActive, type Lease, type RunRecord } from '../run-records/contract';
 import { Worktree } from './git/worktree';
 import { undoLanding } from './merge/checkout';
 import { putRulesBack } from './merge/judge';
@@ -7,7 +7,16 @@ import type { Parts } from './parts';
 import { undoStart } from './start';
 import { finishFree, finishUpdate, freeWorktree } from './worktree-steps';
 
-export function markMerged(parts: Parts, lease: Lease, commit: string): Promise<void> {
+/** The runs of a piece of work's tasks that are not in its branch. */
+export function unmergedPartsOf({ records }: Parts, { id, work }: RunRecord): RunRecord[] {
+  return work ? records.list().filter(run => run.partOf === id && run.status !== 'merged') : [];
+}
+
+export async function markMerged(parts: Parts, lease: Lease, commit: string): Promise<void> {
+  const { base, root } = lease.run;
+  // The integration branch is about to go, so what was not merged into it goes on from where that went.
+  for (const { id } of unmergedPartsOf(parts, lease.run))
+    await parts.records.update(id, { base, root, partOf: undefined, origin: undefined, isQueued: undefined });
   const cleared = { reason: undefined, obstacle: undefined, conflicts: undefined, inbox: undefined };
   return freeWorktree(parts, lease, { ...cleared, status: 'merged', commit });
 }

@@ -2,6 +2,7 @@
 import { WorkbenchError, html, isOpenTask, type Html, type PageSection } from '../../src/api';
 import { RUN_KIND, describeRun, isOpen, needsPerson, type Run } from '../run-records/contract';
 import type { Parts } from './parts';
+import { openTasksBelow } from './work/plan';
 
 const MAX_FINISHED = 3;
 
@@ -10,11 +11,11 @@ function chipOf(run: Run): Html {
   return html`<button class="run-chip ${tone}" data-event="open" data-value="${run.id}" data-hover="Open ${run.id}">${describeRun(run)}</button>`;
 }
 
-export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
-  async function open(id: string): Promise<void> {
-    for (const item of await ctx.catalog.find(`${RUN_KIND}:${id}`)) await ctx.catalog.open(item);
-  }
+async function openRun({ catalog }: Parts['ctx'], id: string): Promise<void> {
+  for (const item of await catalog.find(`${RUN_KIND}:${id}`)) await catalog.open(item);
+}
 
+export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
   return {
     id: 'task-runs',
     place: 'header',
@@ -40,9 +41,34 @@ export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
       return html`<span class="run-chips">${canStart && start}${runs.map(chipOf)}</span>`;
     },
     async handle({ name, values, block, call }) {
-      if (name === 'open') return open(values.value?.text ?? '');
+      if (name === 'open') return openRun(ctx, values.value?.text ?? '');
       if (name !== 'start') throw new WorkbenchError('invalid-input', `There is no button "${name}".`);
       await ctx.actions.run('run.start', { item: block.page.item?.key }, call);
+    },
+  };
+}
+
+/** On an epic or a feature that has open tasks. It waits for the whole index, so it is apart from the runs. */
+export function workSection({ ctx, records }: Parts): PageSection<boolean> {
+  return {
+    id: 'task-work',
+    place: 'header',
+    appliesTo: ({ item }) => item?.role === 'task' || item?.role === 'decision',
+    async load({ page: { item } }) {
+      if (!item || records.list().some(run => run.work && run.subject === item.key && isOpen(run)))
+        return false;
+      return openTasksBelow(await ctx.catalog.graph(), item).length > 0;
+    },
+    render(_, hasTasks) {
+      const hint =
+        'Agents work through its tasks unattended, and leave one branch for you to review and merge';
+      return hasTasks
+        ? html`<span class="run-chips"><button class="secondary" data-event="work" data-hover="${hint}">Work on This</button></span>`
+        : html``;
+    },
+    async handle({ block, call }) {
+      const { run } = await ctx.actions.run<{ run: string }>('work', { id: block.page.item?.key }, call);
+      await openRun(ctx, run);
     },
   };
 }

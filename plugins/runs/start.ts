@@ -17,7 +17,10 @@ const NO_BASE: Record<string, string> = {
   'detached-head': 'HEAD is detached, and a run needs a branch to merge into',
 };
 
-async function baseOf({ git }: Parts, given: string | undefined): Promise<{ base: string; tip: string }> {
+export async function baseOf(
+  { git }: Parts,
+  given: string | undefined,
+): Promise<{ base: string; tip: string }> {
   if (given === WORKING_FILES) return { base: given, tip: await git.service.commitOf('HEAD') };
   const base =
     given ?? (await git.ask(['symbolic-ref', '--quiet', 'HEAD'])).text.replace(/^refs\/heads\//, '');
@@ -92,26 +95,38 @@ export async function undoStart(parts: Parts, lease: Lease): Promise<void> {
 /** Each run is ready for its first turn, and held by this process. */
 export async function createRuns(
   parts: Parts,
-  request: StartRequest & Pick<StepRequest, 'beside'>,
-  attended?: Pick<RunRecord, 'isAttended' | 'env'>,
+  request: StartRequest & Pick<StepRequest, 'beside'> & Pick<RunRecord, 'work' | 'carried'>,
+  attended?: Pick<RunRecord, 'isAttended' | 'env' | 'partOf' | 'isQueued'>,
 ): Promise<Lease[]> {
   const { ctx, records, git } = parts;
   checkRequest(request);
   const item = request.item === undefined ? undefined : await requireItem(ctx.catalog, request.item);
-  const isTask = item?.role === 'task';
+  const { work } = request;
+  const isTask = item?.role === 'task' && !work;
   if (item && !isTask && !(request.message ?? request.prompt ?? request.instruction))
     throw new WorkbenchError(
       'invalid-input',
       `${item.id} is not a task. Say what to do with --message or --prompt.`,
     );
   if (item && isTask && !request.force) await requireStartable(parts, item);
-  const about = { item: item?.id, subject: item?.key, isTask, title: titleOf(request, item) };
+  const about = {
+    item: item?.id,
+    subject: item?.key,
+    isTask,
+    title: titleOf(request, item),
+    work,
+    partOf: attended?.partOf,
+  };
   requireUnclaimed(parts, about);
   const from = request.here ? undefined : await baseOrInPlace(parts, request);
   const agents = await prepareAgents(parts, request, about.title);
   const setup = from && (await approvedSetup(parts));
   const { root } = ctx.project;
-  const place = { root, base: from?.base, carried: from && (await filesDescribing(parts, item)) };
+  const place = {
+    root,
+    base: from?.base,
+    carried: from && (request.carried ?? (await filesDescribing(parts, item))),
+  };
   const [prompt, start] = await Promise.all([
     firstPrompt(parts, { ...request, here: !from }, item),
     from && baseCommit(parts, place, from.tip),

@@ -3,12 +3,13 @@ import { hostname } from 'node:os';
 import { WorkbenchError, codeOf } from '../../src/api';
 import type { Decision } from '../agent-launcher/contract';
 import { RunReviews } from '../review/contract';
-import { isActive, type Lease, type RunRecord } from '../run-records/contract';
+import { hasTasksLeft, isActive, type Lease, type RunRecord } from '../run-records/contract';
 import { portFor, requireUnclaimed } from './claims';
 import { approvedSetup, launchSupervisor } from './launch';
 import type { Parts } from './parts';
 import { checkSize } from './prompts';
 import { holding } from './recovery';
+import { resumeWork } from './work/start';
 import { ensureWorktree } from './worktree-steps';
 
 const STOP_MS = 15_000;
@@ -36,7 +37,12 @@ async function queue({ records }: Parts, id: string, message: string): Promise<b
 }
 
 /** Readies a run that has ended for another turn. */
-export async function reopen(parts: Parts, lease: Lease, text: string): Promise<void> {
+export async function reopen(
+  parts: Parts,
+  lease: Lease,
+  text: string,
+  settled: Pick<RunRecord, 'prepared'> = {},
+): Promise<void> {
   const { ctx, records } = parts;
   const { run } = lease;
   const { status, base, turns, worktree } = lease.run;
@@ -44,13 +50,14 @@ export async function reopen(parts: Parts, lease: Lease, text: string): Promise<
   requireUnclaimed(parts, lease.run);
   // Its command may have been corrected since. The agent of a larger piece of work stays as it was settled.
   const prepared =
-    run.origin === undefined
+    settled.prepared ??
+    (run.origin === undefined
       ? await parts.launcher.prepareAgent({ agent: run.agent }, run.title)
-      : run.prepared;
+      : run.prepared);
   const afresh = status === 'merged' || (status === 'done' && !worktree);
   if (base) await ensureWorktree(parts, lease, { afresh, setup: () => approvedSetup(parts) });
   const setup = lease.run.setup && (await approvedSetup(parts));
-  const why = turns ? WHY_IT_ENDED[status] : undefined;
+  const why = turns && !run.work?.isDue ? WHY_IT_ENDED[status] : undefined;
   const notice =
     why && `${why} Your changes so far are still in this folder. ${text ? '' : 'Go on from there.'}`.trim();
   await records.withLock('claims', async () => {
@@ -78,7 +85,9 @@ export async function send(parts: Parts, name: string, given = ''): Promise<void
   if (run.status === 'discarded')
     throw new WorkbenchError('wrong-status', `${id} is discarded. Restore it first.`);
   const threads = run.review ? await ctx.useOptional(RunReviews)?.openThreads(id) : undefined;
-  if (!text && !threads?.ids.length && !run.obstacle && !WHY_IT_ENDED[run.status])
+  const hasNews = Boolean(text || threads?.ids.length || run.obstacle);
+  if (!hasNews && !run.inbox?.length && hasTasksLeft(records, run)) return resumeWork(parts, id);
+  if (!hasNews && !WHY_IT_ENDED[run.status])
     throw new WorkbenchError(
       'nothing-to-send',
       `${id} has no open thread and no failed merge. Give a message.`,
@@ -86,6 +95,11 @@ export async function send(parts: Parts, name: string, given = ''): Promise<void
   if (await queue(parts, id, text)) return;
 
   await holding(parts, id, async lease => {
+    // Once it is merged, a follow-up is a run like any other.
+    if (run.work)
+      await lease.update(({ work, status }) => ({
+        work: work && status !== 'merged' ? { ...work, isDue: false } : undefined,
+      }));
     await reopen(parts, lease, text);
     await launchSupervisor(parts, lease);
   });

@@ -7,17 +7,18 @@ import { createRuns } from './start';
 import { reopen } from './steering';
 import { Supervisor } from './supervisor';
 
+/** Looks after the run in this process, until its turn is over. */
+export async function attend(parts: Parts, lease: Lease, attendant: Attendant): Promise<StepResult> {
+  if (lease.run.pending) await lease.update({ pending: undefined });
+  attendant.onStart(publicRun(lease.run));
+  const supervisor = new Supervisor(parts, lease, attendant.signal, attendant);
+  await supervisor.supervise();
+  return { run: publicRun(lease.run), turn: supervisor.lastTurn };
+}
+
 export async function runStep(parts: Parts, request: StepRequest, attendant: Attendant): Promise<StepResult> {
   const { agent, instruction, env, timeoutMs, continues, message = '' } = request;
   let result: StepResult | undefined;
-
-  async function attend(lease: Lease): Promise<void> {
-    if (lease.run.pending) await lease.update({ pending: undefined });
-    attendant.onStart(publicRun(lease.run));
-    const supervisor = new Supervisor(parts, lease, attendant.signal, attendant);
-    await supervisor.supervise();
-    result = { run: publicRun(lease.run), turn: supervisor.lastTurn };
-  }
 
   if (continues === undefined)
     for (const lease of await createRuns(
@@ -25,7 +26,7 @@ export async function runStep(parts: Parts, request: StepRequest, attendant: Att
       { ...request, message: undefined, agents: [agent] },
       { isAttended: true, env },
     ))
-      await attend(lease).finally(() => lease.release());
+      result = await attend(parts, lease, attendant).finally(() => lease.release());
   else
     await holding(parts, continues, async lease => {
       const { id, prepared, conversation } = lease.run;
@@ -41,7 +42,7 @@ export async function runStep(parts: Parts, request: StepRequest, attendant: Att
       storeText(parts, id, 'prompt', instruction);
       await reopen(parts, lease, message);
       await lease.update({ isAttended: true, env });
-      await attend(lease);
+      result = await attend(parts, lease, attendant);
     });
   return result as StepResult;
 }

@@ -2,13 +2,16 @@
 import { codeOf, messageOf } from '../../src/api';
 import type { Decision, PermissionRequest, TurnEvent, TurnResult, Usage } from '../agent-launcher/contract';
 import { RunReviews } from '../review/contract';
-import type { Lease, RunRecord } from '../run-records/contract';
+import type { Lease, RunRecord, Work } from '../run-records/contract';
 import type { Attendant } from './contract';
 import { EventBuffer } from './event-buffer';
 import { baseCommit } from './git/carried-files';
 import { Worktree } from './git/worktree';
+import { requireWholeWork } from './merge/merge';
 import { variablesOf, type Parts } from './parts';
 import { nextPrompt, storeText } from './prompts';
+import { tidyBranch } from './work/branch';
+import { WorkQueue } from './work/queue';
 import { bringInBase, describeNested, runSetup } from './worktree-steps';
 
 const POLL_MS = 150;
@@ -74,6 +77,7 @@ export class Supervisor {
 
   private async work(): Promise<Ending> {
     const { parts, lease, signal } = this;
+    if (lease.run.work?.isDue) return this.workThrough(lease.run.work);
     await runSetup(parts, lease, {
       signal,
       onOutput: (text, stream) => this.events.add({ type: 'output', stream, text }),
@@ -83,6 +87,16 @@ export class Supervisor {
     return outcome === 'completed'
       ? { status: 'done', reason }
       : { status: 'failed', reason: reason ?? `The agent ${outcome}.` };
+  }
+
+  private async workThrough(work: Work): Promise<Ending> {
+    const { parts, lease, signal } = this;
+    await requireWholeWork(parts, lease.run);
+    await tidyBranch(parts, lease);
+    await parts.records.recover();
+    const ending = await new WorkQueue(parts, lease, work, signal).run();
+    await lease.update(now => ({ work: now.work && { ...now.work, isDue: false } }));
+    return ending ?? this.cutOff();
   }
 
   private async turn(): Promise<TurnResult> {
@@ -116,7 +130,7 @@ export class Supervisor {
     ended.abort();
     await this.asking;
     events.flush();
-    const result = run.origin === undefined ? allowingSilence(turn, run) : turn;
+    const result = run.origin === undefined || run.partOf ? allowingSilence(turn, run) : turn;
     const isCompleted = result.outcome === 'completed';
     if (isCompleted) storeText(parts, id, 'answer', result.answer);
     // What the agent did not finish with is given to it again when the run goes on.

@@ -91,6 +91,8 @@ export interface ItemGraph {
   openBlockersOf(item: Item): Item[];
   /** An open task whose status is not `draft`, `blocked` or `deferred`, that nothing blocks, and that has no closed ancestor. */
   isReady(item: Item): boolean;
+  /** As `isReady`, whatever blocks it. */
+  isWaiting(item: Item): boolean;
   /** By its checklist or, without one, by the tasks below it. */
   progressOf(item: Item): { done: number; total: number } | undefined;
 }

@@ -4,6 +4,7 @@ import { auditTime, merge, switchMap } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, messageOf, spoken, type PathFacts, type PluginContext } from '../../../src/api';
 import type { ChangedFile } from '../../git/contract';
+import { RunRecords, describeEffort, progressOf, type TaskProgress } from '../../run-records/contract';
 import type { Asking } from '../asking';
 import type { Comparison } from '../comparison';
 import { isFolded } from '../contract';
@@ -120,6 +121,7 @@ async function partsOf(
   comparison: Comparison,
   asking: Asking,
   paths: PathFacts,
+  tasks: readonly TaskProgress[],
 ): Promise<Row[]> {
   const { threads } = review.file;
   const group = (name: string, description: string, children: Row['children']): Row => {
@@ -139,20 +141,36 @@ async function partsOf(
     );
     return group(name, `${ticked.length} of ${rows.length} reviewed`, () => rows);
   }
+  /** A file that several tasks changed is listed under each. */
+  async function taskGroups(changes: readonly ChangedFile[]): Promise<Row[]> {
+    const groups: Row[] = [];
+    const others = new Set(changes);
+    for (const task of tasks.filter(({ status }) => status === 'merged')) {
+      const own = changes.filter(({ path }) => task.files.includes(path));
+      for (const change of own) others.delete(change);
+      const rows = await Promise.all(own.map(change => fileRow(review, comparison, change)));
+      const children = (): Row[] => rows.map(row => ({ ...row, id: `${row.id} ${task.id}` }));
+      const effort = describeEffort(task);
+      groups.push({
+        ...group(task.id, effort, children),
+        label: task.title,
+        tooltip: `${task.item}\n${effort}`,
+      });
+    }
+    return others.size > 0 ? [...groups, await fileGroup('Other changes', [...others])] : groups;
+  }
   const files = await comparison.changes().then(
     async changes => {
       const isRecord = ({ path }: ChangedFile): boolean =>
         review.run ? isFolded(paths, path) : describeEvidence(path) !== undefined;
-      const work = await fileGroup(
-        'Changed files',
-        changes.filter(change => !isRecord(change)),
-      );
+      const code = changes.filter(change => !isRecord(change));
+      const work = tasks.length > 0 ? await taskGroups(code) : [await fileGroup('Changed files', code)];
       const records = changes.filter(isRecord);
-      if (records.length === 0) return [work];
+      if (records.length === 0) return work;
       if (review.run)
-        return [work, { ...(await fileGroup('Records', records)), collapsibleState: Collapsed }];
+        return [...work, { ...(await fileGroup('Records', records)), collapsibleState: Collapsed }];
       const tooltip = 'Changed records of checks, gates and confirmations, in .vector/evidence';
-      return [work, { ...(await fileGroup('Evidence', records)), tooltip, collapsibleState: Collapsed }];
+      return [...work, { ...(await fileGroup('Evidence', records)), tooltip, collapsibleState: Collapsed }];
     },
     error => [noteRow(review, error)],
   );
@@ -193,6 +211,7 @@ export function showTree(ctx: PluginContext, session: Session, reviews: Reviews,
           isActive ? active.comparison : await reviews.compare(review),
           asking,
           await ctx.catalog.paths(),
+          review.run ? progressOf(ctx.useOptional(RunRecords) as RunRecords, review.run) : [],
         ),
     };
   }

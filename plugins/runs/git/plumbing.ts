@@ -91,6 +91,14 @@ export class Plumbing {
     return this.text(['commit-tree', '--no-gpg-sign', ...flags, '-m', message, tree], { env: IDENTITY });
   }
 
+  /** The nearest commit that {@link commit} did not make, along first or last parents. */
+  async belowScratch(commit: string, along: 'first' | 'last'): Promise<string> {
+    const header = await this.text(['cat-file', 'commit', commit]);
+    if (/^committer .*<(.*)>/m.exec(header)?.[1] !== IDENTITY.GIT_COMMITTER_EMAIL) return commit;
+    const parent = header.match(/(?<=^parent )\w+$/gm)?.at(along === 'first' ? 0 : -1);
+    return parent ? this.belowScratch(parent, along) : commit;
+  }
+
   changes(from: string, to: string): Promise<TreeChange[]> {
     return this.rawChanges(['diff-tree', '-r', from, to]);
   }
@@ -151,14 +159,17 @@ export class Plumbing {
     }
   }
 
-  /** Those of the paths that git ignores in `cwd` and does not track. */
-  async ignored(paths: readonly string[], cwd: string): Promise<string[]> {
+  /** Those of the paths that git ignores in `cwd` and, unless `evenStaged`, does not track. */
+  async ignored(paths: readonly string[], cwd: string, evenStaged = false): Promise<string[]> {
     if (paths.length === 0) return [];
     const input = nulSeparated(paths.map(path => `./${path}`));
-    const { text } = await this.ask(['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin'], {
-      cwd,
-      input,
-    });
+    const { text } = await this.ask(
+      ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin', ...(evenStaged ? ['--no-index'] : [])],
+      {
+        cwd,
+        input,
+      },
+    );
     return text.split('\0').flatMap(path => (path ? [path.slice(2)] : []));
   }
 }

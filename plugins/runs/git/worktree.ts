@@ -106,6 +106,9 @@ export class Worktree {
     if (this.exists()) {
       const tips = await Promise.all([git.resolve('HEAD', this.path), git.resolve(this.branchRef)]);
       const parents = [...new Set(tips.flatMap(tip => tip ?? []))];
+      // An integration branch does not build on the uncommitted files that it was given, but its saved work must.
+      const { work, start } = this.run;
+      if (work && start && !(await git.isAncestor(start, parents[0] ?? start))) parents.push(start);
       const [only] = parents.length === 1 ? parents : [];
       const isCommitted = only && (await git.resolve(`${only}^{tree}`)) === snapshot.tree;
       commit = isCommitted ? only : await git.commit(snapshot.tree, parents, `Work of ${this.run.id}`);
@@ -180,9 +183,10 @@ export class Worktree {
   }
 
   private async copyIncluded(): Promise<void> {
-    const { git } = this.parts;
-    const cwd = topOf(this.parts, this.run.root);
-    if (![cwd, this.run.root].some(folder => existsSync(join(folder, INCLUDE_FILE)))) return;
+    const { git, records } = this.parts;
+    const { root } = records.find(this.run.partOf ?? '') ?? this.run;
+    const cwd = topOf(this.parts, root);
+    if (![cwd, root].some(folder => existsSync(join(folder, INCLUDE_FILE)))) return;
     const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-per-directory=${INCLUDE_FILE}`];
     const options = {
       recursive: true,

@@ -1,8 +1,10 @@
 // Runs the checks on a run's merged result and completes its task there. It goes through our own command line in the
 // worktree, so every guard of the project applies as it does for a person.
-import { WorkbenchError, isRecord, type Item } from '../../../src/api';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { WorkbenchError, codeOf, isRecord, messageOf, type Item } from '../../../src/api';
 import { CHECKS_PATH, type CheckState } from '../../gates/contract';
-import type { Lease, RunRecord } from '../../run-records/contract';
+import { progressOf, type Lease, type RunRecord } from '../../run-records/contract';
 import type { MergeOptions } from '../contract';
 import { reversed, writeFiles } from '../git/working-files';
 import { topOf } from '../git/worktree';
@@ -10,7 +12,7 @@ import { ownCommand } from '../launch';
 import { variablesOf, type Parts } from '../parts';
 
 /** A run is judged by these files as the base has them, whatever it did to them. */
-const RULES = [CHECKS_PATH, '.vector/workbench.yaml'];
+export const RULES = [CHECKS_PATH, '.vector/workbench.yaml'];
 
 type Standings = { needs: { check?: CheckState }[] }[];
 
@@ -44,20 +46,36 @@ class Judge {
   /** Returns the files that hold the checks' results. */
   async judge(): Promise<string[]> {
     const task = this.run.isTask ? this.run.subject : undefined;
-    const checks =
-      (task && (await this.checksOfGate(task))) || (await this.query<CheckState[]>('check', 'list')) || [];
+    const checks = existsSync(join(this.run.folder, CHECKS_PATH))
+      ? (task && (await this.checksOfGate(task))) || (await this.query<CheckState[]>('check', 'list')) || []
+      : [];
     const results: string[] = [];
     for (const check of new Map(checks.map(check => [check.name, check])).values())
       results.push(await this.runCheck(check));
     if (task) await this.query('item', 'status', task, 'done');
+    await this.completeContainers();
     return results;
+  }
+
+  /** An epic whose gate asks for more, such as a checklist of its own, stays open. */
+  private async completeContainers(): Promise<void> {
+    const { records } = this.parts;
+    const merged = new Set(
+      progressOf(records, this.run).flatMap(({ id, status }) => (status === 'merged' ? [id] : [])),
+    );
+    for (const { key, tasks } of this.run.work?.containers ?? [])
+      if (tasks.every(task => merged.has(task)))
+        await this.query('item', 'status', key, 'done').catch((error: unknown) => {
+          if (codeOf(error) === 'cancelled') throw error;
+          records.log(this.run.id, [{ type: 'note', text: messageOf(error) }]);
+        });
   }
 
   /** Undefined if no gate covers the task. */
   private async checksOfGate(task: string): Promise<CheckState[] | undefined> {
-    const { phase } = await this.command<Item>('item', 'show', task);
     const show = async (): Promise<Standings> => (await this.query<Standings>('gate', 'show', task)) ?? [];
-    let standings = await show();
+    const [{ phase }, first] = await Promise.all([this.command<Item>('item', 'show', task), show()]);
+    let standings = first;
     if (standings.length === 0) return undefined;
     if (phase === 'done') {
       // What the agent completed passed on other code, if it passed at all.

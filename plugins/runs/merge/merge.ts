@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { WorkbenchError, codeOf, messageOf } from '../../../src/api';
 import { RunReviews } from '../../review/contract';
 import { WORKING_FILES, isDecided, type Lease, type RunRecord } from '../../run-records/contract';
@@ -7,7 +8,8 @@ import { filesDescribing } from '../git/carried-files';
 import { Worktree, topOf } from '../git/worktree';
 import { approvedSetup } from '../launch';
 import { someOf, type Parts } from '../parts';
-import { holding, markMerged } from '../recovery';
+import { finishPending, holding, markMerged } from '../recovery';
+import { integrationTip, tidyBranch } from '../work/branch';
 import { bringInBase, ensureWorktree, runSetup } from '../worktree-steps';
 import { applyChanges, checkoutOf, land, requireRoom } from './checkout';
 import { commitRun } from './commit';
@@ -31,7 +33,7 @@ async function requireResolved({ ctx }: Parts, { id }: RunRecord): Promise<void>
   throw new WorkbenchError('open-threads', reason);
 }
 
-async function requireWholeWork(parts: Parts, run: RunRecord): Promise<void> {
+export async function requireWholeWork(parts: Parts, run: RunRecord): Promise<void> {
   const worktree = new Worktree(parts, run);
   if (await worktree.hasStrayCommits()) {
     const reason = `The worktree has left the branch ${run.branch}, whose commits its files do not include. Merge that branch there, or check it out again.`;
@@ -68,18 +70,35 @@ async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Prom
 
   const results = options.judge === false ? undefined : await judge(parts, lease, options);
   options.progress?.('Committing');
-  const landing = await commitRun(parts, lease, tip, results);
+  const merged = lease.run.work && (await integrationTip(parts, lease.run));
+  const landing = await commitRun(parts, lease, { parent: tip, merged }, results);
+  const summary = lease.run.partOf && {
+    checks: results?.map(path => posix.basename(posix.dirname(path))),
+    files: changes.map(({ path }) => posix.relative(`/${git.prefix}`, `/${path}`)),
+  };
   await requireResolved(parts, lease.run);
   if (options.signal?.aborted) throw new WorkbenchError('cancelled', 'Cancelled.');
   const isLanded = await whileAtTip(async checkout => {
     if (checkout) await requireRoom(git, checkout, tip, await git.changes(landing.before, landing.after));
-    await lease.update({ pending: { step: 'land', ...landing, checkout } });
+    await lease.update({ ...summary, pending: { step: 'land', ...landing, checkout } });
     await land(git, base, { ...landing, checkout });
   });
   if (!isLanded) return false;
   records.log(id, [{ type: 'note', text: `Merged into ${base} as ${landing.commit.slice(0, 7)}.` }]);
   await markMerged(parts, lease, landing.commit);
   return true;
+}
+
+/** A refusal leaves the integration branch fit for more tasks. */
+async function mergeWork(parts: Parts, lease: Lease, options: MergeOptions): Promise<void> {
+  await tidyBranch(parts, lease);
+  try {
+    while (!(await tryMerge(parts, lease, options)));
+  } catch (error) {
+    await finishPending(parts, lease);
+    if (lease.run.status !== 'merged') await tidyBranch(parts, lease);
+    throw error;
+  }
 }
 
 /** After a kill halfway, the files that were written count as the person's, and the next merge writes the rest. */
@@ -153,6 +172,7 @@ export function mergeRun(parts: Parts, id: string, options: MergeOptions = {}): 
         carried: [...new Set([...(run.carried ?? []), ...(await filesDescribing(parts, item))])],
       });
       if (run.base === WORKING_FILES) await mergeIntoFiles(parts, lease, options);
+      else if (run.work) await mergeWork(parts, lease, options);
       else while (!(await tryMerge(parts, lease, options)));
     } catch (error) {
       throw await refusal(lease, error);

@@ -8,7 +8,11 @@ const hasFeedback = (run: RunRecord): boolean => Boolean(run.openThreads || run.
 export const CHOICES = {
   allow: ({ status }) => status === 'waiting',
   deny: ({ status }) => status === 'waiting',
-  resume: run => hasEnded(run) && run.status !== 'ready' && run.status !== 'done',
+  resume: run =>
+    hasEnded(run) &&
+    (run.status === 'ready'
+      ? Boolean(run.work?.tasks.some(({ status }) => status !== 'merged'))
+      : run.status !== 'done'),
   feedback: run => hasWork(run) && hasFeedback(run),
   review: run => run.review !== undefined && (isOpen(run) || run.status === 'merged'),
   merge: hasWork,

@@ -3,6 +3,7 @@ import { Editor, WorkbenchError, answered, inertMessage, type PluginContext } fr
 import { AgentLauncher } from '../../agent-launcher/contract';
 import { OpenReview } from '../../review/contract';
 import { RunRecords, describeRun, type Run, type RunRecord } from '../../run-records/contract';
+import { openTasksBelow } from '../work/plan';
 import { CHOICES, type Choice } from './choices';
 import type { RunPages } from './pages';
 
@@ -66,6 +67,22 @@ export function registerCommands(ctx: PluginContext<unknown>, pages: RunPages): 
     if (first) pages.open(first.id);
   }
 
+  async function pickScope(): Promise<string | undefined> {
+    const [graph, page] = [await catalog.graph(), editor.activePage()];
+    const scopes = (await catalog.list())
+      .filter(item => !item.endLine && openTasksBelow(graph, item).length > 0)
+      .sort((a, b) => Number(b.path === page) - Number(a.path === page))
+      .map(({ title, id, key }) => ({ label: title, description: id, value: key }));
+    const all = { label: 'All ready tasks', value: '' };
+    return (scopes.length > 0 && answered(await ui.pick('Work on', [...scopes, all]))) || undefined;
+  }
+
+  /** A task's row hands over its path, and the board's title bar its own address. */
+  async function work(from?: unknown): Promise<void> {
+    const id = typeof from === 'string' ? from : from === undefined ? await pickScope() : undefined;
+    pages.open((await editor.runAction<{ run: string }>('work', { id })).run);
+  }
+
   function openTerminal({ id, title, folder, port, launch }: RunRecord): void {
     if (launch && launcher.running().some(run => run.id === launch)) return launcher.reveal(launch);
     const name = `${id}: ${title}`.replace(/\p{Cc}/gu, ' ');
@@ -114,6 +131,7 @@ export function registerCommands(ctx: PluginContext<unknown>, pages: RunPages): 
   }
 
   ctx.own(editor.command('runs.start', start));
+  ctx.own(editor.command('runs.work', work));
   onRun('open', ({ id }) => pages.open(id));
   for (const decision of ['allow', 'deny'] as const)
     onRun(decision, ({ id }, { askedAt }) => {

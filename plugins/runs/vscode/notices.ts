@@ -14,9 +14,11 @@ function noticeFor(run: RunRecord): { text: string; buttons: (typeof OPEN)[] } |
   }
   // Whoever started a run as a step of something larger reports its end.
   if (run.origin !== undefined) return undefined;
+  if (run.work && status === 'stopped' && reason)
+    return { text: `Work on "${title}" has stopped. ${reason}`, buttons: [OPEN] };
   if (status === 'ready')
     return {
-      text: `${agent} has finished "${title}".`,
+      text: `${agent} has finished "${title}".${run.work && reason ? ` ${reason}` : ''}`,
       buttons: [{ title: 'Review', command: 'review' }, OPEN],
     };
   if (status === 'done')

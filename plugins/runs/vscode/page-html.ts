@@ -1,10 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
 import { html, type Html } from '../../../src/api';
-import type { Usage } from '../../agent-launcher/contract';
-import { isActive, needsPerson, phraseOf, type RunRecord } from '../../run-records/contract';
+import {
+  describeUsage,
+  isActive,
+  needsPerson,
+  phraseOf,
+  type RunRecord,
+  type TaskProgress,
+} from '../../run-records/contract';
 import type { RunDiff } from '../contract';
 import type { Entry, Transcript } from '../transcript';
 import { choicesFor, type Choice } from './choices';
+import { workHtml } from './work-html';
 
 const MAX_FILES = 200;
 const SHORT_PROMPT = 400;
@@ -34,12 +41,6 @@ function durationOf(run: RunRecord, { turnStartedAt }: Transcript): string {
   const since = isActive(run) ? Date.parse(turnStartedAt ?? run.startedAt) : Date.now();
   const seconds = (run.seconds ?? 0) + Math.max(0, Math.round((Date.now() - since) / 1000));
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-}
-
-function usageOf(...parts: (Usage | undefined)[]): string[] {
-  const total = (name: keyof Usage): number => parts.reduce((sum, usage) => sum + (usage?.[name] ?? 0), 0);
-  const [tokens, cost] = [total('inputTokens') + total('outputTokens'), total('costUsd')];
-  return [tokens ? `${tokens.toLocaleString('en')} tokens` : '', cost ? `$${cost.toFixed(2)}` : ''];
 }
 
 function entryHtml(entry: Entry): Html {
@@ -90,21 +91,34 @@ function noticeHtml({ question, reason, agent, updatedAt }: RunRecord): Html | u
   </div>`;
 }
 
-export function pageHtml(run: RunRecord, transcript: Transcript, changes: Changes | undefined): Html {
+export function pageHtml(
+  run: RunRecord,
+  transcript: Transcript,
+  changes: Changes | undefined,
+  tasks: readonly TaskProgress[],
+): Html {
   const { id, agent, base, item, openThreads, status } = run;
   const choices = choicesFor(run);
   const facts = [
     agent,
     id,
     base ? `from ${base}` : 'in place',
-    durationOf(run, transcript),
-    ...usageOf(run.usage, isActive(run) ? transcript.usage : undefined),
+    !run.work && durationOf(run, transcript),
+    ...describeUsage(
+      run.usage,
+      ...tasks.map(({ usage }) => usage),
+      isActive(run) ? transcript.usage : undefined,
+    ),
     openThreads && `${openThreads} open ${openThreads === 1 ? 'thread' : 'threads'}`,
   ];
   const buttons = choices
     .filter(name => LABELS[name])
     .map((name, index) =>
-      button(name, LABELS[name] ?? '', index === 0 && needsPerson(run) && !isActive(run) ? 'primary' : ''),
+      button(
+        name,
+        name === 'stop' && run.work ? 'Pause' : (LABELS[name] ?? ''),
+        index === 0 && needsPerson(run) && !isActive(run) ? 'primary' : '',
+      ),
     );
   const plan = transcript.plan.map(entry => html`<li>${mark(entry.status)}${entry.text}</li>`);
   return html`<header id="head">
@@ -114,6 +128,7 @@ export function pageHtml(run: RunRecord, transcript: Transcript, changes: Change
       <div class="actions" id="actions">${buttons}</div>
       ${noticeHtml(run)}
     </header>
+    ${run.work && workHtml(tasks)}
     <section id="log" aria-label="What happened" tabindex="0">
       ${transcript.isCut && html`<p id="cut" class="muted">"vwb run log ${id}" shows more of what came before.</p>`}
       ${transcript.entries.map(entryHtml)}

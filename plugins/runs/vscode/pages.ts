@@ -2,7 +2,7 @@ import { Subject, exhaustMap, filter, interval, merge } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, html, messageOf, type PluginContext } from '../../../src/api';
 import { OpenReview, isFolded } from '../../review/contract';
-import { RunRecords, isActive, type LogCursor, type RunRecord } from '../../run-records/contract';
+import { RunRecords, isActive, progressOf, type LogCursor, type RunRecord } from '../../run-records/contract';
 import { Runs } from '../contract';
 import { Transcript } from '../transcript';
 import type { FromPanel, PanelState, ToPanel } from '../view/messages';
@@ -52,7 +52,7 @@ class RunPage {
     this.cursor = cursor;
     this.transcript.add(events);
     const page = run
-      ? pageHtml(run, this.transcript, this.changes)
+      ? pageHtml(run, this.transcript, this.changes, progressOf(this.records, run))
       : html`<p>This run has been cleaned up.</p>`;
     if (page.markup === this.drawn) return;
     this.drawn = page.markup;
@@ -88,6 +88,7 @@ class RunPage {
     }
     const { name, value } = message;
     if (name === 'file') await ctx.useOptional(OpenReview)?.(id, value);
+    else if (name === 'task') await this.openTask(value);
     else if (name === 'item')
       for (const item of (await ctx.catalog.find(this.records.get(id).subject ?? '')).slice(0, 1))
         await ctx.catalog.open(item);
@@ -96,6 +97,13 @@ class RunPage {
         run: id,
         askedAt: value || undefined,
       });
+  }
+
+  /** Its run, or the task itself before it has one. */
+  private async openTask(key: string): Promise<void> {
+    const run = this.records.get(this.id).work?.tasks.find(task => task.id === key)?.run;
+    if (run) await vscode.commands.executeCommand('vectorWorkbench.runs.open', { run });
+    else for (const item of (await this.ctx.catalog.find(key)).slice(0, 1)) await this.ctx.catalog.open(item);
   }
 
   private post(message: ToPanel): void {

@@ -1,7 +1,14 @@
 import type { Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { spoken, type PluginContext } from '../../../src/api';
-import { describeRun, isOpen, needsPerson, type RunRecord, type RunStatus } from '../../run-records/contract';
+import {
+  describeProgress,
+  describeRun,
+  isOpen,
+  needsPerson,
+  type RunRecord,
+  type RunStatus,
+} from '../../run-records/contract';
 import { choicesFor } from './choices';
 
 const MAX_FINISHED = 30;
@@ -35,7 +42,7 @@ function rowOf(run: RunRecord): Row {
     run: id,
     askedAt: question && run.updatedAt,
     label: title,
-    description: describeRun(run) + threads,
+    description: describeRun(run) + (run.work ? ` · ${describeProgress(run.work.tasks)}` : '') + threads,
     tooltip: [title, question?.command ?? question?.title ?? reason, branch ?? id].filter(Boolean).join('\n'),
     iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
     contextValue: ['vector-run', ...choicesFor(run).map(name => `can-${name}`)].join(' '),

@@ -1,6 +1,6 @@
-import { Subject, firstValueFrom, merge, timer, NEVER } from 'rxjs';
 import { messageOf } from '../../../src/api';
-import { describeAbout, inDependencyOrder, type WorkflowTask } from '../contract';
+import { Scheduler } from '../../runs/contract';
+import { describeAbout, inDependencyOrder, type TaskStatus, type WorkflowTask } from '../contract';
 import type { Crew } from '../preflight';
 import { takeDecision, writeDecision } from '../runs/decisions';
 import type { LiveRun } from '../runs/live-run';
@@ -14,14 +14,17 @@ import { runTransformer } from './transformer';
 
 const DECISION_POLL_MS = 200;
 
+const STATES: Partial<Record<TaskStatus, 'pending' | 'completed' | 'failed'>> = {
+  pending: 'pending',
+  completed: 'completed',
+  failed: 'failed',
+  skipped: 'failed',
+};
+
 export class LocalRunner {
   private readonly inOrder: WorkflowTask[];
-  private readonly urgentFirst: WorkflowTask[];
-  private readonly active = new Map<string, Promise<void>>();
+  private readonly scheduler: Scheduler<WorkflowTask>;
   private readonly approved = new Set<string>();
-  private readonly taskEnded$ = new Subject<void>();
-  /** The run's own files could not be written. */
-  private fault: unknown;
 
   constructor(
     private readonly ctx: Context,
@@ -29,85 +32,63 @@ export class LocalRunner {
     private readonly crew: Crew,
   ) {
     this.inOrder = inDependencyOrder(run.workflow.tasks);
-    this.urgentFirst = byUrgency(run.workflow.tasks);
+    this.scheduler = new Scheduler({
+      inOrder: this.inOrder,
+      urgentFirst: byUrgency(run.workflow.tasks),
+      stateOf: id => STATES[run.task(id).status] ?? 'busy',
+      skip: ({ id }, cause) => run.update(id, { status: 'skipped', error: `"${cause}" did not complete.` }),
+      settle: task => this.settleApproval(task),
+      mayStart: task =>
+        this.scheduler.active.size < (run.record.concurrency ?? ctx.settings.concurrency) &&
+        !this.isTrackedElsewhere(task),
+      execute: task => this.execute(task),
+      isStopped: () => Boolean(run.stopped),
+      afterRound: () => this.awaitDecisions(),
+      // The run's own files could not be written.
+      abort: () => run.stop('interrupted'),
+    });
   }
 
   /** Ends when nothing more can start, and no agent is left running. */
-  async drive(): Promise<void> {
-    const { run } = this;
-    try {
-      while (!run.stopped && !this.fault) {
-        this.settle();
-        this.startReady();
-        const waiting = this.inOrder.filter(({ id }) => run.task(id).status === 'waiting');
-        if (this.active.size === 0) {
-          if (waiting.length === 0) break;
-          if (this.ctx.project.host !== 'editor' && !(await this.askAbout(waiting))) break;
-          if (run.record.status !== 'waiting') run.save({ status: 'waiting' });
-        } else if (run.record.status !== 'running') run.save({ status: 'running' });
-        await firstValueFrom(merge(this.taskEnded$, waiting.length > 0 ? timer(DECISION_POLL_MS) : NEVER));
-      }
-    } catch (error) {
-      this.fault = error;
-    }
-    if (this.fault) run.stop('interrupted');
-    await Promise.all(this.active.values());
-    if (this.fault) throw this.fault;
+  drive(): Promise<void> {
+    return this.scheduler.drive();
   }
 
-  private isReady({ id, dependencies }: WorkflowTask): boolean {
+  /** How soon to look for people's decisions again, if any is still to come. */
+  private async awaitDecisions(): Promise<number | undefined> {
     const { run } = this;
-    return (
-      run.task(id).status === 'pending' && dependencies.every(other => run.task(other).status === 'completed')
-    );
+    const waiting = this.inOrder.filter(({ id }) => run.task(id).status === 'waiting');
+    if (this.scheduler.active.size === 0) {
+      if (waiting.length === 0) return undefined;
+      if (this.ctx.project.host !== 'editor' && !(await this.askAbout(waiting))) return undefined;
+      if (run.record.status !== 'waiting') run.save({ status: 'waiting' });
+    } else if (run.record.status !== 'running') run.save({ status: 'running' });
+    return waiting.length > 0 ? DECISION_POLL_MS : undefined;
   }
 
   /** One run at a time can hold a tracker task. */
   private isTrackedElsewhere({ trackerTask }: WorkflowTask): boolean {
     return (
       trackerTask !== undefined &&
-      this.inOrder.some(other => other.trackerTask === trackerTask && this.active.has(other.id))
+      this.inOrder.some(other => other.trackerTask === trackerTask && this.scheduler.active.has(other.id))
     );
   }
 
-  /** Skips what follows a failure, and takes up people's decisions. */
-  private settle(): void {
+  private settleApproval(task: WorkflowTask): void {
     const { run } = this;
-    for (const task of this.inOrder) {
-      const { id } = task;
-      if (run.task(id).status === 'pending') {
-        const cause = task.dependencies.find(other => ['failed', 'skipped'].includes(run.task(other).status));
-        if (cause !== undefined) run.update(id, { status: 'skipped', error: `"${cause}" did not complete.` });
-      }
-      const isWaiting = run.task(id).status === 'waiting';
-      if (!task.approval || this.approved.has(id) || !(isWaiting || this.isReady(task))) continue;
-      const decision = takeDecision(run.folder, task.index);
-      const note = decision?.note ? `: ${decision.note}` : '.';
-      if (decision?.approved) {
-        this.approved.add(id);
-        run.update(id, { status: 'pending' });
-        run.log.note(`Approved${note}`, id);
-      } else if (decision) this.reject(task, decision.note);
-      else if (!isWaiting) {
-        run.update(id, { status: 'waiting', about: excerptsFor(run, task) });
-        run.log.note('Waiting for approval.', id);
-      }
-    }
-  }
-
-  private startReady(): void {
-    const limit = this.run.record.concurrency ?? this.ctx.settings.concurrency;
-    for (const task of this.urgentFirst) {
-      if (this.active.size >= limit) return;
-      if (!this.isReady(task) || this.isTrackedElsewhere(task)) continue;
-      this.run.update(task.id, { status: 'running', startedAt: Date.now() });
-      const work = this.execute(task)
-        .catch((error: unknown) => void (this.fault ??= error))
-        .finally(() => {
-          this.active.delete(task.id);
-          this.taskEnded$.next();
-        });
-      this.active.set(task.id, work);
+    const { id } = task;
+    const isWaiting = run.task(id).status === 'waiting';
+    if (!task.approval || this.approved.has(id) || !(isWaiting || this.scheduler.isReady(task))) return;
+    const decision = takeDecision(run.folder, task.index);
+    const note = decision?.note ? `: ${decision.note}` : '.';
+    if (decision?.approved) {
+      this.approved.add(id);
+      run.update(id, { status: 'pending' });
+      run.log.note(`Approved${note}`, id);
+    } else if (decision) this.reject(task, decision.note);
+    else if (!isWaiting) {
+      run.update(id, { status: 'waiting', about: excerptsFor(run, task) });
+      run.log.note('Waiting for approval.', id);
     }
   }
 
@@ -150,6 +131,7 @@ export class LocalRunner {
 
   private async execute(task: WorkflowTask): Promise<void> {
     const { ctx, run } = this;
+    run.update(task.id, { status: 'running', startedAt: Date.now() });
     const agentTask = task.taskType === 'agent' ? new AgentTask(ctx, run, task, this.crew) : undefined;
     let output: string;
     try {

@@ -73,12 +73,16 @@ class Graph implements ItemGraph {
   }
 
   isReady(item: Item): boolean {
+    return this.isWaiting(item) && this.openBlockersOf(item).length === 0;
+  }
+
+  isWaiting(item: Item): boolean {
     const isWaiting =
       isOpenTask(item) && item.phase !== 'active' && !NOT_WAITING.includes(normalStatus(item.status ?? ''));
     // An accepted decision is `done`, and its tasks are still to do. A box is often ticked before those below it.
     const isOver = (above: Item): boolean =>
       above.phase === 'dropped' || (above.role === 'task' && !above.endLine && isClosed(above));
-    return isWaiting && this.openBlockersOf(item).length === 0 && !this.ancestorsOf(item).some(isOver);
+    return isWaiting && !this.ancestorsOf(item).some(isOver);
   }
 
   progressOf(item: Item): { done: number; total: number } | undefined {

@@ -6,7 +6,7 @@ import { repositoryIn } from '../../support/git';
 import { RUN } from '../sample';
 import { moveCode, openEmpty, openShop } from './projects';
 import type { Recorder } from './recorder';
-import { runs } from './runs';
+import { runs, work } from './runs';
 
 const THREAD = 'cents_main/t-my35d97j-b685bc';
 
@@ -220,4 +220,4 @@ async function workflows(recorder: Recorder) {
 }
 
 export const COMMAND_TOURS = [setUp, plugins, documents, shallowClone, tasks, reviews, memories, workflows];
-COMMAND_TOURS.push(runs);
+COMMAND_TOURS.push(runs, work);

@@ -1,5 +1,6 @@
 import { writeFiles } from '../../../src/testing/fixtures';
 import { openRuns } from '../../plugins/runs/support';
+import { openWork } from '../../plugins/runs/work-support';
 import type { Recorder } from './recorder';
 
 export async function runs(recorder: Recorder) {
@@ -23,4 +24,12 @@ export async function runs(recorder: Recorder) {
   await vwb`run restore ${id}`;
   await vwb`run merge ${id}`;
   await vwb`run clean`;
+}
+
+export async function work(recorder: Recorder) {
+  const { project } = await openWork({ a: { does: 'touch a' }, b: { does: 'exit 1' }, c: { after: ['b'] } });
+  const vwb = recorder.commandLine(project);
+  await vwb`work shop-epic --dry-run`;
+  await vwb`work shop-epic --jobs 2 --attempts 1 --agent robo --max-runs 5 --max-minutes 5`;
+  await vwb`status`;
 }
