@@ -1,6 +1,7 @@
 // What the agent fences have in common.
 import {
   WorkbenchError,
+  bodyLineOf,
   html,
   substitute,
   type BlockContext,
@@ -72,7 +73,26 @@ export class Buttons implements AgentButtons {
       ],
       render: (data, _block, state) => this.render(data, state, optionsOf(data)),
       handle: (data, event) => this.handle(data, event, optionsOf(data)),
+      publish: (data, block) => this.publish(data, block, optionsOf(data)),
     };
+  }
+
+  private async publish(data: AgentBlock, block: BlockContext, { action }: ButtonOptions): Promise<Html> {
+    const prompt = await this.request(data, { block, form: {}, values: {} }, { action })
+      .then(request => this.launcher.prompts.asWritten(request))
+      .then(
+        text =>
+          html`<pre tabindex="0"><code>${text
+            .split('\n')
+            .slice(bodyLineOf(text) - 1)
+            .join('\n')
+            .trim()}</code></pre>`,
+        error => {
+          if (!(error instanceof WorkbenchError)) throw error;
+          return html`<p class="agent-obstacle">${error.reason}</p>`;
+        },
+      );
+    return html`<details class="agent-prompt"><summary>${PLAY}${data.label} <span class="muted">Agent prompt</span></summary>${prompt}</details>`;
   }
 
   runsOf(block: BlockContext): AgentRun[] {
@@ -162,7 +182,7 @@ export class Buttons implements AgentButtons {
   private async request(
     data: AgentBlock,
     { block, form, values }: Pick<BlockEvent, 'block' | 'form' | 'values'>,
-    { action, messageVariable }: ButtonOptions,
+    { action, messageVariable }: Omit<ButtonOptions, 'look'>,
   ): Promise<LaunchRequest> {
     const fields = { ...form };
     const message = values.message?.text.trim();

@@ -57,9 +57,14 @@ export class Prompts {
     return (link?.item && link.path) || undefined;
   }
 
+  /** With the request's own values only. The variables that plugins add, such as `#{context}`, stay as written. */
+  async asWritten(request: PromptRequest): Promise<string> {
+    const { template, values } = inKebabCase(await this.read(request), request.variables);
+    return substitute(template, values).text;
+  }
+
   async resolve(request: PromptRequest): Promise<ResolvedPrompt> {
-    const text = 'text' in request.prompt ? request.prompt.text : await this.read(request.prompt.id);
-    const { template, values } = inKebabCase(text, request.variables);
+    const { template, values } = inKebabCase(await this.read(request), request.variables);
     const { unresolved } = substitute(template, values);
     if (unresolved.length > 0) await this.ctx.demand(VARIABLES_TOPIC);
     for (const variable of this.variables) {
@@ -74,8 +79,9 @@ export class Prompts {
     return substitute(template, values);
   }
 
-  private async read(id: string): Promise<string> {
-    return this.ctx.files.read(await this.requirePath(id), { unsaved: true });
+  private async read({ prompt }: PromptRequest): Promise<string> {
+    if ('text' in prompt) return prompt.text;
+    return this.ctx.files.read(await this.requirePath(prompt.id), { unsaved: true });
   }
 
   async requirePath(id: string): Promise<string> {

@@ -80,9 +80,17 @@ function renderEdges(neighbours: Neighbour[], rows: number, from: 0 | 1): Html {
 }
 
 export function neighbourhoodSection(ctx: PluginContext<unknown>): PageSection<Sides> {
+  /** One for each site, so that git is not started for each page. */
+  const graphs = new WeakMap<object, Graph>();
   return {
     id: 'around',
     place: 'footer',
+    async publish(block) {
+      const { site = block, item } = block.page;
+      const graph = graphs.get(site) ?? new Graph(ctx);
+      graphs.set(site, graph);
+      return this.render(block, await sidesOf(graph, item as Item));
+    },
     appliesTo: ({ item }) => item !== undefined,
     load: ({ page }) => sidesOf(new Graph(ctx), page.item as Item),
     render({ page }, sides) {

@@ -2,6 +2,7 @@ import { concatMap, debounceTime, filter, merge, startWith } from 'rxjs';
 import { definePlugin, messageOf, touches, type PluginContext } from '../../src/api';
 import { DocumentSidebar, Documents, TYPES_PATH, type SidebarRow } from '../documents/contract';
 import { Validation } from '../validation/contract';
+import { Dashboards } from './contract';
 import { FOLDER, isDashboard, parseDashboard, problemsOf, unreadable, type Dashboard } from './dashboard';
 import { viewer } from './viewer';
 
@@ -41,6 +42,7 @@ function rowOf({ ui }: PluginContext, dashboard: Dashboard): SidebarRow {
 export default definePlugin({
   activate(ctx) {
     const check = async () => (await readAll(ctx)).flatMap(problemsOf);
+    ctx.provide(Dashboards, () => readAll(ctx));
     ctx.pages.addSection(viewer(ctx));
     const validation = ctx.useOptional(Validation);
     if (validation) ctx.own(validation.addRule({ id: 'dashboards', check }));

@@ -1,4 +1,12 @@
-import { anchorOf, html, type Html, type PageSection, type PluginContext, type Problem } from '../../src/api';
+import {
+  anchorOf,
+  html,
+  type BlockContext,
+  type Html,
+  type PageSection,
+  type PluginContext,
+  type Problem,
+} from '../../src/api';
 import { Documents, type DocumentData, type DocumentFile, type DocumentItem } from '../documents/contract';
 import { isDashboard, parseDashboard, type Dashboard, type Section } from './dashboard';
 
@@ -45,6 +53,12 @@ function renderSection({ title, type, groups, problems, rows, total }: FilledSec
   return html`<section><h2>${title} ${type && html`<span class="chip">${total}</span>`}</h2>${problems.map(renderProblem)}${type && table}${rest}</section>`;
 }
 
+function renderDashboard({ label, problems, sections }: Filled, tools?: Html): Html {
+  const empty =
+    sections.length + problems.length === 0 && html`<p class="muted">This dashboard has no sections yet.</p>`;
+  return html`<div class="dashboard"><header><h1>${label}</h1>${tools}</header>${problems.map(renderProblem)}${empty}${sections.map(renderSection)}</div>`;
+}
+
 export function viewer(ctx: PluginContext): PageSection<Filled> {
   const documents = ctx.use(Documents);
 
@@ -59,22 +73,21 @@ export function viewer(ctx: PluginContext): PageSection<Filled> {
     return { ...section, total: files.length, rows };
   }
 
+  async function load({ page }: BlockContext): Promise<Filled> {
+    const dashboard = parseDashboard(page.path, page.text, await documents.config(), ctx.schemas);
+    return { ...dashboard, sections: await Promise.all(dashboard.sections.map(fill)) };
+  }
+
   return {
     id: 'dashboard',
     place: 'body',
     appliesTo: ({ path }) => isDashboard(path),
-    async load({ page }) {
-      const dashboard = parseDashboard(page.path, page.text, await documents.config(), ctx.schemas);
-      return { ...dashboard, sections: await Promise.all(dashboard.sections.map(fill)) };
-    },
-    render(_block, live) {
-      if (!live) return html`<p class="muted">Loading…</p>`;
-      const { label, problems, sections } = live;
-      const empty =
-        sections.length + problems.length === 0 &&
-        html`<p class="muted">This dashboard has no sections yet.</p>`;
-      return html`<div class="dashboard"><header><h1>${label}</h1><button class="secondary" data-event="edit">Edit</button></header>${problems.map(renderProblem)}${empty}${sections.map(renderSection)}</div>`;
-    },
+    load,
+    render: (_block, live) =>
+      live
+        ? renderDashboard(live, html`<button class="secondary" data-event="edit">Edit</button>`)
+        : html`<p class="muted">Loading…</p>`,
+    publish: async block => renderDashboard(await load(block)),
     handle: ({ block, values }) => ctx.ui.openSource(block.page.path, Number(values.value?.text) || 1),
   };
 }

@@ -21,6 +21,12 @@ export default definePlugin({
         'fault' in live
           ? html`<p class="problem" role="alert">${live.fault}</p>`
           : html`<div class="gate">${renderCheck(live, label)}</div>`,
+      async publish({ check, label = check }, { page }) {
+        if (page.site?.hidden.includes('check'))
+          return html`<p><span class="chip">Check</span> <strong>${label}</strong></p>`;
+        const [{ summary }, output] = await Promise.all([checks.stateOf(check), checks.outputOf(check)]);
+        return html`<details><summary><strong>${label}</strong> ${summary}</summary><pre tabindex="0"><code>${output}</code></pre></details>`;
+      },
       handle: ({ check }, { name, block, call }) => checks.handle(name, check, block.page.item?.key, call),
     });
   },

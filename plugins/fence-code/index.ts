@@ -1,6 +1,6 @@
 import type { HLJSApi } from 'highlight.js';
 import { LRUCache } from 'lru-cache';
-import { definePlugin, html, trustedHtml } from '../../src/api';
+import { definePlugin, html, trustedHtml, type Page } from '../../src/api';
 
 /** Highlighting is synchronous, so longer code stays plain. */
 const MAX_LENGTH = 100_000;
@@ -8,6 +8,10 @@ const MAX_LENGTH = 100_000;
 const MAX_PAGE_LENGTH = 200_000;
 const REMEMBERED_CHARACTERS = 4_000_000;
 const PLAIN = new Set(['text', 'txt', 'plain', 'plaintext']);
+
+/** On a site, highlighting would be the largest cost of a build. */
+const isLeftToBrowser = ({ text, site }: Page): boolean =>
+  text.length > MAX_PAGE_LENGTH || site !== undefined;
 
 export default definePlugin({
   activate({ blocks }) {
@@ -32,13 +36,13 @@ export default definePlugin({
       parse: code => code,
       // All languages take several times as long to load as the common ones, so they load only for a rare one.
       async load(_code, { language, page }) {
-        if (PLAIN.has(language) || page.text.length > MAX_PAGE_LENGTH) return;
+        if (PLAIN.has(language) || isLeftToBrowser(page)) return;
         loaded[0] ??= (await import('highlight.js/lib/common')).default;
         if (!highlighterOf(language)) loaded[1] ??= (await import('highlight.js')).default;
       },
       render(code, { language, page }) {
         const isWanted = code.length <= MAX_LENGTH && !PLAIN.has(language);
-        const isLeft = isWanted && page.text.length > MAX_PAGE_LENGTH;
+        const isLeft = isWanted && isLeftToBrowser(page);
         const hljs = isWanted && !isLeft && highlighterOf(language);
         const content = hljs ? trustedHtml(highlight(hljs, language, code)) : code;
         const request = isLeft && html` data-highlight="${language}"`;

@@ -9,6 +9,11 @@ function renderField({ name, kind, label, fixed }: FormField): Html {
     : html`<div class="form-field">${caption}<div data-chat-input="${name}" data-label="${label}" data-keep></div></div>`;
 }
 
+function publishField(field: FormField): Html {
+  if (field.fixed !== undefined) return renderField(field);
+  return html`<label class="form-field"><span class="form-label">${field.label}</span><input type="text" placeholder="Filled in from the editor" disabled></label>`;
+}
+
 export default definePlugin({
   activate({ blocks }) {
     blocks.register<FormField[]>({
@@ -16,6 +21,8 @@ export default definePlugin({
       parse: parseForm,
       render: fields =>
         html`<div class="form" role="group" aria-label="Form">${fields.map(renderField)}</div>`,
+      publish: fields =>
+        html`<div class="form" role="group" aria-label="Form">${fields.map(publishField)}</div>`,
       fields: (fields, submitted) =>
         Object.fromEntries(
           fields.map(({ name, fixed }) => {

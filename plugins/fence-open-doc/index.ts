@@ -32,6 +32,7 @@ export default definePlugin({
           link === null ? `Broken link: no document is called "${doc}"` : (link?.item?.title ?? doc);
         return html`<a href="#" class="open-doc${link === null && ' broken-link'}" data-event="open" data-hover="${hover}">${label}</a>`;
       },
+      publish: ({ label, doc }) => html`<a href="#" class="open-doc" data-link="${doc}">${label}</a>`,
       async handle(data, { block: { page, line } }) {
         const link = await find(data, page.path);
         if (!link)

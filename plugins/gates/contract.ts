@@ -30,6 +30,8 @@ export interface CheckState {
 export interface CheckService {
   /** For display: in the editor it may lag a change on disk by a moment. */
   stateOf(name: string): Promise<CheckState>;
+  /** The end of its last output on this machine. */
+  outputOf(name: string): Promise<string>;
   /** A click on a button of {@link renderCheck}. */
   handle(event: string, name: string, item: string | undefined, call: ActionCall): Promise<void>;
 }

@@ -59,6 +59,7 @@ export default definePlugin({
     );
     const checks: CheckService = {
       stateOf: async name => runner.stateOf(await config.check(name), code),
+      outputOf: async name => runner.output((await config.check(name)).name),
       async handle(event, name, item, call) {
         const check = await config.check(name);
         if (event === 'output') await ctx.ui.showText(`${check.name}.log`, await runner.output(check.name));

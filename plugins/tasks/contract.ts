@@ -1,4 +1,4 @@
-import { token, type Surface } from '../../src/api';
+import { token, type Item, type Surface } from '../../src/api';
 
 /** The `data` of a catalog item of kind `task`. */
 export interface Task {
@@ -93,6 +93,9 @@ export interface TaskTracker {
 }
 
 export const Tasks = token<TaskTracker>('tasks');
+
+/** The board's cards, which are tasks of every kind, by column. */
+export const BoardCards = token<() => Promise<Map<string, Item[]>>>('tasks.board-cards');
 
 /** For an action that makes a task: the result of `beans_create` over MCP, and elsewhere that of `task create`. */
 export type CreatedTask = { bean: Pick<Task, 'id' | 'title'> };

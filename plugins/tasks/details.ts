@@ -135,6 +135,18 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
         ${live && relationsOf(task, live)}
       </div>`;
     },
+    // Claims are left out, since they belong to one machine.
+    async publish({ page }) {
+      const task = page.item?.data as Task;
+      const [graph, config] = [await service.relations(), await service.folder.config()];
+      const live = { graph, config, holder: undefined };
+      const values = VALUE_FIELDS.map(
+        field =>
+          task[field] &&
+          html`<span class="chip task-value" data-${field}="${task[field]}">${task[field]}</span>`,
+      );
+      return html`<div class="task-details"><div class="task-facts">${values} ${stateOf(task, live)} ${datesOf(task)}</div>${relationsOf(task, live)}</div>`;
+    },
     async handle({ name, block }) {
       if (!Object.hasOwn(events, name))
         throw new WorkbenchError('invalid-input', `A task has no button "${name}".`);

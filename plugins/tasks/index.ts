@@ -6,9 +6,10 @@ import { Validation } from '../validation/contract';
 import { handleCommands, outcomeOf } from './actions/cli';
 import { handleTools, toolTask } from './actions/mcp';
 import { worktreeClaims } from './claim';
-import { DescribeCreated, Tasks } from './contract';
+import { BoardCards, DescribeCreated, Tasks } from './contract';
 import { detailsSection, startSection } from './details';
 import { GUIDE } from './guide';
+import { cardsOf } from './model/cards';
 import { REPORT_NAMES, report } from './reports';
 import { taskRule } from './rules';
 import { Service, TaskService } from './service';
@@ -34,6 +35,10 @@ export default definePlugin<TaskSettings>({
     ctx.provide(DescribeCreated, (task, surface) =>
       surface === 'mcp' ? { bean: toolTask(task, folder) } : outcomeOf('Created', task, folder),
     );
+    ctx.provide(BoardCards, async () => {
+      const all = { config: await folder.config(), matches: (await service.relations()).tasks };
+      return cardsOf(all, await ctx.catalog.list(), await ctx.catalog.graph());
+    });
     handleCommands(ctx, service);
     handleTools(ctx, service);
     // After files, so that a short id takes no link away from anything else.

@@ -62,6 +62,8 @@ export interface Manifest {
   blocks?: BlockDeclaration[];
   actions?: ActionDeclaration[];
   itemKinds?: string[];
+  /** What a static site leaves out unless it is asked for: kinds of item, or a name that the plugin's blocks ask about. */
+  privateKinds?: string[];
   /** What people call one item of a kind, such as `Kiro task`. */
   kindLabels?: Record<string, string>;
   settings?: JsonSchema;

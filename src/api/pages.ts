@@ -12,6 +12,8 @@ export interface Page {
   title: string;
   text: string;
   item: Item | undefined;
+  /** Set on a static site, and the same object for all its pages. `hidden` are the `privateKinds` that it leaves out. */
+  site?: { hidden: readonly string[] };
 }
 
 export interface BlockContext {
@@ -56,6 +58,8 @@ export interface BlockRenderer<Data = unknown, Live = unknown> {
   fields?(data: Data, submitted: Fields): Fields;
   /** `data` is read afresh from the file. The result goes back to the browser part. */
   handle?(data: Data, event: BlockEvent): unknown;
+  /** Replaces `load`, `render` and the browser part on a static site, where no event is handled. */
+  publish?(data: Data, block: BlockContext): Html | Promise<Html>;
 }
 
 export interface Blocks {
@@ -79,6 +83,36 @@ export interface PageSection<Live = unknown> {
   /** Empty markup leaves the section out. */
   render(block: BlockContext, live: Live | undefined): Html;
   handle?(event: BlockEvent): unknown;
+  /** Its markup on a static site. Without this it is left out there, unless it is a `body`. */
+  publish?(block: BlockContext): Html | Promise<Html>;
+}
+
+export interface PublishedPage {
+  /** Its description, or else its first paragraph. */
+  summary: string;
+  /** Its links to the project are anchors with `data-link`. */
+  html: string;
+  headings: Heading[];
+  /** The plugins whose browser parts it needs. */
+  plugins: string[];
+  /** Its description and its words, without markup. */
+  text(): string;
+}
+
+/** Renders pages for a static site. Until it is disposed, the catalog has no items of the kinds that it hides. */
+export interface Publication extends Disposable {
+  /**
+   * `source.text` and `source.item` stand for the file's own. `imageUrl` gets an absolute path, and returns null to
+   * leave the image out.
+   */
+  render(
+    source: Pick<Page, 'path'> & Partial<Pick<Page, 'text' | 'item'>>,
+    imageUrl: (file: string) => string | null,
+  ): Promise<PublishedPage>;
+  /** The plugins' style sheets. A confined one may reach only its plugin's templates. */
+  styles(): { plugin: string; css: string; isConfined: boolean }[];
+  /** The absolute path of a started plugin's browser part. */
+  scriptOf(plugin: string): string | undefined;
 }
 
 export interface Pages {
@@ -86,4 +120,6 @@ export interface Pages {
   addSection<Live = undefined>(section: PageSection<Live>): Disposable;
   /** Renders open pages again, because live data changed. */
   refresh(): void;
+  /** On the command line only. It hides all `privateKinds` but those in `include`. */
+  publish(include: readonly string[]): Publication;
 }

@@ -26,6 +26,7 @@ import { LiveLoader } from './pages/live-data';
 import { PageExtensions } from './pages/page-extensions';
 import { PageParser } from './pages/page-parser';
 import { PageService } from './pages/page-service';
+import { Publisher } from './pages/publisher';
 import { createPluginContext } from './plugins/plugin-context';
 import { ACTIVATION_LIMIT_MS, PLUGIN_CONTEXT, PluginHost } from './plugins/plugin-host';
 import { Toggles } from './plugins/toggles';
@@ -60,6 +61,7 @@ const SERVICES: (new (...dependencies: never[]) => unknown)[] = [
   ProblemStore,
   ProgramRunner,
   ProjectPaths,
+  Publisher,
   Recovery,
   SchemaChecker,
   TeamPlugins,

@@ -1,4 +1,4 @@
-// On a long page the host leaves code plain, and it is highlighted here as it nears the screen.
+// On a long page or a site the host leaves code plain, and it is highlighted here as it nears the screen.
 import { defineView } from '../../../src/api/view';
 
 const nearing = new IntersectionObserver(

@@ -1,6 +1,10 @@
 // The board's cards: tasks of every kind, in the tracker's columns.
 import { normalStatus, type Item, type ItemGraph } from '../../../src/api';
+import type { Task } from '../contract';
+import type { TaskConfig } from '../store/config';
 import { admits, type TaskFilter } from './filter';
+import { boardColumns } from './outline';
+import { sortTasks } from './sorting';
 import { phaseOfStatus } from './vocabulary';
 
 /** The column with its status's name or, failing that, the first in its phase. */
@@ -31,4 +35,25 @@ export function passes(item: Item, column: string, filter: TaskFilter, graph: It
     (!filter.ready || graph.isReady(item)) &&
     (!filter.isBlocked || graph.openBlockersOf(item).length > 0)
   );
+}
+
+/** The cards by column. `matches` are the tracker's tasks that pass `filter`. */
+export function cardsOf(
+  { config, matches }: { config: TaskConfig; matches: readonly Task[] },
+  items: readonly Item[],
+  graph: ItemGraph,
+  filter: TaskFilter = {},
+): Map<string, Item[]> {
+  const own = new Map(items.filter(({ kind }) => kind === 'task').map(item => [item.path, item]));
+  const tasks = sortTasks(matches, config);
+  const cards = new Map(boardColumns(config.status, tasks).map(status => [status, [] as Item[]]));
+  // Only the tracker's tasks have a rank, so they come first.
+  for (const { status, path } of tasks) cards.get(status)?.push(...[own.get(path) ?? []].flat());
+  for (const item of items.filter(
+    ({ kind, role, external }) => role === 'task' && kind !== 'task' && !external,
+  )) {
+    const column = columnOf(item, config.status);
+    if (column && passes(item, column, filter, graph)) cards.get(column)?.push(item);
+  }
+  return cards;
 }

@@ -12,10 +12,8 @@ import {
   type PluginContext,
 } from '../../../src/api';
 import type { TaskDialogs } from '../dialogs';
-import { columnOf, passes } from '../model/cards';
+import { cardsOf } from '../model/cards';
 import { describeFilter } from '../model/filter';
-import { boardColumns } from '../model/outline';
-import { sortTasks } from '../model/sorting';
 import { phaseOfStatus } from '../model/vocabulary';
 import type { TaskService } from '../service';
 import type { FromPanel } from '../view/messages';
@@ -137,17 +135,7 @@ export class Board {
     if (failure) return html`<p class="bar alert" role="alert">${messageOf(failure)}</p>`;
     const wanted = this.state.filter$.value;
     const [items, graph] = await Promise.all([this.ctx.catalog.list(), this.ctx.catalog.graph()]);
-    const own = new Map(items.filter(({ kind }) => kind === 'task').map(item => [item.path, item]));
-    const tasks = sortTasks(matches, config);
-    const cards = new Map(boardColumns(config.status, tasks).map(status => [status, [] as Item[]]));
-    // Only the tracker's tasks have a rank, so they come first.
-    for (const { status, path } of tasks) cards.get(status)?.push(...[own.get(path) ?? []].flat());
-    for (const item of items.filter(
-      ({ kind, role, external }) => role === 'task' && kind !== 'task' && !external,
-    )) {
-      const column = columnOf(item, config.status);
-      if (column && passes(item, column, wanted, graph)) cards.get(column)?.push(item);
-    }
+    const cards = cardsOf({ config, matches }, items, graph, wanted);
     const columns = [...cards].map(([status, list]) =>
       this.column(status, list, graph, config.status.includes(status)),
     );

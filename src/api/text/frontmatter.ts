@@ -40,6 +40,12 @@ function locate(text: string): Span | undefined {
     : undefined;
 }
 
+/** {@link Frontmatter.bodyLine} without parsing any YAML. It is 1 where there is no frontmatter. */
+export function bodyLineOf(text: string): number {
+  const span = locate(text);
+  return span ? lineAt(text, span.end) + 1 : 1;
+}
+
 /** Cuts YAML that does not parse as a whole at each line that starts with a key. */
 function splitEntries(yaml: string): Entry[] {
   const keys = [...yaml.matchAll(/^([^\s#:-][^:\n]*):(?=\s)/gm)];

@@ -39,6 +39,7 @@ export class ItemCatalog {
   readonly openers = new Registry<{ kind: string; open(item: Item): unknown }>();
   private readonly sources = new Map<SourceIndex, { order: string; source: FileSource | ProvidedSource }>();
   private readonly groups = new Map<SourceGroup, readonly string[]>();
+  private frozen: { hidden: readonly string[]; at: Map<string, Promise<readonly Item[]>> } | undefined;
 
   constructor(
     @inject(HOST) private readonly host: Host,
@@ -132,9 +133,24 @@ export class ItemCatalog {
     return (await this.ask(isKey ? prefix : undefined, index => index.find(id))).flat() as Item<Data>[];
   }
 
-  async at<Data>(path: string): Promise<readonly Item<Data>[]> {
-    const normal = this.paths.normalize(path);
-    return (await this.ask(undefined, index => index.at(normal))).flat() as Item<Data>[];
+  at<Data>(path: string): Promise<readonly Item<Data>[]> {
+    const look = async (): Promise<Item[]> => {
+      const normal = this.paths.normalize(path);
+      return (await this.ask(undefined, index => index.at(normal))).flat();
+    };
+    const items = this.frozen?.at.get(path) ?? look();
+    this.frozen?.at.set(path, items);
+    return items as Promise<readonly Item<Data>[]>;
+  }
+
+  /** For one pass over all pages: the `hidden` kinds have no items, and each file is looked at once. */
+  freeze(hidden: readonly string[]): Disposable {
+    const change = (frozen: typeof this.frozen): void => {
+      this.frozen = frozen;
+      for (const kind of hidden) this.events.items$.next({ kind });
+    };
+    change({ hidden, at: new Map() });
+    return { dispose: () => change(undefined) };
   }
 
   async problems(kind?: string): Promise<Problem[]> {
@@ -197,7 +213,7 @@ export class ItemCatalog {
   private async ask<T>(kind: string | undefined, question: (index: SourceIndex) => Promise<T>): Promise<T[]> {
     await this.startSources(kind);
     const indexes = [...this.sources]
-      .filter(([index]) => !kind || index.kind === kind)
+      .filter(([index]) => (!kind || index.kind === kind) && !this.frozen?.hidden.includes(index.kind))
       .sort(([, a], [, b]) => (a.order < b.order ? -1 : 1))
       .map(([index]) => index);
     const answers = await Promise.all(indexes.map(question));

@@ -17,8 +17,12 @@ import { ProjectPaths } from './project-paths';
 import { alreadyExists, ioError, isMissing, notFound, readText } from './text-io';
 import { walk } from './walk';
 
+const MOST_REMEMBERED = 64;
+
 @injectable()
 export class FileService implements Files {
+  private recent: Map<string, string | undefined> | undefined;
+
   constructor(
     @inject(HOST) private readonly host: Host,
     @inject(ProjectPaths) private readonly paths: ProjectPaths,
@@ -32,8 +36,18 @@ export class FileService implements Files {
   }
 
   async readIfExists(path: string, options?: { unsaved?: boolean }): Promise<string | undefined> {
+    if (this.recent?.has(path)) return this.recent.get(path);
     const file = await this.absolute(path);
-    return (options?.unsaved ? this.writer.unsavedText(path) : undefined) ?? readText(file, path);
+    const text = (options?.unsaved ? this.writer.unsavedText(path) : undefined) ?? readText(file, path);
+    if (this.recent?.size === MOST_REMEMBERED) this.recent.clear();
+    this.recent?.set(path, text);
+    return text;
+  }
+
+  /** For one pass over all pages, which writes nothing and reads the same prompts and config files for each. */
+  freeze(): Disposable {
+    this.recent = new Map();
+    return { dispose: () => (this.recent = undefined) };
   }
 
   async kind(path: string): Promise<'file' | 'folder' | undefined> {

@@ -17,8 +17,8 @@ export interface PaintedPage {
   problems: Problem[];
 }
 
-/** Turns an image's absolute path into what the page can load. Without one, sources stay as written. */
-export type ImageUrls = (absolutePath: string) => string;
+/** Turns an image's absolute path into what the page can load. Null leaves it out. Without one, sources stay as written. */
+export type ImageUrls = (absolutePath: string) => string | null;
 
 function plainCode(source: string): Html {
   return html`<pre tabindex="0"><code>${source}</code></pre>`;
@@ -66,7 +66,8 @@ export class PagePainter {
     const lineBlocks = new Map<number, PageBlock[]>();
     for (const block of blocks.filter(({ place }) => place === 'line'))
       lineBlocks.set(block.context.line, [...(lineBlocks.get(block.context.line) ?? []), block]);
-    markBlocks(tokens, firstLine);
+    // A site has no source to go to, and needs lines only to find the items that are boxes.
+    markBlocks(parsed.page.site ? tokens.filter(({ meta }) => meta?.mark) : tokens, firstLine);
     this.env = {
       ...parsed.env,
       firstLine,
@@ -80,7 +81,7 @@ export class PagePainter {
       link: (target, label) => html`<a ${this.linkAttributes(target)}>${label || target}</a>`,
       imageUrl: src => {
         const file = live.images.get(src);
-        return file && (imageUrls?.(file) ?? src);
+        return file && (imageUrls ? imageUrls(file) : src);
       },
     };
   }
@@ -140,7 +141,9 @@ export class PagePainter {
     if (!block || !content?.markup) return html``;
     const { context, parsed, place } = block;
     const owner =
-      parsed.state === 'ready' && html` data-plugin="${parsed.plugin}" data-language="${context.language}"`;
+      parsed.state === 'ready' &&
+      !block.isStatic &&
+      html` data-plugin="${parsed.plugin}" data-language="${context.language}"`;
     const lines = place === 'fence' && html` data-line="${context.line}" data-end-line="${endLine}"`;
     const tag = trustedHtml(place === 'heading' || place === 'line' ? 'span' : 'div');
     return html`<${tag} class="block block-${place}" data-block="${context.id}"${owner}${lines}>${content}</${tag}>`;

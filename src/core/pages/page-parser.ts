@@ -2,10 +2,12 @@ import { posix } from 'node:path';
 import type { Env, MarkdownIt, Token } from 'markdown-it';
 import { inject, injectable } from '../di';
 import {
+  html,
   messageOf,
   type BlockContext,
   type BlockRenderer,
   type Heading,
+  type Html,
   type Item,
   type Page,
   type PageSection,
@@ -28,6 +30,8 @@ export interface PageBlock {
   place: PageSection['place'] | 'fence' | 'line';
   parsed: ParsedFence;
   source: string;
+  /** It is drawn by its `publish`, and has no browser part. */
+  isStatic?: boolean;
 }
 
 export interface ParsedPage {
@@ -46,6 +50,10 @@ export interface PageRequest {
   variables?: Readonly<Record<string, string>>;
   /** Sections belong to the preview, not to the file's content. A `body` is that content, so it is always there. */
   withSections?: boolean;
+  site?: Page['site'];
+  /** These stand for the file's own, for an item that is no Markdown file. */
+  text?: string;
+  item?: Item;
 }
 
 function restoreTokens(tokens: readonly Token[], inert: InertValues, engine: MarkdownIt): void {
@@ -67,7 +75,19 @@ function asRenderer(section: PageSection): BlockRenderer {
     load: section.load && ((_data, block) => section.load?.(block)),
     render: (_data, block, live) => section.render(block, live),
     handle: section.handle && ((_data, event) => section.handle?.(event)),
+    publish: section.publish && ((_data, block) => section.publish?.(block) ?? html``),
   };
+}
+
+function asPublished(block: PageBlock): PageBlock {
+  const { parsed } = block;
+  if (parsed.state !== 'ready' || !parsed.renderer.publish) return block;
+  const renderer: BlockRenderer = {
+    language: parsed.renderer.language,
+    load: (data, context) => parsed.renderer.publish?.(data, context),
+    render: (_data, _context, markup) => markup as Html,
+  };
+  return { ...block, parsed: { ...parsed, renderer }, isStatic: true };
 }
 
 /** Reads a file into tokens and blocks. Nothing here waits for the index or runs a plugin's `load`. */
@@ -86,13 +106,13 @@ export class PageParser {
     extensions.markdown.changed$.subscribe(() => (this.engine = undefined));
   }
 
-  async parse({ path, variables, withSections }: PageRequest): Promise<ParsedPage> {
-    const text = await this.files.read(path, { unsaved: true });
+  async parse({ path, variables, withSections, site, ...given }: PageRequest): Promise<ParsedPage> {
+    const text = given.text ?? (await this.files.read(path, { unsaved: true }));
     await this.plugins.demand('pages');
     const [engine, items] = await Promise.all([(this.engine ??= this.buildEngine()), this.catalog.at(path)]);
-    const item = items.find(({ endLine }) => !endLine);
-    const named: Page = { path, text, item, title: item?.title ?? posix.basename(path) };
-    const sections = this.sectionsFor(named, withSections);
+    const item = given.item ?? items.find(({ endLine }) => !endLine);
+    const named: Page = { path, text, item, site, title: item?.title ?? posix.basename(path) };
+    const sections = this.sectionsFor(named, section => withSections || (site && section.publish));
     const { frontmatter, body } = splitFrontmatter(
       sections.some(({ section }) => section.place === 'body') ? '' : text,
     );
@@ -114,7 +134,7 @@ export class PageParser {
       ...sections.flatMap(({ plugin, section }) =>
         this.sectionBlocks(page, structure.headings, plugin, section),
       ),
-    ];
+    ].map(block => (site ? asPublished(block) : block));
     const problems = blocks.flatMap(({ parsed }) => parsed.problems);
     return { page, engine, tokens, env, structure, blocks, problems };
   }
@@ -183,10 +203,13 @@ export class PageParser {
       });
   }
 
-  private sectionsFor(page: Page, withSections = false): { plugin: string; section: PageSection }[] {
+  private sectionsFor(
+    page: Page,
+    isWanted: (section: PageSection) => unknown,
+  ): { plugin: string; section: PageSection }[] {
     return this.extensions.sections
       .all()
-      .filter(({ section }) => !section.inTaskLines && (withSections || section.place === 'body'))
+      .filter(({ section }) => !section.inTaskLines && (isWanted(section) || section.place === 'body'))
       .filter(({ plugin, section }) => this.guarded(plugin, () => section.appliesTo(page)))
       .sort((a, b) => (a.section.id < b.section.id ? -1 : 1));
   }

@@ -25,6 +25,7 @@ import { HOST, type Host } from '../host';
 import { outlineOf } from '../markdown/lazy';
 import { BlockRegistry } from '../pages/block-registry';
 import { PageExtensions } from '../pages/page-extensions';
+import { Publisher } from '../pages/publisher';
 import { ProblemStore } from '../problems';
 import { ProgramRunner } from '../programs/program-runner';
 import { SchemaChecker } from '../schemas/schema-checker';
@@ -196,6 +197,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     pages: {
       addSection: section => lend(extensions.sections.add({ plugin: id, section })),
       refresh: () => extensions.refresh$.next(),
+      publish: include => lend(container.resolve(Publisher).open(include)),
     },
     problems: {
       set(key, found) {

@@ -47,6 +47,8 @@ export class PluginHost {
   private readonly running = new Map<string, Running>();
   private readonly failures = new Map<string, string>();
   private readonly topics = new Set<string>();
+  /** The plan under which a topic's plugins have all started. Every link demands its topic. */
+  private readonly satisfied = new Map<string, PlannedPlugin[]>();
   private stopping: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -90,10 +92,13 @@ export class PluginHost {
 
   /** Starts the plugins that activate on `topic`, now and whenever one is switched on later. */
   async demand(topic: string): Promise<void> {
+    if (this.satisfied.get(topic) === this.plan) return;
     // The editor has its own notice, with a button to approve.
     if (!this.topics.has(topic) && this.host.project.host !== 'editor') this.warnOfUnapproved(topic);
     this.topics.add(topic);
+    const { plan } = this;
     await this.startWhere(manifest => manifest.activateOn?.includes(topic));
+    this.satisfied.set(topic, plan);
   }
 
   /** A plugin that fails is reported and switched off; this never rejects. */

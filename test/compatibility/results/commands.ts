@@ -89,6 +89,8 @@ async function documents(recorder: Recorder) {
   await vwb`index`;
   await vwb`tags`;
   await vwb`tags money`;
+  await vwb`site ../site --include thread`;
+  await vwb`site doc`;
   await vwb`context shop-full --budget 200`;
   await vwb`agent list`;
   await vwb`agent prompt prompts-1`;
