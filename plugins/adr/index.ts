@@ -50,7 +50,7 @@ export default definePlugin<{ folders: string[] }>({
     const sourceOf = (folder: string): FileSource => ({
       kind: 'adr',
       folder,
-      pattern: '**/{,adr,ADR,adr[-_],ADR[-_]}[0-9]*.md',
+      pattern: '**/{,adr,ADR,adr[-_],ADR[-_]}[0-9]{*.md,+([0-9])[-_]+([^./])}',
       exclude: ['**/*[-_]template.md'],
       foreign: true,
       statuses: () => [{ role: 'decision', statuses: STATUSES }],

@@ -11,6 +11,10 @@ const MAX_FOLLOWED = 8;
 export interface Target {
   path: string;
   item?: Item;
+  /** A line of a source file, from 1. What its last commit names comes first. */
+  line?: number;
+  /** The text that `line` counts in, if that is not what is on disk. */
+  text?: string;
 }
 
 export interface Gathered {
@@ -30,7 +34,8 @@ class Gatherer {
     this.graph = new Graph(ctx);
   }
 
-  async around({ item, path }: Target, byText: boolean): Promise<Gathered> {
+  async around({ item, path, line, text }: Target, byText: boolean): Promise<Gathered> {
+    if (!item && line !== undefined) await this.aroundLine(path, line, text);
     const files = item ? await this.aroundItem(item) : await this.aroundFile(path);
     if (byText) await this.addByText(item, item ? files.slice(0, 3) : [path]);
     await this.replaceSuperseded(item);
@@ -101,6 +106,16 @@ class Gatherer {
     const files = (await graph.filesOf(item)).map(({ path }) => path);
     for (const path of files.slice(0, MAX_FOLLOWED)) await this.addCiting(path, path, 0.7);
     return files;
+  }
+
+  private async aroundLine(path: string, line: number, text: string | undefined): Promise<void> {
+    for (const { item, commit } of await this.graph.namedByCommitOf(path, line, text)) {
+      const why = `commit ${commit.id.slice(0, 7)}, which wrote line ${line}, names it`;
+      this.ranking.add(item, WEIGHT.wroteLine, why);
+      if (item.role !== 'task') continue;
+      for (const task of [item, ...(await this.graph.family(item)).ancestors])
+        await this.addDecisionsOf(task, WEIGHT.decisionOfLine);
+    }
   }
 
   private async aroundFile(path: string): Promise<string[]> {

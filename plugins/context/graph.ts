@@ -1,5 +1,6 @@
 import type { Item, PluginContext } from '../../src/api';
 import { Citations, type Commit, type History } from '../citations/contract';
+import { Git } from '../git/contract';
 
 /** Links beyond this many in one item are not followed. */
 const MAX_LINKS = 100;
@@ -81,6 +82,23 @@ export class Graph {
       for (const item of await this.ctx.use(Citations).namedIn(commit.message)) named.push({ item, commit });
     }
     return named;
+  }
+
+  /** The items that the last commit to change a line names. `text` stands in for the file, as an unsaved buffer does. */
+  async namedByCommitOf(path: string, line: number, text?: string): Promise<{ item: Item; commit: Commit }[]> {
+    const lineage = (await this.history())?.lineageOf(path) ?? [];
+    if (lineage.length === 0) return [];
+    const contents = text === undefined ? [] : ['--contents', '-'];
+    const blame = await this.ctx
+      .use(Git)
+      .attempt(['blame', '--porcelain', '--no-textconv', '-w', '-L', `${line},${line}`, ...contents, '--', path], {
+        input: text,
+      });
+    // No commit matches for a line that is not committed, or is past the end.
+    const id = /^\w+/.exec(String(blame.stdout))?.[0];
+    const commit = lineage.find(version => version.commit.id === id)?.commit;
+    if (!commit) return [];
+    return (await this.ctx.use(Citations).namedIn(commit.message)).map(item => ({ item, commit }));
   }
 
   /** The names that a file had before, which items may still cite. */

@@ -10,6 +10,7 @@ import { neighbourhoodSection } from './neighbourhood';
 import { TheContext, type ContextService } from './service';
 
 const NOTHING = 'No decision, task, open thread or memory is tied to this.';
+const AT_LINE = /^(.+):([1-9]\d*)$/;
 
 export default definePlugin<{ budget: number }>({
   activate(ctx) {
@@ -22,8 +23,9 @@ export default definePlugin<{ budget: number }>({
           (await ctx.catalog.find(name)).length === 0
         )
           return assemble(ctx, await gatherAnswers(ctx, name), budget);
-        const target = await requireTarget(ctx.catalog, name);
-        const { entries, ...rest } = await gather(ctx, target);
+        const [, path, line] = ((await ctx.catalog.resolve(name)) ? undefined : AT_LINE.exec(name)) ?? [];
+        const target = await requireTarget(ctx.catalog, path ?? name);
+        const { entries, ...rest } = await gather(ctx, { ...target, line: line ? Number(line) : undefined });
         const wanted = entries.filter(({ item }) => !withoutTarget || item.key !== target.item?.key);
         return assemble(ctx, { ...rest, entries: wanted }, budget);
       },

@@ -14,6 +14,8 @@ export interface Entry {
 /** How much each tie counts. What stands in the way or was decided comes before what merely mentions the target. */
 export const WEIGHT = {
   target: 100,
+  wroteLine: 92,
+  decisionOfLine: 90,
   citesFile: 85,
   parent: 80,
   openBlocker: 78,
@@ -25,7 +27,6 @@ export const WEIGHT = {
   plan: 56,
   rules: 52,
   linked: 50,
-
   closedWork: 40,
   mention: 34,
   farDecision: 30,

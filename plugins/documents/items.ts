@@ -1,11 +1,11 @@
 import {
   lineAt,
+  linkTypeOfField,
   textList,
   wikilinkAt,
   type ItemDraft,
   type ItemLink,
   type ItemParser,
-  type LinkType,
   type Outline,
 } from '../../src/api';
 import { inspect } from './checks/inspect';
@@ -13,16 +13,6 @@ import { documentAt, roleOfType, shortNameOf, type DocumentFile } from './contra
 import type { DocumentFacts, ParserOptions, TypeShape } from './facts';
 import { TEMPLATE_TYPE } from './names';
 import { mayMention, mentionsIn } from './prose';
-
-const LINK_FIELDS: Record<string, LinkType> = {
-  supersedes: 'supersedes',
-  superseded_by: 'superseded-by',
-  'superseded-by': 'superseded-by',
-  parent: 'parent',
-  blocks: 'blocks',
-  blocked_by: 'blocked-by',
-  'blocked-by': 'blocked-by',
-};
 
 /** A template's fields describe its product, with `<placeholders>`. */
 function realText(value: unknown): string | undefined {
@@ -43,8 +33,9 @@ function targetsOf(value: unknown): string[] {
 /** The links that the frontmatter gives a meaning get their type, and are added if they did not look like links. */
 function linksOf({ links, frontmatter }: Outline): ItemLink[] {
   const all: (ItemLink & { syntax: string })[] = links.map(link => ({ ...link }));
-  for (const [field, type] of Object.entries(LINK_FIELDS)) {
-    for (const target of targetsOf(frontmatter?.fields[field])) {
+  for (const [field, value] of Object.entries(frontmatter?.fields ?? {})) {
+    const type = linkTypeOfField(field);
+    for (const target of type ? targetsOf(value) : []) {
       const link = all.find(one => one.syntax === 'frontmatter' && one.target === target && !one.type);
       if (link) link.type = type;
       else

@@ -13,6 +13,13 @@ export const PHASES: readonly Phase[] = ['open', 'active', 'done', 'dropped'];
 export type LinkType =
   'parent' | 'blocks' | 'blocked-by' | 'supersedes' | 'superseded-by' | 'cites' | 'embeds';
 
+const FIELD_TYPES: LinkType[] = ['parent', 'blocks', 'blocked-by', 'supersedes', 'superseded-by'];
+
+/** The type of the links in a frontmatter field, such as `blocked_by`. */
+export function linkTypeOfField(field: string): LinkType | undefined {
+  return FIELD_TYPES.find(type => type === field.replace('_', '-'));
+}
+
 export interface ItemLink {
   /** As written between `[[` and `]]` without the label, or a project path that starts with `/`. */
   target: string;

@@ -1,6 +1,6 @@
 import type { Item } from '../../../src/api';
 import { isDecision } from '../graph';
-import type { Entry } from '../ranking';
+import { WEIGHT, type Entry } from '../ranking';
 
 export interface Group {
   one: string;
@@ -27,4 +27,12 @@ export function groupsOf(entries: readonly Entry[]): Group[] {
     ...group,
     entries: entries.filter(({ item }) => GROUPS.find(({ holds }) => holds(item)) === group),
   })).filter(group => group.entries.length > 0);
+}
+
+/** What is behind one line comes first, as a group of its own. */
+export function groupsAt(line: number | undefined, entries: readonly Entry[]): Group[] {
+  const own = entries.filter(({ weight }) => line !== undefined && weight >= WEIGHT.decisionOfLine);
+  const rest = groupsOf(entries.filter(entry => !own.includes(entry)));
+  const label = `line ${line}`;
+  return own.length > 0 ? [{ one: label, many: label, icon: 'git-commit', entries: own }, ...rest] : rest;
 }

@@ -2,6 +2,7 @@ import { BehaviorSubject } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, definePlugin, type Item } from '../../../src/api';
 import { CodeLenses } from '../../codelens/contract';
+import type { Target } from '../gather';
 import { Graph } from '../graph';
 import { ANCHOR, hasNeighbours } from '../neighbourhood';
 import { whyLenses } from './lenses';
@@ -16,13 +17,24 @@ export default definePlugin({
       const uri = vscode.window.activeTextEditor?.document.uri;
       return uri?.scheme === 'file' ? ctx.files.relative(uri.fsPath) : undefined;
     };
+    const cursor = (): Target | undefined => {
+      const [source, path] = [vscode.window.activeTextEditor, sourcePath()];
+      if (!source || path === undefined) return undefined;
+      const { document, selection } = source;
+      return { path, line: selection.active.line + 1, text: document.isDirty ? document.getText() : undefined };
+    };
     // It keeps the last source file while the reader looks at the items behind it.
-    const path$ = new BehaviorSubject(sourcePath());
-    ctx.own(vscode.window.onDidChangeActiveTextEditor(() => path$.next(sourcePath() ?? path$.value)));
-    showWhyView(ctx, path$);
+    const place$ = new BehaviorSubject(cursor());
+    const follow = (): void => {
+      const next = cursor();
+      if (next && (next.path !== place$.value?.path || next.line !== place$.value.line)) place$.next(next);
+    };
+    ctx.own(vscode.window.onDidChangeActiveTextEditor(follow));
+    ctx.own(vscode.window.onDidChangeTextEditorSelection(follow));
+    showWhyView(ctx, place$);
 
     async function show(path = sourcePath() ?? editor.activePage()): Promise<void> {
-      path$.next(path);
+      place$.next(path === sourcePath() ? cursor() : path === undefined ? undefined : { path });
       await vscode.commands.executeCommand('setContext', `${VIEW}.asked`, true);
       await vscode.commands.executeCommand(`${VIEW}.focus`);
     }
@@ -45,7 +57,7 @@ export default definePlugin({
         await ctx.catalog.open(item, { preserveFocus: true });
     });
     command('context', () => {
-      const path = editor.activePage() ?? path$.value;
+      const path = editor.activePage() ?? place$.value?.path;
       return vscode.commands.executeCommand(
         'vectorWorkbench.context.get',
         path ? { target: `/${path}` } : {},

@@ -3,9 +3,10 @@ import { BehaviorSubject, EMPTY, Subject, catchError, debounceTime, defer, merge
 import * as vscode from 'vscode';
 import { inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import { Git } from '../../git/contract';
+import type { Target } from '../gather';
 import type { Entry } from '../ranking';
 import { TheContext } from '../service';
-import { groupsOf, type Group } from './groups';
+import { groupsAt, type Group } from './groups';
 
 export const VIEW = 'vectorWorkbench.why';
 const QUIET_MS = 100;
@@ -27,8 +28,8 @@ function treeItemOf(row: Row): vscode.TreeItem {
   };
 }
 
-/** Shows what is behind the file in `path$`. It works only while it is in sight. */
-export function showWhyView(ctx: PluginContext, path$: BehaviorSubject<string | undefined>): void {
+/** Shows what is behind the file and line in `place$`. It works only while it is in sight. */
+export function showWhyView(ctx: PluginContext, place$: BehaviorSubject<Target | undefined>): void {
   const changed = ctx.own(new vscode.EventEmitter<void>());
   const shown$ = new Subject<void>();
   let groups: Group[] = [];
@@ -44,21 +45,22 @@ export function showWhyView(ctx: PluginContext, path$: BehaviorSubject<string | 
   );
   ctx.own(view.onDidChangeVisibility(() => shown$.next()));
 
-  async function answer(path: string | undefined): Promise<{ entries: Entry[]; message?: string }> {
-    if (path === undefined) return { entries: [], message: 'Open a source file to see what is behind it.' };
+  async function answer(place: Target | undefined): Promise<{ entries: Entry[]; message?: string }> {
+    if (!place) return { entries: [], message: 'Open a source file to see what is behind it.' };
+    const { path } = place;
     const [item] = await ctx.catalog.at(path);
-    const entries = (await ctx.use(TheContext).gather({ path, item })).entries.filter(
+    const entries = (await ctx.use(TheContext).gather({ ...place, item })).entries.filter(
       entry => entry.item.key !== item?.key,
     );
     const hint = `Nothing is tied to this file yet. Cite it as [[${path}]] in a document or a task, or name one's id in a commit to it.`;
     return { entries, message: entries.length === 0 ? hint : undefined };
   }
 
-  const answers$ = merge(path$, shown$, ctx.events.items$, ctx.useOptional(Git)?.changed$ ?? EMPTY).pipe(
+  const answers$ = merge(place$, shown$, ctx.events.items$, ctx.useOptional(Git)?.changed$ ?? EMPTY).pipe(
     debounceTime(QUIET_MS),
     switchMap(() =>
       view.visible
-        ? defer(() => answer(path$.value)).pipe(
+        ? defer(() => answer(place$.value)).pipe(
             catchError(error => of({ entries: [], message: messageOf(error) })),
           )
         : EMPTY,
@@ -66,10 +68,10 @@ export function showWhyView(ctx: PluginContext, path$: BehaviorSubject<string | 
   );
   ctx.own(
     answers$.subscribe(({ entries, message }) => {
-      groups = groupsOf(entries);
+      groups = groupsAt(place$.value?.line, entries);
       Object.assign(view, {
         message: message && inertMessage(message),
-        description: path$.value && posix.basename(path$.value),
+        description: place$.value && posix.basename(place$.value.path),
       });
       changed.fire();
     }),

@@ -1,11 +1,9 @@
 import { posix } from 'node:path';
-import { textList, type Description, type ItemLink, type LinkType, type Outline } from '../../api';
+import { linkTypeOfField, textList, type Description, type ItemLink, type Outline } from '../../api';
 
 const CODE_SPAN = /(?<!`)`([^`\s]{3,200})`(?!`)/g;
 /** `src/pay.ts`, `pay.ts:12` or `src/pay/`, and no call, glob, address or flag. */
 const SOURCE_PATH = /^(?:\.?\/)?([\p{L}\p{N}_.@[\]()+-]+(?:\/[\p{L}\p{N}_.@[\]()+-]+)*\/?)(?::\d[\d:-]*)?$/u;
-
-const TYPED_FIELDS: LinkType[] = ['parent', 'blocks', 'blocked-by', 'supersedes', 'superseded-by'];
 
 const sortedLists = new WeakMap<object, readonly { line: number }[]>();
 
@@ -39,7 +37,7 @@ function typed({ frontmatter }: Outline, { syntax, ...link }: Outline['links'][n
   const field = Object.keys(frontmatter.fields)
     .map(name => ({ name, line: frontmatter.lineOf([name]) }))
     .findLast(({ line }) => line <= link.line);
-  const type = TYPED_FIELDS.find(one => one === field?.name.replace('_', '-'));
+  const type = field && linkTypeOfField(field.name);
   return type ? { ...link, type } : link;
 }
 

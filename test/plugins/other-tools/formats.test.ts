@@ -26,7 +26,8 @@ describe('ADRs', () => {
       '# C\n\n* Status: [accepted] <!-- optional -->\n* Date: [YYYY-MM-DD]\n\n## Context\n\nSee `src/a.ts` and `src/no.ts`.\n',
     'docs/adr/0004-d.md': '---\nstatus: "superseded by ADR-0003"\n---\n# D\n',
     'docs/adr/0005-e.md': '---\nnav_order: 5\n---\n# E\n\n```yaml\nstatus: rejected\n```\n',
-    'docs/adr/0006-f.md': '# F\n\n- Status: on hold\n',
+    'docs/adr/0001-queue.png': 'An image',
+    'docs/adr/0006-f': '# F\n\n- Status: on hold\n',
     'docs/adr/README.md': '# Index\n',
     'src/a.ts': '',
   };

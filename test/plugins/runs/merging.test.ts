@@ -68,6 +68,10 @@ it('takes a task through feedback and its gate into one commit, twice, and leave
   expect((await attempt(['validate'])).json.problems.filter(({ rule }) => rule === 'gate')).toEqual([]);
   const why = JSON.stringify(await ok('context', 'tax.txt'));
   for (const name of [id, 'shop-a1', 'rfc-1-cents']) expect(why).toContain(name);
+  const atLine = async line => (await ok('context', `tax.txt:${line}`)).text;
+  const written = read('tax.txt').split('\n').findIndex(line => line.includes('rounded')) + 1;
+  expect((await atLine(written)).match(/which wrote line/g)).toHaveLength(2);
+  for (const line of [1, 99]) expect(await atLine(line)).not.toContain('which wrote line');
 
   expect((await send(id, `do: ${replace('one', 'ONE')}`)).status).toBe('ready');
   await ok('run', 'merge', id);
