@@ -41,6 +41,17 @@ function gate(
   };
 }
 
+/** The palette offers the commands marked `primary`, and the rest after More Commands. */
+function trimPalette(contributes) {
+  const { commands, menus } = contributes;
+  menus.commandPalette = commands.map(({ command, primary }) => {
+    const { when } = menus.commandPalette.find(entry => entry.command === command) ?? {};
+    const clauses = [!primary && 'vectorWorkbench.allCommands', when && (primary ? when : `(${when})`)];
+    return { command, when: clauses.filter(Boolean).join(' && ') || undefined };
+  });
+  contributes.commands = commands.map(({ primary: _primary, ...command }) => command);
+}
+
 function merge(into, from) {
   for (const [key, value] of Object.entries(from)) {
     if (Array.isArray(value)) into[key] = [...(into[key] ?? []), ...value];
@@ -62,6 +73,7 @@ export function extensionManifest({ name, version, description, license }, plugi
   } of plugins) {
     if (vscode) merge(manifest.contributes, gate(vscode, id));
   }
+  trimPalette(manifest.contributes);
   // Views may carry an `order`, which VS Code does not know: it shows them as listed.
   manifest.contributes.views = mapValues(manifest.contributes.views, views =>
     views.toSorted((a, b) => (a.order ?? 50) - (b.order ?? 50)).map(({ order: _order, ...view }) => view),

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 import lockfile from 'proper-lockfile';
-import { dist, fromRoot } from '../build/paths.mjs';
+import { dist, fromRoot, readJson } from '../build/paths.mjs';
 import { findCodeServer, onPath, startCodeServer, toolsFolder } from './code-server.mjs';
 
 const SETTINGS = {
@@ -72,10 +72,18 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args });
 }
 
+/** Whether the palette has a command only after More Commands. */
+function isSecondary(title) {
+  const { commands, menus } = readJson('dist/package.json').contributes;
+  const id = commands.find(entry => `${entry.category}: ${entry.title}` === title)?.command;
+  return menus.commandPalette.find(({ command }) => command === id)?.when?.startsWith('vectorWorkbench.allCommands');
+}
+
 /** One editor window on one folder. */
 export class EditorWindow {
   /** Uncaught errors of our webviews. */
   pageErrors = [];
+  #showsAllCommands = false;
 
   static async open(browser, server, root, settings = {}) {
     const window = Object.assign(new EditorWindow(), { server, root, settings: SETTINGS });
@@ -112,6 +120,7 @@ export class EditorWindow {
 
   async reload() {
     await this.page.reload();
+    this.#showsAllCommands = false;
     await this.ready();
   }
 
@@ -142,8 +151,17 @@ export class EditorWindow {
       .contentFrame();
   }
 
+  async showAllCommands() {
+    if (this.#showsAllCommands) return;
+    await this.command('Vector: More Commands…');
+    await this.picks.filter({ hasText: 'Approve Plugin' }).first().waitFor();
+    await this.page.keyboard.press('Escape');
+    this.#showsAllCommands = true;
+  }
+
   /** Runs a palette command by its full title. The palette lists only what exists as it opens, so this retries. */
-  command(title) {
+  async command(title) {
+    if (!this.#showsAllCommands && isSecondary(title)) await this.showAllCommands();
     return this.#quickOpen(
       `>${title}`,
       this.picks.filter({ has: this.page.getByText(title, { exact: true }) }),
@@ -187,9 +205,9 @@ export class EditorWindow {
     if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
   }
 
-  /** Rows of the sidebar's trees. */
+  /** Rows of the sidebar's trees, and of ours in the panel. */
   row(text) {
-    return this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text });
+    return this.page.locator(':is(.sidebar, .part.panel .customview-tree) .monaco-list-row').filter({ hasText: text });
   }
 
   /** A click alone would fold a row that the tree has just opened to show the active document. */

@@ -104,29 +104,34 @@ it('a thread is started by keyboard, on passages chosen with the arrows', async 
   await chosen().toBe('');
 });
 
-it('the sidebar has room for all its views with every feature in use', async () => {
+it('has one icon, and five usable panes with every feature in use', async () => {
   const { window } = editor;
   await window.showSidebar();
   const headers = window.page.locator('.sidebar .pane-header');
-  await textOf(headers).toMatch(/Documents.*Drift.*Active Tasks.*Reviews.*Workflows.*Plugins/s);
-  const bottomOf = locator => locator.evaluate(node => node.getBoundingClientRect().bottom);
-  const room = await bottomOf(window.page.locator('.part.sidebar'));
-  await expect.poll(() => bottomOf(headers.last())).toBeLessThanOrEqual(room);
+  await textOf(headers).toMatch(/^Inbox\nDocuments\nTasks.*\nReviews\nWorkflows$/);
+  expect(await window.page.locator('.activitybar .action-label[aria-label^="Vector"]').count()).toBe(1);
+  await window.expand('Open threads');
+  await window.row('Why?').first().waitFor();
+  await window.row('Specs and Notes').waitFor();
+  await window.screenshot('looks-sidebar');
+  for (const body of await window.page.locator('.sidebar .pane-body').all())
+    expect((await body.boundingBox()).height).toBeGreaterThanOrEqual(5 * 22);
 });
 
 it('the Tags view does not call itself empty while it loads', async () => {
   const { page } = editor.window;
-  const pane = page.locator('.pane').filter({ has: page.locator('.pane-header[aria-label^="Tags"]') });
-  await pane.evaluate(node => {
+  const sidebar = page.locator('.part.sidebar');
+  await sidebar.evaluate(node => {
     node.said = '';
     new MutationObserver(() => (node.said += node.textContent)).observe(node, {
       childList: true,
       subtree: true,
     });
   });
-  await pane.locator('.pane-header').press('ArrowRight');
+  await editor.window.command('Vector Workbench: Focus on Tags View');
+  const pane = page.locator('.pane').filter({ has: page.locator('.pane-header[aria-label^="Tags"]') });
   await textOf(pane.locator('.monaco-list-row')).toContain('loans');
-  expect(await pane.evaluate(node => node.said)).not.toContain('Nothing has a tag');
+  expect(await sidebar.evaluate(node => node.said)).not.toContain('Nothing has a tag');
   await pane.locator('.pane-header').press('ArrowLeft');
 });
 
@@ -155,8 +160,8 @@ it('the task search takes the keyboard, and passes axe-core', async () => {
   await editor.window.webview.getByText('for a tool').first().waitFor();
   await editor.window.page.keyboard.press('ArrowDown');
   await textOf(editor.window.webview.locator('.result:focus')).toContain('Queue for a tool');
-  expect(await editor.window.webview.locator('html').evaluate(() => innerHeight)).toBeGreaterThan(700);
   await inspect('search');
+  await editor.window.command('Vector: Close Task Search');
 });
 
 it('one report after another takes no further column', async () => {

@@ -233,8 +233,8 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
   await window.quickInput.press('Enter');
   await textOf(locate('.notification-list-item.expanded')).toContain('Set Mnemonic Token');
   await window.press('Close');
-  await window.showSidebar('Vector Context');
-  await locate('.sidebar').getByRole('button', { name: 'Set Token' }).first().click();
+  await window.command('View: Show Vector Context');
+  await locate('.part.panel').getByRole('button', { name: 'Set Token' }).first().click();
   await window.answer('Mnemonic Token', 'letmein');
   await status().toContain('0 memories');
   await expect.poll(() => daemon.sockets.clients.size).toBe(1);
@@ -265,6 +265,6 @@ it('points the way from the main sidebar, which has nothing else to show', async
   await link.waitFor();
   await window.screenshot('memory-signpost');
   await link.press('Enter');
-  await textOf(locate('.sidebar .pane-header')).toContain('Project Context');
+  await textOf(locate('.part.panel .pane-header')).toContain('Project Context');
   await locate('.monaco-list[aria-label="Project Context"]:focus').waitFor();
 });

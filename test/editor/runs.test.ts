@@ -31,7 +31,7 @@ const cli = async (...args) => (await vwb(editor, ['--json', ...args])).json;
 const button = name => editor.window.webview.getByRole('button', { name, exact: true });
 const runRow = text =>
   editor.window.page
-    .locator('.pane:has([aria-label="Runs Section"]) .monaco-list-row')
+    .locator('.pane:has([aria-label="Inbox Section"]) .monaco-list-row')
     .filter({ hasText: text });
 const badge = () =>
   editor.window.page.locator(

@@ -37,12 +37,11 @@ const fileOf = name => expect.poll(() => editor.read(pathOf(name)));
 const rows = () => editor.window.page.locator('.sidebar .monaco-list-row');
 const header = name => editor.window.page.locator('.sidebar .pane-header').filter({ hasText: name });
 
-async function drag(source, target, below = 0) {
+async function drag(source, target) {
   const { mouse } = editor.window.page;
   // This waits until a row has stopped moving, which it does while the tree reveals a new task.
   for (const row of [target, source]) await row.scrollIntoViewIfNeeded();
   const [from, to] = [await source.boundingBox(), await target.boundingBox()];
-  to.y += below;
   await mouse.move(from.x + 70, from.y + from.height / 2);
   await mouse.down();
   await mouse.move(to.x + 70, to.y + to.height / 2, { steps: 8 });
@@ -68,9 +67,8 @@ it('writes guidance with consent, and removes it when AI features go off', async
 it('creates a task, re-parents it by dragging, and follows an outside edit', async () => {
   const { window } = editor;
   await window.showSidebar();
-  await textOf(header('Tasks')).toMatch(
-    /Active Tasks \(5\)[^]*Draft Tasks \(1\)[^]*Completed Tasks \(1\)[^]*Scrapped Tasks \(0\)/,
-  );
+  await textOf(header('Tasks')).toBe('Tasks (5)');
+  await textOf(rows()).toMatch(/\nDraft1\nCompleted1$/);
   await window.command('Vector: Create Task…');
   await window.answer('New task: title', 'Refund: partial');
   await window.pick('bug');
@@ -86,8 +84,14 @@ it('creates a task, re-parents it by dragging, and follows an outside edit', asy
   await window.row('Rotate all logs').waitFor();
 });
 
-it("offers a gate's commands only in a project that has checks, which the walkthrough starts", async () => {
+it("offers few commands, and a gate's only in a project that has checks, which the walkthrough starts", async () => {
   const { window } = editor;
+  await window.page.keyboard.press('F1');
+  await window.quickInput.fill('>Vector');
+  await textOf(window.picks).toContain('Create Task…');
+  expect(Number(await window.picks.first().getAttribute('aria-setsize'))).toBeLessThanOrEqual(25);
+  await window.screenshot('palette');
+  await window.showAllCommands();
   await window.page.keyboard.press('F1');
   await window.quickInput.fill('>Vector: Run');
   await textOf(window.picks).toContain('Run Action…');
@@ -118,9 +122,9 @@ it('changes several tasks at once, and filters', async () => {
   await window.pick('Text…');
   await window.answer('Filter by text', 'coupon');
   await textOf(rows()).toMatch(/^Apply coupons[^\n]*in Checkout$/);
-  await textOf(header('Active')).toContain('(1 of 6)');
+  await textOf(header('Tasks')).toContain('(1 of 6)');
   await window.command('Vector: Clear Task Filter');
-  await expect.poll(() => rows().count()).toBe(6);
+  await expect.poll(() => rows().count()).toBe(8);
   await window.row('Apply coupons').click();
   await textOf(window.webview.locator('.task-state')).toBe('Blocked by shop-api');
   await textOf(window.webview.locator('table')).toContain('Gift cards');
@@ -199,21 +203,23 @@ it('renames, links, reopens and deletes through commands', async () => {
   await expect.poll(() => existsSync(`${editor.root}/${pathOf('old')}`)).toBe(false);
 });
 
-it('drags between trees, and sorts them', async () => {
+it('drags between groups, and sorts them', async () => {
   const { window } = editor;
   editor.write({
     [pathOf('wish')]: taskText('wish', { title: 'Wish list', status: 'draft' }),
     [pathOf('odd')]: taskText('odd', { title: 'Unlisted status', status: 'review' }),
   });
-  await header('Draft Tasks').click();
   await window.row('Unlisted status').waitFor();
+  await window.expand(/^Draft/);
   await drag(window.row('Wish list'), window.row('Spring release'));
   await fileOf('wish').toMatch(/status: draft[^]*parent: shop-rel/);
   // Rows move when the trees catch up, and a drag goes by their positions.
   await textOf(window.row('Wish list')).toContain('in Spring release');
-  await drag(window.row('Gift cards'), window.row('Wish list'), 40);
+  await drag(window.row('Gift cards'), window.row(/^Draft/));
   await fileOf('idea').toContain('status: draft');
-  await header('Draft Tasks').click();
+  await window.command('Vector Workbench: Focus on Draft Tasks View');
+  await textOf(header('Draft')).toBe('Draft Tasks (2)');
+  await header('Draft').click();
 
   await textOf(rows().first()).not.toContain('Unlisted status');
   editor.write({

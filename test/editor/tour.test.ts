@@ -102,7 +102,6 @@ it('goes from a decision to verified code, and notices when the two part', { tim
   await textOf(page('.drift')).toMatch(/Lend for two weeks.*\+const LOAN_DAYS = 14/s);
   await textOf(page('[data-language="vector-check"]')).toContain('has not run since the code changed');
   await window.showSidebar();
-  await window.page.locator('.pane-header[aria-label^="Drift"]').press('ArrowRight');
   await textOf(window.row('One-week loans')).toContain('src/loans.js');
   await window.screenshot('tour-drift');
 
@@ -127,16 +126,16 @@ it('goes from a decision to verified code, and notices when the two part', { tim
 
 // What the tour passes by, in the window as it leaves it.
 
-it('confirms an item from the Drift view', async () => {
+it('confirms an item from the inbox', async () => {
   await editor.window.showSidebar();
   const rows = editor.window.page
     .locator('.pane')
-    .filter({ has: editor.window.page.locator('[aria-label^="Drift"]') })
+    .filter({ has: editor.window.page.locator('[aria-label^="Inbox"]') })
     .locator('.monaco-list-row');
   const row = rows.filter({ hasText: 'Renew a loan' });
   await row.hover();
   await row.locator('[aria-label^="Confirm"]').click();
-  await textOf(rows).toMatch(/^One-week loans.*$/);
+  await textOf(rows).toMatch(/^Drifted1\nOne-week loans.*$/);
 });
 
 it('lands on a cited symbol', async () => {

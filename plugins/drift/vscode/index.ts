@@ -2,6 +2,7 @@ import { Subject, distinctUntilChanged, map } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, definePlugin, inertMessage, spoken, type PluginContext } from '../../../src/api';
 import { DocumentSidebar } from '../../documents/contract';
+import { Inbox } from '../../inbox/contract';
 import { describe, isUnknown, type Drifted, type Reason } from '../model';
 import { Reports } from '../monitor';
 
@@ -44,23 +45,40 @@ function treeItemOf(row: Row): vscode.TreeItem {
       new vscode.ThemeColor(COLOUR),
     ),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
-    contextValue: 'item',
+    contextValue: 'item-drifted',
     command,
   };
+}
+
+function inboxRowsOf(all: readonly Drifted[], failure: string | undefined): vscode.TreeItem[] {
+  const children = all.map(drifted => ({
+    ...treeItemOf({ drifted }),
+    link: drifted.item.key,
+    children: drifted.reasons.map(reason => treeItemOf({ drifted, reason })),
+  }));
+  const { Expanded, None } = vscode.TreeItemCollapsibleState;
+  const group = {
+    id: 'drift',
+    label: failure === undefined ? 'Drifted' : 'Drift is not known',
+    description: failure ?? String(all.length),
+    collapsibleState: all.length > 0 ? Expanded : None,
+    children,
+  };
+  return all.length > 0 || failure !== undefined ? [group] : [];
 }
 
 function registerCommands(ctx: PluginContext, current: () => Drifted[]): void {
   const editor = ctx.use(Editor);
   const onItem = (name: string, title: string, action: string): void =>
     void ctx.own(
-      editor.command(`drift.${name}`, async (row?: Partial<Row>) => {
+      editor.command(`drift.${name}`, async (row?: Partial<Row> & { link?: string }) => {
         const choices = current().map(({ item }) => ({
           label: item.title,
           description: item.id,
           value: item,
         }));
-        const item = row?.drifted?.item ?? (await ctx.ui.pick(title, choices));
-        if (item) await editor.runAction(action, { id: item.key });
+        const id = row?.link ?? row?.drifted?.item.key ?? (await ctx.ui.pick(title, choices))?.key;
+        if (id) await editor.runAction(action, { id });
       }),
     );
   onItem('confirmItem', 'Which item still holds?', 'drift.confirm');
@@ -108,6 +126,9 @@ export default definePlugin({
         decorationsChanged$.next();
       }),
     );
+    const inbox = ctx.useOptional(Inbox);
+    const content$ = distinct$.pipe(map(({ drifted, failure }) => ({ rows: inboxRowsOf(drifted, failure) })));
+    if (inbox) ctx.own(inbox.add(30, content$));
     const found$ = reports$.pipe(
       map(({ drifted, failure }) => drifted.length > 0 || failure !== undefined),
       distinctUntilChanged(),

@@ -1,28 +1,57 @@
-import { auditTime, startWith, switchMap } from 'rxjs';
+import { auditTime, distinctUntilChanged, map, share, startWith, switchMap, tap, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
-import { definePlugin } from '../../../src/api';
-import { Views } from '../../views/contract';
-import { describeFound, foundItems } from '../contract';
+import { definePlugin, type Item, type PluginContext } from '../../../src/api';
+import { DocumentSidebar, Documents, type SidebarRow } from '../../documents/contract';
+import { Views, type ViewRow } from '../../views/contract';
+import { foundItems } from '../contract';
 import { foundRows } from '../rows';
 
 const SETTLE_MS = 300;
+const TITLE = 'Specs and Notes';
+
+/** A project with documents of its own gets a row among them, and no further pane. */
+function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item[]>): void {
+  const [sidebar, documents] = [ctx.useOptional(DocumentSidebar), ctx.useOptional(Documents)];
+  if (!sidebar || !documents) return;
+  const rowsOf = (rows: readonly ViewRow[], parent: string): SidebarRow[] =>
+    rows.map(({ item, children, ...row }, index) => {
+      const id = `${parent}/${item?.key ?? row.label} ${index}`;
+      return {
+        ...row,
+        id,
+        open: item && (() => ctx.catalog.open(item, { preserveFocus: true })),
+        children: children && (async () => rowsOf(await children(), id)),
+      };
+    });
+  const root = { label: TITLE, icon: 'files', children: () => foundRows(ctx.catalog) };
+  let isEmpty = true;
+  const changed$ = items$.pipe(
+    tap(({ length }) => (isEmpty = length === 0)),
+    map(items => items.map(({ key, revision }) => key + revision).join()),
+    distinctUntilChanged(),
+  );
+  const rows = async (): Promise<SidebarRow[]> =>
+    isEmpty || !(await documents.config()).exists ? [] : rowsOf([root], 'found');
+  ctx.own(sidebar.addRoots({ rows, changed$ }));
+}
 
 export default definePlugin({
   activate(ctx) {
     const { catalog } = ctx;
-    for (const view of ['vectorWorkbench.found', 'vectorWorkbench.notes'])
-      ctx.own(ctx.use(Views).addTree({ view, title: 'Specs and Notes', rows: () => foundRows(catalog) }));
+    ctx.own(ctx.use(Views).addTree({ view: 'vectorWorkbench.found', title: TITLE, rows: () => foundRows(catalog) }));
     const items$ = ctx.events.items$.pipe(
       startWith(undefined),
       auditTime(SETTLE_MS),
       switchMap(() => foundItems(catalog).catch(() => [])),
+      share(),
     );
+    addBesideDocuments(ctx, items$);
     ctx.own(
       items$.subscribe(items => {
         const present = new Set(items.map(({ kind }) => kind));
         const kinds = catalog.kinds().map(kind => [`kind.${kind}`, present.has(kind)] as const);
         for (const [key, value] of [
-          ...Object.entries({ tools: Boolean(describeFound(catalog, items)), notes: items.length > 0 }),
+          ['notes', items.length > 0] as const,
           ...kinds,
         ])
           void vscode.commands.executeCommand('setContext', `vectorWorkbench.found.${key}`, value);

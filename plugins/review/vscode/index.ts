@@ -5,6 +5,7 @@ import { TheAsking } from '../asking';
 import { labelOf } from '../describe';
 import { TheReviews } from '../reviews';
 import { Documents } from './documents';
+import { addThreadsToInbox } from './inbox';
 import { NativeThreads } from './native-threads';
 import { registerReviewCommands } from './review-commands';
 import { Session, type Snapshot } from './session';
@@ -53,6 +54,7 @@ export default definePlugin({
     );
     showTree(ctx, session, reviews, asking);
     showStatus(ctx, session);
+    addThreadsToInbox(ctx, session);
     registerThreadCommands(ctx, parts);
     registerReviewCommands(ctx, parts);
   },

@@ -1,14 +1,8 @@
-import type { Observable } from 'rxjs';
+import { distinctUntilChanged, map, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
-import { spoken, type PluginContext } from '../../../src/api';
-import {
-  describeProgress,
-  describeRun,
-  isOpen,
-  needsPerson,
-  type RunRecord,
-  type RunStatus,
-} from '../../run-records/contract';
+import type { PluginContext } from '../../../src/api';
+import { Inbox, type InboxContent } from '../../inbox/contract';
+import { describeProgress, describeRun, isOpen, needsPerson, type RunRecord, type RunStatus } from '../../run-records/contract';
 import { choicesFor } from './choices';
 
 const MAX_FINISHED = 30;
@@ -50,41 +44,33 @@ function rowOf(run: RunRecord): Row {
   };
 }
 
-function rowsOf(runs: readonly RunRecord[]): Row[] {
+function contentOf(runs: readonly RunRecord[]): InboxContent {
   const open = runs
     .filter(isOpen)
     .sort((a, b) => BY_URGENCY.indexOf(a.status) - BY_URGENCY.indexOf(b.status));
   const finished = runs.filter(run => !isOpen(run)).sort((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1));
-  const children = finished.slice(0, MAX_FINISHED).map(rowOf);
-  const group = {
+  const group: Row = {
     id: 'finished',
-    label: 'Finished',
-    children,
+    label: 'Finished runs',
+    children: finished.slice(0, MAX_FINISHED).map(rowOf),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
   };
-  return [...open.map(rowOf), ...(children.length > 0 ? [group] : [])];
+  return {
+    rows: open.map(rowOf),
+    history: finished.length > 0 && isInUse(runs) ? [group] : [],
+    urgent: runs.filter(needsPerson).length,
+  };
 }
 
+/** Agents that worked in a terminal and have ended leave nothing to come back to. */
+const isInUse = (runs: readonly RunRecord[]): boolean => runs.some(run => isOpen(run) || run.prepared);
+
 export function showTree(ctx: PluginContext<unknown>, runs$: Observable<RunRecord[]>): void {
-  const changed = ctx.own(new vscode.EventEmitter<void>());
-  let rows: Row[] = [];
-  const treeDataProvider: vscode.TreeDataProvider<Row> = {
-    onDidChangeTreeData: changed.event,
-    getTreeItem: row => spoken(row),
-    getChildren: row => row?.children ?? (row ? [] : rows),
-  };
-  const view = ctx.own(vscode.window.createTreeView('vectorWorkbench.runs', { treeDataProvider }));
+  const inbox = ctx.useOptional(Inbox);
+  if (inbox) ctx.own(inbox.add(10, runs$.pipe(map(contentOf))));
   ctx.own(
-    runs$.subscribe(runs => {
-      const next = rowsOf(runs);
-      // The editor drops a click that comes during a refresh.
-      if (JSON.stringify(next) === JSON.stringify(rows)) return;
-      rows = next;
-      changed.fire();
-      const value = runs.filter(needsPerson).length;
-      view.badge = { value, tooltip: value === 1 ? '1 run needs you' : `${value} runs need you` };
-      const isPresent = runs.some(run => isOpen(run) || run.prepared);
-      void vscode.commands.executeCommand('setContext', 'vectorWorkbench.runs.present', isPresent);
-    }),
+    runs$
+      .pipe(map(isInUse), distinctUntilChanged())
+      .subscribe(value => vscode.commands.executeCommand('setContext', 'vectorWorkbench.runs.present', value)),
   );
 }

@@ -34,7 +34,7 @@ function filterOf({ text, status, type, priority, tag }: Fields): TaskFilter {
   };
 }
 
-/** It has a sidebar to itself, there only once asked for: among the trees it would get room for four results. */
+/** It is in the panel, and only once asked for: among the trees it would get room for four results. */
 export class SearchView implements vscode.WebviewViewProvider {
   private readonly fields$: BehaviorSubject<Fields>;
   private readonly saved$: BehaviorSubject<{ name: string; fields: Fields }[]>;
@@ -55,8 +55,8 @@ export class SearchView implements vscode.WebviewViewProvider {
   }
 
   async close(): Promise<void> {
-    await vscode.commands.executeCommand(`${TREE}.focus`);
     await vscode.commands.executeCommand('setContext', IS_OPEN, false);
+    await vscode.commands.executeCommand(`${TREE}.focus`);
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {

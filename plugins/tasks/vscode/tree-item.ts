@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isClosed, type Task } from '../contract';
-import type { TaskOutline } from '../model/outline';
+import type { Group, TaskOutline } from '../model/outline';
 import { canHaveChildren } from '../model/vocabulary';
 
 /** Larger trees start folded. */
@@ -62,5 +62,23 @@ export function treeItemOf(task: Task, outline: TaskOutline, runs?: string): vsc
     collapsibleState: outline.childrenOf(task.path).length > 0 ? folding : None,
     contextValue: `task ${isOpen ? 'open' : 'closed'}${canHaveChildren(task.type) ? ' container' : ''}`,
     command: { command: 'vectorWorkbench.tasks.open', title: 'Open Task', arguments: [task.path] },
+  };
+}
+
+export const GROUP_LABELS: Record<Group, string> = {
+  active: 'Active',
+  draft: 'Draft',
+  completed: 'Completed',
+  scrapped: 'Scrapped',
+};
+
+export function groupItemOf(group: Group, { tasks }: TaskOutline): vscode.TreeItem {
+  return {
+    id: group,
+    label: GROUP_LABELS[group],
+    description: String(tasks.size),
+    iconPath: new vscode.ThemeIcon('folder'),
+    collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    contextValue: `group-${group}`,
   };
 }

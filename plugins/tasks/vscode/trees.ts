@@ -6,12 +6,14 @@ import { describeFilter } from '../model/filter';
 import { GROUPS, TaskOutline, groupOf, type Group } from '../model/outline';
 import { sortTasks } from '../model/sorting';
 import { counted } from '../reports';
-import { treeItemOf } from './tree-item';
+import { GROUP_LABELS, groupItemOf, treeItemOf } from './tree-item';
 import type { ViewState } from './view-state';
 
 const MIME = 'application/vnd.vector-workbench.tasks';
 
 const viewIdOf = (group: Group): string => `vectorWorkbench.tasks.${group}`;
+/** The element of a group's row. No task's path is like it. */
+const rowOf = (group: Group): string => `:${group}`;
 
 /** From another tree our type arrives twice, and the first, which `get` gives, is an empty placeholder. */
 async function draggedPaths(transfer: vscode.DataTransfer): Promise<string[]> {
@@ -21,7 +23,7 @@ async function draggedPaths(transfer: vscode.DataTransfer): Promise<string[]> {
   return JSON.parse(texts.find(Boolean) ?? '[]') as string[];
 }
 
-/** One of the four trees. Its elements are paths, which stay the same from one load to the next. */
+/** The tasks of one group. Its elements are paths, which stay the same from one load to the next. */
 class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDropController<string> {
   readonly dragMimeTypes = [MIME, 'text/uri-list'];
   readonly dropMimeTypes = [
@@ -38,6 +40,8 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     private readonly state: ViewState,
     private readonly dialogs: TaskDialogs,
     readonly group: Group,
+    /** The groups that follow this one's tasks, each as a folded row. */
+    private readonly folded: readonly TaskTree[] = [],
   ) {
     const options = {
       treeDataProvider: this,
@@ -58,16 +62,30 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     return (this.loading ??= this.load());
   }
 
+  /** This tree, or the folded one that has the task. */
+  private async holderOf(path: string): Promise<TaskTree> {
+    for (const tree of this.folded) if ((await tree.outline()).tasks.has(path)) return tree;
+    return this;
+  }
+
   async getChildren(path?: string): Promise<string[]> {
-    return (await this.outline()).childrenOf(path);
+    const folded = this.foldedAt(path);
+    if (folded) return folded.getChildren();
+    if (path) return (await (await this.holderOf(path)).outline()).childrenOf(path);
+    const rows = [...(await this.outline()).childrenOf()];
+    for (const tree of this.folded) if ((await tree.outline()).tasks.size > 0) rows.push(rowOf(tree.group));
+    return rows;
   }
 
   async getParent(path: string): Promise<string | undefined> {
-    return (await this.outline()).parentOf(path);
+    const holder = await this.holderOf(path);
+    return (await holder.outline()).parentOf(path) ?? (holder === this ? undefined : rowOf(holder.group));
   }
 
   async getTreeItem(path: string): Promise<vscode.TreeItem> {
-    const outline = await this.outline();
+    const folded = this.foldedAt(path);
+    if (folded) return groupItemOf(folded.group, await folded.outline());
+    const outline = await (await this.holderOf(path)).outline();
     const task = outline.tasks.get(path);
     // It went away since it was listed, and another refresh is under way.
     return task ? treeItemOf(task, outline, this.state.runs.get(`task:${task.id}`)) : { id: path, label: '' };
@@ -87,19 +105,24 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
       await this.drop(
         dropped,
         tasks.find(({ path }) => path === target),
+        (this.foldedAt(target) ?? this).group,
       );
     } catch (error) {
       this.ctx.use(Editor).showError(error);
     }
   }
 
-  /** On a task, that becomes the parent. On empty space, a task leaves its parent, or joins this tree if it is from another. */
-  private async drop(tasks: readonly Task[], target: Task | undefined): Promise<void> {
+  /** On a task, that becomes the parent. Elsewhere a task leaves its parent, or joins `group` if it is from another. */
+  private async drop(tasks: readonly Task[], target: Task | undefined, group: Group): Promise<void> {
     const parent = target?.id ?? '';
-    const joining = target ? [] : tasks.filter(task => groupOf(task) !== this.group);
+    const joining = target ? [] : tasks.filter(task => groupOf(task) !== group);
     const moving = tasks.filter(task => task.parent !== parent && !joining.includes(task));
     await this.dialogs.updateEach(moving, { parent });
-    await this.dialogs.updateEach(joining, { status: this.group === 'active' ? 'todo' : this.group });
+    await this.dialogs.updateEach(joining, { status: group === 'active' ? 'todo' : group });
+  }
+
+  private foldedAt(row: string | undefined): TaskTree | undefined {
+    return this.folded.find(({ group }) => rowOf(group) === row);
   }
 
   private async load(): Promise<TaskOutline> {
@@ -113,7 +136,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     );
     const count = filter ? `${shown.length} of ${all.length}` : all.length;
     // A folded view shows its title but not its description.
-    this.view.title = `${this.group[0]?.toUpperCase()}${this.group.slice(1)} Tasks (${count})`;
+    this.view.title = `${this.group === 'active' ? '' : `${GROUP_LABELS[this.group]} `}Tasks (${count})`;
     if (this.group === 'active') {
       const { size } = graph.unreadable;
       const notes = [
@@ -136,7 +159,9 @@ export class TaskTrees {
   private readonly trees: TaskTree[];
 
   constructor(ctx: PluginContext<unknown>, state: ViewState, dialogs: TaskDialogs) {
-    this.trees = GROUPS.map(group => new TaskTree(ctx, state, dialogs, group));
+    // The other groups have views of their own too, which are hidden until a person asks for them.
+    const others = GROUPS.slice(1).map(group => new TaskTree(ctx, state, dialogs, group));
+    this.trees = [new TaskTree(ctx, state, dialogs, 'active', others), ...others];
     ctx.own(
       state.changed$.subscribe(() => {
         for (const tree of this.trees) tree.invalidate();
@@ -154,10 +179,10 @@ export class TaskTrees {
 
   /** False if the filter hides the task. */
   async reveal(task: Task): Promise<boolean> {
-    const tree = this.trees.find(({ group }) => group === groupOf(task));
-    tree?.invalidate();
-    if (!(await tree?.outline())?.tasks.has(task.path)) return false;
-    await tree?.view.reveal(task.path, { focus: true });
+    for (const tree of this.trees) tree.invalidate();
+    const own = this.trees.find(({ group }) => group === groupOf(task));
+    if (!(await own?.outline())?.tasks.has(task.path)) return false;
+    await (own?.view.visible ? own : this.trees[0])?.view.reveal(task.path, { focus: true });
     return true;
   }
 

@@ -53,6 +53,12 @@ export class Commands {
   }
 }
 
+/** Shows all our commands in the palette of this window, or only the primary ones, and opens it. */
+export async function showCommands(all: boolean): Promise<void> {
+  await vscode.commands.executeCommand('setContext', 'vectorWorkbench.allCommands', all);
+  await vscode.commands.executeCommand('workbench.action.quickOpen', '>Vector: ');
+}
+
 /** Without a folder there is no project, and every command says so. */
 export function offerToOpenFolder(context: vscode.ExtensionContext): Disposable {
   const { contributes } = context.extension.packageJSON as {

@@ -7,7 +7,7 @@ import { Scope } from '../../core/scope';
 import { Workbench } from '../../core/workbench';
 import { ActionRunner } from './action-runner';
 import { editorBuffers } from './buffers';
-import { Commands, offerToOpenFolder } from './commands';
+import { Commands, offerToOpenFolder, showCommands } from './commands';
 import { showDiagnostics } from './diagnostics';
 import { editorUi } from './editor-ui';
 import { installLaunchers } from './launchers';
@@ -61,6 +61,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   } satisfies EditorServices;
 
   scope.own(commands.register('showLog', () => log.show()));
+  scope.own(commands.register('moreCommands', () => showCommands(true)));
+  scope.own(commands.register('fewerCommands', () => showCommands(false)));
   scope.own(commands.register('runAction', () => runner.pickAndRun()));
   scope.own(installLaunchers(context, launcherFolder, log));
   followPlugins(workbench, commands, runner, scope);
