@@ -1,6 +1,6 @@
 // Stands in for a coding agent. It does what a real one does first: it reads the id out of its launch message and
 // asks the "vector" MCP server for the instruction. Then it prints that and stops. It calls no model.
-// The one job that it can do is the task that the README's tour makes of the RFC's section on reminders.
+// The one job that it can do is the task made of the RFC's section on reminders.
 import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';

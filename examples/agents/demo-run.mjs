@@ -1,4 +1,4 @@
-// What the demo agent does in a run's worktree. The one task that it knows is "Queue for a tool".
+// What the demo agent does in a run's worktree. It knows the two tasks of the tour.
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 
 const QUEUE = `const queues = new Map();
@@ -9,6 +9,12 @@ export function join(tool, member) {
 
 export function mayRenew(loan) {
   return (queues.get(loan.tool) ?? []).length === 0;
+}
+`;
+
+const REMINDERS = `
+export function isDueSoon(loan, today) {
+  return !isOverdue(loan, today) && loan.due - today < DAY_MS;
 }
 `;
 
@@ -29,6 +35,10 @@ export function workOnRun(prompt) {
   if (task?.includes('queue-for-a-tool')) {
     writeFileSync('src/queue.js', QUEUE);
     return 'I added a queue for each tool in src/queue.js, and ticked the task.';
+  }
+  if (task?.includes('reminders')) {
+    appendFileSync('src/loans.js', REMINDERS);
+    return 'I added isDueSoon to src/loans.js, and ticked the task.';
   }
   appendFileSync('NOTES.md', 'A real agent would have done the work here.\n');
   return 'I am a script, so I only left a note in NOTES.md for you to review.';

@@ -55,6 +55,9 @@ export class Buttons implements AgentButtons {
   /** Most buttons of a page name the same profile and prompt, which are then looked up once for each rendering. */
   private readonly obstacles = new WeakMap<Page, Map<string, Promise<ButtonState['obstacle']>>>();
 
+  /** By message, the block that says it. A fault that all buttons share is said once on a page. */
+  private readonly speakers = new WeakMap<Page, Map<string, string>>();
+
   constructor(
     private readonly ctx: PluginContext,
     private readonly launcher: Launcher,
@@ -71,7 +74,7 @@ export class Buttons implements AgentButtons {
         ...misspeltKeys(data),
         ...(obstacle?.key ? [{ key: obstacle.key, message: obstacle.message }] : []),
       ],
-      render: (data, _block, state) => this.render(data, state, optionsOf(data)),
+      render: (data, block, state) => this.render(data, block, state, optionsOf(data)),
       handle: (data, event) => this.handle(data, event, optionsOf(data)),
       publish: (data, block) => this.publish(data, block, optionsOf(data)),
     };
@@ -127,16 +130,27 @@ export class Buttons implements AgentButtons {
       return undefined;
     } catch (error) {
       if (!(error instanceof WorkbenchError)) throw error;
-      return { message: error.reason, path: error.details.path, line: error.details.line, key };
+      const { path, line, remedy } = error.details;
+      return { message: error.reason, path, line, remedy, key };
     }
+  }
+
+  private obstacleAt({ page, id }: BlockContext, state: ButtonState | undefined): ButtonState['obstacle'] {
+    const obstacle = state?.obstacle;
+    if (!obstacle || obstacle.key) return obstacle;
+    const speakers = this.speakers.get(page) ?? new Map<string, string>();
+    this.speakers.set(page, speakers.has(obstacle.message) ? speakers : speakers.set(obstacle.message, id));
+    return speakers.get(obstacle.message) === id ? obstacle : undefined;
   }
 
   private render(
     data: AgentBlock,
+    block: BlockContext,
     state: ButtonState | undefined,
     { look, messageVariable }: ButtonOptions,
   ): Html {
-    const { message, path, line } = state?.obstacle ?? {};
+    const { message, path, line, remedy } = this.obstacleAt(block, state) ?? {};
+    const fix = remedy && html` <button type="button" class="secondary" data-event="remedy">${remedy.label}</button>`;
     const asks = messageVariable !== undefined;
     const click = asks ? html`data-opens-overlay aria-haspopup="dialog"` : html`data-event="launch"`;
     const preview = html`<button type="button" class="agent-quiet" data-event="preview">Show prompt</button>`;
@@ -146,7 +160,7 @@ export class Buttons implements AgentButtons {
         <button type="button" class="agent-launch agent-${look}" ${click}>${PLAY}${data.label}</button>
         ${!asks && preview}${this.renderRuns(state?.running ?? [])}
       </div>
-            ${message && html`<p class="agent-obstacle">${place}${message}</p>`}${notes.map(note => note && html`<p class="agent-obstacle">${note}</p>`)}`;
+            ${message && html`<p class="agent-obstacle">${place}${message}${fix}</p>`}${notes.map(note => note && html`<p class="agent-obstacle">${note}</p>`)}`;
   }
 
   renderRuns(runs: readonly AgentRun[]): Html {
@@ -163,6 +177,9 @@ export class Buttons implements AgentButtons {
     if (event.name === 'mend') {
       const { obstacle } = await this.load(data, event.block, options);
       if (obstacle?.path) await ui.openSource(obstacle.path, obstacle.line);
+    } else if (event.name === 'remedy') {
+      const { remedy } = (await this.load(data, event.block, options)).obstacle ?? {};
+      if (remedy) await this.ctx.actions.run(remedy.action, remedy.input ?? {}, event.call);
     } else if (event.name === 'preview') {
       const { text, unresolved } = await this.launcher.prompts.resolve(
         await this.request(data, event, options),

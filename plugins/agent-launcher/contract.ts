@@ -6,6 +6,7 @@ import {
   type BlockRenderer,
   type Html,
   type Problem,
+  type Remedy,
 } from '../../src/api';
 
 export const AGENTS_PATH = '.vector/agents.yaml';
@@ -386,7 +387,7 @@ export interface ButtonOptions {
 export interface ButtonState {
   running: AgentRun[];
   /** Why a click would fail. `key` is the block's own key, if that is at fault. */
-  obstacle?: { message: string; path?: string; line?: number; key?: string };
+  obstacle?: { message: string; path?: string; line?: number; key?: string; remedy?: Remedy };
 }
 
 /** Blocks that launch an agent. Their events are `launch`, `preview`, `reveal` and `mend`. */

@@ -5,6 +5,7 @@ import {
   type Html,
   type Item,
   type Page,
+  type LinkType,
   type PageSection,
   type PluginContext,
 } from '../../src/api';
@@ -12,6 +13,7 @@ import {
 const MAX_SOURCES = 30;
 const MAX_QUOTES = 3;
 const QUOTE_LENGTH = 220;
+const STRUCTURAL: (LinkType | undefined)[] = ['parent', 'blocks', 'blocked-by'];
 
 interface Source {
   item: Item;
@@ -84,9 +86,11 @@ export function backlinksSection({ catalog, files }: PluginContext): PageSection
     return { item, quotes };
   }
 
-  async function sourcesOf({ item, path }: Page): Promise<[Item, Set<number>][]> {
+  async function sourcesOf({ item, path, site }: Page): Promise<[Item, Set<number>][]> {
     const linesByItem = new Map<Item, Set<number>>();
     for (const { from, line } of await catalog.linksTo(item ?? path)) {
+      // The preview shows parts and blockers as what they are.
+      if (!site && from.links.some(link => link.line === line && STRUCTURAL.includes(link.type))) continue;
       linesByItem.set(from, (linesByItem.get(from) ?? new Set<number>()).add(line));
     }
     return [...linesByItem];

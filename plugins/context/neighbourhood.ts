@@ -37,7 +37,10 @@ async function sidesOf(graph: Graph, item: Item): Promise<Sides> {
   for (const near of [...blockers.filter(isOpenTask), ...ancestors].slice(0, MAX_A_SIDE))
     left.push(...unseen((await graph.family(near)).blockers.filter(isOpenTask), `blocks ${near.id}`, true));
   left.push(...unseen(ancestors.slice(0, 1), 'parent'));
-  const right = [...unseen(blocked, 'waits for it'), ...unseen(children, 'part of it')];
+  const right = unseen(blocked, 'waits for it');
+  const parts = unseen(children, 'part of it');
+  // A task's page lists its parts at the top.
+  if (item.role !== 'task') right.push(...parts);
   left.push(
     ...unseen(
       (await graph.outgoing(item)).map(link => link.item),
@@ -101,7 +104,7 @@ export function neighbourhoodSection(ctx: PluginContext<unknown>): PageSection<S
       const blockers = left.filter(({ isBlocker }) => isBlocker).length;
       return html`<details class="neighbourhood" open><summary id="${ANCHOR}">Neighbourhood${blockers > 0 && html` <span class="muted">${blockers} in its way</span>`}</summary>
 <div class="near-picture">${renderNodes(left, 'What it depends on')}${renderEdges(left, rows, 0)}<p class="near-node self"><span>${page.title}</span><small>${page.item?.status ?? page.item?.kind}</small></p>${renderEdges(right, rows, 1)}${renderNodes(right, 'What depends on it')}</div>
-${more > 0 && html`<p class="muted">and ${more} more. The links command lists them all.</p>`}</details>`;
+${more > 0 && html`<p class="muted">and ${more} more neighbours. The links command lists them all.</p>`}</details>`;
     },
   };
 }

@@ -1,17 +1,29 @@
-import { definePlugin, html, messageOf } from '../../src/api';
-import { Checks, renderCheck, type CheckState } from '../gates/contract';
+import { definePlugin, html, isOpenTask, messageOf, type Item } from '../../src/api';
+import { Checks, Gates, renderCheck, type CheckState } from '../gates/contract';
 
 interface CheckBlock {
   check: string;
   label?: string;
 }
 
+type Live = CheckState & { inGate?: boolean };
+
 export default definePlugin({
   activate(ctx) {
     const checks = ctx.use(Checks);
-    ctx.blocks.register<CheckBlock, CheckState | { fault: string }>({
+    /** The gate at the top of an open task's page already has the check, with its buttons. */
+    const isInGate = async (item: Item | undefined, check: string): Promise<boolean> =>
+      item?.status !== undefined &&
+      item.endLine === undefined &&
+      isOpenTask(item) &&
+      (await ctx.use(Gates).needsOf(item, 'done')).some(({ name }) => name === `check:${check}`);
+    async function load(check: string, item: Item | undefined): Promise<Live> {
+      const [state, inGate] = await Promise.all([checks.stateOf(check), isInGate(item, check)]);
+      return { ...state, inGate };
+    }
+    ctx.blocks.register<CheckBlock, Live | { fault: string }>({
       language: 'vector-check',
-      load: ({ check }) => checks.stateOf(check).catch(error => ({ fault: messageOf(error) })),
+      load: ({ check }, { page }) => load(check, page.item).catch(error => ({ fault: messageOf(error) })),
       faults: (_data, live) => ('fault' in live ? [{ key: 'check', message: live.fault }] : []),
       render: (
         { check, label },
@@ -20,7 +32,9 @@ export default definePlugin({
       ) =>
         'fault' in live
           ? html`<p class="problem" role="alert">${live.fault}</p>`
-          : html`<div class="gate">${renderCheck(live, label)}</div>`,
+          : live.inGate
+? html`<p class="muted">Checked by the gate above: ${label ?? check}.</p>`
+: html`<div class="gate">${renderCheck(live, label)}</div>`,
       async publish({ check, label = check }, { page }) {
         if (page.site?.hidden.includes('check'))
           return html`<p><span class="chip">Check</span> <strong>${label}</strong></p>`;

@@ -4,6 +4,7 @@ import {
   html,
   isOpenTask,
   type Html,
+  type Item,
   type PageSection,
   type PluginContext,
 } from '../../src/api';
@@ -173,5 +174,23 @@ export function startSection(ctx: PluginContext<unknown>, service: TaskService):
     render: (_block, isHeld) =>
       isHeld ? html`` : html`<div class="task-buttons">${button('start', 'Start with Agent', '')}</div>`,
     handle: ({ block }) => new TaskDialogs(ctx, service).start({ id: block.page.item?.key ?? '' }),
+  };
+}
+
+/** The parts of another source's task, unless they are lines of this same page. */
+export function partsSection({ catalog }: PluginContext<unknown>): PageSection<Item[]> {
+  return {
+    id: 'task-parts',
+    place: 'header',
+    appliesTo: ({ item }) => item?.role === 'task' && item.kind !== 'task',
+    load: async ({ page }) =>
+      (await catalog.graph()).childrenOf(page.item as Item).filter(({ path }) => path !== page.path),
+    render(_block, parts = []) {
+      const rows = parts
+        .slice(0, MAX_RELATED)
+        .map(({ key, title, status }) => html`<li><a href="#" data-link="${key}">${title}</a> <span class="muted">${status}</span></li>`);
+      const rest = parts.length > MAX_RELATED && html`<li class="muted">and ${parts.length - MAX_RELATED} more parts</li>`;
+      return html`${rows.length > 0 && html`<dl class="task-relations"><dt>Parts</dt><dd><ul>${rows}${rest}</ul></dd></dl>`}`;
+    },
   };
 }

@@ -7,7 +7,7 @@ import { handleCommands, outcomeOf } from './actions/cli';
 import { handleTools, toolTask } from './actions/mcp';
 import { worktreeClaims } from './claim';
 import { BoardCards, DescribeCreated, Tasks } from './contract';
-import { detailsSection, startSection } from './details';
+import { detailsSection, partsSection, startSection } from './details';
 import { GUIDE } from './guide';
 import { cardsOf } from './model/cards';
 import { REPORT_NAMES, report } from './reports';
@@ -45,6 +45,7 @@ export default definePlugin<TaskSettings>({
     ctx.catalog.addResolver({ order: 400, resolve: target => folder.pathOfShortId(target) });
     ctx.pages.addSection(detailsSection(ctx, service));
     ctx.pages.addSection(startSection(ctx, service));
+    ctx.pages.addSection(partsSection(ctx));
 
     const records = ctx.useOptional(RunRecords);
     if (records) ctx.own(records.addClaims(() => worktreeClaims(ctx)));

@@ -182,10 +182,10 @@ export class EditorWindow {
     return this.picks.filter({ hasText: text }).first().click();
   }
 
-  /** Answers an input box once its title shows. */
+  /** Answers an input box once its title shows. Without `text`, it accepts what is there. */
   async answer(title, text) {
     await this.page.locator('.quick-input-widget:visible').getByText(title).first().waitFor();
-    await this.quickInput.fill(text);
+    if (text !== undefined) await this.quickInput.fill(text);
     await this.quickInput.press('Enter');
   }
 

@@ -151,6 +151,11 @@ it('shows the prompt before a launch, and a typo in agents.yaml in place', async
   await textOf(window.toasts).toContain('no value for #{what}');
   await textOf(await window.problems()).toContain('Invalid YAML');
   await window.screenshot('agents-typo-light');
+  editor.write({ [AGENTS]: 'agents:\n  robo: { command: "robo <file>" }\nprofiles: { code: [robo] }\n' });
+  await button('Migrate').waitFor();
+  expect(await window.webview.locator('.agent-obstacle').count()).toBe(1);
+  await button('Migrate').click();
+  await expect.poll(() => editor.read(AGENTS)).toContain('<instruction>');
   editor.write({ [AGENTS]: agentsYaml() });
   await expect.poll(() => window.webview.locator('.agent-obstacle').count()).toBe(0);
 });

@@ -104,6 +104,7 @@ it('renames with its references, as one step of Undo', async () => {
   await window.command('Vector: Open Source');
   await window.page.locator('.editor-instance .view-lines').first().waitFor();
   await window.command('Vector: Rename Document…');
+  await window.answer('New title');
   await window.answer('New slug', 'store');
   await expect.poll(() => editor.read(LINKING)).toContain('[[rfc-00001-store]]');
   await expect.poll(() => editor.read('doc/rfc/draft/rfc-00001-store.md')).toContain('slug: store');
@@ -136,7 +137,11 @@ it('keeps the preview open when its document is renamed', async () => {
   await window.answer('Search project', '1');
   await heading().toContain('Start here');
   await window.command('Vector: Rename Document…');
+  await window.answer('New title', 'Welcome, *all*');
+  await expect.poll(() => window.quickInput.inputValue()).toBe('welcome-all');
   await window.answer('New slug', 'welcome');
+  await heading().toBe('Welcome, *all*');
+  await textOf(window.tabs).toContain('Preview project-00001-welcome.md');
   await textOf(window.webview.locator('[data-field="id"]')).toContain('project-00001-welcome');
 });
 

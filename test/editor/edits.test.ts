@@ -32,6 +32,7 @@ it('renames an open document and changes its status, leaving one file and no err
   await window.page.locator('.editor-instance .view-lines').first().waitFor();
   for (const slug of ['one', 'two', 'cache']) {
     await window.command('Vector: Rename Document…');
+    await window.answer('New title');
     await window.answer('New slug', slug);
     await expect.poll(copies).toEqual([`draft/rfc-0007-${slug}.md ${slug} draft`]);
     await textOf(window.tabs).toBe(`rfc-0007-${slug}.md`);

@@ -1,196 +1,103 @@
-// The README's tour of examples/, step by step.
+// The README's tour of examples/, word for word.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { startRepository } from '../../scripts/example-repository.mjs';
 import { repository } from '../support/project';
-import { accessibilityFaults } from './support/accessibility';
 import { textOf, useEditor } from './support/editor';
 
-const RFC = 'doc/rfc/accepted/rfc-001-one-week-loans.md';
 const editor = useEditor({
   copyFrom: `${repository}examples`,
   prepare: root => expect(startRepository(root)).toBe(true),
+  settings: { 'vectorWorkbench.startPage': 'doc/guide/guide-001-start-here.md' },
 });
 const page = selector => editor.window.webview.locator(selector);
 const button = name => editor.window.webview.getByRole('button', { name, exact: true }).first();
-const git = (...args) => execFileSync('git', args, { cwd: editor.root });
-const fileIn = (folder, part) =>
-  `${folder}/${readdirSync(`${editor.root}/${folder}`).find(name => name.includes(part))}`;
+const inbox = text =>
+  editor.window.page.locator('.pane:has([aria-label="Inbox Section"]) .monaco-list-row').filter({ hasText: text });
+const git = (...args) => String(execFileSync('git', args, { cwd: editor.root }));
 
-it('goes from a decision to verified code, and notices when the two part', { timeout: 240_000 }, async () => {
+const stepsIn = path =>
+  readFileSync(repository + path, 'utf8')
+    .replace(/\[\[[^|\]]+\|([^\]]+)\]\]/g, '**$1**')
+    .match(/^\d\. .*/gm);
+const STEPS = stepsIn('README.md');
+
+/** Checks that the README's step says what the test is about to do. */
+const step = (number, ...words) => expect(STEPS[number - 1].match(/(?<=\*\*)\w[^*]*(?=\*\*)/g)).toEqual(words);
+
+it('goes from a decision, through two agents at once and a review, to checked merges', { timeout: 240_000 }, async () => {
   const { window } = editor;
-
-  async function openTask() {
-    await window.command('Vector: Open Task…');
-    await window.pick('Reminders');
-  }
-
-  // A section of the RFC becomes a task.
-  await window.openPreview(RFC);
-  await page('h2#reminders').hover();
-  await page('h2#reminders').getByRole('button', { name: 'Make a task' }).click();
-  await window.answer('The new task', 'Reminders');
-  await textOf(page('.gate')).toMatch(/To become completed.*1 of 1 unticked.*has not run/s);
-  const task = fileIn('.beans', 'reminders');
-  const id = task.slice('.beans/'.length, task.indexOf('--'));
-  await textOf(page('.near-node')).toMatch(/One-week loans.*src\/loans\.js/s);
-  await window.screenshot('tour-task');
-
-  // The agent finds the file to change in the context that it is given.
-  await button('Start with Agent').click();
-  await window.press('Run');
-  await expect.poll(() => editor.read('src/loans.js'), { timeout: 60_000 }).toContain('isDueSoon');
-  await textOf(page('.gate')).toContain('Its checklist is ticked');
-  await window.command('View: Toggle Panel Visibility');
-
-  // A reviewer has a question.
-  await window.command('Vector: Create Review…');
-  await window.pick('reminders');
-  await textOf(window.page.locator('.quick-input-title')).toContain('which base');
-  await window.pick('main');
-  await window.press('Keep Out of Git');
-  await window.command('Vector: Comment on the Whole Review…');
-  await window.answer('whole review', `Is the last day included in [[${id}]]?`);
-  const thread = window.page.locator('.review-widget:visible');
-  await textOf(thread).toContain('last day');
-
-  // The gate refuses.
-  await openTask();
-  await button('Complete').click();
-  await textOf(window.toasts).toMatch(
-    /cannot become completed yet: a review thread is unresolved \("Is the last day.*" on the whole review\).*"unit" has not run/,
-  );
-  await window.screenshot('tour-refused');
-  await window.press('Open Thread');
-  await textOf(thread).toContain('last day');
-
-  // The thread is answered and resolved, and its lesson is kept.
-  await openTask();
-  await page('.gate a').filter({ hasText: 'last day' }).click();
-  await thread.locator('.head [aria-label^="Ask Agent"]').click();
-  await window.press('Run');
-  await textOf(thread).toContain('due within a day');
-  await thread.locator('.head [aria-label^="Remember a Thread"]').click();
-  await window.answer('What should be remembered', 'An overdue loan is never due soon, in src/loans.js.');
-  await textOf(window.toasts).toContain('Remembered');
-  expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:reminders_main.*never due soon/s);
-  await thread.locator('.head [aria-label^="Resolve Thread"]').click();
-
-  // The check passes, and the task closes.
-  await openTask();
-  await textOf(page('.gate')).toContain('No review thread');
-  await button('Run').press('Enter');
-  await window.press('Run');
-  await textOf(page('.gate')).toMatch(/It may become completed.*passed on this code/s);
-  await textOf(page('.gate button:focus')).toBe('Run');
-  await button('Complete').click();
-  await textOf(page('.gate')).toContain('It passed its gate');
-  expect(editor.read(task)).toContain('status: completed');
-
-  // The commit changes code that the RFC cites, and the RFC still holds.
-  git('add', '-A');
-  git('commit', '-qm', `Add reminders (${id})`);
-  await page('.near-node').filter({ hasText: 'One-week loans' }).click();
-  await textOf(page('.drift')).toContain('+export function isDueSoon');
-  await button('It still holds').click();
-  await page('.drift').waitFor({ state: 'detached' });
-
-  // The code changes again, and the RFC is flagged.
-  editor.write({ 'src/loans.js': editor.read('src/loans.js').replace('LOAN_DAYS = 7', 'LOAN_DAYS = 14') });
-  git('commit', '-qam', 'Lend for two weeks');
-  await textOf(page('.drift')).toMatch(/Lend for two weeks.*\+const LOAN_DAYS = 14/s);
-  await textOf(page('[data-language="vector-check"]')).toContain('has not run since the code changed');
+  expect(stepsIn('examples/doc/guide/guide-001-start-here.md')).toEqual(STEPS);
   await window.showSidebar();
-  await textOf(window.row('One-week loans')).toContain('src/loans.js');
+
+  step(1, 'One-week loans', 'Reminders');
+  await page('main ol a').filter({ hasText: 'One-week loans' }).click();
+  await page('h2#reminders').getByRole('button', { name: 'Make a task' }).click();
+  await window.answer('The new task');
+  await textOf(page('.gate')).toContain('To become completed');
+  expect(await window.webview.getByRole('button', { name: 'Run', exact: true }).count()).toBe(1);
+
+  step(2, 'Run in Worktree');
+  await button('Run in Worktree').click();
+  await window.press('Run');
+  await textOf(window.page.locator('.monaco-dialog-box')).toContain('the check "unit"');
+  await window.press('Run');
+  await inbox('Reminders').waitFor();
+
+  step(3, 'Queue for a tool', 'Run in Worktree');
+  await window.row('Queue for a tool').click();
+  await textOf(page('h1')).toBe('Queue for a tool');
+  await button('Run in Worktree').click();
+  await inbox('Queue for a tool').waitFor();
+  expect(git('worktree', 'list').trim().split('\n')).toHaveLength(3);
+
+  step(4, 'Queue for a tool', 'Inbox', 'Review Changes');
+  await textOf(inbox('Queue for a tool')).toContain('ready to review');
+  await inbox('Queue for a tool').click();
+  await button('Review Changes').click();
+  const side = window.page.locator('.editor.modified');
+  const thread = side.locator('.review-widget:visible');
+  await side.locator('.comment-range-glyph').first().waitFor({ state: 'attached' });
+  await side.locator('.view-line').filter({ hasText: 'queues.set' }).first().hover();
+  await side.locator('.comment-range-glyph.line-hover').click();
+  await thread.locator('.comment-form .monaco-editor.focused').waitFor();
+  await window.page.keyboard.insertText(/"(.*)"/.exec(STEPS[3])[1]);
+  await thread.locator('.monaco-button:visible', { hasText: /^Comment$/ }).click();
+  await textOf(inbox('Queue for a tool')).toContain('1 open');
+
+  step(5, 'Send Feedback', 'Resolve');
+  await inbox('Queue for a tool').hover();
+  await inbox('Queue for a tool').getByLabel('Send Feedback').click();
+  await textOf(thread).toContain('keeps one place');
+  await textOf(side).toContain('new Set');
+  await window.command('Notifications: Clear All Notifications');
+  await window.screenshot('tour-review');
+  await thread.locator('.head').getByText('Resolve', { exact: true }).click();
+  await textOf(inbox('Queue for a tool')).not.toContain('1 open');
+
+  step(6, 'Merge');
+  for (const title of ['Queue for a tool', 'Reminders']) {
+    await textOf(inbox(title)).toContain('ready to review');
+    await inbox(title).click();
+    await textOf(page('h1')).toContain(title);
+    await button('Merge').click();
+    await textOf(window.toasts).toContain(`Merged "${title}"`);
+  }
+  expect(git('log', '-2', '--format=%s')).toBe('Reminders\nQueue for a tool\n');
+  expect(git('grep', '-l', 'status: completed', '.beans').trim().split('\n')).toHaveLength(2);
+  expect(git('status', '--porcelain')).toBe('');
+
+  step(7, 'One-week loans', 'It still holds');
+  await inbox('One-week loans').click();
+  await textOf(page('.drift')).toContain('+export function isDueSoon');
   await window.screenshot('tour-drift');
+  await button('It still holds').click();
+  await inbox('One-week loans').waitFor({ state: 'detached' });
 
-  // The code says why it is there.
   await window.openFile('src/loans.js');
-  const lenses = window.page.locator('.codelens-decoration a');
-  await textOf(lenses).toMatch(/Why is this here\? 1 decision, \d tasks?.*One-week loans/s);
-  await lenses.filter({ hasText: 'Why is this here' }).click();
-  await textOf(window.row('Reminders')).toContain('cites this file');
-  await window.row('never due soon').first().waitFor();
-  await window.theme('Light Modern');
+  await window.page.locator('.view-line').filter({ hasText: 'isDueSoon' }).click();
+  await window.command('Vector: Why Is This Here?');
+  await textOf(window.page.locator('.part.panel .monaco-list-row')).toMatch(/^Line 12\nReminders.*\nReminders.*\nOne-week loans/);
   await window.screenshot('tour-why');
-  await window.row('cites lend in this file').click();
-  await window.command('Vector: Show Neighbourhood');
-  await expect
-    .poll(() =>
-      page('.neighbourhood').evaluate(node => node.getBoundingClientRect().top < innerHeight / 2 + 100),
-    )
-    .toBe(true);
-  await window.screenshot('tour-neighbourhood');
-});
-
-// What the tour passes by, in the window as it leaves it.
-
-it('confirms an item from the inbox', async () => {
-  await editor.window.showSidebar();
-  const rows = editor.window.page
-    .locator('.pane')
-    .filter({ has: editor.window.page.locator('[aria-label^="Inbox"]') })
-    .locator('.monaco-list-row');
-  const row = rows.filter({ hasText: 'Renew a loan' });
-  await row.hover();
-  await row.locator('[aria-label^="Confirm"]').click();
-  await textOf(rows).toMatch(/^Drifted1\nOne-week loans.*$/);
-});
-
-it('lands on a cited symbol', async () => {
-  const { window } = editor;
-  await page('main p a').filter({ hasText: 'src/loans.js#lend' }).click();
-  await textOf(window.page.locator('[id="status.editor.selection"]')).toContain('Ln 4,');
-});
-
-it('pictures blockers, and overrides a gate', async () => {
-  const { window } = editor;
-  const bean = (id, title, more) => ({
-    [`.beans/shed-${id}--work.md`]: `---\ntitle: ${title}\nstatus: todo\n${more}\n---\n\n- [ ] As [[rfc-002-waiting-list]] says\n`,
-  });
-  editor.write({
-    ...bean('epic', 'Deposits', 'type: epic'),
-    ...bean('bank', 'Open a bank account', 'type: task'),
-    ...bean('take', 'Take a deposit', 'type: task\nparent: shed-epic\nblocked_by: [shed-bank]'),
-    ...bean(
-      'back',
-      'Pay it back',
-      'type: task\nparent: shed-epic\nblocked_by: [shed-take]\nblocking: [shed-k3x9]',
-    ),
-  });
-  await window.command('View: Close All Editors');
-  await window.row('Pay it back').first().waitFor();
-  await window.command('Vector: Open Task…');
-  await window.pick('Pay it back');
-  await textOf(page('.near-node.blocker')).toMatch(/Take a deposit.*Open a bank account/s);
-  await page('.neighbourhood').scrollIntoViewIfNeeded();
-  await window.screenshot('tour-blockers');
-  expect(await accessibilityFaults(window.webview)).toEqual([]);
-  await window.page.setViewportSize({ width: 760, height: 900 });
-  await expect.poll(() => page('.near-edges').first().isVisible()).toBe(false);
-  await page('.neighbourhood').scrollIntoViewIfNeeded();
-  await window.screenshot('tour-blockers-narrow');
-  await window.page.setViewportSize({ width: 1400, height: 900 });
-
-  await button('Override…').click();
-  await window.answer('without its evidence', 'Paid in cash');
-  await textOf(page('.gate')).toMatch(/overridden by You.*Paid in cash/);
-});
-
-it('takes back a move in the Explorer that a gate refuses', async () => {
-  const { window } = editor;
-  const draft = 'doc/rfc/draft/rfc-002-waiting-list.md';
-  editor.write({
-    '.vector/checks.yaml': `${editor.read('.vector/checks.yaml')}  - { kind: rfc, status: accepted, require: [checklist] }\n`,
-    [draft]: `${editor.read(draft)}\n- [ ] Ask the members\n`,
-  });
-  await window.openPreview(draft);
-  await textOf(page('.gate')).toContain('To become accepted');
-  await window.command('File: Reveal Active File in Explorer View');
-  await window.row('rfc-002-waiting-list.md').dragTo(window.row('accepted').first());
-  await window.press('Move');
-  await textOf(window.toasts).toContain('cannot become accepted yet');
-  await expect.poll(() => existsSync(`${editor.root}/${draft}`)).toBe(true);
-  expect(editor.read(draft)).toContain('status: draft');
 });

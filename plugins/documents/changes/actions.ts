@@ -24,8 +24,8 @@ export function handleChanges(ctx: PluginContext, vault: Vault): void {
       summarize(ctx, (await changeStatus(ctx, vault, await vault.one(id), status)).path),
     format: ({ id, status, path }) => `${id} is ${status}, in ${path}`,
   });
-  actions.handle<{ id: string; slug: string }, DocumentSummary>('doc.rename', {
-    run: async ({ id, slug }) => summarize(ctx, await renameDocument(ctx, vault, await vault.one(id), slug)),
+  actions.handle<{ id: string; slug: string; title?: string }, DocumentSummary>('doc.rename', {
+    run: async ({ id, slug, title }) => summarize(ctx, await renameDocument(ctx, vault, await vault.one(id), slug, title)),
     format: ({ path }) => `Renamed to ${path}`,
   });
   actions.handle<NewType, DocumentType>('doc.create-type', {

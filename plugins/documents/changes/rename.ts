@@ -1,4 +1,4 @@
-import { giveWay, readFrontmatter, type FileEdit, type Outline, type PluginContext } from '../../../src/api';
+import { escapeMarkdown, giveWay, readFrontmatter, type FileEdit, type Outline, type PluginContext } from '../../../src/api';
 import type { DocumentFile } from '../contract';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
@@ -112,17 +112,43 @@ export class Renaming {
   }
 }
 
-/** Gives a document another slug, as one edit with every reference to it. Returns its new path. */
+/** Sets the field, a description that only repeats it, and the first heading if it spells the old title. */
+async function withTitle(ctx: PluginContext, text: string, title: string): Promise<string> {
+  const { frontmatter, headings } = await ctx.markdown.outline(text);
+  const { title: old, description } = frontmatter?.fields ?? {};
+  const [first] = headings;
+  const written = typeof old === 'string' && [escapeMarkdown(old), old].find(form => first?.source.endsWith(form));
+  const lines = text.split('\n');
+  if (written && first?.level === 1) {
+    const line = lines[first.line - 1] ?? '';
+    const at = line.lastIndexOf(written);
+    if (at >= 0) lines[first.line - 1] = line.slice(0, at) + escapeMarkdown(title) + line.slice(at + written.length);
+  }
+  return withFields(lines.join('\n'), { title, description: old && description === old ? title : undefined });
+}
+
+/** Gives a document another slug, and perhaps a title, as one edit with every reference to it. Returns its new path. */
 export async function renameDocument(
   ctx: PluginContext,
   vault: Vault,
   file: DocumentFile,
   slug: string,
+  title?: string,
 ): Promise<string> {
   refusePackaged(file);
   checkSlug(slug);
   const id = `${file.type}-${file.code}-${slug}`;
   const to = { ...file, id, slug, path: pathFor(file.type, file.group, id) };
-  await ctx.files.edit(await (await Renaming.of(ctx, vault, file, to)).edits(), { undoable: true });
+  const edits = (await (await Renaming.of(ctx, vault, file, to)).edits()).map((edit): FileEdit => {
+    if (title === undefined || edit.path !== file.path) return edit;
+    return {
+      ...edit,
+      async change(text) {
+        const renamed = edit.change ? await edit.change(text) : text;
+        return renamed && withTitle(ctx, renamed, title.trim());
+      },
+    };
+  });
+  await ctx.files.edit(edits, { undoable: true });
   return to.path;
 }

@@ -64,8 +64,12 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     refusePackaged(file);
     const check = (text: string): string | undefined =>
       SLUG.test(text) ? undefined : `Use lower-case words joined by hyphens: ${slugOf(text)}`;
-    const slug = await ask(`New slug for ${file.type}-${file.code}`, { value: file.slug, check });
-    await editor.runAction('doc.rename', { id: file.path, slug });
+    const name = `${file.type}-${file.code}`;
+    const present = (await ctx.catalog.at(file.path))[0]?.title ?? '';
+    const typed = await ask(`New title for ${name}`, { value: present });
+    const title = typed === present ? undefined : typed;
+    const slug = await ask(`New slug for ${name}`, { value: (title && slugOf(title)) || file.slug, check });
+    await editor.runAction('doc.rename', { id: file.path, slug, title });
   }
 
   ctx.own(

@@ -56,7 +56,7 @@ export function detailHtml({ memory, associations, narrative, episodeTitle }: Me
   return html`<header>
       <h1>${type}</h1>
       ${[state !== 'active' && state, stale && 'from the cache'].map(flag => flag && html`<span class="chip">${flag}</span>`)}
-      <span class="muted">${[dayOf(created), `salience ${salience.toFixed(2)}`].filter(Boolean).join(' · ')}</span>
+      <span class="muted" title="Importance is the salience field. It lifts a memory in recall.">${[dayOf(created), `importance ${Math.round(salience * 100)}%`].filter(Boolean).join(' · ')}</span>
     </header>
     <div id="reading">
       ${contentHtml(memory.content)}
@@ -81,7 +81,7 @@ export function detailHtml({ memory, associations, narrative, episodeTitle }: Me
         'Concepts',
         memory.concepts.map(concept => html`<span class="chip">${concept}</span>`),
       )}
-      ${fact('Episode', [episodeTitle || memory.episode])} ${fact('Narrative', [narrative])} ${fact('Id', [memory.id])}
+      ${fact('Work session', [episodeTitle])} ${fact('Narrative', [narrative])} ${fact('Id', [memory.id])}
     </dl>
     ${associationsHtml(associations)}`;
 }

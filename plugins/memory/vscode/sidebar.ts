@@ -81,7 +81,7 @@ function episodeRows(memories: readonly Memory[]): Row[] {
     const members = memories.filter(memory => memory.episode === episode).reverse();
     return group(
       `episode:${episode}`,
-      dayOf(members[0]?.created ?? '') || episode,
+      dayOf(members[0]?.created ?? '') || 'Undated',
       'history',
       breakdownOf(members),
       members,
@@ -104,7 +104,7 @@ async function projectContext(service: Service): Promise<Content> {
     rows: [
       ...section('Patterns', patternRows),
       ...section('Recent decisions and insights', rowsOf('recent', recent)),
-      ...section('Episodes', episodeRows(memories)),
+      ...section('Work sessions', episodeRows(memories)),
     ],
   };
 }

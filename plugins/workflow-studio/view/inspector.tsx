@@ -21,7 +21,7 @@ function WorkflowForm({ drawing: { fields, title } }: { drawing: Drawing }): Rea
         <Count name="concurrency" label="Tasks at once" placeholder="Default" />
       </div>
       <Flag name="worktrees" label="Give each task a git worktree" />
-      <Section title="Keys on the canvas">
+      <Section title="Keys on the canvas" isOpen={false}>
         <dl className="keys">
           {SHORTCUTS.map(([keys, effect]) => (
             <Fragment key={keys}>

@@ -45,6 +45,9 @@ const RENDER_INTERVAL_MS = 60;
 /** The editor builds the frame only once it hears that the tab is resolved. Rendering at once would hold that answer up. */
 const ANSWER_FIRST_MS = 30;
 
+/** As the built-in preview's, so that it differs from the tab of the source. */
+const tabTitleOf = (path: string): string => `Preview ${posix.basename(path)}`;
+
 export interface PanelServices {
   workbench: Workbench;
   window: WindowProject;
@@ -84,6 +87,7 @@ export class PreviewPanel {
     const scope = (this.scope = new Scope(error => workbench.host.log.error(messageOf(error))));
     const localResourceRoots = [installFolder, root, cacheFolder].map(folder => vscode.Uri.file(folder));
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
+    view.title = tabTitleOf(path);
 
     scope.own(
       view.webview.onDidReceiveMessage((message: FromPage) =>
@@ -166,7 +170,7 @@ export class PreviewPanel {
         const found = name === undefined ? undefined : await workbench.get(Links).resolve(name);
         if (!found?.item) continue;
         [this.path, this.hasMoved] = [found.path, true];
-        this.view.title = posix.basename(found.path);
+        this.view.title = tabTitleOf(found.path);
         break;
       }
     }
