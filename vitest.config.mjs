@@ -2,12 +2,21 @@ import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
 const hasCorpora = existsSync(process.env.VWB_CORPORA ?? new URL('../shared/corpora', import.meta.url));
-const slow = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000 } } };
+/** These start hundreds of processes, and take most of the time. */
+const SLOW_SUITES = [
+  'test/compatibility/results.test.ts',
+  'test/robustness/**/*.test.ts',
+  'test/plugins/{runs,work}/**/*.test.ts',
+  'test/plugins/workflows/{properties,running,worktrees}.test.ts',
+  'test/plugins/tasks/processes.test.ts',
+];
+const timeouts = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000 } } };
 
 export default defineConfig({
   test: {
     // Most tests wait for child processes, so the default of one worker fewer than cores wastes half of a small machine.
     maxWorkers: '100%',
+    reporters: process.env.CI ? ['dot', './scripts/slowest-files.mjs'] : ['default'],
     coverage: {
       reportOnFailure: true,
       include: ['src/**/*.ts', 'plugins/**/*.ts'],
@@ -21,23 +30,31 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/agents/**', 'test/editor/**', 'test/corpus/**', 'test/install/**', 'test/model/**'],
-          ...slow,
+          exclude: [
+            'test/agents/**',
+            'test/editor/**',
+            'test/corpus/**',
+            'test/install/**',
+            'test/model/**',
+            ...SLOW_SUITES,
+          ],
+          ...timeouts,
         },
       },
-      { test: { name: 'install', include: ['test/install/**/*.test.ts'], ...slow } },
-      { test: { name: 'model', include: ['test/model/**/*.test.ts'], ...slow } },
+      { test: { name: 'slow', include: SLOW_SUITES, ...timeouts } },
+      { test: { name: 'install', include: ['test/install/**/*.test.ts'], ...timeouts } },
+      { test: { name: 'model', include: ['test/model/**/*.test.ts'], ...timeouts } },
       {
         test: {
           name: 'agents',
           include: ['test/agents/**/*.test.ts'],
           exclude: hasCorpora ? [] : ['**/*.corpus.test.ts'],
-          ...slow,
+          ...timeouts,
           testTimeout: 300_000,
           expect: { poll: { timeout: 150_000, interval: 250 } },
         },
       },
-      { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...slow } },
+      { test: { name: 'corpus', include: ['test/corpus/**/*.test.ts'], ...timeouts } },
       {
         test: {
           name: 'editor',
@@ -45,7 +62,7 @@ export default defineConfig({
           exclude: hasCorpora ? [] : ['**/*.corpus.test.ts'],
           globalSetup: 'test/editor/support/global-setup.ts',
           fileParallelism: false,
-          ...slow,
+          ...timeouts,
         },
       },
     ],

@@ -1,7 +1,9 @@
-// Runs bench/<name>.bench.mjs for each name given, or all but `rivals`. Exits with 1 if a figure misses its target.
+// Runs bench/<name>.bench.mjs for each name given, or all but `rivals`. Writes the figures into
+// docs/performance.md, and exits with 1 if one misses its target.
 import { readdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { Bench, FULL_SIZE, GENERATOR } from './support/bench.mjs';
+import { writeFigures } from './support/figures.mjs';
 
 const all = readdirSync(new URL('.', import.meta.url)).flatMap(
   file => /^(.*)\.bench\.mjs$/.exec(file)?.[1] ?? [],
@@ -32,5 +34,6 @@ for (const name of names) {
   const small = scales && (await run(measure, `${name}, 1,000 items`, FULL_SIZE / 10, holdsAtBothSizes));
   const full = await run(measure, scales ? `${name}, 10,000 items` : name, FULL_SIZE);
   if (small && name !== 'rivals') full.reportGrowth(small);
+  await writeFigures(name, full, small);
   if (full.misses > 0 || small?.misses > 0) process.exitCode = 1;
 }

@@ -6,6 +6,7 @@ import { extensionManifest } from './build/extension-manifest.mjs';
 import { writeNotices } from './build/notices.mjs';
 import { dist, fromRoot, readJson, writeDist } from './build/paths.mjs';
 import { readPlugins } from './build/plugins.mjs';
+import { STAMP, isBuiltFrom, stampOfSources } from './build/stamp.mjs';
 import { writeTypings } from './build/typings.mjs';
 import { precompileSchemas } from './build/validators.mjs';
 
@@ -24,6 +25,9 @@ function contentHash() {
   for (const file of files.sort()) hash.update(readFileSync(`${dist}/${file}`));
   return hash.digest('hex').slice(0, 16);
 }
+
+const stamp = stampOfSources();
+if (isBuiltFrom(stamp)) process.exit(0);
 
 const packageJson = readJson('package.json');
 rmSync(dist, { recursive: true, force: true });
@@ -48,4 +52,5 @@ for (const name of ['LICENSE', 'media', 'scaffold', 'schemas'])
 // ONNX Runtime loads these two by itself, from beside the worker that runs the model.
 for (const name of ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'])
   cpSync(fromRoot('node_modules/onnxruntime-web/dist', name), `${dist}/plugins/search-index/${name}`);
+writeDist(STAMP, stamp);
 console.log(`Built ${plugins.length} plugins into dist/.`);

@@ -29,7 +29,7 @@ const files = parts.map(part =>
 );
 const { status } = spawnSync(
   process.execPath,
-  ['node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', '--reporter', 'verbose', ...files],
+  ['node_modules/vitest/vitest.mjs', 'run', '--project', 'slow', '--reporter', 'verbose', ...files],
   {
     stdio: 'inherit',
     env: { ...process.env, VWB_FUZZ_SEED: values.seed, VWB_FUZZ_SECONDS: values.seconds },

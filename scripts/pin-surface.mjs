@@ -126,7 +126,7 @@ export function pin(name, facts) {
 if (import.meta.url === pathToFileURL(process.argv[1]).href) {
   pin('surface.txt', await surfaceFacts());
   // Results come from running the programs, which the test does.
-  const args = [fromRoot('node_modules/vitest/vitest.mjs'), 'run', '--project=unit', 'compatibility/results'];
+  const args = [fromRoot('node_modules/vitest/vitest.mjs'), 'run', '--project=slow', 'compatibility/results'];
   const env = { ...process.env, VWB_PIN: 'true' };
   process.exitCode =
     spawnSync(process.execPath, args, { cwd: fromRoot('.'), env, stdio: 'inherit' }).status ?? 1;

@@ -34,6 +34,8 @@ export function extensionHostMib(server) {
 /** What each benchmark's default export is handed. */
 export class Bench {
   misses = 0;
+  /** What was reported, by name. */
+  figures = new Map();
   /** The highest of all commands measured by `againstReading`. */
   peakMib = 0;
   #base = realpathSync(mkdtempSync(join(tmpdir(), 'vwb-bench-')));
@@ -129,6 +131,7 @@ export class Bench {
     if (isMiss) this.misses++;
     const bound = atMost === undefined ? atLeast !== undefined && `at least ${atLeast}` : `at most ${atMost}`;
     const figure = `${value.toFixed(Math.abs(value) < 10 ? 2 : 0)} ${unit}`;
+    this.figures.set(name, { figure: figure.replace(/ x$/, '×'), bound: bound || '', isMiss });
     console.log(
       `  ${name.padEnd(52)} ${figure.padStart(10)}  ${(bound ? `${isMiss ? 'MISSED' : 'ok'}: ${bound}` : '').padEnd(22)} ${note}`.trimEnd(),
     );

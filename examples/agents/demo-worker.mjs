@@ -41,7 +41,8 @@ function answer() {
 }
 
 // Slow enough to follow on the canvas, and for the tour's first run to be at work when the second starts.
-const isFirstOfTour = /Its file is \S+reminders/.test(prompt) && !prompt.includes('You have worked on this before');
+const isFirstOfTour =
+  /Its file is \S+reminders/.test(prompt) && !prompt.includes('You have worked on this before');
 if (!process.argv.includes('--quick')) await setTimeout(isFirstOfTour ? 20_000 : 1500);
 const otherwise = () => workOnRun(prompt) ?? (prompt.includes('local code review') ? answer() : plan());
 console.log(({ Task: work, Review: review }[job] ?? otherwise)());

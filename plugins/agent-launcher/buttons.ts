@@ -150,7 +150,8 @@ export class Buttons implements AgentButtons {
     { look, messageVariable }: ButtonOptions,
   ): Html {
     const { message, path, line, remedy } = this.obstacleAt(block, state) ?? {};
-    const fix = remedy && html` <button type="button" class="secondary" data-event="remedy">${remedy.label}</button>`;
+    const fix =
+      remedy && html` <button type="button" class="secondary" data-event="remedy">${remedy.label}</button>`;
     const asks = messageVariable !== undefined;
     const click = asks ? html`data-opens-overlay aria-haspopup="dialog"` : html`data-event="launch"`;
     const preview = html`<button type="button" class="agent-quiet" data-event="preview">Show prompt</button>`;

@@ -85,15 +85,22 @@ export class Graph {
   }
 
   /** The items that the last commit to change a line names. `text` stands in for the file, as an unsaved buffer does. */
-  async namedByCommitOf(path: string, line: number, text?: string): Promise<{ item: Item; commit: Commit }[]> {
+  async namedByCommitOf(
+    path: string,
+    line: number,
+    text?: string,
+  ): Promise<{ item: Item; commit: Commit }[]> {
     const lineage = (await this.history())?.lineageOf(path) ?? [];
     if (lineage.length === 0) return [];
     const contents = text === undefined ? [] : ['--contents', '-'];
     const blame = await this.ctx
       .use(Git)
-      .attempt(['blame', '--porcelain', '--no-textconv', '-w', '-L', `${line},${line}`, ...contents, '--', path], {
-        input: text,
-      });
+      .attempt(
+        ['blame', '--porcelain', '--no-textconv', '-w', '-L', `${line},${line}`, ...contents, '--', path],
+        {
+          input: text,
+        },
+      );
     // No commit matches for a line that is not committed, or is past the end.
     const id = /^\w+/.exec(String(blame.stdout))?.[0];
     const commit = lineage.find(version => version.commit.id === id)?.commit;

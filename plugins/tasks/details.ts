@@ -188,8 +188,13 @@ export function partsSection({ catalog }: PluginContext<unknown>): PageSection<I
     render(_block, parts = []) {
       const rows = parts
         .slice(0, MAX_RELATED)
-        .map(({ key, title, status }) => html`<li><a href="#" data-link="${key}">${title}</a> <span class="muted">${status}</span></li>`);
-      const rest = parts.length > MAX_RELATED && html`<li class="muted">and ${parts.length - MAX_RELATED} more parts</li>`;
+        .map(
+          ({ key, title, status }) =>
+            html`<li><a href="#" data-link="${key}">${title}</a> <span class="muted">${status}</span></li>`,
+        );
+      const rest =
+        parts.length > MAX_RELATED &&
+        html`<li class="muted">and ${parts.length - MAX_RELATED} more parts</li>`;
       return html`${rows.length > 0 && html`<dl class="task-relations"><dt>Parts</dt><dd><ul>${rows}${rest}</ul></dd></dl>`}`;
     },
   };

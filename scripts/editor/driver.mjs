@@ -76,7 +76,9 @@ export function launchBrowser() {
 function isSecondary(title) {
   const { commands, menus } = readJson('dist/package.json').contributes;
   const id = commands.find(entry => `${entry.category}: ${entry.title}` === title)?.command;
-  return menus.commandPalette.find(({ command }) => command === id)?.when?.startsWith('vectorWorkbench.allCommands');
+  return menus.commandPalette
+    .find(({ command }) => command === id)
+    ?.when?.startsWith('vectorWorkbench.allCommands');
 }
 
 /** One editor window on one folder. */
@@ -207,7 +209,9 @@ export class EditorWindow {
 
   /** Rows of the sidebar's trees, and of ours in the panel. */
   row(text) {
-    return this.page.locator(':is(.sidebar, .part.panel .customview-tree) .monaco-list-row').filter({ hasText: text });
+    return this.page
+      .locator(':is(.sidebar, .part.panel .customview-tree) .monaco-list-row')
+      .filter({ hasText: text });
   }
 
   /** A click alone would fold a row that the tree has just opened to show the active document. */

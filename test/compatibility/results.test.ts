@@ -29,6 +29,7 @@ const ABSOLUTE = [
   'tool workflow_status',
   'vwb folder approve',
   'vwb run answer',
+  'vwb run clean',
   'vwb run list',
   'vwb run restore',
   'vwb run send',

@@ -18,111 +18,115 @@ const git = (...args) => execFileSync('git', args, { cwd: editor.root });
 const fileIn = (folder, part) =>
   `${folder}/${readdirSync(`${editor.root}/${folder}`).find(name => name.includes(part))}`;
 
-it('goes from a decision to verified code, and flags the decision when that code changes', { timeout: 240_000 }, async () => {
-  const { window } = editor;
+it(
+  'goes from a decision to verified code, and flags the decision when that code changes',
+  { timeout: 240_000 },
+  async () => {
+    const { window } = editor;
 
-  async function openTask() {
-    await window.command('Vector: Open Task…');
-    await window.pick('Reminders');
-  }
+    async function openTask() {
+      await window.command('Vector: Open Task…');
+      await window.pick('Reminders');
+    }
 
-  // A section of the RFC becomes a task.
-  await window.openPreview(RFC);
-  await page('h2#reminders').hover();
-  await page('h2#reminders').getByRole('button', { name: 'Make a task' }).click();
-  await window.answer('The new task', 'Reminders');
-  await textOf(page('.gate')).toMatch(/To become completed.*1 of 1 unticked.*has not run/s);
-  const task = fileIn('.beans', 'reminders');
-  const id = task.slice('.beans/'.length, task.indexOf('--'));
-  await textOf(page('.near-node')).toMatch(/One-week loans.*src\/loans\.js/s);
-  await window.screenshot('gates-task');
+    // A section of the RFC becomes a task.
+    await window.openPreview(RFC);
+    await page('h2#reminders').hover();
+    await page('h2#reminders').getByRole('button', { name: 'Make a task' }).click();
+    await window.answer('The new task', 'Reminders');
+    await textOf(page('.gate')).toMatch(/To become completed.*1 of 1 unticked.*has not run/s);
+    const task = fileIn('.beans', 'reminders');
+    const id = task.slice('.beans/'.length, task.indexOf('--'));
+    await textOf(page('.near-node')).toMatch(/One-week loans.*src\/loans\.js/s);
+    await window.screenshot('gates-task');
 
-  // The agent finds the file to change in the context that it is given.
-  await button('Start with Agent').click();
-  await window.press('Run');
-  await expect.poll(() => editor.read('src/loans.js'), { timeout: 60_000 }).toContain('isDueSoon');
-  await textOf(page('.gate')).toContain('Its checklist is ticked');
-  await window.command('View: Toggle Panel Visibility');
+    // The agent finds the file to change in the context that it is given.
+    await button('Start with Agent').click();
+    await window.press('Run');
+    await expect.poll(() => editor.read('src/loans.js'), { timeout: 60_000 }).toContain('isDueSoon');
+    await textOf(page('.gate')).toContain('Its checklist is ticked');
+    await window.command('View: Toggle Panel Visibility');
 
-  // A reviewer has a question.
-  await window.command('Vector: Create Review…');
-  await window.pick('reminders');
-  await textOf(window.page.locator('.quick-input-title')).toContain('which base');
-  await window.pick('main');
-  await window.press('Keep Out of Git');
-  await window.command('Vector: Comment on the Whole Review…');
-  await window.answer('whole review', `Is the last day included in [[${id}]]?`);
-  const thread = window.page.locator('.review-widget:visible');
-  await textOf(thread).toContain('last day');
+    // A reviewer has a question.
+    await window.command('Vector: Create Review…');
+    await window.pick('reminders');
+    await textOf(window.page.locator('.quick-input-title')).toContain('which base');
+    await window.pick('main');
+    await window.press('Keep Out of Git');
+    await window.command('Vector: Comment on the Whole Review…');
+    await window.answer('whole review', `Is the last day included in [[${id}]]?`);
+    const thread = window.page.locator('.review-widget:visible');
+    await textOf(thread).toContain('last day');
 
-  // The gate refuses.
-  await openTask();
-  await button('Complete').click();
-  await textOf(window.toasts).toMatch(
-    /cannot become completed yet: a review thread is unresolved \("Is the last day.*" on the whole review\).*"unit" has not run/,
-  );
-  await window.screenshot('gates-refused');
-  await window.press('Open Thread');
-  await textOf(thread).toContain('last day');
+    // The gate refuses.
+    await openTask();
+    await button('Complete').click();
+    await textOf(window.toasts).toMatch(
+      /cannot become completed yet: a review thread is unresolved \("Is the last day.*" on the whole review\).*"unit" has not run/,
+    );
+    await window.screenshot('gates-refused');
+    await window.press('Open Thread');
+    await textOf(thread).toContain('last day');
 
-  // The thread is answered and resolved, and its lesson is kept.
-  await openTask();
-  await page('.gate a').filter({ hasText: 'last day' }).click();
-  await thread.locator('.head [aria-label^="Ask Agent"]').click();
-  await window.press('Run');
-  await textOf(thread).toContain('due within a day');
-  await thread.locator('.head [aria-label^="Remember a Thread"]').click();
-  await window.answer('What should be remembered', 'An overdue loan is never due soon, in src/loans.js.');
-  await textOf(window.toasts).toContain('Remembered');
-  expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:reminders_main.*never due soon/s);
-  await thread.locator('.head [aria-label^="Resolve Thread"]').click();
+    // The thread is answered and resolved, and its lesson is kept.
+    await openTask();
+    await page('.gate a').filter({ hasText: 'last day' }).click();
+    await thread.locator('.head [aria-label^="Ask Agent"]').click();
+    await window.press('Run');
+    await textOf(thread).toContain('due within a day');
+    await thread.locator('.head [aria-label^="Remember a Thread"]').click();
+    await window.answer('What should be remembered', 'An overdue loan is never due soon, in src/loans.js.');
+    await textOf(window.toasts).toContain('Remembered');
+    expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:reminders_main.*never due soon/s);
+    await thread.locator('.head [aria-label^="Resolve Thread"]').click();
 
-  // The check passes, and the task closes.
-  await openTask();
-  await textOf(page('.gate')).toContain('No review thread');
-  await button('Run').press('Enter');
-  await window.press('Run');
-  await textOf(page('.gate')).toMatch(/It may become completed.*passed on this code/s);
-  await textOf(page('.gate button:focus')).toBe('Run');
-  await button('Complete').click();
-  await textOf(page('.gate')).toContain('It passed its gate');
-  expect(editor.read(task)).toContain('status: completed');
+    // The check passes, and the task closes.
+    await openTask();
+    await textOf(page('.gate')).toContain('No review thread');
+    await button('Run').press('Enter');
+    await window.press('Run');
+    await textOf(page('.gate')).toMatch(/It may become completed.*passed on this code/s);
+    await textOf(page('.gate button:focus')).toBe('Run');
+    await button('Complete').click();
+    await textOf(page('.gate')).toContain('It passed its gate');
+    expect(editor.read(task)).toContain('status: completed');
 
-  // The commit changes code that the RFC cites, and the RFC still holds.
-  git('add', '-A');
-  git('commit', '-qm', `Add reminders (${id})`);
-  await page('.near-node').filter({ hasText: 'One-week loans' }).click();
-  await textOf(page('.drift')).toContain('+export function isDueSoon');
-  await button('It still holds').click();
-  await page('.drift').waitFor({ state: 'detached' });
+    // The commit changes code that the RFC cites, and the RFC still holds.
+    git('add', '-A');
+    git('commit', '-qm', `Add reminders (${id})`);
+    await page('.near-node').filter({ hasText: 'One-week loans' }).click();
+    await textOf(page('.drift')).toContain('+export function isDueSoon');
+    await button('It still holds').click();
+    await page('.drift').waitFor({ state: 'detached' });
 
-  // The code changes again, and the RFC is flagged.
-  editor.write({ 'src/loans.js': editor.read('src/loans.js').replace('LOAN_DAYS = 7', 'LOAN_DAYS = 14') });
-  git('commit', '-qam', 'Lend for two weeks');
-  await textOf(page('.drift')).toMatch(/Lend for two weeks.*\+const LOAN_DAYS = 14/s);
-  await textOf(page('[data-language="vector-check"]')).toContain('has not run since the code changed');
-  await window.showSidebar();
-  await textOf(window.row('One-week loans')).toContain('src/loans.js');
-  await window.screenshot('gates-drift');
+    // The code changes again, and the RFC is flagged.
+    editor.write({ 'src/loans.js': editor.read('src/loans.js').replace('LOAN_DAYS = 7', 'LOAN_DAYS = 14') });
+    git('commit', '-qam', 'Lend for two weeks');
+    await textOf(page('.drift')).toMatch(/Lend for two weeks.*\+const LOAN_DAYS = 14/s);
+    await textOf(page('[data-language="vector-check"]')).toContain('has not run since the code changed');
+    await window.showSidebar();
+    await textOf(window.row('One-week loans')).toContain('src/loans.js');
+    await window.screenshot('gates-drift');
 
-  // The code says why it is there.
-  await window.openFile('src/loans.js');
-  const lenses = window.page.locator('.codelens-decoration a');
-  await textOf(lenses).toMatch(/Why is this here\? 1 decision, \d tasks?.*One-week loans/s);
-  await lenses.filter({ hasText: 'Why is this here' }).click();
-  await textOf(window.row('Reminders')).toContain('cites this file');
-  await window.row('never due soon').first().waitFor();
-  await window.theme('Light Modern');
-  await window.screenshot('gates-why');
-  await window.row('cites lend in this file').click();
-  await window.command('Vector: Show Neighbourhood');
-  await expect
-    .poll(() =>
-      page('.neighbourhood').evaluate(node => node.getBoundingClientRect().top < innerHeight / 2 + 100),
-    )
-    .toBe(true);
-  await window.screenshot('gates-neighbourhood');
-});
+    // The code says why it is there.
+    await window.openFile('src/loans.js');
+    const lenses = window.page.locator('.codelens-decoration a');
+    await textOf(lenses).toMatch(/Why is this here\? 1 decision, \d tasks?.*One-week loans/s);
+    await lenses.filter({ hasText: 'Why is this here' }).click();
+    await textOf(window.row('Reminders')).toContain('cites this file');
+    await window.row('never due soon').first().waitFor();
+    await window.theme('Light Modern');
+    await window.screenshot('gates-why');
+    await window.row('cites lend in this file').click();
+    await window.command('Vector: Show Neighbourhood');
+    await expect
+      .poll(() =>
+        page('.neighbourhood').evaluate(node => node.getBoundingClientRect().top < innerHeight / 2 + 100),
+      )
+      .toBe(true);
+    await window.screenshot('gates-neighbourhood');
+  },
+);
 
 // These go on in the window as that test leaves it.
 

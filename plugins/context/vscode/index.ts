@@ -21,7 +21,11 @@ export default definePlugin({
       const [source, path] = [vscode.window.activeTextEditor, sourcePath()];
       if (!source || path === undefined) return undefined;
       const { document, selection } = source;
-      return { path, line: selection.active.line + 1, text: document.isDirty ? document.getText() : undefined };
+      return {
+        path,
+        line: selection.active.line + 1,
+        text: document.isDirty ? document.getText() : undefined,
+      };
     };
     // It keeps the last source file while the reader looks at the items behind it.
     const place$ = new BehaviorSubject(cursor());

@@ -25,7 +25,8 @@ export function handleChanges(ctx: PluginContext, vault: Vault): void {
     format: ({ id, status, path }) => `${id} is ${status}, in ${path}`,
   });
   actions.handle<{ id: string; slug: string; title?: string }, DocumentSummary>('doc.rename', {
-    run: async ({ id, slug, title }) => summarize(ctx, await renameDocument(ctx, vault, await vault.one(id), slug, title)),
+    run: async ({ id, slug, title }) =>
+      summarize(ctx, await renameDocument(ctx, vault, await vault.one(id), slug, title)),
     format: ({ path }) => `Renamed to ${path}`,
   });
   actions.handle<NewType, DocumentType>('doc.create-type', {

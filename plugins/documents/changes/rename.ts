@@ -1,4 +1,11 @@
-import { escapeMarkdown, giveWay, readFrontmatter, type FileEdit, type Outline, type PluginContext } from '../../../src/api';
+import {
+  escapeMarkdown,
+  giveWay,
+  readFrontmatter,
+  type FileEdit,
+  type Outline,
+  type PluginContext,
+} from '../../../src/api';
 import type { DocumentFile } from '../contract';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
@@ -117,12 +124,14 @@ async function withTitle(ctx: PluginContext, text: string, title: string): Promi
   const { frontmatter, headings } = await ctx.markdown.outline(text);
   const { title: old, description } = frontmatter?.fields ?? {};
   const [first] = headings;
-  const written = typeof old === 'string' && [escapeMarkdown(old), old].find(form => first?.source.endsWith(form));
+  const written =
+    typeof old === 'string' && [escapeMarkdown(old), old].find(form => first?.source.endsWith(form));
   const lines = text.split('\n');
   if (written && first?.level === 1) {
     const line = lines[first.line - 1] ?? '';
     const at = line.lastIndexOf(written);
-    if (at >= 0) lines[first.line - 1] = line.slice(0, at) + escapeMarkdown(title) + line.slice(at + written.length);
+    if (at >= 0)
+      lines[first.line - 1] = line.slice(0, at) + escapeMarkdown(title) + line.slice(at + written.length);
   }
   return withFields(lines.join('\n'), { title, description: old && description === old ? title : undefined });
 }

@@ -1,4 +1,13 @@
-import { auditTime, distinctUntilChanged, map, share, startWith, switchMap, tap, type Observable } from 'rxjs';
+import {
+  auditTime,
+  distinctUntilChanged,
+  map,
+  share,
+  startWith,
+  switchMap,
+  tap,
+  type Observable,
+} from 'rxjs';
 import * as vscode from 'vscode';
 import { definePlugin, type Item, type PluginContext } from '../../../src/api';
 import { DocumentSidebar, Documents, type SidebarRow } from '../../documents/contract';
@@ -38,7 +47,9 @@ function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item
 export default definePlugin({
   activate(ctx) {
     const { catalog } = ctx;
-    ctx.own(ctx.use(Views).addTree({ view: 'vectorWorkbench.found', title: TITLE, rows: () => foundRows(catalog) }));
+    ctx.own(
+      ctx.use(Views).addTree({ view: 'vectorWorkbench.found', title: TITLE, rows: () => foundRows(catalog) }),
+    );
     const items$ = ctx.events.items$.pipe(
       startWith(undefined),
       auditTime(SETTLE_MS),
@@ -50,10 +61,7 @@ export default definePlugin({
       items$.subscribe(items => {
         const present = new Set(items.map(({ kind }) => kind));
         const kinds = catalog.kinds().map(kind => [`kind.${kind}`, present.has(kind)] as const);
-        for (const [key, value] of [
-          ['notes', items.length > 0] as const,
-          ...kinds,
-        ])
+        for (const [key, value] of [['notes', items.length > 0] as const, ...kinds])
           void vscode.commands.executeCommand('setContext', `vectorWorkbench.found.${key}`, value);
       }),
     );

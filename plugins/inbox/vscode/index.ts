@@ -12,7 +12,7 @@ export default definePlugin({
     let roots: InboxRow[] = [];
     const treeDataProvider: vscode.TreeDataProvider<InboxRow> = {
       onDidChangeTreeData: changed.event,
-      getTreeItem: row => spoken(row),
+      getTreeItem: row => spoken(row as vscode.TreeItem),
       getChildren: row => (row ? (row.children ?? []) : roots),
     };
     const view = ctx.own(vscode.window.createTreeView('vectorWorkbench.inbox', { treeDataProvider }));
@@ -26,7 +26,10 @@ export default definePlugin({
           if (JSON.stringify(next) === JSON.stringify(roots)) return;
           roots = next;
           changed.fire();
-          view.badge = { value: urgent, tooltip: urgent === 1 ? '1 run needs you' : `${urgent} runs need you` };
+          view.badge = {
+            value: urgent,
+            tooltip: urgent === 1 ? '1 run needs you' : `${urgent} runs need you`,
+          };
           void vscode.commands.executeCommand('setContext', 'vectorWorkbench.inbox.hasRows', next.length > 0);
         }),
     );

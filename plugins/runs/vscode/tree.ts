@@ -71,6 +71,8 @@ export function showTree(ctx: PluginContext<unknown>, runs$: Observable<RunRecor
   ctx.own(
     runs$
       .pipe(map(isInUse), distinctUntilChanged())
-      .subscribe(value => vscode.commands.executeCommand('setContext', 'vectorWorkbench.runs.present', value)),
+      .subscribe(value =>
+        vscode.commands.executeCommand('setContext', 'vectorWorkbench.runs.present', value),
+      ),
   );
 }

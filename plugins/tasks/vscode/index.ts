@@ -1,6 +1,7 @@
 import { distinctUntilChanged, map, startWith, switchMap, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, definePlugin } from '../../../src/api';
+import { RunRecords } from '../../run-records/contract';
 import { TaskDialogs } from '../dialogs';
 import { describeFilter } from '../model/filter';
 import { Service } from '../service';
@@ -16,7 +17,7 @@ export default definePlugin<TaskSettings>({
   activate(ctx) {
     const service = ctx.use(Service);
     const dialogs = new TaskDialogs(ctx, service);
-    const state = new ViewState(ctx, service);
+    const state = new ViewState(ctx, service, ctx.useOptional(RunRecords));
     const trees = new TaskTrees(ctx, state, dialogs);
     const board = new Board(ctx, service, state, dialogs);
     const search = new SearchView(ctx, state);

@@ -1,6 +1,6 @@
 import { BehaviorSubject, NEVER, auditTime, filter, map, merge, share, tap, type Observable } from 'rxjs';
 import { Editor, messageOf, touches, type PluginContext } from '../../../src/api';
-import { RunRecords, describeOpenRuns } from '../../run-records/contract';
+import { describeOpenRuns, type RunRecords } from '../../run-records/contract';
 import type { Task } from '../contract';
 import { filterTasks, type TaskFilter } from '../model/filter';
 import { TaskGraph } from '../model/graph';
@@ -31,10 +31,10 @@ export class ViewState {
   constructor(
     private readonly ctx: PluginContext<unknown>,
     private readonly service: TaskService,
+    records?: RunRecords,
   ) {
     this.filter$ = this.remembered<TaskFilter>('tasks.filter', {});
     this.sort$ = this.remembered<SortMode>('tasks.sort', 'status-priority-type-title');
-    const records = ctx.useOptional(RunRecords);
     this.runs = describeOpenRuns(records?.list());
     const runs$ = (records?.changed$ ?? NEVER).pipe(
       map(() => describeOpenRuns(records?.list())),

@@ -51,7 +51,10 @@ function field(key: string, value: unknown, link: Linker): Html {
 }
 
 export function frontmatterPanel({ fields, problem }: Frontmatter, link: Linker): Html {
-  const description = typeof fields.description === 'string' && fields.description !== fields.title ? fields.description : undefined;
+  const description =
+    typeof fields.description === 'string' && fields.description !== fields.title
+      ? fields.description
+      : undefined;
   const entries = Object.entries(fields).filter(
     ([key]) => key !== 'description' || description === undefined,
   );
@@ -64,7 +67,8 @@ export function frontmatterPanel({ fields, problem }: Frontmatter, link: Linker)
   const parts = [
     description && html`<p class="description">${description}</p>`,
     list(entries.filter(isMain)),
-    others.length > 0 && html`<details><summary>${others.length} more ${others.length === 1 ? 'field' : 'fields'}</summary>${list(others)}</details>`,
+    others.length > 0 &&
+      html`<details><summary>${others.length} more ${others.length === 1 ? 'field' : 'fields'}</summary>${list(others)}</details>`,
     problem &&
       html`<p class="problem warning"><a href="#" data-source-line="${problem.line}">Line ${problem.line}</a>: ${problem.message}</p>`,
   ];

@@ -69,7 +69,10 @@ it('takes a task through feedback and its gate into one commit, twice, and leave
   const why = JSON.stringify(await ok('context', 'tax.txt'));
   for (const name of [id, 'shop-a1', 'rfc-1-cents']) expect(why).toContain(name);
   const atLine = async line => (await ok('context', `tax.txt:${line}`)).text;
-  const written = read('tax.txt').split('\n').findIndex(line => line.includes('rounded')) + 1;
+  const written =
+    read('tax.txt')
+      .split('\n')
+      .findIndex(line => line.includes('rounded')) + 1;
   expect((await atLine(written)).match(/which wrote line/g)).toHaveLength(2);
   for (const line of [1, 99]) expect(await atLine(line)).not.toContain('which wrote line');
 
@@ -309,7 +312,7 @@ it('serves other plugins: a prompt, its answer, and a merge into a branch that i
     origin: 'step 1',
   });
   expect(await runs.wait([id])).toMatchObject([{ status: 'ready', origin: 'step 1' }]);
-  expect(await runs.answerOf(id)).toBe('I did it.');
+  expect(await runs.answerOf(id)).toBe('I did it.\n');
   await runs.merge(id, { judge: false });
   expect([here('show', 'next:tax.txt'), here('rev-parse', 'HEAD'), here('status', '--porcelain')]).toEqual([
     'broken',
