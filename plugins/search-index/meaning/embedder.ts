@@ -18,6 +18,7 @@ export class Embedder {
   private worker: Promise<Worker> | undefined;
   /** In the order of the requests, which is that of the replies. */
   private readonly waiting: ((reply: Reply) => void)[] = [];
+  private readonly closed = new AbortController();
   private idle: NodeJS.Timeout | undefined;
 
   constructor(
@@ -27,7 +28,9 @@ export class Embedder {
 
   async embed(text: string): Promise<Float32Array> {
     clearTimeout(this.idle);
+    this.closed.signal.throwIfAborted();
     const worker = await (this.worker ??= this.start());
+    this.closed.signal.throwIfAborted();
     worker.ref();
     const reply = await new Promise<Reply>(resolve => {
       this.waiting.push(resolve);
@@ -38,11 +41,18 @@ export class Embedder {
       clearTimeout(this.idle);
       this.idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
     }
+    this.closed.signal.throwIfAborted();
     if ('fault' in reply) throw new WorkbenchError('no-model', `The model did not run: ${reply.fault}`);
     return reply.vector;
   }
 
-  async stop(fault = 'It was stopped.'): Promise<void> {
+  /** Work that is under way fails as `cancelled`, and the worker does not start again. */
+  async close(): Promise<void> {
+    this.closed.abort(new WorkbenchError('cancelled', 'The model was unloaded.'));
+    await this.stop();
+  }
+
+  private async stop(fault = 'It was stopped.'): Promise<void> {
     const { worker } = this;
     this.worker = undefined;
     clearTimeout(this.idle);

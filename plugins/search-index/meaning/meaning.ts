@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import {
   WorkbenchError,
+  codeOf,
   messageOf,
   readUserConfig,
   setUserConfig,
@@ -138,10 +139,11 @@ export class Meaning {
   private async unload(): Promise<void> {
     const { model } = this;
     this.model = undefined;
-    await model?.embedder.stop();
+    await model?.embedder.close();
   }
 
   private async fallBack(error: unknown): Promise<void> {
+    if (codeOf(error) === 'cancelled') return;
     this.retryAt = Date.now() + 60_000;
     await this.unload();
     if (this.isFirst('unavailable'))
