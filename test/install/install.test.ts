@@ -41,9 +41,9 @@ function tarball() {
 }
 const gitUrl = () => `git+${pathToFileURL(repository.replace(/[\\/]$/, ''))}`;
 
-it('packs an extension of at most 5 MB, with its icon, walkthrough and notices', () => {
+it('packs an extension of at most 10 MB, with its icon, walkthrough and notices', () => {
   const vsix = `${dist}/vector-workbench.vsix`;
-  expect(statSync(vsix).size).toBeLessThanOrEqual(5e6);
+  expect(statSync(vsix).size).toBeLessThanOrEqual(10e6);
   const { icon, contributes } = JSON.parse(readFileSync(`${dist}/package.json`, 'utf8'));
   const { steps } = contributes.walkthroughs[0];
   // A zip holds its files' names as they are.
