@@ -16,6 +16,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import spawn from 'cross-spawn';
 import { afterAll, expect, it } from 'vitest';
+import { startRepository } from '../../scripts/example-repository.mjs';
 import { dist, repository } from '../support/project';
 
 const base = realpathSync.native(mkdtempSync(join(tmpdir(), 'vwb-install-')));
@@ -31,7 +32,6 @@ function run(cwd, program, args, env = {}) {
   return stdout;
 }
 
-// npm 10 runs `prepare` in spite of `--ignore-scripts`. The build then prints, and empties dist/ of the VSIX.
 function tarball() {
   run(repository, 'npm', ['pack', '--ignore-scripts', '--pack-destination', base]);
   return join(
@@ -63,7 +63,7 @@ it.each([
   ['tarball', tarball],
   ['git', gitUrl],
 ])(
-  'installs from %s, and an agent fetches its instruction over MCP',
+  'installs from %s, where an agent fetches its instruction over MCP, and a run is merged',
   { timeout: 900_000 },
   (name, source) => {
     const [tools, project] = [join(base, name, 'tools'), join(base, name, 'project')];
@@ -71,7 +71,7 @@ it.each([
     writeFileSync(join(tools, 'package.json'), '{ "private": true }');
     run(tools, 'npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source()]);
     cpSync(`${repository}examples`, project, { recursive: true });
-    const env = { XDG_CACHE_HOME: join(base, name, 'cache'), XDG_CONFIG_HOME: join(base, name, 'config') };
+    const env = { XDG_CACHE_HOME: join(base, name, 'cache'), XDG_CONFIG_HOME: join(base, name, 'config'), XDG_DATA_HOME: join(base, name, 'data') };
     const vwb = (...args) => run(project, join(tools, 'node_modules/.bin/vwb'), args, env);
     expect(vwb('render', 'doc/guide/guide-001-start-here.md')).toMatch(
       /<button[^>]*>[^]*Send to the demo agent/,
@@ -80,6 +80,11 @@ it.each([
       vwb('agent', 'run', '--profile', 'code', '--prompt', 'prompts-2', '--input', 'request=Lend the ladder'),
     ).toMatch(/fetched this over MCP[^]*Lend the ladder/);
     expect(JSON.parse(vwb('validate', '--json')).problems).toEqual([]);
+    expect(startRepository(project)).toBe(true);
+    const [{ id }] = JSON.parse(vwb('run', 'start', 'shed-k3x9', '--json'));
+    vwb('run', 'wait', id);
+    vwb('run', 'merge', id);
+    expect(run(project, 'git', ['show', '--name-only'])).toMatch(/Vector-Item: shed-k3x9[^]*src\/queue.js/);
     expect(existsSync(join(tools, 'node_modules/vector-workbench/dist/THIRD-PARTY-NOTICES.txt'))).toBe(true);
   },
 );
