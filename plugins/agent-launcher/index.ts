@@ -41,7 +41,7 @@ export default definePlugin({
     ctx.provide(TerminalSlot, { fill: terminals => launcher.useTerminals(terminals) });
     handleActions(ctx, launcher);
     const validation = ctx.useOptional(Validation);
-    if (validation) ctx.own(validation.addFenceRule(agentFenceRule(launcher)));
+    if (validation) ctx.own(validation.addFenceRule(agentFenceRule(ctx, launcher)));
     ctx.own(
       merge(runs.events$, agentsFile.file.changed$, actionsFile.file.changed$).subscribe(() =>
         ctx.pages.refresh(),

@@ -1,5 +1,5 @@
 // Typing errors in an agent fence that its schema lets through, since any other key is a variable.
-import { didYouMean } from '../../src/api';
+import { didYouMean, type PluginContext } from '../../src/api';
 import { keyMeantBy, type FenceRule } from '../validation/contract';
 import type { Launcher } from './launcher';
 
@@ -21,13 +21,18 @@ export function misspeltKeys(data: object): { key: string; message: string }[] {
   });
 }
 
-export function agentFenceRule({ agentsFile }: Launcher): FenceRule {
+export function agentFenceRule(ctx: PluginContext, { agentsFile }: Launcher): FenceRule {
+  // Read once for all the fences of a project. A broken agents.yaml is reported in its own right.
+  let profiles: Promise<string[]> | undefined;
+  const readProfiles = async (): Promise<string[]> => [
+    ...((await agentsFile.read().catch(() => undefined))?.profiles.keys() ?? []),
+  ];
+  ctx.own(ctx.events.files$.subscribe(() => (profiles = undefined)));
   return {
     languages: /^vector-agent-/,
     async check(data) {
       const { profile } = data;
-      // A broken agents.yaml is reported in its own right.
-      const known = [...((await agentsFile.read().catch(() => undefined))?.profiles.keys() ?? [])];
+      const known = await (profiles ??= readProfiles());
       const isUnknown = typeof profile === 'string' && /^[\w.-]+$/.test(profile) && !known.includes(profile);
       if (!isUnknown || known.length === 0) return misspeltKeys(data);
       const message = `"profiles" has no "${profile}".${didYouMean(profile, known)}`;

@@ -9,24 +9,30 @@ import type { Host } from './host';
 const NEWLINE = 0x0a;
 const CHECKSUM_LENGTH = 8;
 
-/** Each line is a checksum and a record. The checksum covers the version, since several builds may append to one file. */
-function cacheFile<Record>(file: string, version: string, { log }: Host): CacheFile<Record> {
-  const seed = crc32(version);
-  const checksumOf = (json: string | Buffer): string =>
-    crc32(json, seed).toString(16).padStart(CHECKSUM_LENGTH, '0');
+/** As a {@link CacheFile}, for lines of text that the caller encodes. */
+export interface CacheLines {
+  read(): Promise<Buffer[]>;
+  write(lines: Iterable<string>): Promise<void>;
+  append(lines: Iterable<string>): Promise<void>;
+}
 
-  async function save(records: Iterable<Record>, put: (bytes: Buffer) => unknown): Promise<void> {
+/** Each line starts with a checksum. That covers the version, since several builds may append to one file. */
+export function cacheLines(file: string, version: string, { log }: Host): CacheLines {
+  const seed = crc32(version);
+  const checksumOf = (line: string | Buffer): string =>
+    crc32(line, seed).toString(16).padStart(CHECKSUM_LENGTH, '0');
+
+  async function save(lines: Iterable<string>, put: (bytes: Buffer) => unknown): Promise<void> {
     try {
-      const lines: Buffer[] = [];
-      for (const record of records) {
-        const json = JSON.stringify(record);
+      const parts: Buffer[] = [];
+      for (const line of lines) {
         // The break comes first, so that it ends a line that a killed writer left torn.
-        lines.push(Buffer.from(`\n${checksumOf(json)}${json}`));
+        parts.push(Buffer.from(`\n${checksumOf(line)}${line}`));
         await giveWay();
       }
       // A cache quotes the project's files, which other users may not be allowed to read.
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      await put(Buffer.concat(lines));
+      await put(Buffer.concat(parts));
     } catch (error) {
       log.debug(`The cache was not saved: ${messageOf(error)}`);
     }
@@ -35,19 +41,36 @@ function cacheFile<Record>(file: string, version: string, { log }: Host): CacheF
   return {
     async read() {
       const bytes = await readFile(file).catch(() => Buffer.alloc(0));
-      const records: Record[] = [];
+      const lines: Buffer[] = [];
       for (let start = 1, end; start < bytes.length; start = end + 1) {
         end = bytes.indexOf(NEWLINE, start);
         if (end === -1) end = bytes.length;
-        const json = bytes.subarray(start + CHECKSUM_LENGTH, end);
-        if (String(bytes.subarray(start, start + CHECKSUM_LENGTH)) === checksumOf(json))
-          records.push(JSON.parse(decodeText(json)) as Record);
+        const line = bytes.subarray(start + CHECKSUM_LENGTH, end);
+        if (String(bytes.subarray(start, start + CHECKSUM_LENGTH)) === checksumOf(line)) lines.push(line);
+        await giveWay();
+      }
+      return lines;
+    },
+    write: lines => save(lines, bytes => replaceFile(file, bytes)),
+    append: lines => save(lines, bytes => appendFile(file, bytes)),
+  };
+}
+
+function cacheFile<Record>(lines: CacheLines): CacheFile<Record> {
+  function* encoded(records: Iterable<Record>): Iterable<string> {
+    for (const record of records) yield JSON.stringify(record);
+  }
+  return {
+    async read() {
+      const records: Record[] = [];
+      for (const line of await lines.read()) {
+        records.push(JSON.parse(decodeText(line)) as Record);
         await giveWay();
       }
       return records;
     },
-    write: records => save(records, bytes => replaceFile(file, bytes)),
-    append: records => save(records, bytes => appendFile(file, bytes)),
+    write: records => lines.write(encoded(records)),
+    append: records => lines.append(encoded(records)),
   };
 }
 
@@ -58,5 +81,8 @@ export function cacheOf(host: Host, owner: string): Cache {
     const home = (shared && project.repository()?.mainRoot) || project.root;
     return join(dirname(project.cacheFolder), digest(home), shared ? 'shared' : '', owner);
   };
-  return { folder, file: (name, version, options) => cacheFile(join(folder(options), name), version, host) };
+  return {
+    folder,
+    file: (name, version, options) => cacheFile(cacheLines(join(folder(options), name), version, host)),
+  };
 }

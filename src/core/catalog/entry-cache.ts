@@ -1,37 +1,48 @@
-import type { CacheFile } from '../../api';
+import { giveWay } from '../../api';
+import type { CacheLines } from '../cache';
+import { decodeChunk, encodeChunk } from './entry-chunk';
 import type { FileEntry } from './parse-file';
 
-const ENTRIES_PER_RECORD = 200;
+const ENTRIES_PER_CHUNK = 200;
 /** The file is written anew once it would hold this many times the entries that are in use. */
 const MAX_BLOAT = 1.1;
+
+function* chunksOf(entries: readonly FileEntry[]): Iterable<string> {
+  for (let start = 0; start < entries.length; start += ENTRIES_PER_CHUNK)
+    yield encodeChunk(entries.slice(start, start + ENTRIES_PER_CHUNK));
+}
 
 /** Parsed files between runs. A later entry replaces an earlier one, and each is used only while its stamp matches. */
 export class EntryCache {
   /** What the file is known to hold. */
-  private stored = { entries: new WeakSet<FileEntry>(), count: 0 };
+  private stored: readonly FileEntry[] = [];
 
-  constructor(private readonly file: CacheFile<FileEntry[]>) {}
+  constructor(private readonly file: CacheLines) {}
 
   async load(): Promise<Map<string, FileEntry>> {
-    const entries = (await this.file.read()).flat();
-    this.stored = { entries: new WeakSet(entries), count: entries.length };
-    return new Map(entries.map(entry => [entry.path, entry]));
+    const entries: FileEntry[] = [];
+    const byPath = new Map<string, FileEntry>();
+    for (const line of await this.file.read()) {
+      for (const entry of decodeChunk(line)) {
+        entries.push(entry);
+        byPath.set(entry.path, entry);
+      }
+      await giveWay();
+    }
+    this.stored = entries;
+    return byPath;
   }
 
   async save(entries: readonly FileEntry[]): Promise<void> {
-    const { stored } = this;
-    const added = entries.filter(entry => entry.stamp !== '' && !stored.entries.has(entry));
-    const count = stored.count + added.length;
-    if (stored.count > 0 && added.length <= ENTRIES_PER_RECORD && count <= entries.length * MAX_BLOAT) {
-      if (added.length > 0) await this.file.append([added]);
-      for (const entry of added) stored.entries.add(entry);
-      stored.count = count;
-      return;
+    const stored = new Set(this.stored);
+    const added = entries.filter(entry => entry.stamp !== '' && !stored.has(entry));
+    const count = stored.size + added.length;
+    if (stored.size > 0 && added.length <= ENTRIES_PER_CHUNK && count <= entries.length * MAX_BLOAT) {
+      await this.file.append(chunksOf(added));
+      this.stored = [...stored, ...added];
+    } else {
+      await this.file.write(chunksOf(entries));
+      this.stored = entries;
     }
-    const records: FileEntry[][] = [];
-    for (let start = 0; start < entries.length; start += ENTRIES_PER_RECORD)
-      records.push(entries.slice(start, start + ENTRIES_PER_RECORD));
-    await this.file.write(records);
-    this.stored = { entries: new WeakSet(entries), count: entries.length };
   }
 }

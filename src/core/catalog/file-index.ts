@@ -171,7 +171,7 @@ export class FileIndex implements SourceIndex {
     for (const path of stale) this.entries.delete(path);
     for (const entry of parsed) this.entries.set(entry.path, entry);
 
-    const entries = paths.flatMap(path => this.entries.get(path) ?? []);
+    const entries = paths.map(path => this.entries.get(path)).filter(entry => entry !== undefined);
     const hasGone = entries.length < this.entries.size;
     if (hasGone) this.entries = new Map(entries.map(entry => [entry.path, entry]));
     if (hasGone || parsed.some(entry => entry.stamp !== '')) {

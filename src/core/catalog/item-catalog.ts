@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { inject, injectable } from '../di';
 import {
@@ -12,7 +13,7 @@ import {
   type ProvidedSource,
   type SourceHandle,
 } from '../../api';
-import { cacheOf } from '../cache';
+import { cacheLines, cacheOf } from '../cache';
 import { digest } from '../digest';
 import { EventBus } from '../events';
 import { FileService } from '../files/file-service';
@@ -268,7 +269,9 @@ export class ItemCatalog {
         { root, kind, options, siblings: source.siblings },
         signal,
       ),
-      cache: new EntryCache(cacheOf(this.host, 'catalog').file(name, cacheVersion)),
+      cache: new EntryCache(
+        cacheLines(join(cacheOf(this.host, 'catalog').folder(), name), cacheVersion, this.host),
+      ),
     });
   }
 }
