@@ -33,8 +33,8 @@ export default definePlugin({
         'fault' in live
           ? html`<p class="problem" role="alert">${live.fault}</p>`
           : live.inGate
-? html`<p class="muted">Checked by the gate above: ${label ?? check}.</p>`
-: html`<div class="gate">${renderCheck(live, label)}</div>`,
+            ? html`<p class="muted">Checked by the gate above: ${label ?? check}.</p>`
+            : html`<div class="gate">${renderCheck(live, label)}</div>`,
       async publish({ check, label = check }, { page }) {
         if (page.site?.hidden.includes('check'))
           return html`<p><span class="chip">Check</span> <strong>${label}</strong></p>`;

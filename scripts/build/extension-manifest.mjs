@@ -41,13 +41,14 @@ function gate(
   };
 }
 
-/** The palette offers the commands marked `primary`, and the rest after More Commands. */
+/** The palette offers the commands marked `primary`, which may be a condition, and the rest after More Commands. */
 function trimPalette(contributes) {
   const { commands, menus } = contributes;
   menus.commandPalette = commands.map(({ command, primary }) => {
     const { when } = menus.commandPalette.find(entry => entry.command === command) ?? {};
-    const clauses = [!primary && 'vectorWorkbench.allCommands', when && (primary ? when : `(${when})`)];
-    return { command, when: clauses.filter(Boolean).join(' && ') || undefined };
+    const shown = primary !== true && ['vectorWorkbench.allCommands', primary].filter(Boolean).join(' || ');
+    const clauses = [shown, when].filter(Boolean).map(clause => `(${clause})`);
+    return { command, when: clauses.join(' && ') || undefined };
   });
   contributes.commands = commands.map(({ primary: _primary, ...command }) => command);
 }

@@ -72,13 +72,13 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args });
 }
 
-/** Whether the palette has a command only after More Commands. */
+/** Whether the palette may have a command only after More Commands. */
 function isSecondary(title) {
   const { commands, menus } = readJson('dist/package.json').contributes;
   const id = commands.find(entry => `${entry.category}: ${entry.title}` === title)?.command;
   return menus.commandPalette
     .find(({ command }) => command === id)
-    ?.when?.startsWith('vectorWorkbench.allCommands');
+    ?.when?.startsWith('(vectorWorkbench.allCommands');
 }
 
 /** One editor window on one folder. */

@@ -34,6 +34,7 @@ const editor = useEditor({
       endLine: 9,
     }),
     '.beans/shed-a1b2--everything.md': EVERYTHING,
+    'README.md': '# Toolshed\n',
     '.vector/dashboards/desk.yaml':
       'label: Desk\nsections:\n  work: { doc-type: task, statuses: [todo, done] }\n',
   },

@@ -72,14 +72,14 @@ it(
     await thread.locator('.monaco-button:visible', { hasText: /^Comment$/ }).click();
     await textOf(inbox('Queue for a tool')).toContain('1 open');
 
-    step(5, 'Send Feedback', 'Resolve');
+    step(5, 'Send Feedback', 'Resolve Thread');
     await inbox('Queue for a tool').hover();
     await inbox('Queue for a tool').getByLabel('Send Feedback').click();
     await textOf(thread).toContain('keeps one place');
     await textOf(side).toContain('new Set');
     await window.command('Notifications: Clear All Notifications');
     await window.screenshot('tour-review');
-    await thread.locator('.head').getByText('Resolve', { exact: true }).click();
+    await thread.locator('.head').getByText('Resolve Thread', { exact: true }).click();
     await textOf(inbox('Queue for a tool')).not.toContain('1 open');
 
     step(6, 'Merge');

@@ -71,7 +71,11 @@ it.each([
     writeFileSync(join(tools, 'package.json'), '{ "private": true }');
     run(tools, 'npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source()]);
     cpSync(`${repository}examples`, project, { recursive: true });
-    const env = { XDG_CACHE_HOME: join(base, name, 'cache'), XDG_CONFIG_HOME: join(base, name, 'config'), XDG_DATA_HOME: join(base, name, 'data') };
+    const env = {
+      XDG_CACHE_HOME: join(base, name, 'cache'),
+      XDG_CONFIG_HOME: join(base, name, 'config'),
+      XDG_DATA_HOME: join(base, name, 'data'),
+    };
     const vwb = (...args) => run(project, join(tools, 'node_modules/.bin/vwb'), args, env);
     expect(vwb('render', 'doc/guide/guide-001-start-here.md')).toMatch(
       /<button[^>]*>[^]*Send to the demo agent/,

@@ -59,6 +59,7 @@ function inboxRowsOf(all: readonly Drifted[], failure: string | undefined): vsco
   const { Expanded, None } = vscode.TreeItemCollapsibleState;
   const group = {
     id: 'drift',
+    iconPath: new vscode.ThemeIcon('git-compare'),
     label: failure === undefined ? 'Drifted' : 'Drift is not known',
     description: failure ?? String(all.length),
     collapsibleState: all.length > 0 ? Expanded : None,

@@ -12,7 +12,7 @@ import * as vscode from 'vscode';
 import { definePlugin, type Item, type PluginContext } from '../../../src/api';
 import { DocumentSidebar, Documents, type SidebarRow } from '../../documents/contract';
 import { Views, type ViewRow } from '../../views/contract';
-import { foundItems } from '../contract';
+import { describeFound, foundItems } from '../contract';
 import { foundRows } from '../rows';
 
 const SETTLE_MS = 300;
@@ -47,9 +47,8 @@ function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item
 export default definePlugin({
   activate(ctx) {
     const { catalog } = ctx;
-    ctx.own(
-      ctx.use(Views).addTree({ view: 'vectorWorkbench.found', title: TITLE, rows: () => foundRows(catalog) }),
-    );
+    for (const view of ['vectorWorkbench.found', 'vectorWorkbench.notes'])
+      ctx.own(ctx.use(Views).addTree({ view, title: TITLE, rows: () => foundRows(catalog) }));
     const items$ = ctx.events.items$.pipe(
       startWith(undefined),
       auditTime(SETTLE_MS),
@@ -61,7 +60,10 @@ export default definePlugin({
       items$.subscribe(items => {
         const present = new Set(items.map(({ kind }) => kind));
         const kinds = catalog.kinds().map(kind => [`kind.${kind}`, present.has(kind)] as const);
-        for (const [key, value] of [['notes', items.length > 0] as const, ...kinds])
+        for (const [key, value] of [
+          ...Object.entries({ tools: Boolean(describeFound(catalog, items)), notes: items.length > 0 }),
+          ...kinds,
+        ])
           void vscode.commands.executeCommand('setContext', `vectorWorkbench.found.${key}`, value);
       }),
     );

@@ -31,6 +31,7 @@ function rowsOf(reviews: readonly Review[]): vscode.TreeItem[] {
   const group = {
     id: 'threads',
     label: 'Open threads',
+    iconPath: new vscode.ThemeIcon('comment-unresolved'),
     description: String(threads.length),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     children: threads.slice(0, MAX_ROWS),

@@ -55,7 +55,7 @@ export class Session {
   /** As it is now, without waiting for a change to be noticed. */
   async read(): Promise<Snapshot> {
     const review = await this.reviews.store.active();
-    // The Runs view lists every run, so one is shown here only once somebody reviews it.
+    // The Inbox lists every run, so one is shown here only once somebody reviews it.
     const all = (await this.reviews.store.all()).filter(
       ({ id, run, file }) => !run || id === review?.id || file.threads.length > 0,
     );

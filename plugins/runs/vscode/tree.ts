@@ -2,7 +2,14 @@ import { distinctUntilChanged, map, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import type { PluginContext } from '../../../src/api';
 import { Inbox, type InboxContent } from '../../inbox/contract';
-import { describeProgress, describeRun, isOpen, needsPerson, type RunRecord, type RunStatus } from '../../run-records/contract';
+import {
+  describeProgress,
+  describeRun,
+  isOpen,
+  needsPerson,
+  type RunRecord,
+  type RunStatus,
+} from '../../run-records/contract';
 import { choicesFor } from './choices';
 
 const MAX_FINISHED = 30;
@@ -52,6 +59,7 @@ function contentOf(runs: readonly RunRecord[]): InboxContent {
   const group: Row = {
     id: 'finished',
     label: 'Finished runs',
+    iconPath: new vscode.ThemeIcon('history'),
     children: finished.slice(0, MAX_FINISHED).map(rowOf),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
   };

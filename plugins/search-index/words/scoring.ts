@@ -112,6 +112,8 @@ function addBestSections(
     let best = 0;
     for (let part = (firstParts[slots[i] ?? 0] ?? 0) + FIELDS.length; part < end; part++)
       best = Math.max(best, partScores[part] ?? 0);
+    // A title that no heading repeats would otherwise lose to a mere mention.
+    best ||= partScores[firstParts[slots[i] ?? 0] ?? 0] ?? 0;
     into[places[i] ?? 0] = (into[places[i] ?? 0] ?? 0) + weight * best;
   }
 }

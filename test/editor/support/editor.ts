@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, inject } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, inject } from 'vitest';
 import { EditorWindow, launchBrowser } from '../../../scripts/editor/driver.mjs';
 import { copyWritable, writeFiles } from '../../../src/testing/fixtures';
 
@@ -17,6 +17,7 @@ export function useEditor({
   folderName = 'project',
 } = {}) {
   let base, browser;
+  let hasFailed = false;
   const editor = {
     window: undefined as EditorWindow,
     root: '',
@@ -33,7 +34,10 @@ export function useEditor({
     browser = await launchBrowser();
     editor.window = await EditorWindow.open(browser, inject('server'), editor.root, settings);
   });
+  // The tests of a file go on from each other, so after a failure the rest would only time out.
+  beforeEach(({ skip }) => skip(hasFailed));
   afterEach(async ({ task }) => {
+    hasFailed ||= task.result?.state === 'fail';
     if (task.result?.state === 'fail')
       await editor.window.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 60)}`);
     expect(editor.window.pageErrors.splice(0)).toEqual([]);
