@@ -3,7 +3,7 @@ import { WORKING_FILES, isDecided, isOpen, type RunRecord } from '../run-records
 import { portFor, requireUnclaimed } from './claims';
 import { approvedSetup } from './launch';
 import type { Parts } from './parts';
-import { holding, unmergedPartsOf } from './recovery';
+import { holding, partsOf } from './recovery';
 import { stop } from './steering';
 import { tidyBranch } from './work/branch';
 import { ensureWorktree, freeWorktree } from './worktree-steps';
@@ -19,7 +19,8 @@ export function rivalsOf({ records }: Parts, { id, race }: RunRecord): RunRecord
 
 export async function discard(parts: Parts, id: string): Promise<void> {
   await stop(parts, id);
-  for (const part of unmergedPartsOf(parts, parts.records.get(id))) await discard(parts, part.id);
+  for (const part of partsOf(parts, parts.records.get(id)))
+    if (part.status !== 'merged') await discard(parts, part.id);
   await holding(parts, id, async lease => {
     const { run } = lease;
     if (run.status === 'discarded') return;

@@ -7,16 +7,22 @@ import type { Parts } from './parts';
 import { undoStart } from './start';
 import { finishFree, finishUpdate, freeWorktree } from './worktree-steps';
 
-/** The runs of a piece of work's tasks that are not in its branch. */
-export function unmergedPartsOf({ records }: Parts, { id, work }: RunRecord): RunRecord[] {
-  return work ? records.list().filter(run => run.partOf === id && run.status !== 'merged') : [];
+/** The runs of a piece of work's tasks. */
+export function partsOf({ records }: Parts, { id, work }: RunRecord): RunRecord[] {
+  return work ? records.list().filter(run => run.partOf === id) : [];
 }
 
 export async function markMerged(parts: Parts, lease: Lease, commit: string): Promise<void> {
   const { base, root } = lease.run;
-  // The integration branch is about to go, so what was not merged into it goes on from where that went.
-  for (const { id } of unmergedPartsOf(parts, lease.run))
-    await parts.records.update(id, { base, root, partOf: undefined, origin: undefined, isQueued: undefined });
+  // The integration branch is about to go, so its tasks' runs go on from the branch that took it in.
+  for (const { id, status, partOf } of partsOf(parts, lease.run)) {
+    const freed = {
+      origin: undefined,
+      isQueued: undefined,
+      partOf: status === 'merged' ? partOf : undefined,
+    };
+    await parts.records.update(id, { base, root, ...freed });
+  }
   const cleared = { reason: undefined, obstacle: undefined, conflicts: undefined, inbox: undefined };
   return freeWorktree(parts, lease, { ...cleared, status: 'merged', commit });
 }

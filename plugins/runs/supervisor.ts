@@ -91,9 +91,9 @@ export class Supervisor {
 
   private async workThrough(work: Work): Promise<Ending> {
     const { parts, lease, signal } = this;
+    await parts.records.recover();
     await requireWholeWork(parts, lease.run);
     await tidyBranch(parts, lease);
-    await parts.records.recover();
     const ending = await new WorkQueue(parts, lease, work, signal).run();
     await lease.update(now => ({ work: now.work && { ...now.work, isDue: false } }));
     return ending ?? this.cutOff();

@@ -54,7 +54,10 @@ function rowOf(run: RunRecord): Row {
 function contentOf(runs: readonly RunRecord[]): InboxContent {
   const open = runs
     .filter(isOpen)
-    .sort((a, b) => BY_URGENCY.indexOf(a.status) - BY_URGENCY.indexOf(b.status));
+    .sort(
+      (a, b) =>
+        Number(!a.work) - Number(!b.work) || BY_URGENCY.indexOf(a.status) - BY_URGENCY.indexOf(b.status),
+    );
   const finished = runs.filter(run => !isOpen(run)).sort((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1));
   const group: Row = {
     id: 'finished',

@@ -33,3 +33,13 @@ it('does not run in an untrusted workspace', async () => {
   const { ctx } = await openContext({ requires: ['git'], trusted: false });
   await expect(ctx.use(Git).branches()).rejects.toMatchObject({ code: 'untrusted' });
 });
+
+it('tells a detached HEAD from a failure of git', async () => {
+  const { project, ctx } = await openContext({ requires: ['git'] });
+  const { git, commit } = repositoryIn(project.root);
+  commit({ a: '' });
+  git('checkout', '-q', '--detach');
+  await expect(ctx.use(Git).currentBranch()).rejects.toMatchObject({ code: 'detached-head' });
+  git('config', 'core.bare', 'perhaps');
+  await expect(ctx.use(Git).currentBranch()).rejects.toThrow('core.bare');
+});

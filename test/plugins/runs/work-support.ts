@@ -17,7 +17,7 @@ if [ -e "$steps/$task.sh" ]; then . "$steps/$task.sh"; else echo "$task" > "$tas
 export const CHECKED = {
   '.vector/checks.yaml':
     "checks:\n  unit: { run: 'sh check.sh' }\ngates:\n  - { kind: task, status: completed, require: ['check:unit'] }\n",
-  'check.sh': '! grep broken *.txt\n',
+  'check.sh': '! grep -H broken *.txt\n',
 };
 
 export const pathOf = (name: string) => `.beans/shop-${name}--task.md`;

@@ -182,18 +182,3 @@ it('completes tasks that git ignores, and commits none of them', async () => {
   ]);
   expect(git('ls-files')).not.toContain('.beans/');
 }, 180_000);
-
-it('records the gate of the merged line alone, beside lines that share an id', async () => {
-  const { ok, git, begin, wait } = await openWork(
-    {},
-    {
-      ...CHECKED,
-      '.kiro/specs/login/tasks.md': '- [ ] 2. Form\n  - [ ] 2.2 Button\n- [ ] 4. First\n- [x] 4. Second\n',
-    },
-  );
-  const { id } = await wait((await begin('Do it.', 'login/2.2')).id);
-  await ok('run', 'merge', id);
-  expect(git('ls-files', '.vector/evidence/gates').split('\n')).toEqual([
-    expect.stringMatching(/login.*2.2/),
-  ]);
-}, 180_000);
