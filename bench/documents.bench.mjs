@@ -11,10 +11,10 @@ export default function documents(bench) {
     bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
   const [hub] = readdirSync(`${root}/doc/project`).sort();
 
-  const cold = compare('validate, cold', 25, ['validate'], { runs: 3, before: () => bench.clearCache() });
-  if (!isDeepStrictEqual(compare('validate, warm', 5, ['validate']), cold))
+  const cold = compare('validate, cold', 15, ['validate'], { runs: 3, before: () => bench.clearCache() });
+  if (!isDeepStrictEqual(compare('validate, warm', 2.5, ['validate']), cold))
     throw new Error('The cache changed the findings.');
-  if (compare('links, warm', 3, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)
+  if (compare('links, warm', 2, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)
     throw new Error('No link was found.');
 
   bench.report('peak memory', bench.peakMib, 'MiB', { atMost: 400 });

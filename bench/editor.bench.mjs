@@ -74,7 +74,7 @@ async function measureActivation(bench, window) {
     'activation, against the Git extension',
     median(times.map(([ours]) => ours)),
     median(times.map(([, git]) => git)),
-    2,
+    1.5,
   );
 }
 
