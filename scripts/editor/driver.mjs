@@ -156,7 +156,7 @@ export class EditorWindow {
   async showAllCommands() {
     if (this.#showsAllCommands) return;
     await this.command('Vector: More Commands…');
-    await this.picks.filter({ hasText: 'Approve Plugin' }).first().waitFor();
+    await this.page.waitForFunction(`document.querySelector('.quick-input-box input').value === '>Vector: '`);
     await this.page.keyboard.press('Escape');
     this.#showsAllCommands = true;
   }

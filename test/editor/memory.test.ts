@@ -195,7 +195,8 @@ it('brings up the memory of a failing command once, and flags a secret before ke
 it('waits before it follows the active file, and obeys changed settings', async () => {
   const { window } = editor;
   const related = locate('[aria-label="Related Memories"] .monaco-list-row');
-  await textOf(related).toBe('');
+  await window.command('View: Show Vector Context');
+  await textOf(locate('.part.panel')).toContain('What is remembered about the file that you edit');
   await window.page.keyboard.press('Control+P');
   await window.quickInput.fill('tax.js');
   await window.picks.filter({ hasText: 'tax.js' }).first().waitFor();

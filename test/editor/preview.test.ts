@@ -206,7 +206,7 @@ it('applies toggles without a reload', async () => {
   await textOf(page('.block-note')).toContain(
     'needs the plugin "fence-form". It requires "chat-input", which is off.',
   );
-  await expect.poll(() => window.row('MEMO').count()).toBe(0);
+  await expect.poll(() => window.row(/^MEMO/).count()).toBe(0);
   editor.write({ '.vector/workbench.yaml': null });
   await expectDraft('abc');
 });
