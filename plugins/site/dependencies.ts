@@ -2,8 +2,8 @@
 import { html, isOpenTask, type Html, type Item, type ItemGraph } from '../../src/api';
 import type { Plan } from './plan';
 
-const BOX = { width: 240, height: 50 };
-const LETTERS = 31;
+const BOX = { width: 256, height: 50 };
+const LETTERS = 30;
 /** More take seconds to lay out, and cannot be read. */
 const MOST_ARROWS = 200;
 

@@ -41,7 +41,7 @@ function link(root: string, address: string, content: Html | string, here: strin
 }
 
 /** The parts of a feature are listed only while one of its pages is open. */
-function siblings(root: string, { entries, address }: Group, at: number, here: string): Html {
+function siblings(root: string, { entries, address, count }: Group, at: number, here: string): Html {
   const open = entries[at]?.owner ?? entries[at];
   const isListed = ({ owner }: Entry): boolean => !owner || owner === open;
   const before = entries.slice(Math.max(0, at - LOOK_AROUND), at).filter(isListed);
@@ -50,7 +50,7 @@ function siblings(root: string, { entries, address }: Group, at: number, here: s
   const row = (entry: Entry): Html =>
     html`<li${entry.owner && html` class="part"`}>${link(root, entry.address, html`<span>${entry.title}</span>`, here)}</li>`;
   const all =
-    entries.length > MOST_SIBLINGS && html`<li><a href="${root}${address}">All ${entries.length}…</a></li>`;
+    near.length > MOST_SIBLINGS && html`<li><a href="${root}${address}">All ${count}…</a></li>`;
   return html`<ul>${near.slice(first, first + MOST_SIBLINGS).map(row)}${all}</ul>`;
 }
 
@@ -63,9 +63,9 @@ function navigation(
     ({ address, label }) => html`<li>${link(root, address, label, here)}</li>`,
   );
   const rows = groups.map((group, index) => {
-    const { address, label, heading, entries } = group;
+    const { address, label, heading, count } = group;
     const isFirst = index === 0 || heading !== groups[index - 1]?.heading;
-    const name = html`${label} <small>${entries.length}</small>`;
+    const name = html`${label} <small>${count}</small>`;
     const below = group === open && at !== undefined && siblings(root, group, at, here);
     return html`${isFirst && html`</ul><p>${heading ?? (index === 0 ? 'Browse' : 'More')}</p><ul>`}<li>${link(root, address, name, here)}${below}</li>`;
   });

@@ -7,8 +7,8 @@ const RECENT = 8;
 /** A column folds its cards beyond these. */
 const SHOWN_CARDS = 30;
 
-function counted({ heading = 'pages', entries: { length } }: Group): string {
-  return `${length} ${heading.toLowerCase().replace(/s$/, length === 1 ? '' : 's')}`;
+function counted({ heading = 'items', count }: Group): string {
+  return `${count} ${heading.toLowerCase().replace(/s$/, count === 1 ? '' : 's')}`;
 }
 
 function statusOf(item: Item | undefined): Html {

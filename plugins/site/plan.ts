@@ -21,6 +21,8 @@ export interface Group {
   /** The kind's label, where a kind is divided by type. */
   heading?: string;
   entries: Entry[];
+  /** Of the entries that are no part of another. */
+  count: number;
 }
 
 const ACRONYM = /\b(adr|ai|api|faq|prd|rfc)\b/g;
@@ -143,8 +145,10 @@ export class Plan {
         type && type !== kind && name?.startsWith(`${type.toLowerCase()}-`) && !kind.endsWith(type);
       const key = isTyped ? `${kind}/${type}/index` : `${kind}/index`;
       const labels = isTyped ? { label: labelOf(type), heading: kinds } : { label: kinds };
-      if (!groups.has(key)) groups.set(key, { address: this.addresses.claim(key), ...labels, entries: [] });
-      groups.get(key)?.entries.push(entry);
+      const group = groups.get(key) ?? { address: this.addresses.claim(key), ...labels, entries: [], count: 0 };
+      groups.set(key, group);
+      group.entries.push(entry);
+      if (!entry.owner) group.count++;
     }
     const place = ({ address }: Entry): string => address.replace(/\.html$/, '');
     for (const { entries } of groups.values())

@@ -80,9 +80,11 @@ it('publishes the real vault', async () => {
   const project = await openProject({ copyFrom: `${corpora}/vector-vault` });
   const { out, site, page, faults, visit, inspect, search } = await publish(project);
   expect(pagesOf(site).filter(name => /^document\/[^/]+$/.test(name))).toHaveLength(163);
-  for (const name of ['board', 'dashboard/project-status', 'document/rfc/index', 'document/form-1'])
+  for (const name of ['board', 'document/rfc/index', 'document/form-1'])
     await visit(`${name}.html`);
 
+  await visit('dashboard/project-status.html', 'phone');
+  await inspect('dashboard-phone');
   await visit('index.html');
   await inspect('vault-home');
   await page.getByRole('navigation', { name: 'Site' }).getByRole('link', { name: 'Project Status' }).click();
