@@ -1,7 +1,7 @@
 import type { Item, PluginContext } from '../../src/api';
 import { Citations } from '../citations/contract';
 import { canDrift } from './bases';
-import type { Doubt } from './contract';
+import type { CausedDrift, Doubt, DriftService } from './contract';
 import type { Detector } from './detector';
 import { describe, isUnknown, type Drifted } from './model';
 
@@ -22,4 +22,20 @@ export async function doubtsAbout(
   for (const item of items.filter(canDrift))
     if ((await ctx.use(Citations).of(item)).length > 0) doubts.set(item.key, { state: 'unknown' });
   return doubts;
+}
+
+export async function causedBy(
+  detector: Detector,
+  { commits, paths }: Parameters<DriftService['causedBy']>[0],
+): Promise<CausedDrift[]> {
+  if (commits.size === 0) return [];
+  return (await detector.find(undefined, { ifCited: true })).flatMap(({ item, reasons: all }) => {
+    const reasons = all.filter(
+      reason =>
+        paths.has(reason.basis.path) &&
+        (reason.change === 'unknown' || reason.commits.some(({ id }) => commits.has(id))),
+    );
+    const because = reasons.map(reason => ({ path: reason.basis.path, message: describe(reason) }));
+    return reasons.length > 0 ? [{ item, state: isUnknown({ item, reasons }) ? 'unknown' : 'drifted', because }] : [];
+  });
 }

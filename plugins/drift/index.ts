@@ -2,7 +2,7 @@ import { definePlugin, type Item } from '../../src/api';
 import { handleActions } from './actions';
 import { Drift } from './contract';
 import { Detector } from './detector';
-import { doubtsAbout } from './doubts';
+import { causedBy, doubtsAbout } from './doubts';
 import type { Drifted } from './model';
 import { Reports, followDrift } from './monitor';
 import { driftSection } from './section';
@@ -11,7 +11,7 @@ export default definePlugin({
   activate(ctx) {
     const detector = new Detector(ctx);
     handleActions(ctx, detector);
-    ctx.provide(Drift, { doubtsAbout: items => doubtsAbout(ctx, detector, items) });
+    ctx.provide(Drift, { doubtsAbout: items => doubtsAbout(ctx, detector, items), causedBy: work => causedBy(detector, work) });
     if (ctx.project.host !== 'editor') {
       ctx.pages.addSection(
         driftSection(ctx, detector, async item => (await detector.find([item]).catch(() => []))[0]),

@@ -67,6 +67,21 @@ export interface GateService {
 
 export const Gates = token<GateService>('gates');
 
+/** How an item came by its gated status. */
+export interface Proof {
+  at: string;
+  by: string;
+  met: string[];
+  /** Its checks passed on other code than there is now. */
+  isStale: boolean;
+  override?: { reason: string; missing: string[] };
+}
+
+export const GateRecords = token<{
+  /** For those of the items whose present status has a valid record. */
+  proofsOf(items: readonly Item[]): Promise<Map<Item, Proof>>;
+}>('gates.records');
+
 export function renderMark(tone: 'met' | 'failed' | 'open'): Html {
   const label = { met: 'Met', failed: 'Failed', open: 'Not met' }[tone];
   return html`<span class="gate-mark ${tone}" role="img" aria-label="${label}"></span>`;

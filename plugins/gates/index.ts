@@ -4,11 +4,12 @@ import { Guidance } from '../guidance/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { ChecksFile } from './config';
-import { Checks, Gates, type CheckService } from './contract';
+import { Checks, GateRecords, Gates, type CheckService } from './contract';
 import { evidenceRule } from './evidence-rule';
 import { fingerprint, type Code } from './fingerprint';
 import { GUIDE } from './guide';
 import { Gatekeeper } from './keeper';
+import { proofsOf } from './proofs';
 import { Records } from './records';
 import { Requirements } from './requirements';
 import { gateRule } from './rule';
@@ -39,6 +40,7 @@ export default definePlugin({
         );
       },
     });
+    ctx.provide(GateRecords, { proofsOf: items => proofsOf(ctx, parts, items) });
     handleActions(ctx, parts);
     const guidance = ctx.useOptional(Guidance);
     if (guidance)

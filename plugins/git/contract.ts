@@ -1,5 +1,6 @@
+import { relative, sep } from 'node:path';
 import type { Observable } from 'rxjs';
-import { token, type ProgramResult } from '../../src/api';
+import { token, type ProgramResult, type Project } from '../../src/api';
 
 export interface Branch {
   /** Short, such as `fix/tax` or `origin/main`. */
@@ -64,3 +65,9 @@ export interface GitService {
 }
 
 export const Git = token<GitService>('git');
+
+/** The project's folder within its repository: empty, or with a final slash. */
+export function prefixOf(project: Project): string {
+  const folder = relative(project.repository()?.top ?? project.root, project.root).split(sep).join('/');
+  return folder && `${folder}/`;
+}

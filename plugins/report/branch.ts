@@ -1,0 +1,68 @@
+import { WorkbenchError, codeOf } from '../../src/api';
+import type { ChangedFile, GitService } from '../git/contract';
+
+/** What the working files add to the base. */
+export interface Branch {
+  name: string | undefined;
+  /** The commit at which it left the base. */
+  fork: string;
+  commits: ReadonlySet<string>;
+  changes: readonly ChangedFile[];
+  /** Those of `changes`, before and after a rename. */
+  paths: ReadonlySet<string>;
+  isShallow: boolean;
+}
+
+export const DEEPEN = 'git fetch --unshallow';
+
+/** A checkout for CI has one commit of one branch, so a plain fetch would not bring the base. */
+function fetchAdvice(base: string, remotes: readonly string[], isShallow: boolean): string {
+  const named = remotes.find(name => base.startsWith(`${name}/`));
+  const [remote, branch] = named ? [named, base.slice(named.length + 1)] : [remotes[0] ?? 'origin', base];
+  const isBranch = /^[\w./-]+$/.test(branch) && !/^(HEAD|[0-9a-f]{7,64})$/.test(branch);
+  const fetch = `${isShallow ? DEEPEN : 'git fetch'} ${remote}`;
+  if (!isBranch) return `Run "${fetch}".`;
+  const then = named ? '' : `, then use --base ${remote}/${branch}`;
+  return `Run "${fetch} +refs/heads/${branch}:refs/remotes/${remote}/${branch}"${then}.`;
+}
+
+export async function branchFrom(git: GitService, base: string): Promise<Branch> {
+  const lines = async (...args: string[]): Promise<string[]> =>
+    String(await git.run(args))
+      .split('\n')
+      .filter(Boolean);
+  const isShallow = (await lines('rev-parse', '--is-shallow-repository'))[0] === 'true';
+  const fork = await git.mergeBase(base, 'HEAD').catch(async (error: WorkbenchError) => {
+    const code = codeOf(error) ?? '';
+    const remotes = ['unknown-ref', 'no-merge-base'].includes(code) ? await lines('remote') : [];
+    if (remotes.length === 0 || (!isShallow && code !== 'unknown-ref')) throw error;
+    const cause = isShallow
+      ? `This clone is shallow, and does not reach back to where the branch left "${base}".`
+      : `${error.message} If it is on the remote, fetch it.`;
+    const inCi = isShallow ? ' In CI, set "fetch-depth: 0" (GitHub) or "GIT_DEPTH: 0" (GitLab).' : '';
+    throw new WorkbenchError(code, `${cause} ${fetchAdvice(base, remotes, isShallow)}${inCi}`);
+  });
+  const { GITHUB_HEAD_REF, CI_MERGE_REQUEST_SOURCE_BRANCH_NAME } = process.env;
+  const [changes, commits, name] = await Promise.all([
+    git.changes(fork),
+    lines('rev-list', `${fork}..HEAD`, '--'),
+    // CI checks out a commit, and names the branch in a variable.
+    git.currentBranch().catch(() => GITHUB_HEAD_REF || CI_MERGE_REQUEST_SOURCE_BRANCH_NAME),
+  ]);
+  const paths = new Set(changes.flatMap(({ path, oldPath = path }) => [path, oldPath]));
+  return { name, fork, commits: new Set(commits), changes, paths, isShallow };
+}
+
+/** The base's text of these files, by their path there. */
+export async function textsBefore(
+  git: GitService,
+  changes: readonly ChangedFile[],
+): Promise<Map<string, string>> {
+  const blobs = await git.blobs(changes.flatMap(({ before }) => before?.blob ?? []));
+  return new Map(
+    changes.flatMap(({ path, oldPath = path, before }) => {
+      const bytes = blobs.get(before?.blob ?? '');
+      return bytes ? [[oldPath, String(bytes)] as const] : [];
+    }),
+  );
+}
