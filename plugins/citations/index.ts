@@ -21,7 +21,7 @@ interface Known {
   finder: CitationFinder;
   all?: Promise<Citation[]>;
   byPattern?: Promise<{ pattern: string; covers(path: string): boolean; citations: Citation[] }[]>;
-  byName?: Promise<Map<string, Item>>;
+  byName?: Promise<Map<string, Item[]>>;
 }
 
 class CitationIndex implements CitationService {
@@ -71,10 +71,18 @@ class CitationIndex implements CitationService {
   }
 
   async namedIn(text: string): Promise<Item[]> {
-    const byName = await (this.known.byName ??= this.ctx.catalog
-      .list()
-      .then(items => new Map(items.filter(isNameable).map(item => [nameOf(item), item]))));
-    return [...namesIn(text)].flatMap(name => byName.get(name) ?? []);
+    const byName = await (this.known.byName ??= this.ctx.catalog.list().then(items => {
+      const groups = new Map<string, Item[]>();
+      for (const item of items.filter(isNameable))
+        if (!groups.get(nameOf(item))?.push(item)) groups.set(nameOf(item), [item]);
+      return groups;
+    }));
+    return [...namesIn(text)].flatMap(name => {
+      const items = byName.get(name) ?? [];
+      // Where several share the name, only a full id tells which is meant.
+      const isShared = items.some(({ id }) => id !== items[0]?.id);
+      return isShared ? items.filter(({ id }) => text.includes(id)) : items.slice(-1);
+    });
   }
 
   openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]> {

@@ -82,7 +82,7 @@ export interface DocumentsService {
   groups(type: string): Promise<string[]>;
   /** The project's own documents at any depth, by type, code and slug. */
   list(type?: string): Promise<readonly DocumentFile[]>;
-  /** Follows an id in any form that a link may take. In a package's file, `from`, a bare id means that package. */
+  /** Follows an id in any form that a link may take. In a package's file, `from`, a bare id means that package. A code that documents share finds none. */
   locate(reference: string, from?: string): Promise<DocumentFile | undefined>;
   /** The config, a document or a folder may have changed. */
   changed$: Observable<unknown>;

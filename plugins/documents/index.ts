@@ -1,4 +1,5 @@
 import { definePlugin } from '../../src/api';
+import { Merges, keepLater } from '../resolve/contract';
 import { Validation, strandedBelow } from '../validation/contract';
 import { handleChanges } from './changes/actions';
 import { checkConfig } from './checks/config';
@@ -39,6 +40,14 @@ export default definePlugin({
       const warning = await strandedBelow(ctx.catalog, (await ctx.catalog.parse(movedTo, after ?? ''))[0]);
       return warning ? async () => ctx.ui.notify('warning', warning) : undefined;
     });
+
+    const merging = ctx.useOptional(Merges)?.addFormat({
+      syntax: 'markdown',
+      globs: async () => (await vault.config()).types.map(({ name }) => `doc/${name}/**/*.md`),
+      sets: ['tags', 'related', 'files', 'aliases', 'supersedes'],
+      tiebreaks: { updated: keepLater },
+    });
+    if (merging) ctx.own(merging);
 
     const validation = ctx.useOptional(Validation);
     if (!validation) return;

@@ -1,7 +1,7 @@
 import { WorkbenchError, type Item, type PluginContext, type TextStyle } from '../../src/api';
 import { PACKAGES_FOLDER, documentAt, type DocumentData, type DocumentFile } from './contract';
 import { isFolderName } from './names';
-import { unknownType, type Vault } from './vault';
+import { ambiguous, unknownType, type Vault } from './vault';
 
 export interface DocumentSummary {
   id: string;
@@ -48,7 +48,7 @@ export async function findByAddress(
   ctx: PluginContext,
   vault: Vault,
   address: Address,
-): Promise<readonly [DocumentFile, ...DocumentFile[]]> {
+): Promise<DocumentFile> {
   const { doc_type: type, code } = address;
   const owner = address.package || undefined;
   if (owner && !(isFolderName(owner) && (await ctx.files.kind(`${PACKAGES_FOLDER}/${owner}/doc`))))
@@ -56,7 +56,8 @@ export async function findByAddress(
   await vault.type(type, owner);
   const [file, ...others] = (await vault.listing(owner !== undefined)).withCode(type, code, owner);
   if (!file) throw new WorkbenchError('not-found', `There is no ${type} with the code ${code}.`);
-  return [file, ...others];
+  if (others.length > 0) throw ambiguous(`${type}-${code}`, [file, ...others]);
+  return file;
 }
 
 export function handleReading(ctx: PluginContext, vault: Vault): void {
@@ -81,7 +82,7 @@ export function handleReading(ctx: PluginContext, vault: Vault): void {
 
   ctx.actions.handle<Address>('doc.find', {
     async run(address) {
-      const [{ path, package: owner = '' }] = await findByAddress(ctx, vault, address);
+      const { path, package: owner = '' } = await findByAddress(ctx, vault, address);
       return { path: await ctx.files.absolute(path), package: owner, content: await ctx.files.read(path) };
     },
   });

@@ -123,7 +123,8 @@ export class Vault implements DocumentsService {
   }
 
   async locate(reference: string, from = ''): Promise<DocumentFile | undefined> {
-    return (await this.matching(reference, from))[0];
+    const [file, ...others] = await this.matching(reference, from);
+    return others.every(({ id }) => id === file?.id) ? file : undefined;
   }
 
   /** For a change, which must not pick one of several. */
@@ -133,8 +134,7 @@ export class Vault implements DocumentsService {
       byPath && (await this.ctx.files.kind(reference)) ? [byPath] : await this.matching(reference, '');
     if (!file) throw await this.notFound(reference);
     if (others.length === 0) return file;
-    const paths = [file, ...others].map(({ path }) => path).join(', ');
-    throw new WorkbenchError('ambiguous', `"${reference}" could be any of ${paths}. Give the path.`);
+    throw ambiguous(reference, [file, ...others]);
   }
 
   /** Templates and forms go by their exact name, since another with the same code would be the wrong one. */
@@ -235,6 +235,14 @@ function statusSetOf({ name: type, statuses, phases = {} }: DocumentType): Statu
     role,
     statuses: statuses.map(name => ({ name, phase: declared.get(name) ?? phaseOf(name, role) })),
   };
+}
+
+export function ambiguous(reference: string, files: readonly DocumentFile[]): WorkbenchError {
+  const paths = files.map(({ path }) => path).join(', ');
+  const advice = files.every(({ id }) => id === files[0]?.id)
+    ? 'Give the path.'
+    : 'Give its full id or path. "vwb doc renumber ID" gives one of them a code of its own.';
+  return new WorkbenchError('ambiguous', `"${reference}" could be any of ${paths}. ${advice}`);
 }
 
 export function unknownType(name: string, types: readonly DocumentType[]): WorkbenchError {

@@ -1,5 +1,6 @@
 import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
 import { EVIDENCE_FOLDER, EVIDENCE_FORMAT, recordPath } from '../citations/contract';
+import { keepLater, keepOurs, type MergeFormat, type Sides } from '../resolve/contract';
 
 const FOLDER = 'confirmed';
 
@@ -36,3 +37,13 @@ export async function confirm(files: Files, item: Item, by: string, seen: Confir
   await files.edit([{ path, change }]);
   return path;
 }
+
+export const MERGE_FORMAT: MergeFormat = {
+  syntax: 'json',
+  globs: () => [`${EVIDENCE_FOLDER}/${FOLDER}/*.json`],
+  parse: (text, path) => parseJsonObject(text, path, EVIDENCE_FORMAT),
+  tiebreaks: { item: keepOurs, by: keepOurs, at: keepLater },
+  finish(merged: { by?: string }, sides: Sides<{ by?: string; at?: string }>) {
+    merged.by = sides[keepLater(sides.ours.at, sides.theirs.at)].by;
+  },
+};

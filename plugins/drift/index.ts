@@ -1,5 +1,7 @@
 import { definePlugin, type Item } from '../../src/api';
+import { Merges } from '../resolve/contract';
 import { handleActions } from './actions';
+import { MERGE_FORMAT } from './confirmations';
 import { Drift } from './contract';
 import { Detector } from './detector';
 import { causedBy, doubtsAbout } from './doubts';
@@ -12,6 +14,8 @@ export default definePlugin({
     const detector = new Detector(ctx);
     handleActions(ctx, detector);
     ctx.provide(Drift, { doubtsAbout: items => doubtsAbout(ctx, detector, items), causedBy: work => causedBy(detector, work) });
+    const merging = ctx.useOptional(Merges)?.addFormat(MERGE_FORMAT);
+    if (merging) ctx.own(merging);
     if (ctx.project.host !== 'editor') {
       ctx.pages.addSection(
         driftSection(ctx, detector, async item => (await detector.find([item]).catch(() => []))[0]),

@@ -1,6 +1,7 @@
 import { auditTime, merge, tap } from 'rxjs';
 import { definePlugin, statusNamed } from '../../src/api';
 import { Guidance } from '../guidance/contract';
+import { Merges } from '../resolve/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { ChecksFile } from './config';
@@ -9,6 +10,7 @@ import { evidenceRule } from './evidence-rule';
 import { fingerprint, type Code } from './fingerprint';
 import { GUIDE } from './guide';
 import { Gatekeeper } from './keeper';
+import { MERGE_FORMATS } from './merge';
 import { proofsOf } from './proofs';
 import { Records } from './records';
 import { Requirements } from './requirements';
@@ -42,6 +44,8 @@ export default definePlugin({
     });
     ctx.provide(GateRecords, { proofsOf: items => proofsOf(ctx, parts, items) });
     handleActions(ctx, parts);
+    const merges = ctx.useOptional(Merges);
+    if (merges) for (const format of MERGE_FORMATS) ctx.own(merges.addFormat(format));
     const guidance = ctx.useOptional(Guidance);
     if (guidance)
       ctx.own(guidance.addTopic({ ...GUIDE, isUsed: async () => (await config.file.read()).exists }));

@@ -59,9 +59,11 @@ export class Records {
     return paths.size > 0 ? items.filter(item => paths.has(recordPath('gates', item))) : [];
   }
 
-  /** Follows an item that gets another id or number. */
-  async carry(from: Named, to: Named): Promise<void> {
+  /** Follows an item that gets another id or number. The record stays if it names another item that had this number too. */
+  async carry(from: Named, to: Named, exists: (key: string) => Promise<boolean>): Promise<void> {
     if (recordPath('gates', from) === recordPath('gates', to)) return;
+    const { item } = await this.read(recordPath('gates', from));
+    if (typeof item === 'string' && item !== `${from.kind}:${from.id}` && (await exists(item))) return;
     for (const [status, passage] of Object.entries(await this.passages(from))) {
       await this.setPassage(to, status, passage);
       await this.setPassage(from, status, undefined);

@@ -1,9 +1,10 @@
 import { definePlugin } from '../../src/api';
 import { CodeLenses } from '../codelens/contract';
 import { Guidance } from '../guidance/contract';
+import { Merges, keepEarlier } from '../resolve/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
-import { Memories } from './contract';
+import { MEMORY_FOLDER, Memories } from './contract';
 import { GUIDE } from './guide';
 import { movedFilesRule } from './rule';
 import { Service, TheService } from './service';
@@ -25,6 +26,13 @@ export default definePlugin<MemorySettings>({
             : [],
       }),
       ctx.useOptional(Validation)?.addRule(movedFilesRule(service)),
+      ctx.useOptional(Merges)?.addFormat({
+        syntax: 'markdown',
+        globs: () => [`${MEMORY_FOLDER}/**/*.md`],
+        sets: ['concepts', 'files', 'symbols', 'links'],
+        tiebreaks: { created: keepEarlier },
+        keepsBothAdditions: true,
+      }),
       ctx.useOptional(Guidance)?.addTopic({ ...GUIDE, isUsed: () => service.isUsed() }),
     ];
     for (const registration of registrations) if (registration) ctx.own(registration);

@@ -1,11 +1,10 @@
-import type { Problem } from '../../src/api';
+import { escapeMarkdown, type Problem } from '../../src/api';
 import type { BranchReport, DriftedItem, Override, ReportedItem } from './model';
 
 /** GitHub takes 65,536 characters in the body of a pull request, and more in a step summary. */
 const MAX_BYTES = 60_000;
 const MAX_ROWS = 10;
 const MAX_FILES = 3;
-const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
 
 function oneLine(value: string, most: number): string {
   const characters = [...value.slice(0, 4 * most).replace(/[\s\p{Cc}]+/gu, ' ').trim()];
@@ -14,9 +13,9 @@ function oneLine(value: string, most: number): string {
 
 /** No escape stops a forge from notifying `@name` or closing `#12`, so an invisible character parts those. */
 function text(value: string, most = 120): string {
-  return oneLine(value, most)
-    .replace(/[\\`*_[\]|~$]|:(?=\/\/)|(?<=www)\.|^[-+#]|(?<=^\d+)[.)]/gi, '\\$&')
-    .replace(/[<>&]/g, character => ENTITIES[character] ?? '')
+  return escapeMarkdown(oneLine(value, most))
+    .replace(/\$|:(?=\/\/)|(?<=www)\.|^[-+#>]|(?<=^\d+)[.)]/gi, '\\$&')
+    .replace(/\\./g, escape => (escape === '\\<' ? '&lt;' : escape))
     .replace(/@(?=\S)|[#!](?=\d)|\bGH-(?=\d)/gi, '$&\u2060');
 }
 

@@ -105,6 +105,8 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Aski
   actions.handle<{ id: string }, Summary>('review.switch', {
     async run({ id }) {
       const review = await store.get(id);
+      for (const { path, line, message } of (await store.readRegistry()).problems)
+        ui.notify('warning', `${path}:${line}: ${message}`);
       await store.activate(review);
       return summaryOf(review);
     },

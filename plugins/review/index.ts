@@ -1,5 +1,6 @@
 import { definePlugin, type Problem } from '../../src/api';
 import { CodeLenses } from '../codelens/contract';
+import { Merges } from '../resolve/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { Asking, TheAsking, type ReviewSettings } from './asking';
@@ -7,6 +8,7 @@ import { RunReviews } from './contract';
 import { openThreads } from './feedback';
 import { threadLenses } from './lenses';
 import { marginSection } from './margin';
+import { MERGE_FORMATS } from './merge';
 import { Reviews, TheReviews } from './reviews';
 import { addSharedThreads } from './shared-threads';
 
@@ -27,6 +29,8 @@ export default definePlugin<ReviewSettings & Record<string, unknown>>({
     const check = async (): Promise<Problem[]> => (await reviews.store.readRegistry()).problems;
     const rule = ctx.useOptional(Validation)?.addRule({ id: 'review-registry', check });
     if (rule) ctx.own(rule);
+    const merges = ctx.useOptional(Merges);
+    if (merges) for (const format of MERGE_FORMATS) ctx.own(merges.addFormat(format));
     const lenses = ctx.useOptional(CodeLenses);
     if (lenses) ctx.own(lenses.addSource(threadLenses(ctx, reviews)));
   },

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { rmdir } from 'node:fs/promises';
 import { Subject } from 'rxjs';
 import {
@@ -17,6 +17,9 @@ import { formatJson, parseReview, recordsIn, type ReviewFile } from './format';
 import { RunFiles } from './run-files';
 
 const REGISTRY = `${STORE}/registry.json`;
+/** It ignores itself, so that one person's choice never meets another's in a merge. */
+const PERSONAL = `${STORE}/.personal`;
+const ACTIVE = `${PERSONAL}/active`;
 const MAX_NAME_LENGTH = 80;
 
 export interface Review {
@@ -29,7 +32,7 @@ export interface Review {
   run?: RunRecord;
 }
 
-/** The registry has version 1's meaning, in which the source is the base. `folder` is our addition. */
+/** Lighthouse and our version 0.1 list reviews here. It has version 1's meaning, in which the source is the base. */
 interface Registry {
   activeReviewId?: string;
   reviews: { id: string; folder?: string; sourceBranch?: string; targetBranch?: string }[];
@@ -77,7 +80,7 @@ const THREAD_STATUSES = [
   { name: 'resolved', phase: 'done' },
 ] as const;
 
-/** The reviews on disk, and the registry that says which is active. */
+/** The reviews on disk, and which of them is active. */
 export class Store {
   readonly runFiles: RunFiles;
   /** Another review became the active one. The choice of a run's is in no file that is watched. */
@@ -119,11 +122,14 @@ export class Store {
     return id ? this.read(id) : this.activeHere();
   }
 
-  /** Of this checkout's own reviews, the one that the registry names, or else the only one. */
+  /** Of this checkout's own reviews, the one that was chosen here, else the registry's, else the only one. */
   async activeHere(): Promise<Review | undefined> {
     const reviews = (await this.all()).filter(({ run }) => !run);
     if (reviews.length === 0) return undefined;
+    const chosenId = await this.ctx.files.readIfExists(ACTIVE).catch(() => undefined);
     const { registry } = await this.readRegistry();
+    const chosen = reviews.find(({ id }) => id === chosenId);
+    if (chosen) return chosen;
     const named =
       registry?.activeReviewId &&
       reviews.find(review => entryOf(registry, review)?.id === registry.activeReviewId);
@@ -179,27 +185,13 @@ export class Store {
   }
 
   async activate(review: Review): Promise<void> {
-    if (!review.run) await this.register(review);
+    if (!review.run)
+      await this.ctx.files.edit([
+        { path: `${PERSONAL}/.gitignore`, change: text => text ?? '*\n' },
+        { path: ACTIVE, change: () => review.id },
+      ]);
     await this.runFiles.activate(review.run?.id);
     this.activated$.next();
-  }
-
-  private async register(review: Review): Promise<void> {
-    await this.changeRegistry(registry => {
-      const { sourceBranch, targetBranch, sourceCommit, targetCommit } = review.file;
-      const known = entryOf(registry, review);
-      const entry = known ?? {
-        id: randomUUID(),
-        folder: review.id,
-        sourceBranch: targetBranch,
-        targetBranch: sourceBranch,
-        sourceCommit: targetCommit,
-        targetCommit: sourceCommit,
-        createdAt: new Date().toISOString(),
-      };
-      if (!known) registry.reviews.push(entry);
-      registry.activeReviewId = entry.id;
-    });
   }
 
   async remove(review: Review): Promise<void> {
@@ -208,20 +200,19 @@ export class Store {
         'wrong-status',
         `This review belongs to ${review.id}. Merge or discard that run.`,
       );
-    await this.changeRegistry(registry => {
-      const entry = entryOf(registry, review);
-      registry.reviews = registry.reviews.filter(other => other !== entry);
-      if (registry.activeReviewId === entry?.id) delete registry.activeReviewId;
-    });
+    await this.unregister(review);
     await this.ctx.files.remove(pathOf(review.id));
     await rmdir(await this.ctx.files.absolute(`${STORE}/${review.id}`)).catch(() => undefined);
     this.known.delete(review.id);
   }
 
-  private async changeRegistry(change: (registry: Registry) => void): Promise<void> {
-    const rewrite = (text: string | undefined): string => {
+  private async unregister(review: Review): Promise<void> {
+    const rewrite = (text: string | undefined): string | undefined => {
       const registry = parseRegistry(text);
-      change(registry);
+      const entry = entryOf(registry, review);
+      if (!entry) return text;
+      registry.reviews = registry.reviews.filter(other => other !== entry);
+      if (registry.activeReviewId === entry.id) delete registry.activeReviewId;
       return formatJson(registry, text);
     };
     await this.ctx.files.edit([{ path: REGISTRY, change: rewrite }]);

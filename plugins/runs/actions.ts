@@ -11,6 +11,7 @@ import { clean } from './clean';
 import { formatBytes, type DiskUse, type RunDiff, type RunService } from './contract';
 import { rivalsOf } from './discard';
 import type { Parts } from './parts';
+import { pushRun, type Pushed } from './push';
 import { supervise } from './supervisor';
 import { handleWork, resultOf, taskRows, type WorkResult } from './work/action';
 
@@ -124,6 +125,14 @@ export function handleActions(parts: Parts, runs: RunService): void {
   onRun('run.discard', ({ id }, call) => {
     requirePerson(call, 'discard a run');
     return runs.discard(id);
+  });
+  actions.handle<{ id: string }, Pushed>('run.push', {
+    async run({ id }, call) {
+      requirePerson(call, 'push a run');
+      await records.recover();
+      return pushRun(parts, id, call);
+    },
+    format: ({ branch, remote, url }) => `Pushed ${branch} to ${remote}.${url ? `\n${url}` : ''}`,
   });
   onRun('run.restore', ({ id }) => runs.restore(id));
   actions.handle('run.clean', { run: () => records.recover().then(() => clean(parts)), format: formatClean });

@@ -7,6 +7,7 @@ import type { DiskUse } from './contract';
 import { Worktree } from './git/worktree';
 import { worktreesFolder } from './launch';
 import { someOf, type Parts } from './parts';
+import { pushedRefOf } from './push';
 import { holding } from './recovery';
 import { freeWorktree } from './worktree-steps';
 
@@ -77,7 +78,7 @@ export async function diskUse(parts: Parts): Promise<DiskUse[]> {
 }
 
 async function forget({ git, records }: Parts, run: RunRecord): Promise<void> {
-  if (run.base) await git.text(['update-ref', '-d', savedRefOf(run.id)]);
+  for (const refOf of run.base ? [savedRefOf, pushedRefOf] : []) await git.text(['update-ref', '-d', refOf(run.id)]);
   if (run.status !== 'merged') return records.remove(run.id);
   const folder = records.folderOf(run.id);
   for (const name of await readdir(folder))

@@ -5,6 +5,7 @@ import type { Lease, RunRecord } from '../run-records/contract';
 import { requireWorktree } from './changes';
 import { baseCommit } from './git/carried-files';
 import { Worktree } from './git/worktree';
+import { mergeOwnFiles } from './merge/own-files';
 import { someOf, variablesOf, type Parts } from './parts';
 
 /** Checks the run's work out again if its worktree is gone. With `afresh`, it starts from the base as that is now. */
@@ -73,14 +74,15 @@ export async function bringInBase(
   if (saved.nested.length > 0) throw new WorkbenchError('nested-repository', describeNested(saved.nested));
   let [commit, conflicts] = [saved.commit, [] as string[]];
   if (!(await git.isAncestor(start, commit))) {
-    const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', commit, start];
+    const args = ['merge-tree', '--write-tree', '-z', '--no-messages', commit, start];
     const { yes, text } = await git.ask(args, { cwd: worktree.path }).catch(error => {
       if (!/usage: git merge-tree/.test(messageOf(error))) throw error;
       throw new WorkbenchError('git', 'Merging a run whose base has moved needs git 2.38 or later.');
     });
-    const [tree = '', ...paths] = text.split('\0').filter(Boolean);
-    conflicts = yes || paths.length > 0 ? paths : ['a renamed folder'];
-    if (!yes && !withMarkers) return conflicts;
+    const [byGit = '', ...entries] = text.split('\0').filter(Boolean);
+    const { tree, left } = await mergeOwnFiles(parts, byGit, entries);
+    conflicts = yes || entries.length > 0 ? left : ['a renamed folder'];
+    if (conflicts.length > 0 && !withMarkers) return conflicts;
     commit = await git.commit(tree, [saved.commit, start], `Merge ${run.base} into ${run.branch}`);
   }
   await worktree.attach(saved.commit);

@@ -1,6 +1,7 @@
 import { definePlugin } from '../../src/api';
 import { Chat } from '../chat/contract';
 import { Guidance } from '../guidance/contract';
+import { Merges } from '../resolve/contract';
 import { RunRecords } from '../run-records/contract';
 import { Validation } from '../validation/contract';
 import { handleCommands, outcomeOf } from './actions/cli';
@@ -8,6 +9,7 @@ import { handleTools, toolTask } from './actions/mcp';
 import { worktreeClaims } from './claim';
 import { BoardCards, DescribeCreated, Tasks } from './contract';
 import { detailsSection, partsSection, startSection } from './details';
+import { MERGE_RULES } from './format/merge';
 import { GUIDE } from './guide';
 import { cardsOf } from './model/cards';
 import { REPORT_NAMES, report } from './reports';
@@ -51,6 +53,9 @@ export default definePlugin<TaskSettings>({
     if (records) ctx.own(records.addClaims(() => worktreeClaims(ctx)));
     const validation = ctx.useOptional(Validation);
     if (validation) ctx.own(validation.addRule(taskRule(ctx, folder)));
+    const globs = async (): Promise<string[]> => [`${(await folder.config()).folder}/**/*.md`];
+    const merging = ctx.useOptional(Merges)?.addFormat({ ...MERGE_RULES, globs });
+    if (merging) ctx.own(merging);
     const guidance = ctx.useOptional(Guidance);
     if (guidance) ctx.own(guidance.addTopic({ ...GUIDE, isUsed: () => folder.isSetUp() }));
     const chat = ctx.useOptional(Chat);

@@ -2,6 +2,7 @@
 import {
   findAnchor,
   giveWay,
+  shortNameIn,
   type Item,
   type Outline,
   type PluginContext,
@@ -21,11 +22,18 @@ class LinkChecker {
   constructor(
     private readonly ctx: PluginContext,
     private readonly names: ReadonlySet<string | undefined>,
+    private readonly shared: ReadonlyMap<string | undefined, readonly string[]>,
   ) {}
 
   async check({ path, links }: Item): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const { target, line, tentative, type } of links) {
+      const namesakes = this.shared.size > 0 ? this.shared.get(shortNameIn(target)) : undefined;
+      if (namesakes && !(await this.ctx.catalog.resolve(target, path))) {
+        const message = `The link to "${target}" could mean ${namesakes.join(' or ')}. Write one of those.`;
+        problems.push({ path, line, rule: 'ambiguous-link', severity: 'warning', message });
+        continue;
+      }
       if (tentative || this.names.has(target) || PLACEHOLDER.test(target)) continue;
       const message = await this.faultOf(target, path, type === 'embeds');
       if (message) problems.push({ path, line, rule: 'broken-link', severity: 'warning', message });
@@ -58,6 +66,14 @@ class LinkChecker {
   }
 }
 
+/** The ids of the items that share a short name, as two clones' `rfc-7` do. */
+function sharedNames(items: readonly Item[]): Map<string, string[]> {
+  const ids = new Map<string, string[]>();
+  for (const { id, name, external } of items)
+    if (name && !external && !ids.get(name)?.includes(id)) ids.set(name, [...(ids.get(name) ?? []), id]);
+  return new Map([...ids].filter(([, { length }]) => length > 1));
+}
+
 function inOneLine(problems: Problem[]): Problem[] {
   const [first] = problems;
   if (!first || problems.length <= MAX_FOREIGN) return problems;
@@ -71,7 +87,7 @@ export function linkRule(ctx: PluginContext): Rule {
     id: 'links',
     async check() {
       const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
-      const checker = new LinkChecker(ctx, new Set(items.flatMap(({ id, name }) => [id, name])));
+      const checker = new LinkChecker(ctx, new Set(items.flatMap(({ id, name }) => [id, name])), sharedNames(items));
       const [own, foreign]: [Problem[], Problem[]] = [[], []];
       for (const item of items) {
         // Nobody edits a thread once it is resolved.

@@ -171,6 +171,12 @@ export interface Catalog {
   paths(): Promise<PathFacts>;
 }
 
+/** The {@link Item.name} that a numbered id stands for: `RFC-0007-cache` gives `rfc-7`. */
+export function shortNameIn(reference: string): string | undefined {
+  const [, type, code] = /^(?:\w+:)?(\p{L}[^/#]*?)[- ]0*(\d+)(?:$|[-:#])/u.exec(reference) ?? [];
+  return type && `${type.toLowerCase().replaceAll(' ', '-')}-${code}`;
+}
+
 /** Follows what a person or an agent typed: an id in any form, a key or a path. Throws `not-found` or `ambiguous`. */
 export async function requireTarget(catalog: Catalog, name: string): Promise<ResolvedLink> {
   const found = await catalog.resolve(name);
@@ -178,6 +184,10 @@ export async function requireTarget(catalog: Catalog, name: string): Promise<Res
   const keys = (await catalog.find(name)).map(({ key }) => key);
   if (keys.length > 0)
     throw new WorkbenchError('ambiguous', `"${name}" could mean ${keys.join(' or ')}. Give one of those.`);
+  const short = shortNameIn(name);
+  const ids = short ? (await catalog.list()).filter(item => item.name === short).map(({ id }) => id) : [];
+  if (ids.length > 1)
+    throw new WorkbenchError('ambiguous', `"${name}" could mean ${ids.join(' or ')}. Give one of those.`);
   throw new WorkbenchError('not-found', `No item or file is called "${name}". Try the search command.`);
 }
 

@@ -201,7 +201,7 @@ it('names a registry of reviews that has another shape, and does not write over 
   const { project, run } = await openLoop({ ...SAMPLES, [REGISTRY]: registry });
   expect(await run('review.list')).toHaveLength(1);
   expect(project.messages).toEqual([`${REGISTRY}:1: "reviews" must be a list of objects.`]);
-  await expect(run('review.switch', { id: 'work_main' })).rejects.toThrow('must be a list');
+  await expect(run('review.delete', { id: 'work_main', force: true })).rejects.toThrow('must be a list');
   expect(project.read(REGISTRY)).toBe(registry);
 });
 

@@ -5,6 +5,7 @@ import type { Vault } from '../vault';
 import { createDocument, createForAgent, type NewDocument } from './create';
 import { createType, createTypeForAgent, refreshRuleFile, type NewType } from './create-type';
 import { renameDocument } from './rename';
+import { renumberDocument } from './renumber';
 import { changeStatus } from './status';
 
 type TypeToolInput = Omit<NewType, 'name' | 'codeWidth'> & {
@@ -28,6 +29,18 @@ export function handleChanges(ctx: PluginContext, vault: Vault): void {
     run: async ({ id, slug, title }) =>
       summarize(ctx, await renameDocument(ctx, vault, await vault.one(id), slug, title)),
     format: ({ path }) => `Renamed to ${path}`,
+  });
+  actions.handle<{ id: string }, DocumentSummary & { content: string; unsure: string[] }>('doc.renumber', {
+    async run({ id }) {
+      const { path, unsure } = await renumberDocument(ctx, vault, id);
+      return { ...(await summarize(ctx, path)), content: await ctx.files.read(path), unsure };
+    },
+    format: ({ path, unsure }) =>
+      [
+        `Renumbered to ${path}`,
+        ...(unsure.length > 0 ? ['These links give only the old code, and may have meant it. Check them:'] : []),
+        ...unsure.map(place => `  ${place}`),
+      ].join('\n'),
   });
   actions.handle<NewType, DocumentType>('doc.create-type', {
     run: request => createType(ctx, vault, request),

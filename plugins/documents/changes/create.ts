@@ -1,7 +1,7 @@
 import { WorkbenchError, substitute, type PluginContext } from '../../../src/api';
 import { TYPES_PATH, type DocumentFile, type DocumentType } from '../contract';
 import { checkSlug, isFolderName, pathFor, slugFor } from '../names';
-import type { Vault } from '../vault';
+import { ambiguous, type Vault } from '../vault';
 import { withNextCode } from './codes';
 import { fillTemplate, skeleton } from './new-text';
 
@@ -17,6 +17,8 @@ export interface NewDocument {
 export async function readPrompt(ctx: PluginContext, vault: Vault, id: string): Promise<string> {
   const file = await vault.locate(id);
   if (file) return ctx.files.read(file.path);
+  const namesakes = (await vault.listing()).matching(id);
+  if (namesakes.length > 0) throw ambiguous(id, namesakes);
   throw new WorkbenchError(
     'no-prompt',
     `The prompt ${id} does not exist. Create it, or name another.${await vault.suggest(id)}`,

@@ -24,6 +24,14 @@ import { configFiles, otherMarkdown } from '../walk';
 import { quoted, withFields } from './new-text';
 import { refusePackaged } from './status';
 
+const IN_WIKILINK = /(?<=\[\[)[^[\]|#"\n]+(?=[\]|#])/g;
+
+/** With or without its slug, and not part of a file's name. */
+const FENCE_ID = /(?<![\p{L}\p{N}_/-])\p{L}[\p{L}\p{N}_/-]*(?![\p{L}\p{N}_/-]|\.[a-z0-9])/giu;
+
+/** Whether the link at `offset`, whose code several documents share, means the one that is renamed. */
+type Arbiter = (path: string, text: string, offset: number) => Promise<boolean>;
+
 /** What must change in other files, and in the document itself, when it gets another name within its type. */
 export class Renaming {
   private constructor(
@@ -31,10 +39,11 @@ export class Renaming {
     private readonly listing: Listing,
     readonly from: DocumentFile,
     readonly to: DocumentFile,
+    private readonly meansIt: Arbiter | undefined,
   ) {}
 
-  static async of(ctx: PluginContext, vault: Vault, from: DocumentFile, to: DocumentFile): Promise<Renaming> {
-    return new Renaming(ctx, await vault.listing(), from, to);
+  static async of(ctx: PluginContext, vault: Vault, from: DocumentFile, to: DocumentFile, meansIt?: Arbiter): Promise<Renaming> {
+    return new Renaming(ctx, await vault.listing(), from, to, meansIt);
   }
 
   /** The move, and every change of a reference: by id here, and by path in the catalog. */
@@ -50,11 +59,15 @@ export class Renaming {
   /** The document, then each file whose text changes. Files are read, since an unsaved one is in no index. */
   private async affected(): Promise<string[]> {
     const { catalog, files } = this.ctx;
-    const indexed = new Set((await catalog.list()).map(({ path }) => path));
+    const items = await catalog.list();
+    const indexed = new Set(items.map(({ path }) => path));
+    // A link with an old slug still finds its document, and one with an old code does not.
+    const linkingData = items.filter(({ path, links }) => this.isRenumbering && path.endsWith('.json') && links.length > 0);
     const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
     const paths = new Set([
       ...markdown.filter(path => path.endsWith('.md') && !packageOf(path)),
       ...(await configFiles(files)),
+      ...linkingData.map(({ path }) => path),
     ]);
     paths.delete(this.from.path);
     const hint = new RegExp(`[- ]0*${this.from.code.replace(/^0+/, '')}(?!\\d)`);
@@ -68,13 +81,17 @@ export class Renaming {
   }
 
   private async rewrite(path: string, text: string): Promise<string> {
-    if (!path.endsWith('.md')) return applyReplacements(text, this.exact(idsIn({ from: 0, text })));
+    if (!path.endsWith('.md')) {
+      const whole = { from: 0, text };
+      const links = this.isRenumbering ? await this.links(path, text, matchesIn(whole, IN_WIKILINK)) : [];
+      return applyReplacements(text, [...links, ...this.exact(idsIn(whole))]);
+    }
     const outline = await this.ctx.markdown.outline(text);
-    const rewritten = applyReplacements(text, this.replacements(path, text, outline));
+    const rewritten = applyReplacements(text, await this.replacements(path, text, outline));
     return path === this.from.path ? this.withIdentity(rewritten) : rewritten;
   }
 
-  private replacements(path: string, text: string, outline: Outline): Replacement[] {
+  private async replacements(path: string, text: string, outline: Outline): Promise<Replacement[]> {
     const cut = lineCutter(text);
     const { frontmatter, links } = outline;
     const named = new Set(
@@ -86,11 +103,15 @@ export class Renaming {
       /[\p{L}\p{N}_/.-]+/gu,
     ).filter(word => named.has(word.text) || (word.text === this.from.id && path !== this.from.path));
     const ourFences = outline.fences.filter(({ language }) => language.startsWith('vector-'));
+    const inFences = ourFences.flatMap(({ line, endLine }) => matchesIn(cut(line, endLine), FENCE_ID));
     return [
-      ...[...wikilinksIn(text, outline), ...inFrontmatter].flatMap(span => this.link(span)),
+      ...(await this.links(path, text, [...wikilinksIn(text, outline), ...inFrontmatter, ...inFences])),
       ...this.exact(mentionsIn(text, outline)),
-      ...ourFences.flatMap(({ line, endLine }) => idsIn(cut(line, endLine))).flatMap(span => this.link(span)),
     ];
+  }
+
+  private get isRenumbering(): boolean {
+    return Number(this.from.code) !== Number(this.to.code);
   }
 
   private exact(spans: readonly Span[]): Replacement[] {
@@ -98,20 +119,37 @@ export class Renaming {
   }
 
   /** A short link such as `rfc-7` holds no slug, and stays for as long as the code does. */
-  private link(span: Span): Replacement[] {
+  private async links(path: string, text: string, spans: readonly Span[]): Promise<Replacement[]> {
     const { from, to } = this;
-    const reference = parseReference(span.text);
-    if (!reference || this.listing.matching(span.text)[0]?.path !== from.path) return [];
-    const hasSlug = reference.id.startsWith(`${reference.type}-${reference.code}-`);
-    if (!hasSlug && Number(from.code) === Number(to.code)) return [];
-    return [{ from: span.from, text: reference.id, by: hasSlug ? to.id : `${to.type}-${to.code}` }];
+    const replacements: Replacement[] = [];
+    for (const span of spans) {
+      const reference = parseReference(span.text);
+      const files = this.listing.matching(span.text);
+      if (!reference || !files.some(file => file.path === from.path)) continue;
+      const hasSlug = reference.id.startsWith(`${reference.type}-${reference.code}-`);
+      if (!hasSlug && !this.isRenumbering) continue;
+      const isShared = files.some(({ id }) => id !== from.id);
+      if (isShared ? await this.meansIt?.(path, text, span.from) : files[0]?.path === from.path)
+        replacements.push({ from: span.from, text: reference.id, by: hasSlug ? to.id : `${to.type}-${to.code}` });
+    }
+    return replacements;
+  }
+
+  /** Its alias and its heading may spell the code, as in `RFC 0007: Name`. */
+  private withOwnCode(text: string): string {
+    const { from, to } = this;
+    const end = /^# .*/m.exec(text.slice(readFrontmatter(text)?.bodyOffset));
+    const head = text.slice(0, (readFrontmatter(text)?.bodyOffset ?? 0) + (end ? end.index + end[0].length : 0));
+    const type = from.type.replace(/\W/g, '.');
+    const named = new RegExp(`(?<=^(?:# |title: |aliases: \\[|\\s*- )["']?${type}[ -])${from.code}(?=:)`, 'gim');
+    return head.replace(named, to.code) + text.slice(head.length);
   }
 
   private withIdentity(text: string): string {
     const { from, to } = this;
     const fields = readFrontmatter(text)?.fields;
     if (!fields || (from.type === TEMPLATE_TYPE && fields.id !== from.id)) return text;
-    return withFields(text, {
+    return withFields(this.withOwnCode(text), {
       id: to.id,
       slug: to.slug,
       code: from.code === to.code ? undefined : quoted(to.code),

@@ -55,7 +55,7 @@ function clashesIn(listing: Listing, declared: readonly string[]): Problem[] {
           line: 1,
           rule: 'duplicate-code',
           severity: 'warning',
-          message: `The code ${code} is also that of ${others.join(', ')}.`,
+          message: `The code ${code} is also that of ${others.join(', ')}. "vwb doc renumber ID" moves one.`,
         };
       }),
   );

@@ -25,14 +25,7 @@ function checkReplacement(content: string, file: DocumentFile): void {
 }
 
 export function handleEditing(ctx: PluginContext, vault: Vault): void {
-  async function target(address: Address): Promise<DocumentFile> {
-    const files = await findByAddress(ctx, vault, address);
-    if (files.length === 1) return files[0];
-    throw new WorkbenchError(
-      'ambiguous',
-      `Several documents have that code: ${files.map(({ path }) => path).join(', ')}.`,
-    );
-  }
+  const target = (address: Address): Promise<DocumentFile> => findByAddress(ctx, vault, address);
 
   async function write({ path }: DocumentFile, change: (text: string) => string): Promise<string> {
     return `path: ${await ctx.files.absolute(path)}\n\n${await ctx.files.update(path, change)}`;

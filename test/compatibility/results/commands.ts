@@ -7,6 +7,7 @@ import { RUN } from '../sample';
 import { moveCode, openEmpty, openShop } from './projects';
 import type { Recorder } from './recorder';
 import { runs, work } from './runs';
+import { TEAM_TOURS } from './team';
 
 const THREAD = 'cents_main/t-my35d97j-b685bc';
 
@@ -223,3 +224,4 @@ async function workflows(recorder: Recorder) {
 
 export const COMMAND_TOURS = [setUp, plugins, documents, shallowClone, tasks, reviews, memories, workflows];
 COMMAND_TOURS.push(runs, work);
+COMMAND_TOURS.push(...TEAM_TOURS);

@@ -29,8 +29,8 @@ describe('reviews', () => {
     await expect(project.run('review.delete', { id: ID })).rejects.toThrow('--force');
     await project.run('review.delete', { id: ID, force: true });
     expect(readdirSync(`${project.root}/.vscode/lighthouse-reviews`).sort()).toEqual([
+      '.personal',
       other,
-      'registry.json',
     ]);
   });
 
@@ -400,5 +400,7 @@ it('comments on a rendered document, making a review for the current branch if t
   renameSync(`${project.root}/draft`, `${project.root}/accepted`);
   await project.write({ 'accepted/rfc.md': '# RFC\n\nNew\n\n- One\n' });
   expect((await project.render('accepted/rfc.md')).html).toMatch(/data-from="5".*&lt;b&gt;Why\?/);
-  expect(existsSync(`${project.root}/.vscode/lighthouse-reviews/registry.json`)).toBe(true);
+  expect(git('status', '--porcelain', '-uall', '.vscode')).toBe(
+    '?? .vscode/lighthouse-reviews/topic_main/comments.json',
+  );
 });

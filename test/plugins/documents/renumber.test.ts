@@ -1,0 +1,70 @@
+import { expect, it } from 'vitest';
+import { REVIEW, openLoop, review, task, taskPath } from '../../support/loop';
+import { CONFIG, TYPES, doc } from './vault';
+
+const [CACHE, QUEUE] = ['cache', 'queue'].map(slug => `doc/rfc/draft/rfc-0002-${slug}.md`);
+
+/** Two branches that each made `rfc-0002`, and a task that links to it. */
+async function openClash(join: 'merge' | 'rebase') {
+  const loop = await openLoop({ [TYPES]: CONFIG, ...doc('doc/rfc/draft/rfc-0001-first.md') });
+  const { git, commit } = loop;
+  git('checkout', '-q', '-b', 'work');
+  await commit({
+    ...doc(QUEUE, { fields: 'aliases: ["RFC 0002: Queue"]\n', body: '# RFC 0002: Queue\n' }),
+    ...task('q', `[[rfc-2]] [[rfc-0002-queue#top|it]] [file](../${QUEUE})\n\n\`\`\`vector-open-doc\ndoc: rfc-0002\n\`\`\``),
+    ...review('work', { body: 'See\n[[rfc-0002-queue]].' }),
+  });
+  git('checkout', '-q', 'main');
+  await commit({ ...doc(CACHE), ...task('c', '[[rfc-2]] [[rfc-0002-cache]]') });
+  if (join === 'merge') git('merge', '-q', '--no-edit', 'work');
+  else git('rebase', '-q', 'main', 'work');
+  await commit(task('late', '[[rfc-2]]'));
+  return loop;
+}
+
+it('finds each document by its full id, and never guesses from a shared code', async () => {
+  const { run } = await openClash('merge');
+  for (const action of ['doc.show', 'item.show']) {
+    expect((await run(action, { id: 'rfc-0002-cache' })).path).toBe(CACHE);
+    expect((await run(action, { id: 'rfc-0002-queue' })).path).toBe(QUEUE);
+  }
+  const calls = [
+    ['doc.show', { id: 'rfc-2' }],
+    ['item.show', { id: 'rfc-0002' }],
+    ['item.status', { id: 'rfc-2', status: 'accepted' }],
+    ['doc.find', { doc_type: 'rfc', code: 2 }],
+    ['doc.renumber', { id: 'rfc-2' }],
+    ['agent.prompt', { prompt: 'rfc-2' }],
+  ];
+  for (const [action, input] of calls)
+    await expect(run(action, input), action).rejects.toMatchObject({
+      code: 'ambiguous',
+      message: expect.stringMatching(/rfc-0002-cache.*rfc-0002-queue/),
+    });
+  const { problems } = await run('validate');
+  expect(problems.filter(({ rule }) => rule === 'ambiguous-link').map(({ path }) => path)).toEqual(
+    ['c', 'late', 'q'].map(taskPath),
+  );
+});
+
+it.each(['merge', 'rebase'])('moves one with the links that meant it, after a %s', async join => {
+  const { run, project } = await openClash(join);
+  const path = 'doc/rfc/draft/rfc-0003-queue.md';
+  const result = await run('doc.renumber', { id: 'rfc-0002-queue' });
+  expect(result).toMatchObject({ id: 'rfc-0003-queue', path, unsure: [`${taskPath('late')}:9`] });
+  expect(result.content).not.toContain('0002');
+  expect(project.read(taskPath('q'))).toContain(
+    `[[rfc-0003]] [[rfc-0003-queue#top|it]] [file](../${path})\n\n\`\`\`vector-open-doc\ndoc: rfc-0003\n`,
+  );
+  expect(project.read(REVIEW)).toContain('[[rfc-0003-queue]]');
+  expect(project.read(taskPath('c'))).toContain('[[rfc-2]] [[rfc-0002-cache]]');
+  expect((await run('doc.show', { id: 'rfc-2' })).path).toBe(CACHE);
+});
+
+it("leaves the other document its gate's record", async () => {
+  const { run, commit } = await openClash('merge');
+  await commit({ '.vector/checks.yaml': 'gates: [{ kind: rfc, status: accepted, require: [checklist] }]' });
+  await run('doc.status', { id: 'rfc-0002-cache', status: 'accepted' });
+  await run('doc.renumber', { id: 'rfc-0002-queue' });
+  expect(await run('gate.show', { id: 'rfc-2' })).toMatchObject([{ passage: { by: 'Reviewer' } }]);
+});
