@@ -10,7 +10,7 @@ const { values, positionals } = parseArgs({
     seconds: { type: 'string', default: '60' },
   },
 });
-const known = ['parsers', 'soak', 'faults', 'recovery', 'runs'];
+const known = ['parsers', 'soak', 'faults', 'recovery', 'runs', 'merges'];
 if (
   !/^\d+$/.test(values.seed) ||
   !(Number(values.seconds) > 0) ||
@@ -24,9 +24,8 @@ const parts = positionals.length > 0 ? positionals : known;
 console.log(
   `To repeat: npm run fuzz -- --seed ${values.seed} --seconds ${values.seconds} ${parts.join(' ')}`,
 );
-const files = parts.map(part =>
-  part === 'runs' ? 'test/plugins/runs/recovery.test.ts' : `test/robustness/${part}.test.ts`,
-);
+const elsewhere = { runs: 'test/plugins/runs/recovery.test.ts', merges: 'test/plugins/resolve/clones.test.ts' };
+const files = parts.map(part => elsewhere[part] ?? `test/robustness/${part}.test.ts`);
 const { status } = spawnSync(
   process.execPath,
   ['node_modules/vitest/vitest.mjs', 'run', '--project', 'slow', '--reporter', 'verbose', ...files],

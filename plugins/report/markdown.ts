@@ -95,7 +95,7 @@ class Page {
         items
           .filter(({ cites, kind, id }) => cites && !driftedIds.has(`${kind}:${id}`))
           .sort((a, b) => Number(b.role === 'decision') - Number(a.role === 'decision')),
-        item => `${this.named(item)} cites ${someFiles(item.cites ?? [])}`,
+        item => `${this.named(item)} (cites ${someFiles(item.cites ?? [])})`,
       ),
       ...section(
         'Open threads',
@@ -113,20 +113,20 @@ class Page {
 
   private override({ by, reason, missing, ...item }: Override): string {
     const lacked = text(missing.join('; '), 300);
-    return `${this.named(item)} was made ${text(item.status ?? '')} by ${text(by)}: “${text(reason, 300)}”. Not met: ${lacked}`;
+    return `${this.named(item)}: made ${text(item.status ?? '')} by ${text(by)}: “${text(reason, 300)}”. Not met: ${lacked}`;
   }
 
   private decision(item: ReportedItem): string {
     const status = text(item.status ?? '');
-    if (item.change === 'status') return `${this.named(item)} is now ${status}`;
-    return `${this.named(item)} ${item.change === 'added' ? 'is new' : 'was edited'}${status && ` (${status})`}`;
+    if (item.change === 'status') return `${this.named(item)}: now ${status}`;
+    return `${this.named(item)}: ${item.change === 'added' ? 'new' : 'edited'}${status && ` (${status})`}`;
   }
 
   private drift({ because, ...item }: DriftedItem): string {
     const files = someFiles(because.map(({ path }) => path));
     return item.state === 'unknown'
-      ? `${this.named(item)} may not hold for ${files}`
-      : `${this.named(item)} was written for an earlier ${files}`;
+      ? `${this.named(item)}: may not hold for ${files}`
+      : `${this.named(item)}: not confirmed since ${files} changed`;
   }
 
   private named({ id, title, path, line }: Pick<ReportedItem, 'id' | 'title' | 'path' | 'line'>): string {

@@ -24,7 +24,7 @@ export async function resolveCheckout(ctx: PluginContext, merger: Merger): Promi
   const git = ctx.use(Git);
   const entries = String(await git.run(['ls-files', '-z', '--unmerged', '--full-name'])).split('\0');
   const result: Resolution = { resolved: [], left: [] };
-  for (const file of await merger.mergeEntries(entries)) {
+  for (const file of await merger.mergeEntries(entries, ['HEAD', 'MERGE_HEAD'])) {
     const path = file.path.slice(prefixOf(ctx.project).length);
     async function write(text: string): Promise<boolean> {
       const present = await ctx.files.readIfExists(path).catch(() => undefined);

@@ -61,8 +61,11 @@ export interface MergedFile extends Unmerged {
 export interface MergeService {
   /** Pass the result to `ctx.own`. */
   addFormat(format: MergeFormat): Disposable;
-  /** Merges those that are ours, of the entries that `git ls-files --unmerged` or `git merge-tree` lists. It writes nothing. */
-  mergeEntries(entries: readonly string[]): Promise<MergedFile[]>;
+  /**
+   * Merges those that are ours, of the entries that `git ls-files --unmerged` or `git merge-tree` lists. It writes nothing.
+   * `heads` are the two commits of a merge.
+   */
+  mergeEntries(entries: readonly string[], heads: readonly string[]): Promise<MergedFile[]>;
 }
 
 export const Merges = token<MergeService>('resolve');

@@ -23,6 +23,8 @@ import { sideBySide, type Merged } from './lines';
 import { mergeMarkdown } from './markdown';
 import { changedSide, mergeValues } from './values';
 
+/** git lengthens the markers that it leaves in a base of its own making. */
+const NESTED_MARKER = /^<{9,} /m;
 const STAGES = ['base', 'ours', 'theirs'] as const;
 
 export const linesOf = (text: string): string[] =>
@@ -93,13 +95,15 @@ export class Merger implements MergeService {
     return globs;
   }
 
-  async mergeEntries(entries: readonly string[]): Promise<MergedFile[]> {
+  async mergeEntries(entries: readonly string[], heads: readonly string[]): Promise<MergedFile[]> {
     const files = unmergedIn(entries);
     const blobs = await this.ctx.use(Git).blobs(files.flatMap(file => STAGES.flatMap(side => file[side] ?? [])));
     const merged: MergedFile[] = [];
     for (const file of files) {
       const [base, ours, theirs] = STAGES.map(side => (file.mode.startsWith('100') ? blobs.get(file[side] ?? '') : undefined));
-      const result = await this.merge(file.path, { base, ours, theirs });
+      const isSpoiled = heads.length > 1 && base && NESTED_MARKER.test(String(base));
+      const sides = { base: isSpoiled ? await this.baseOf(file.path, heads) : base, ours, theirs };
+      const result = await this.merge(file.path, sides);
       if (result) merged.push({ ...file, ...result });
     }
     return merged;
@@ -124,6 +128,28 @@ export class Merger implements MergeService {
       this.ctx.ui.notify('warning', `${path} cannot be merged by its fields. ${messageOf(error)}`);
       return { isClean: false };
     }
+  }
+
+  /**
+   * Branches that merged each other have several bases. git merges those into one, by lines and conflicts and all, so
+   * this does it again by fields. Without a base nothing counts as deleted, and each difference is a conflict.
+   */
+  private async baseOf(fromTop: string, heads: readonly string[]): Promise<Buffer | undefined> {
+    const git = this.ctx.use(Git);
+    const commits = String((await git.attempt(['merge-base', '--all', ...heads])).stdout).split('\n').filter(Boolean);
+    let ours: Buffer | undefined;
+    for (const [index, commit] of commits.entries()) {
+      const theirs = await git.show(commit, fromTop.slice(prefixOf(this.ctx.project).length));
+      if (!ours || !theirs || ours.equals(theirs)) {
+        ours ??= theirs;
+        continue;
+      }
+      const base = await this.baseOf(fromTop, [commit, ...commits.slice(0, index)]);
+      const merged = await this.merge(fromTop, { base, ours, theirs });
+      if (!merged?.isClean) return undefined;
+      ours = Buffer.from(merged.text ?? '');
+    }
+    return ours;
   }
 
   /** Any other Markdown that holds tasks, such as another tool's list, has its ticks merged. */

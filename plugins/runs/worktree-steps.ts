@@ -80,7 +80,7 @@ export async function bringInBase(
       throw new WorkbenchError('git', 'Merging a run whose base has moved needs git 2.38 or later.');
     });
     const [byGit = '', ...entries] = text.split('\0').filter(Boolean);
-    const { tree, left } = await mergeOwnFiles(parts, byGit, entries);
+    const { tree, left } = await mergeOwnFiles(parts, byGit, entries, [commit, start]);
     conflicts = yes || entries.length > 0 ? left : ['a renamed folder'];
     if (conflicts.length > 0 && !withMarkers) return conflicts;
     commit = await git.commit(tree, [saved.commit, start], `Merge ${run.base} into ${run.branch}`);

@@ -7,9 +7,10 @@ export async function mergeOwnFiles(
   { ctx, git }: Parts,
   tree: string,
   entries: readonly string[],
+  heads: readonly string[],
 ): Promise<{ tree: string; left: string[] }> {
   const left = new Set(entries.map(entry => entry.slice(entry.indexOf('\t') + 1)));
-  const merged = left.size > 0 ? await ctx.useOptional(Merges)?.mergeEntries(entries) : undefined;
+  const merged = left.size > 0 ? await ctx.useOptional(Merges)?.mergeEntries(entries, heads) : undefined;
   const changes: TreeChange[] = [];
   for (const { path, mode, text, isClean } of merged ?? []) {
     if (text === undefined) continue;

@@ -58,7 +58,43 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
 
   const summary = join(project.root, '../summary.md');
   const { code, stdout } = await vwb(project, ['report', '--base', 'main'], { env: { GITHUB_STEP_SUMMARY: summary } });
-  expect(stdout).toMatchInlineSnapshot();
+  expect(stdout).toMatchInlineSnapshot(`
+    "## This branch, against \`main\`
+
+    **Passed, with** 1 new warning, 1 drifted item, 1 gate override.
+
+    ### New problems (1)
+
+    - **warning** \`doc/rfc/draft/rfc-003-topic.md:15\`: The link to "nothing" leads nowhere. (\`broken-link\`)
+
+    ### Gate overrides (1)
+
+    - \`shop-b\` Work b was made completed by Reviewer: “The release is today”. Not met: its checklist has 1 of 1 unticked (line 9)
+
+    ### Tasks completed (2)
+
+    - \`shop-a\` Work a: met \`checklist\`, \`check:unit\`, 1 of 1 done
+    - \`shop-b\` Work b: met \`check:unit\`, 0 of 1 done
+
+    ### Decisions made or changed (1)
+
+    - \`rfc-003-topic\` Topic 3 is new (draft)
+
+    ### Drifted (1)
+
+    - \`rfc-001-topic\` Topic 1 was written for an earlier \`src/pay.ts\`
+
+    ### Decisions and lessons on the changed code (1)
+
+    - \`cents\` Charge in cents. cites \`src/pay.ts\`
+
+    ### Open threads (1)
+
+    - Why two? (\`src/pay.ts:1\`)
+
+    Left out: 6 problems that the base has too.
+    "
+  `);
   expect(code).toBe(0);
   expect(readFileSync(summary, 'utf8').trim()).toBe(stdout.trim());
 
@@ -97,7 +133,7 @@ it("never fails for the base's problems, wherever they have moved, and finds tho
   expect((await run('validate')).problems.filter(({ rule }) => ['gate', 'bare-id', 'frontmatter'].includes(rule))).toHaveLength(3);
   expect(await report({ strict: true })).toMatchObject({ passed: true, problems: [] });
 
-  await commit({ [rfcPath(3)]: null, ...rfc(1, `Again rfc-002-topic.\n\n${moved}`) });
+  await commit({ [rfcPath(3)]: null, ...rfc(1, `Again rfc-002-topic.\n\nSee rfc-002-topic and [[gone]].`) });
   expect(await report()).toMatchObject({
     passed: false,
     problems: [

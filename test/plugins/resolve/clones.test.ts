@@ -4,12 +4,14 @@ import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { openLoop, task, taskPath } from '../../support/loop';
 import { openProject } from '../../support/project';
-import { fuzzing } from '../../robustness/support';
 
 const TASKS = ['a', 'b'];
 const MEMORY = '.vector/memory/lesson.md';
 const BOXES = 6;
 const EDITS = ['tag', 'untag', 'field', 'tick', 'note', 'thread', 'reply', 'resolve', 'concept', 'memory'];
+
+const { VWB_FUZZ_SEED: seed, VWB_FUZZ_SECONDS: seconds } = process.env;
+const BUDGET = seconds ? { seed: Number(seed), numRuns: 1e6, interruptAfterTimeLimit: 1000 * Number(seconds) } : { seed: 1, numRuns: 2 };
 
 const clone = fc.nat(2);
 const step = fc.record({ who: clone, what: fc.constantFrom(...EDITS, 'pull', 'pull', 'pull'), pick: fc.nat(59) });
@@ -30,7 +32,7 @@ async function openClones() {
   return projects.map(project => ({ project, git: (...args) => first.git('-C', project.root, ...args) }));
 }
 
-it('loses nothing, and leaves no conflict, when three clones edit tasks, reviews and memories', { timeout: 600_000 }, async () => {
+it('loses nothing, and leaves no conflict, when three clones edit tasks, reviews and memories', { timeout: 1000 * (120 + Number(seconds ?? 0)) }, async () => {
   let resolved = 0;
   vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
@@ -76,7 +78,7 @@ it('loses nothing, and leaves no conflict, when three clones edit tasks, reviews
           await change(taskPath(id), text => text.replace(`[ ] Box ${box}`, `[x] Box ${box}`));
           expected.ticks.add(box);
         }
-        if (what === 'memory') await project.run('memory.add', { content: word }).then(() => memories.push(word));
+        if (what === 'memory') await project.run('memory.remember', { content: word }).then(() => memories.push(word));
         if (what === 'concept') await change(MEMORY, text => text.replace('concepts: [', `concepts: [${word}, `)).then(() => concepts.push(word));
         if (['thread', 'reply', 'resolve'].includes(what)) {
           const review = await project.run('review.create', { source: 'work', target: 'main' });
@@ -110,7 +112,7 @@ it('loses nothing, and leaves no conflict, when three clones edit tasks, reviews
       expect(lessons.map(({ content }) => content).sort()).toEqual(memories.sort());
       expect(lessons.find(({ id }) => id === 'lesson').concepts.sort()).toEqual(concepts.sort());
     }),
-    { numRuns: Number(process.env.RUNS ?? 3), endOnFailure: true },
+    { ...BUDGET, endOnFailure: true },
   );
   expect(resolved).toBeGreaterThan(0);
 });

@@ -86,5 +86,5 @@ it('merges a run whose task the base has edited too', async () => {
   const { id } = await work('vwb task update shop-a1 --tag agent');
   commit({ [TASK]: edited('person', 1) });
   await ok('run', 'merge', id);
-  expect(read(TASK)).toContain('tags: [person, agent]\n');
+  expect(read(TASK)).toContain('tags: [agent, person]\n');
 });
