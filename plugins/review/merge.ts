@@ -33,7 +33,7 @@ function partNamesakes({ base, ours, theirs }: Sides<ReviewFile>): void {
   }
 }
 
-const timeOf = ({ timestamp }: Comment): number => Date.parse(timestamp ?? '');
+const timeOf = (comment: Comment | undefined): number => Date.parse(comment?.timestamp ?? '');
 
 function mendReplies(thread: Thread, versions: readonly (Thread | undefined)[]): void {
   const { comments } = thread;
@@ -45,11 +45,14 @@ function mendReplies(thread: Thread, versions: readonly (Thread | undefined)[]):
     if (comment.replyTo && !withId(comments, comment.replyTo)) comment.replyTo = comments[index - 1]?.id;
 }
 
-/** Both sides count threads on from the same number. Ours keep theirs. */
+/** Both sides count threads on from the same number. The earlier thread keeps it. */
 function finish(merged: ReviewFile, { ours, theirs }: Sides<ReviewFile>): void {
   const wasEmpty = (id: string): boolean => [ours, theirs].some(side => withId(side.threads, id)?.comments.length === 0);
   merged.threads = merged.threads.filter(({ id, comments }) => comments.length > 0 || wasEmpty(id));
   merged.seqCounter = Math.max(ours.seqCounter, theirs.seqCounter);
+  // Every clone must arrive at one order. Were two threads to swap places, git's next merge by lines could succeed, and
+  // resolve the wrong one.
+  merged.threads.sort((a, b) => (timeOf(a.comments[0]) || 0) - (timeOf(b.comments[0]) || 0) || a.seq - b.seq || (a.id < b.id ? -1 : 1));
   const taken = new Set<number>();
   for (const thread of merged.threads) {
     if (taken.has(thread.seq)) thread.seq = ++merged.seqCounter;
