@@ -50,8 +50,7 @@ function finish(merged: ReviewFile, { ours, theirs }: Sides<ReviewFile>): void {
   const wasEmpty = (id: string): boolean => [ours, theirs].some(side => withId(side.threads, id)?.comments.length === 0);
   merged.threads = merged.threads.filter(({ id, comments }) => comments.length > 0 || wasEmpty(id));
   merged.seqCounter = Math.max(ours.seqCounter, theirs.seqCounter);
-  // Every clone must arrive at one order. Were two threads to swap places, git's next merge by lines could succeed, and
-  // resolve the wrong one.
+  // Every clone arrives at one order, so that git's next merge by lines does not take one thread for another.
   merged.threads.sort((a, b) => (timeOf(a.comments[0]) || 0) - (timeOf(b.comments[0]) || 0) || a.seq - b.seq || (a.id < b.id ? -1 : 1));
   const taken = new Set<number>();
   for (const thread of merged.threads) {

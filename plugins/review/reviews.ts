@@ -118,9 +118,10 @@ export class Reviews {
     return this.store.update(id, file => {
       const thread: Thread = {
         id: threadId,
+        // Right below the id, so that git's merge by lines cannot give one thread's state to another without a conflict.
+        state: 'unresolved',
         seq: ++file.seqCounter,
         ...place,
-        state: 'unresolved',
         tags: comment.tags ?? [],
         comments: [comment],
       };

@@ -2,13 +2,14 @@
 import { WorkbenchError, codeOf, type ActionCall } from '../../src/api';
 import { WORKING_FILES, isDecided, type Lease, type RunRecord } from '../run-records/contract';
 import { requireWorktree } from './changes';
-import { SCAFFOLD_EMAIL } from './git/plumbing';
+import { SCRATCH_EMAIL } from './git/plumbing';
 import { Worktree } from './git/worktree';
 import { approvedSetup, ownCommand } from './launch';
 import { commitRun } from './merge/commit';
 import { requireWholeWork } from './merge/merge';
 import type { Parts } from './parts';
 import { holding } from './recovery';
+import { integrationTip, tidyBranch } from './work/branch';
 import { describeNested, ensureWorktree, runSetup } from './worktree-steps';
 
 export interface Pushed {
@@ -30,18 +31,23 @@ async function remoteFor({ git }: Parts, base: string): Promise<string> {
 }
 
 /**
- * The commit to push. The branch's own commits are kept, unless ours are among them: those hold the person's uncommitted
+ * The commit to push. The branch's own commits are kept, unless scratch commits are among them: those hold the person's uncommitted
  * files, and have no author. It builds on what was pushed before, so no push is forced.
  */
-async function commitToPush(parts: Parts, lease: Lease, fork: string): Promise<string> {
+async function commitToPush(parts: Parts, lease: Lease): Promise<string> {
   const { git } = parts;
-  const { id, branch } = lease.run;
+  const { id, branch, start, work } = requireWorktree(lease.run);
+  if (work) {
+    await tidyBranch(parts, lease);
+    return integrationTip(parts, lease.run);
+  }
+  const fork = await git.belowScratch(start, 'last');
   const tip = await git.tipOf(branch ?? '');
   const authors = await git.text(['log', '--no-show-signature', '--format=%ce', `${fork}..${tip}`, '--']);
-  const own = authors.split('\n').includes(SCAFFOLD_EMAIL) ? fork : tip;
+  const own = authors.split('\n').includes(SCRATCH_EMAIL) ? fork : tip;
   const last = (await git.resolve(pushedRefOf(id))) ?? own;
   const parents = (await git.isAncestor(own, last)) ? [last] : (await git.isAncestor(last, own)) ? [own] : [last, own];
-  const { commit } = await commitRun(parts, lease, fork, undefined);
+  const { commit } = await commitRun(parts, lease, { parent: fork }, undefined);
   const [tree, before] = await Promise.all([commit, parents[0]].map(one => git.resolve(`${one}^{tree}`)));
   if (parents.length === 1 && tree === before) return parents[0] ?? commit;
   if (parents.join() === fork) return commit;
@@ -92,8 +98,7 @@ export async function pushRun(parts: Parts, id: string, call: ActionCall): Promi
     if ((await git.changes(run.start, tree)).length === 0)
       throw new WorkbenchError('nothing-to-merge', `${run.id} has no changes to push.`);
 
-    const fork = await git.service.mergeBase(await git.tipOf(base), run.start);
-    const commit = await commitToPush(parts, lease, fork);
+    const commit = await commitToPush(parts, lease);
     call.progress(`Pushing to ${remote}`);
     // Hooks inherit git's options, and expect their patterns to match.
     const args = ['--no-literal-pathspecs', 'push', '--quiet', '--', remote, `${commit}:refs/heads/${branch}`];

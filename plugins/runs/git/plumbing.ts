@@ -20,14 +20,14 @@ export interface TreeChange {
 
 export const SUBMODULE_MODE = '160000';
 
-export const SCAFFOLD_EMAIL = 'runs@vector-workbench.invalid';
+export const SCRATCH_EMAIL = 'runs@vector-workbench.invalid';
 
 /** These commits never reach the base branch, so they need no identity of the person's. */
 const IDENTITY = {
   GIT_AUTHOR_NAME: 'Vector Workbench',
-  GIT_AUTHOR_EMAIL: SCAFFOLD_EMAIL,
+  GIT_AUTHOR_EMAIL: SCRATCH_EMAIL,
   GIT_COMMITTER_NAME: 'Vector Workbench',
-  GIT_COMMITTER_EMAIL: SCAFFOLD_EMAIL,
+  GIT_COMMITTER_EMAIL: SCRATCH_EMAIL,
 };
 
 export const nulSeparated = (names: readonly string[]): string => names.map(name => `${name}\0`).join('');

@@ -87,7 +87,8 @@ it('loses nothing, and leaves no conflict, when three clones edit tasks, reviews
           if (!thread) await project.run('review.comment', { id: review.id, place: '.', body: word });
           else if (what === 'reply') await project.run('review.reply', { id: review.id, thread, body: word });
           else await project.run('review.resolve', { id: review.id, thread }).then(() => closed.add(thread));
-          if (!thread || what === 'reply') comments.push(word);
+          const question = thread ? threads.find(({ id }) => id === thread).comments[0].body : word;
+          if (!thread || what === 'reply') comments.push(`${word} on ${question}`);
         }
         git('add', '-A');
         git('commit', '-q', '--allow-empty', '-m', what);
@@ -105,7 +106,7 @@ it('loses nothing, and leaves no conflict, when three clones edit tasks, reviews
         expect((merged.body.match(/word\d+x/g) ?? []).sort()).toEqual(notes.sort());
       }
       const { threads } = comments.length > 0 ? await project.run('review.show', { id: 'work_main' }) : { threads: [] };
-      expect(threads.flatMap(thread => thread.comments.map(({ body }) => body)).sort()).toEqual(comments.sort());
+      expect(threads.flatMap(thread => thread.comments.map(({ body }) => `${body} on ${thread.comments[0].body}`)).sort()).toEqual(comments.sort());
       expect(new Set(threads.map(({ seq }) => seq)).size).toBe(threads.length);
       expect(new Set(threads.filter(({ state }) => state === 'resolved').map(({ id }) => id))).toEqual(closed);
       const lessons = await project.run('memory.list');

@@ -5,9 +5,10 @@ import { json as bodyOf } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
 import { findTool } from '../../support/tools';
 import { TASK, openRuns, taskFile } from './support';
+import { openWork } from './work-support';
 
-async function openWithRemote() {
-  const runs = await openRuns();
+async function openWithRemote(opening = openRuns()) {
+  const runs = await opening;
   const remote = join(runs.root, '../remote.git');
   runs.git('init', '-q', '--bare', remote);
   runs.git('remote', 'add', 'origin', remote);
@@ -78,6 +79,15 @@ it.skipIf(!findTool('gh'))("keeps the branch's own commits, and opens one pull r
   expect(there('log', '--format=%s', `main..${branch}`)).toBe('Complete');
   expect(pulls).toMatchObject([{ title, baseRefName: 'main', headRefName: branch }]);
   expect(pulls[0].body).toContain('### Tasks completed (1)\n\n- `shop-a1` Round the tax');
+});
+
+it('pushes an integration branch with its commit for each task', async () => {
+  const { ok, write, there } = await openWithRemote(openWork({ a: {}, b: { after: ['a'] } }));
+  write({ '.vector/private.yaml': 'not: shared\n' });
+  const { run, branch } = await ok('work', 'shop-epic');
+  await ok('run', 'push', run);
+  expect(there('log', '--format=%an %s', `main..${branch}`)).toBe('Reviewer Task b\nReviewer Task a');
+  expect(there('diff', '--name-only', 'main', branch)).not.toContain('private');
 });
 
 it('merges a run whose task the base has edited too', async () => {
