@@ -51,11 +51,16 @@ function applied(base: string[], from: number, to: number, hunks: readonly Hunk[
   return [...pieces, base.slice(hunks.at(-1)?.to ?? from, to)].flat();
 }
 
-/** One side may have merged the other's addition before. */
-function joined(ours: string[], theirs: string[]): string[] {
-  const holds = (outer: string[], inner: string[]): boolean =>
-    `\n${outer.join('\n')}\n`.includes(`\n${inner.join('\n')}\n`);
-  return holds(ours, theirs) ? ours : holds(theirs, ours) ? theirs : [...ours, ...theirs];
+/** Both versions of a place where neither side removed a line. Undefined if they cannot be joined. */
+function joined({ base = [], ours, theirs }: Sides<string[]>): string[] | undefined {
+  if (!base.every(line => ours.includes(line) && theirs.includes(line))) return undefined;
+  const [own, other] = [`\n${ours.join('\n')}\n`, `\n${theirs.join('\n')}\n`];
+  // One side may have merged the other's addition before.
+  if (own.includes(other)) return ours;
+  if (other.includes(own)) return theirs;
+  if (base.length > 0) return undefined;
+  // The order is the same whoever merges, or the next merge would see lines that moved.
+  return own < other ? [...ours, ...theirs] : [...theirs, ...ours];
 }
 
 /** Two versions of a text as one, with a conflict wherever they differ. */
@@ -89,7 +94,7 @@ export async function mergeLines(sides: Sides<string[]>, keepsBothAdditions = fa
     const side = changedSide(versions);
     pieces.push(base.slice(done, from));
     if (side) pieces.push(versions[side]);
-    else pieces.push(from === to && keepsBothAdditions ? joined(versions.ours, versions.theirs) : [versions]);
+    else pieces.push((keepsBothAdditions && joined(versions)) || [versions]);
     done = to;
   }
   return [...pieces.flat(), ...base.slice(done)];
