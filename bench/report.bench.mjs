@@ -19,7 +19,8 @@ export default function report(bench) {
     writeFileSync(`${root}/src/module${number}.ts`, `export const value = ${value};\n`);
   mkdirSync(`${root}/src`, { recursive: true });
   for (let number = 0; number < SOURCES; number++) writeSource(number, 0);
-  for (const [index, file] of documents.entries()) appendFileSync(file, `\nSee [[src/module${index % SOURCES}.ts]].\n`);
+  for (const [index, file] of documents.entries())
+    appendFileSync(file, `\nSee [[src/module${index % SOURCES}.ts]].\n`);
   appendFileSync(documents[0], '\n[[an-old-fault]]\n');
   git('init', '-q', '-b', 'main');
   commit();

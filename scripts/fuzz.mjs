@@ -24,7 +24,10 @@ const parts = positionals.length > 0 ? positionals : known;
 console.log(
   `To repeat: npm run fuzz -- --seed ${values.seed} --seconds ${values.seconds} ${parts.join(' ')}`,
 );
-const elsewhere = { runs: 'test/plugins/runs/recovery.test.ts', merges: 'test/plugins/resolve/clones.test.ts' };
+const elsewhere = {
+  runs: 'test/plugins/runs/recovery.test.ts',
+  merges: 'test/plugins/resolve/clones.test.ts',
+};
 const files = parts.map(part => elsewhere[part] ?? `test/robustness/${part}.test.ts`);
 const { status } = spawnSync(
   process.execPath,

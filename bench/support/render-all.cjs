@@ -1,7 +1,7 @@
 // The baseline of a site: plain markdown-it over every Markdown file below a folder. It writes nothing.
-const { readFileSync, readdirSync } = require('node:fs');
-const { join } = require('node:path');
-const markdownIt = require('markdown-it');
+const { readFileSync, readdirSync } = process.getBuiltinModule('node:fs');
+const { join } = process.getBuiltinModule('node:path');
+const markdownIt = process.getBuiltinModule('node:module').createRequire(__filename)('markdown-it');
 
 const [folder] = process.argv.slice(2);
 const md = markdownIt();

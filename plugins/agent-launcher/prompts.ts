@@ -1,4 +1,12 @@
-import { WorkbenchError, codeOf, didYouMean, requireTarget, substitute, type Disposable, type PluginContext } from '../../src/api';
+import {
+  WorkbenchError,
+  codeOf,
+  didYouMean,
+  requireTarget,
+  substitute,
+  type Disposable,
+  type PluginContext,
+} from '../../src/api';
 import {
   VARIABLES_TOPIC,
   type PromptRequest,
@@ -87,7 +95,9 @@ export class Prompts {
   async requirePath(id: string): Promise<string> {
     const path = await this.pathOf(id);
     if (path) return path;
-    await requireTarget(this.ctx.catalog, id).catch(error => codeOf(error) === 'ambiguous' && Promise.reject(error));
+    await requireTarget(this.ctx.catalog, id).catch(
+      error => codeOf(error) === 'ambiguous' && Promise.reject(error),
+    );
     const ids = (await this.ctx.catalog.list()).map(item => item.id);
     throw new WorkbenchError('no-prompt', `There is no prompt document "${id}".${didYouMean(id, ids)}`);
   }

@@ -36,6 +36,8 @@ export async function causedBy(
         (reason.change === 'unknown' || reason.commits.some(({ id }) => commits.has(id))),
     );
     const because = reasons.map(reason => ({ path: reason.basis.path, message: describe(reason) }));
-    return reasons.length > 0 ? [{ item, state: isUnknown({ item, reasons }) ? 'unknown' : 'drifted', because }] : [];
+    return reasons.length > 0
+      ? [{ item, state: isUnknown({ item, reasons }) ? 'unknown' : 'drifted', because }]
+      : [];
   });
 }

@@ -13,7 +13,10 @@ export default definePlugin({
   activate(ctx) {
     const detector = new Detector(ctx);
     handleActions(ctx, detector);
-    ctx.provide(Drift, { doubtsAbout: items => doubtsAbout(ctx, detector, items), causedBy: work => causedBy(detector, work) });
+    ctx.provide(Drift, {
+      doubtsAbout: items => doubtsAbout(ctx, detector, items),
+      causedBy: work => causedBy(detector, work),
+    });
     const merging = ctx.useOptional(Merges)?.addFormat(MERGE_FORMAT);
     if (merging) ctx.own(merging);
     if (ctx.project.host !== 'editor') {

@@ -68,6 +68,8 @@ export const Git = token<GitService>('git');
 
 /** The project's folder within its repository: empty, or with a final slash. */
 export function prefixOf(project: Project): string {
-  const folder = relative(project.repository()?.top ?? project.root, project.root).split(sep).join('/');
+  const folder = relative(project.repository()?.top ?? project.root, project.root)
+    .split(sep)
+    .join('/');
   return folder && `${folder}/`;
 }

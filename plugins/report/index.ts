@@ -23,7 +23,11 @@ async function driftBrought(ctx: PluginContext, branch: Branch): Promise<Drifted
   }));
 }
 
-async function reportOn(ctx: PluginContext, { base, strict }: Input, call: ActionCall): Promise<BranchReport> {
+async function reportOn(
+  ctx: PluginContext,
+  { base, strict }: Input,
+  call: ActionCall,
+): Promise<BranchReport> {
   const branch = await branchFrom(ctx.use(Git), base);
   const [{ problems, existing }, drifted, meaning] = await Promise.all([
     problemsBrought(ctx, branch, call),

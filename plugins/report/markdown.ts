@@ -7,7 +7,12 @@ const MAX_ROWS = 10;
 const MAX_FILES = 3;
 
 function oneLine(value: string, most: number): string {
-  const characters = [...value.slice(0, 4 * most).replace(/[\s\p{Cc}]+/gu, ' ').trim()];
+  const characters = [
+    ...value
+      .slice(0, 4 * most)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim(),
+  ];
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
 }
 
@@ -36,7 +41,8 @@ function someFiles(paths: readonly string[]): string {
 function evidenceOf({ evidence, progress }: ReportedItem): string {
   const ticks = progress ? `, ${progress.done} of ${progress.total} done` : '';
   if (!evidence) return `no gate recorded${ticks}`;
-  const met = evidence.met.length > 0 ? `met ${evidence.met.slice(0, 10).map(code).join(', ')}` : 'met nothing';
+  const met =
+    evidence.met.length > 0 ? `met ${evidence.met.slice(0, 10).map(code).join(', ')}` : 'met nothing';
   return `${met}${ticks}${evidence.isStale ? '. The code has changed since its checks ran' : ''}`;
 }
 
@@ -64,9 +70,14 @@ class Page {
   render(maxRows: number): string {
     const { base, problems, existing, drifted, items, overrides, notes } = this.report;
     const driftedIds = new Set(drifted.map(({ kind, id }) => `${kind}:${id}`));
-    function section<Entry>(title: string, entries: readonly Entry[], rowOf: (entry: Entry) => string): string[] {
+    function section<Entry>(
+      title: string,
+      entries: readonly Entry[],
+      rowOf: (entry: Entry) => string,
+    ): string[] {
       const rows = entries.slice(0, maxRows).map(entry => `- ${rowOf(entry)}`);
-      if (entries.length > maxRows) rows.push(`- and ${entries.length - maxRows} more, which \`--json\` lists`);
+      if (entries.length > maxRows)
+        rows.push(`- and ${entries.length - maxRows} more, which \`--json\` lists`);
       return entries.length > 0 ? [`### ${title} (${entries.length})\n\n${rows.join('\n')}`] : [];
     }
     const blocks = [

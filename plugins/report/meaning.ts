@@ -81,7 +81,9 @@ export async function meaningOf(
     const { id, kind, role = null, title, status = null, phase = null, path, line, files, about } = item;
     const row = { id, kind, role, title, status, phase, path, line };
     if (role === 'thread')
-      return isItsThread(item) ? [{ ...row, on: files[0] ? { path: files[0], line: about?.line } : undefined }] : [];
+      return isItsThread(item)
+        ? [{ ...row, on: files[0] ? { path: files[0], line: about?.line } : undefined }]
+        : [];
     const [change, cites, proof] = [changes.get(item), cited.get(item.key), proofs.get(item)];
     if (!change && !cites) return [];
     const evidence = proof && { by: proof.by, at: proof.at, met: proof.met, isStale: proof.isStale };

@@ -41,7 +41,9 @@ function unmatched(now: readonly Finding[], before: readonly Finding[]): Problem
 /** What git ignores is on no branch. */
 async function withoutIgnored(git: GitService, problems: readonly Problem[]): Promise<Problem[]> {
   const input = [...new Set(problems.map(({ path }) => `./${path}\0`))].join('');
-  const { stdout } = await git.attempt(['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin'], { input });
+  const { stdout } = await git.attempt(['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin'], {
+    input,
+  });
   const ignored = new Set(String(stdout).split('\0'));
   return problems.filter(({ path }) => !ignored.has(`./${path}`));
 }

@@ -26,7 +26,10 @@ function findingsOf({ problems, drifted, overrides }: BranchReport): Finding[] {
 
 /** In a message of SARIF, `[a](b)` is a link. */
 const plain = (message: string): string =>
-  [...message].slice(0, MAX_MESSAGE).join('').replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]');
+  [...message]
+    .slice(0, MAX_MESSAGE)
+    .join('')
+    .replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]');
 
 /** SARIF 2.1.0. `prefix` is the project's folder in the repository, from whose top a forge counts paths. */
 export function sarifOf(report: BranchReport, version: string, prefix: string): string {
@@ -51,6 +54,8 @@ export function sarifOf(report: BranchReport, version: string, prefix: string): 
   return JSON.stringify({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver: { name: 'Vector Workbench', version, rules: rules.map(id => ({ id })) } }, results }],
+    runs: [
+      { tool: { driver: { name: 'Vector Workbench', version, rules: rules.map(id => ({ id })) } }, results },
+    ],
   });
 }

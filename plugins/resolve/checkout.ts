@@ -29,8 +29,15 @@ export async function resolveCheckout(ctx: PluginContext, merger: Merger): Promi
     async function write(text: string): Promise<boolean> {
       const present = await ctx.files.readIfExists(path).catch(() => undefined);
       const absolute = await ctx.files.absolute(path);
-      if (!present || !(await isUntouched(ctx, present, file)) || String(readFileSync(absolute)) !== present) {
-        ctx.ui.notify('info', `${path} was edited since the merge, so it stays as it is. "git add" it when it is done.`);
+      if (
+        !present ||
+        !(await isUntouched(ctx, present, file)) ||
+        String(readFileSync(absolute)) !== present
+      ) {
+        ctx.ui.notify(
+          'info',
+          `${path} was edited since the merge, so it stays as it is. "git add" it when it is done.`,
+        );
         return false;
       }
       // git may check it out with other line endings than it stores.
@@ -41,6 +48,8 @@ export async function resolveCheckout(ctx: PluginContext, merger: Merger): Promi
     result[isResolved ? 'resolved' : 'left'].push(path);
   }
   if (result.resolved.length > 0)
-    await git.run(['update-index', '-z', '--stdin'], { input: result.resolved.map(path => `${path}\0`).join('') });
+    await git.run(['update-index', '-z', '--stdin'], {
+      input: result.resolved.map(path => `${path}\0`).join(''),
+    });
   return result;
 }

@@ -30,8 +30,12 @@ export async function installDriver(ctx: PluginContext, merger: Merger): Promise
   const others = (existsSync(file) ? String(readFileSync(file)) : '')
     .split('\n')
     .filter(line => line !== '' && !line.trimEnd().endsWith(attribute));
-  const patterns = [...(await merger.globs()).values()].flat().map(glob => `/${prefix.replace(/[\\*?[]/g, '\\$&')}${glob}`);
-  const ours = patterns.map(pattern => (/[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern) + attribute);
+  const patterns = [...(await merger.globs()).values()]
+    .flat()
+    .map(glob => `/${prefix.replace(/[\\*?[]/g, '\\$&')}${glob}`);
+  const ours = patterns.map(
+    pattern => (/[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern) + attribute,
+  );
   replaceFile(file, [...others, ...ours, ''].join('\n'));
 }
 
@@ -41,7 +45,8 @@ export async function runDriver(merger: Merger, files: DriverInput): Promise<{ c
   const [base, ours, theirs] = [files.base, files.ours, files.theirs].map(file => readFileSync(file));
   // For a file that both sides added, git gives an empty base.
   const merged = await merger.merge(files.path, { base: base?.length ? base : undefined, ours, theirs });
-  if (merged?.text === undefined) throw new WorkbenchError('conflict', `${files.path} is left to git's own merge.`);
+  if (merged?.text === undefined)
+    throw new WorkbenchError('conflict', `${files.path} is left to git's own merge.`);
   writeFileSync(files.ours, merged.text);
   return { clean: merged.isClean };
 }

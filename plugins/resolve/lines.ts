@@ -17,7 +17,11 @@ interface Hunk {
 const MAX_EDITS = 4000;
 const BOX = /^([ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[)[ xX-](?=\])/;
 
-async function hunksOf(base: string[], side: string[], keyOf = (line: string) => line.replace(BOX, '$1 ')): Promise<Hunk[]> {
+async function hunksOf(
+  base: string[],
+  side: string[],
+  keyOf = (line: string) => line.replace(BOX, '$1 '),
+): Promise<Hunk[]> {
   const { diffArrays } = await import('diff');
   const parts = diffArrays(base.map(keyOf), side.map(keyOf), { maxEditLength: MAX_EDITS });
   if (!parts) return [{ from: 0, to: base.length, lines: side }];
@@ -47,7 +51,10 @@ const collide = (a: Hunk, b: Hunk): boolean =>
   a.isTick || b.isTick ? a.from < b.to && b.from < a.to : a.from <= b.to && b.from <= a.to;
 
 function applied(base: string[], from: number, to: number, hunks: readonly Hunk[]): string[] {
-  const pieces = hunks.flatMap((hunk, index) => [base.slice(hunks[index - 1]?.to ?? from, hunk.from), hunk.lines]);
+  const pieces = hunks.flatMap((hunk, index) => [
+    base.slice(hunks[index - 1]?.to ?? from, hunk.from),
+    hunk.lines,
+  ]);
   return [...pieces, base.slice(hunks.at(-1)?.to ?? from, to)].flat();
 }
 
@@ -77,7 +84,9 @@ export async function mergeLines(sides: Sides<string[]>, keepsBothAdditions = fa
   const { base } = sides;
   if (!base) return sideBySide(sides.ours, sides.theirs);
   const ofOurs = new Set(await hunksOf(base, sides.ours));
-  const hunks = [...ofOurs, ...(await hunksOf(base, sides.theirs))].sort((a, b) => a.from - b.from || a.to - b.to);
+  const hunks = [...ofOurs, ...(await hunksOf(base, sides.theirs))].sort(
+    (a, b) => a.from - b.from || a.to - b.to,
+  );
   const groups: Hunk[][] = [];
   for (const hunk of hunks) {
     const last = groups.at(-1);
@@ -89,7 +98,12 @@ export async function mergeLines(sides: Sides<string[]>, keepsBothAdditions = fa
   for (const group of groups) {
     const [from, to] = [group[0]?.from ?? 0, Math.max(...group.map(hunk => hunk.to))];
     const versionOf = (isOurs: boolean): string[] =>
-      applied(base, from, to, group.filter(hunk => ofOurs.has(hunk) === isOurs));
+      applied(
+        base,
+        from,
+        to,
+        group.filter(hunk => ofOurs.has(hunk) === isOurs),
+      );
     const versions = { base: base.slice(from, to), ours: versionOf(true), theirs: versionOf(false) };
     const side = changedSide(versions);
     pieces.push(base.slice(done, from));

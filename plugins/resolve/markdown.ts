@@ -25,7 +25,9 @@ function partsOf(lines: string[]): Parts | undefined {
   let name = '';
   for (const [index, line] of lines.slice(0, end).entries()) {
     if (index <= start) continue;
-    const isBetweenKeys = line.startsWith('#') && !/^[\s-]/.test(lines.slice(index, end).find(next => !next.startsWith('#')) ?? '');
+    const isBetweenKeys =
+      line.startsWith('#') &&
+      !/^[\s-]/.test(lines.slice(index, end).find(next => !next.startsWith('#')) ?? '');
     name = keys.get(index) ?? (isBetweenKeys && !entries.has(line) ? line : name);
     entries.set(name, [...(entries.get(name) ?? []), line]);
   }
@@ -48,9 +50,12 @@ function mergeEntry(name: string, parts: Sides<Parts>, { sets = [], tiebreaks = 
   if (!lines && sets.includes(name) && Object.values(values).every(isFlat)) {
     const members = mergeSets(map(values, textList));
     const like = texts.ours.length > 0 ? texts.ours : texts.theirs;
-    lines = setYamlValue(`${like.join('\n')}\n`, [name], members).replace(/\n$/, '').split('\n');
+    lines = setYamlValue(`${like.join('\n')}\n`, [name], members)
+      .replace(/\n$/, '')
+      .split('\n');
   }
-  const commentsIn = (text: string[] = []): string[] => text.flatMap(line => /(?<=^|\s)#.*/.exec(line)?.[0] ?? []);
+  const commentsIn = (text: string[] = []): string[] =>
+    text.flatMap(line => /(?<=^|\s)#.*/.exec(line)?.[0] ?? []);
   const known = [...commentsIn(texts.base), ...commentsIn(lines)];
   const losesComment = commentsIn([...texts.ours, ...texts.theirs]).some(comment => !known.includes(comment));
   return lines && !losesComment ? lines : [texts];
@@ -74,6 +79,9 @@ export async function mergeMarkdown(sides: Sides<string[]>, rules: MarkdownRules
   return [
     ...ours.lead,
     ...namesOf(parts).flatMap(name => mergeEntry(name, parts, rules)),
-    ...(await mergeLines(map(parts, ({ body }) => body), rules.keepsBothAdditions)),
+    ...(await mergeLines(
+      map(parts, ({ body }) => body),
+      rules.keepsBothAdditions,
+    )),
   ];
 }

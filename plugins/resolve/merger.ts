@@ -47,14 +47,20 @@ function mergeJson({ base, ours, theirs }: Sides<string>, rules: JsonRules, path
 
 function textOf(merged: Merged, { base, ours, theirs }: Sides<string>): string {
   const lines = merged.flatMap(piece =>
-    typeof piece === 'string' ? piece : ['<<<<<<< ours', ...piece.ours, '=======', ...piece.theirs, '>>>>>>> theirs'],
+    typeof piece === 'string'
+      ? piece
+      : ['<<<<<<< ours', ...piece.ours, '=======', ...piece.theirs, '>>>>>>> theirs'],
   );
   function trait<Value>(of: (text: string) => Value): Value {
     const sides = { base: base === undefined ? base : of(base), ours: of(ours), theirs: of(theirs) };
     return sides[changedSide(sides) ?? 'ours'];
   }
   const eol = trait(lineEndingOf);
-  return trait(text => /^\uFEFF?/.exec(text)?.[0] ?? '') + lines.join(eol) + (trait(text => text.endsWith('\n')) ? eol : '');
+  return (
+    trait(text => /^\uFEFF?/.exec(text)?.[0] ?? '') +
+    lines.join(eol) +
+    (trait(text => text.endsWith('\n')) ? eol : '')
+  );
 }
 
 function unmergedIn(entries: readonly string[]): Unmerged[] {
@@ -97,10 +103,14 @@ export class Merger implements MergeService {
 
   async mergeEntries(entries: readonly string[], heads: readonly string[]): Promise<MergedFile[]> {
     const files = unmergedIn(entries);
-    const blobs = await this.ctx.use(Git).blobs(files.flatMap(file => STAGES.flatMap(side => file[side] ?? [])));
+    const blobs = await this.ctx
+      .use(Git)
+      .blobs(files.flatMap(file => STAGES.flatMap(side => file[side] ?? [])));
     const merged: MergedFile[] = [];
     for (const file of files) {
-      const [base, ours, theirs] = STAGES.map(side => (file.mode.startsWith('100') ? blobs.get(file[side] ?? '') : undefined));
+      const [base, ours, theirs] = STAGES.map(side =>
+        file.mode.startsWith('100') ? blobs.get(file[side] ?? '') : undefined,
+      );
       const isSpoiled = heads.length > 1 && base && NESTED_MARKER.test(String(base));
       const sides = { base: isSpoiled ? await this.baseOf(file.path, heads) : base, ours, theirs };
       const result = await this.merge(file.path, sides);
@@ -120,9 +130,19 @@ export class Merger implements MergeService {
     if (!rules) return undefined;
     if (!ours || !theirs) return { isClean: false };
     try {
-      const texts = { base: base && decodeText(base, path), ours: decodeText(ours, path), theirs: decodeText(theirs, path) };
-      const lines = { base: texts.base ? linesOf(texts.base) : undefined, ours: linesOf(texts.ours), theirs: linesOf(texts.theirs) };
-      const merged = await (rules.syntax === 'json' ? mergeJson(texts, rules, path) : mergeMarkdown(lines, rules));
+      const texts = {
+        base: base && decodeText(base, path),
+        ours: decodeText(ours, path),
+        theirs: decodeText(theirs, path),
+      };
+      const lines = {
+        base: texts.base ? linesOf(texts.base) : undefined,
+        ours: linesOf(texts.ours),
+        theirs: linesOf(texts.theirs),
+      };
+      const merged = await (rules.syntax === 'json'
+        ? mergeJson(texts, rules, path)
+        : mergeMarkdown(lines, rules));
       return { text: textOf(merged, texts), isClean: merged.every(piece => typeof piece === 'string') };
     } catch (error) {
       this.ctx.ui.notify('warning', `${path} cannot be merged by its fields. ${messageOf(error)}`);
@@ -136,7 +156,9 @@ export class Merger implements MergeService {
    */
   private async baseOf(fromTop: string, heads: readonly string[]): Promise<Buffer | undefined> {
     const git = this.ctx.use(Git);
-    const commits = String((await git.attempt(['merge-base', '--all', ...heads])).stdout).split('\n').filter(Boolean);
+    const commits = String((await git.attempt(['merge-base', '--all', ...heads])).stdout)
+      .split('\n')
+      .filter(Boolean);
     let ours: Buffer | undefined;
     for (const [index, commit] of commits.entries()) {
       const theirs = await git.show(commit, fromTop.slice(prefixOf(this.ctx.project).length));
@@ -153,7 +175,10 @@ export class Merger implements MergeService {
   }
 
   /** Any other Markdown that holds tasks, such as another tool's list, has its ticks merged. */
-  private async rulesFor(path: string, bytes: Buffer | undefined): Promise<MarkdownRules | JsonRules | undefined> {
+  private async rulesFor(
+    path: string,
+    bytes: Buffer | undefined,
+  ): Promise<MarkdownRules | JsonRules | undefined> {
     for (const [format, globs] of await this.globs())
       if (globs.length > 0 && picomatch.isMatch(path, [...globs], { dot: true })) return format;
     const items = bytes && path.endsWith('.md') ? await this.ctx.catalog.parse(path, String(bytes)) : [];

@@ -15,7 +15,11 @@ export function mergeSets<Member>({ base = [], ours, theirs }: Sides<readonly Me
   return [...new Set([...ours, ...theirs])].filter(isKept);
 }
 
-export function tiebreak(tiebreaks: Tiebreaks, key: string, { ours, theirs }: Sides<unknown>): Side | undefined {
+export function tiebreak(
+  tiebreaks: Tiebreaks,
+  key: string,
+  { ours, theirs }: Sides<unknown>,
+): Side | undefined {
   if (!Object.hasOwn(tiebreaks, key)) return undefined;
   if (ours === undefined || theirs === undefined) return ours === undefined ? 'theirs' : 'ours';
   return tiebreaks[key]?.(ours, theirs);
@@ -32,7 +36,10 @@ export function mergeValues(sides: Sides<unknown>, tiebreaks: Tiebreaks, winner:
   const side = changedSide(sides) ?? tiebreak(tiebreaks, key, sides);
   if (side) return sides[side];
   const values = [sides.base, sides.ours, sides.theirs];
-  function each([base, ours, theirs]: Entries[], merge: (entry: Sides<unknown>, name: string) => unknown): [string, unknown][] {
+  function each(
+    [base, ours, theirs]: Entries[],
+    merge: (entry: Sides<unknown>, name: string) => unknown,
+  ): [string, unknown][] {
     return [...new Set([...(ours?.keys() ?? []), ...(theirs?.keys() ?? [])])]
       .map((name): [string, unknown] => [
         name,
@@ -47,7 +54,8 @@ export function mergeValues(sides: Sides<unknown>, tiebreaks: Tiebreaks, winner:
   const lists = values.map(value => value ?? []);
   if (!lists.every(Array.isArray)) return sides[winner];
   const [base = [], ours = [], theirs = []] = lists as unknown[][];
-  if (lists.flat().every(entry => typeof entry !== 'object' || entry === null)) return mergeSets({ base, ours, theirs });
+  if (lists.flat().every(entry => typeof entry !== 'object' || entry === null))
+    return mergeSets({ base, ours, theirs });
   if (!lists.every(list => byId(list).size === list.length)) return sides[winner];
   const entry = (one: Sides<unknown>): unknown =>
     changedSide(one) || (one.ours && one.theirs) ? inner(one, '') : (one.ours ?? one.theirs);

@@ -4,8 +4,10 @@ import { keepOurs, type MergeFormat, type Sides } from '../resolve/contract';
 import { STORE } from './contract';
 import { parseReview, type Comment, type ReviewFile, type Thread } from './format';
 
-const withId = <Entry extends { id: string }>(entries: readonly Entry[] | undefined, id: string): Entry | undefined =>
-  entries?.find(entry => entry.id === id);
+const withId = <Entry extends { id: string }>(
+  entries: readonly Entry[] | undefined,
+  id: string,
+): Entry | undefined => entries?.find(entry => entry.id === id);
 
 function freeId(id: string, taken: readonly { id: string }[]): string {
   for (let count = 2; ; count++) if (!withId(taken, `${id}-${count}`)) return `${id}-${count}`;
@@ -18,7 +20,8 @@ function partNamesakes({ base, ours, theirs }: Sides<ReviewFile>): void {
     const [old, own] = [withId(base?.threads, thread.id), withId(ours.threads, thread.id)];
     if (!own) continue;
     const isOneThread =
-      old ?? (own.filePath === thread.filePath && own.comments.some(a => thread.comments.some(b => isSame(a, b))));
+      old ??
+      (own.filePath === thread.filePath && own.comments.some(a => thread.comments.some(b => isSame(a, b))));
     if (!isOneThread) {
       thread.id = freeId(thread.id, [...ours.threads, ...theirs.threads]);
       continue;
@@ -47,16 +50,23 @@ function mendReplies(thread: Thread, versions: readonly (Thread | undefined)[]):
 
 /** Both sides count threads on from the same number. The earlier thread keeps it. */
 function finish(merged: ReviewFile, { ours, theirs }: Sides<ReviewFile>): void {
-  const wasEmpty = (id: string): boolean => [ours, theirs].some(side => withId(side.threads, id)?.comments.length === 0);
+  const wasEmpty = (id: string): boolean =>
+    [ours, theirs].some(side => withId(side.threads, id)?.comments.length === 0);
   merged.threads = merged.threads.filter(({ id, comments }) => comments.length > 0 || wasEmpty(id));
   merged.seqCounter = Math.max(ours.seqCounter, theirs.seqCounter);
   // Every clone arrives at one order, so that git's next merge by lines does not take one thread for another.
-  merged.threads.sort((a, b) => (timeOf(a.comments[0]) || 0) - (timeOf(b.comments[0]) || 0) || a.seq - b.seq || (a.id < b.id ? -1 : 1));
+  merged.threads.sort(
+    (a, b) =>
+      (timeOf(a.comments[0]) || 0) - (timeOf(b.comments[0]) || 0) || a.seq - b.seq || (a.id < b.id ? -1 : 1),
+  );
   const taken = new Set<number>();
   for (const thread of merged.threads) {
     if (taken.has(thread.seq)) thread.seq = ++merged.seqCounter;
     taken.add(thread.seq);
-    mendReplies(thread, [ours, theirs].map(side => withId(side.threads, thread.id)));
+    mendReplies(
+      thread,
+      [ours, theirs].map(side => withId(side.threads, thread.id)),
+    );
   }
 }
 

@@ -78,7 +78,8 @@ export async function diskUse(parts: Parts): Promise<DiskUse[]> {
 }
 
 async function forget({ git, records }: Parts, run: RunRecord): Promise<void> {
-  for (const refOf of run.base ? [savedRefOf, pushedRefOf] : []) await git.text(['update-ref', '-d', refOf(run.id)]);
+  for (const refOf of run.base ? [savedRefOf, pushedRefOf] : [])
+    await git.text(['update-ref', '-d', refOf(run.id)]);
   if (run.status !== 'merged') return records.remove(run.id);
   const folder = records.folderOf(run.id);
   for (const name of await readdir(folder))

@@ -26,7 +26,8 @@ async function remoteFor({ git }: Parts, base: string): Promise<string> {
   const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
   const remote = remotes.length === 1 ? remotes[0] : [chosen, 'origin'].find(name => remotes.includes(name));
   if (remote) return remote;
-  const advice = remotes.length > 0 ? 'Name one with "git config remote.pushDefault".' : 'Add one with "git remote add".';
+  const advice =
+    remotes.length > 0 ? 'Name one with "git config remote.pushDefault".' : 'Add one with "git remote add".';
   throw new WorkbenchError('no-remote', `There is no remote to push to. ${advice}`);
 }
 
@@ -46,7 +47,11 @@ async function commitToPush(parts: Parts, lease: Lease): Promise<string> {
   const authors = await git.text(['log', '--no-show-signature', '--format=%ce', `${fork}..${tip}`, '--']);
   const own = authors.split('\n').includes(SCRATCH_EMAIL) ? fork : tip;
   const last = (await git.resolve(pushedRefOf(id))) ?? own;
-  const parents = (await git.isAncestor(own, last)) ? [last] : (await git.isAncestor(last, own)) ? [own] : [last, own];
+  const parents = (await git.isAncestor(own, last))
+    ? [last]
+    : (await git.isAncestor(last, own))
+      ? [own]
+      : [last, own];
   const { commit } = await commitRun(parts, lease, { parent: fork }, undefined);
   const [tree, before] = await Promise.all([commit, parents[0]].map(one => git.resolve(`${one}^{tree}`)));
   if (parents.length === 1 && tree === before) return parents[0] ?? commit;
@@ -58,25 +63,42 @@ async function commitToPush(parts: Parts, lease: Lease): Promise<string> {
 }
 
 /** Undefined without `gh`. The branch is pushed by now, so a failure here is only a warning. */
-async function openPullRequest(parts: Parts, run: RunRecord, { signal }: ActionCall): Promise<string | undefined> {
+async function openPullRequest(
+  parts: Parts,
+  run: RunRecord,
+  { signal }: ActionCall,
+): Promise<string | undefined> {
   const { programs, ui, project } = parts.ctx;
   const isInstalled = await programs.capture({ argv: ['gh', '--version'] }).then(
     () => true,
     error => (codeOf(error) === 'no-program' ? false : Promise.reject(error)),
   );
-  if (!isInstalled) return void ui.notify('info', 'With GitHub\'s "gh" installed, this also opens a pull request.');
+  if (!isInstalled)
+    return void ui.notify('info', 'With GitHub\'s "gh" installed, this also opens a pull request.');
   const command = ownCommand(parts, run.folder, ['report', '--base', run.base ?? '']);
-  const report = await programs.run({ ...command, env: { ...command.env, GITHUB_STEP_SUMMARY: undefined }, signal });
+  const report = await programs.run({
+    ...command,
+    env: { ...command.env, GITHUB_STEP_SUMMARY: undefined },
+    signal,
+  });
   if (report.stdout === '') ui.notify('warning', `The pull request gets no report. ${report.stderr.trim()}`);
   const flags = { head: run.branch, base: run.base, title: (run.title || run.id).slice(0, 250) };
   const { outcome, stdout, stderr } = await programs.run({
-    argv: ['gh', 'pr', 'create', ...Object.entries(flags).flatMap(([name, value = '']) => [`--${name}`, value]), '--body-file', '-'],
+    argv: [
+      'gh',
+      'pr',
+      'create',
+      ...Object.entries(flags).flatMap(([name, value = '']) => [`--${name}`, value]),
+      '--body-file',
+      '-',
+    ],
     cwd: project.root,
     input: report.stdout,
     signal,
   });
   const answer = outcome === 'completed' ? stdout : /already exists:(.*)/s.exec(stderr)?.[1];
-  if (answer === undefined) ui.notify('warning', `The branch is pushed, but gh opened no pull request: ${stderr.trim()}`);
+  if (answer === undefined)
+    ui.notify('warning', `The branch is pushed, but gh opened no pull request: ${stderr.trim()}`);
   return answer?.match(/https?:\/\/\S+/g)?.at(-1);
 }
 
@@ -86,9 +108,13 @@ export async function pushRun(parts: Parts, id: string, call: ActionCall): Promi
   await holding(parts, id, async lease => {
     const run = requireWorktree(lease.run);
     const { base, branch = '' } = run;
-    if (isDecided(run)) throw new WorkbenchError('wrong-status', `${run.id} is ${run.status}, and has no branch any more.`);
+    if (isDecided(run))
+      throw new WorkbenchError('wrong-status', `${run.id} is ${run.status}, and has no branch any more.`);
     if (base === WORKING_FILES)
-      throw new WorkbenchError('wrong-status', `${run.id} started from your working files, and not from a branch.`);
+      throw new WorkbenchError(
+        'wrong-status',
+        `${run.id} started from your working files, and not from a branch.`,
+      );
     const remote = await remoteFor(parts, base);
     await ensureWorktree(parts, lease, { setup: () => approvedSetup(parts) });
     await runSetup(parts, lease, { signal: call.signal });
@@ -101,7 +127,14 @@ export async function pushRun(parts: Parts, id: string, call: ActionCall): Promi
     const commit = await commitToPush(parts, lease);
     call.progress(`Pushing to ${remote}`);
     // Hooks inherit git's options, and expect their patterns to match.
-    const args = ['--no-literal-pathspecs', 'push', '--quiet', '--', remote, `${commit}:refs/heads/${branch}`];
+    const args = [
+      '--no-literal-pathspecs',
+      'push',
+      '--quiet',
+      '--',
+      remote,
+      `${commit}:refs/heads/${branch}`,
+    ];
     await git.text(args, { cwd: new Worktree(parts, lease.run).path, signal: call.signal });
     await git.text(['update-ref', pushedRefOf(run.id), commit]);
     const url = await openPullRequest(parts, lease.run, call);

@@ -49,8 +49,7 @@ function siblings(root: string, { entries, address, count }: Group, at: number, 
   const first = Math.max(0, Math.min(before.length - MOST_SIBLINGS / 2, near.length - MOST_SIBLINGS));
   const row = (entry: Entry): Html =>
     html`<li${entry.owner && html` class="part"`}>${link(root, entry.address, html`<span>${entry.title}</span>`, here)}</li>`;
-  const all =
-    near.length > MOST_SIBLINGS && html`<li><a href="${root}${address}">All ${count}…</a></li>`;
+  const all = near.length > MOST_SIBLINGS && html`<li><a href="${root}${address}">All ${count}…</a></li>`;
   return html`<ul>${near.slice(first, first + MOST_SIBLINGS).map(row)}${all}</ul>`;
 }
 

@@ -145,7 +145,12 @@ export class Plan {
         type && type !== kind && name?.startsWith(`${type.toLowerCase()}-`) && !kind.endsWith(type);
       const key = isTyped ? `${kind}/${type}/index` : `${kind}/index`;
       const labels = isTyped ? { label: labelOf(type), heading: kinds } : { label: kinds };
-      const group = groups.get(key) ?? { address: this.addresses.claim(key), ...labels, entries: [], count: 0 };
+      const group = groups.get(key) ?? {
+        address: this.addresses.claim(key),
+        ...labels,
+        entries: [],
+        count: 0,
+      };
       groups.set(key, group);
       group.entries.push(entry);
       if (!entry.owner) group.count++;

@@ -87,7 +87,11 @@ export function linkRule(ctx: PluginContext): Rule {
     id: 'links',
     async check() {
       const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
-      const checker = new LinkChecker(ctx, new Set(items.flatMap(({ id, name }) => [id, name])), sharedNames(items));
+      const checker = new LinkChecker(
+        ctx,
+        new Set(items.flatMap(({ id, name }) => [id, name])),
+        sharedNames(items),
+      );
       const [own, foreign]: [Problem[], Problem[]] = [[], []];
       for (const item of items) {
         // Nobody edits a thread once it is resolved.

@@ -37,6 +37,7 @@ const ABSOLUTE = [
   'vwb run start',
   'vwb run stop',
   'vwb run wait',
+  'vwb status',
   'vwb workflow resume',
   'vwb workflow run',
   'vwb workflow status',

@@ -80,8 +80,7 @@ it('publishes the real vault', async () => {
   const project = await openProject({ copyFrom: `${corpora}/vector-vault` });
   const { out, site, page, faults, visit, inspect, search } = await publish(project);
   expect(pagesOf(site).filter(name => /^document\/[^/]+$/.test(name))).toHaveLength(163);
-  for (const name of ['board', 'document/rfc/index', 'document/form-1'])
-    await visit(`${name}.html`);
+  for (const name of ['board', 'document/rfc/index', 'document/form-1']) await visit(`${name}.html`);
 
   await visit('dashboard/project-status.html', 'phone');
   await inspect('dashboard-phone');

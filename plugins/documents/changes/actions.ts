@@ -38,7 +38,9 @@ export function handleChanges(ctx: PluginContext, vault: Vault): void {
     format: ({ path, unsure }) =>
       [
         `Renumbered to ${path}`,
-        ...(unsure.length > 0 ? ['These links give only the old code, and may have meant it. Check them:'] : []),
+        ...(unsure.length > 0
+          ? ['These links give only the old code, and may have meant it. Check them:']
+          : []),
         ...unsure.map(place => `  ${place}`),
       ].join('\n'),
   });

@@ -42,7 +42,13 @@ export class Renaming {
     private readonly meansIt: Arbiter | undefined,
   ) {}
 
-  static async of(ctx: PluginContext, vault: Vault, from: DocumentFile, to: DocumentFile, meansIt?: Arbiter): Promise<Renaming> {
+  static async of(
+    ctx: PluginContext,
+    vault: Vault,
+    from: DocumentFile,
+    to: DocumentFile,
+    meansIt?: Arbiter,
+  ): Promise<Renaming> {
     return new Renaming(ctx, await vault.listing(), from, to, meansIt);
   }
 
@@ -62,7 +68,9 @@ export class Renaming {
     const items = await catalog.list();
     const indexed = new Set(items.map(({ path }) => path));
     // A link with an old slug still finds its document, and one with an old code does not.
-    const linkingData = items.filter(({ path, links }) => this.isRenumbering && path.endsWith('.json') && links.length > 0);
+    const linkingData = items.filter(
+      ({ path, links }) => this.isRenumbering && path.endsWith('.json') && links.length > 0,
+    );
     const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
     const paths = new Set([
       ...markdown.filter(path => path.endsWith('.md') && !packageOf(path)),
@@ -130,7 +138,11 @@ export class Renaming {
       if (!hasSlug && !this.isRenumbering) continue;
       const isShared = files.some(({ id }) => id !== from.id);
       if (isShared ? await this.meansIt?.(path, text, span.from) : files[0]?.path === from.path)
-        replacements.push({ from: span.from, text: reference.id, by: hasSlug ? to.id : `${to.type}-${to.code}` });
+        replacements.push({
+          from: span.from,
+          text: reference.id,
+          by: hasSlug ? to.id : `${to.type}-${to.code}`,
+        });
     }
     return replacements;
   }
@@ -139,9 +151,15 @@ export class Renaming {
   private withOwnCode(text: string): string {
     const { from, to } = this;
     const end = /^# .*/m.exec(text.slice(readFrontmatter(text)?.bodyOffset));
-    const head = text.slice(0, (readFrontmatter(text)?.bodyOffset ?? 0) + (end ? end.index + end[0].length : 0));
+    const head = text.slice(
+      0,
+      (readFrontmatter(text)?.bodyOffset ?? 0) + (end ? end.index + end[0].length : 0),
+    );
     const type = from.type.replace(/\W/g, '.');
-    const named = new RegExp(`(?<=^(?:# |title: |aliases: \\[|\\s*- )["']?${type}[ -])${from.code}(?=:)`, 'gim');
+    const named = new RegExp(
+      `(?<=^(?:# |title: |aliases: \\[|\\s*- )["']?${type}[ -])${from.code}(?=:)`,
+      'gim',
+    );
     return head.replace(named, to.code) + text.slice(head.length);
   }
 

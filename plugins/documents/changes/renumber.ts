@@ -29,7 +29,10 @@ class Authorship {
 
   /** The commit of each line. */
   private async blame(path: string, input: string): Promise<string[]> {
-    const output = await this.git(['blame', '--porcelain', '--no-textconv', '--contents', '-', '--', path], input);
+    const output = await this.git(
+      ['blame', '--porcelain', '--no-textconv', '--contents', '-', '--', path],
+      input,
+    );
     return output.match(/^[0-9a-f]{40,64}(?= \d+ \d+)/gm) ?? [];
   }
 
@@ -56,7 +59,10 @@ class Authorship {
   }
 
   private async git(args: readonly string[], input?: string): Promise<string> {
-    const output = await this.ctx.useOptional(Git)?.run(args, { input }).catch(() => undefined);
+    const output = await this.ctx
+      .useOptional(Git)
+      ?.run(args, { input })
+      .catch(() => undefined);
     return String(output ?? '');
   }
 }
@@ -70,7 +76,10 @@ export async function renumberDocument(
   const file = await vault.one(reference);
   refusePackaged(file);
   if (![file.id, file.path, `document:${file.id}`].includes(reference))
-    throw new WorkbenchError('invalid-input', `Give the full id of the document to renumber, such as ${file.id}.`);
+    throw new WorkbenchError(
+      'invalid-input',
+      `Give the full id of the document to renumber, such as ${file.id}.`,
+    );
   const authorship = new Authorship(ctx, file);
   const unsure = new Set<string>();
   async function meansIt(path: string, text: string, offset: number): Promise<boolean> {
@@ -82,7 +91,9 @@ export async function renumberDocument(
   return withNextCode(ctx, await vault.type(file.type), async code => {
     const id = `${file.type}-${code}-${file.slug}`;
     const to = { ...file, id, code, path: pathFor(file.type, file.group, id) };
-    await ctx.files.edit(await (await Renaming.of(ctx, vault, file, to, meansIt)).edits(), { undoable: true });
+    await ctx.files.edit(await (await Renaming.of(ctx, vault, file, to, meansIt)).edits(), {
+      undoable: true,
+    });
     return { path: to.path, unsure: [...unsure].map(place => place.replace(file.path, () => to.path)) };
   });
 }

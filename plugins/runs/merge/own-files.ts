@@ -14,7 +14,10 @@ export async function mergeOwnFiles(
   const changes: TreeChange[] = [];
   for (const { path, mode, text, isClean } of merged ?? []) {
     if (text === undefined) continue;
-    changes.push({ path, after: { mode, blob: await git.text(['hash-object', '-w', '--stdin'], { input: text }) } });
+    changes.push({
+      path,
+      after: { mode, blob: await git.text(['hash-object', '-w', '--stdin'], { input: text }) },
+    });
     if (isClean) left.delete(path);
   }
   return { tree: changes.length > 0 ? await git.treeWith(tree, changes) : tree, left: [...left] };

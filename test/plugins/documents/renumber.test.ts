@@ -11,7 +11,10 @@ async function openClash(join: 'merge' | 'rebase') {
   git('checkout', '-q', '-b', 'work');
   await commit({
     ...doc(QUEUE, { fields: 'aliases: ["RFC 0002: Queue"]\n', body: '# RFC 0002: Queue\n' }),
-    ...task('q', `[[rfc-2]] [[rfc-0002-queue#top|it]] [file](../${QUEUE})\n\n\`\`\`vector-open-doc\ndoc: rfc-0002\n\`\`\``),
+    ...task(
+      'q',
+      `[[rfc-2]] [[rfc-0002-queue#top|it]] [file](../${QUEUE})\n\n\`\`\`vector-open-doc\ndoc: rfc-0002\n\`\`\``,
+    ),
     ...review('work', { body: 'See\n[[rfc-0002-queue]].' }),
   });
   git('checkout', '-q', 'main');

@@ -12,7 +12,9 @@ import { findTool } from '../../support/tools';
 
 const read = path => readFileSync(resolve(repository, path), 'utf8');
 const action = load(read('action.yml'));
-const [WORKFLOW, GITLAB] = [...read('docs/pull-requests.md').matchAll(/```yaml\n([^]*?)```/g)].map(match => match[1]);
+const [WORKFLOW, GITLAB] = [...read('docs/pull-requests.md').matchAll(/```yaml\n([^]*?)```/g)].map(
+  match => match[1],
+);
 
 /** A checkout as CI makes it for a pull request: one detached merge commit, and no branch. */
 async function openPullRequest(files) {
@@ -38,19 +40,40 @@ async function openPullRequest(files) {
 }
 
 function runAction({ temp, bash }, inputs = {}) {
-  const values = { 'github.action_path': repository, 'inputs.base': 'main', 'inputs.root': '.', 'inputs.strict': 'false', ...inputs };
+  const values = {
+    'github.action_path': repository,
+    'inputs.base': 'main',
+    'inputs.root': '.',
+    'inputs.strict': 'false',
+    ...inputs,
+  };
   const filled = text => text.replace(/\$\{\{ (.*?) \}\}/g, (_, name) => values[name]);
   const files = { GITHUB_OUTPUT: join(temp, 'output'), GITHUB_STEP_SUMMARY: join(temp, 'summary') };
   for (const file of Object.values(files)) writeFileSync(file, '');
-  const forge = { GITHUB_SERVER_URL: 'https://forge.example', GITHUB_REPOSITORY: 'a/b', GITHUB_SHA: 'c0ffee' };
+  const forge = {
+    GITHUB_SERVER_URL: 'https://forge.example',
+    GITHUB_REPOSITORY: 'a/b',
+    GITHUB_SHA: 'c0ffee',
+  };
   const results = action.runs.steps.map(({ run, env = {}, 'working-directory': folder }) => {
     // An expression in a script would let a branch's name be run.
     expect(run).not.toContain('${{');
     const own = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, filled(value)]));
-    return bash(run, filled(folder), { ...forge, ...files, ...own, GITHUB_ACTION_PATH: repository, RUNNER_TEMP: temp });
+    return bash(run, filled(folder), {
+      ...forge,
+      ...files,
+      ...own,
+      GITHUB_ACTION_PATH: repository,
+      RUNNER_TEMP: temp,
+    });
   });
   expect(results.map(({ stderr }) => stderr).join('')).toBe('');
-  const outputs = Object.fromEntries(read(files.GITHUB_OUTPUT).trim().split('\n').map(line => line.split('=')));
+  const outputs = Object.fromEntries(
+    read(files.GITHUB_OUTPUT)
+      .trim()
+      .split('\n')
+      .map(line => line.split('=')),
+  );
   return { codes: results.map(({ status }) => status), outputs, summary: read(files.GITHUB_STEP_SUMMARY) };
 }
 
@@ -60,7 +83,9 @@ it('reports on a shallow checkout of a pull request, and keeps its outputs when 
   expect(codes).toEqual([0, 0, 0]);
   expect(Object.keys(outputs).sort()).toEqual(Object.keys(action.outputs));
   expect(summary.trim()).toBe(read(outputs.markdown).trim());
-  expect(summary).toContain('[`shop-a`](<https://forge.example/a/b/blob/c0ffee/.beans/shop-a--work.md>) Work a');
+  expect(summary).toContain(
+    '[`shop-a`](<https://forge.example/a/b/blob/c0ffee/.beans/shop-a--work.md>) Work a',
+  );
 
   const strict = runAction(pull, { 'inputs.strict': 'true' });
   expect(strict.codes).toEqual([0, 0, 1]);
@@ -79,18 +104,30 @@ it("runs the script of the manual's GitLab job", async () => {
   expect(read(join(temp, 'checkout', artifacts.paths[0]))).toContain('Tasks completed (1)');
 });
 
-it.skipIf(!findTool('actionlint'))("has workflows that pass actionlint, the manual's against the Action's inputs and outputs", async () => {
-  const local = WORKFLOW.replace(/OWNER\/vector-workbench@\S+/, './');
-  const { root } = await openProject({
-    only: true,
-    files: { 'action.yml': read('action.yml'), '.github/workflows/ci.yml': read('.github/workflows/ci.yml') },
-  });
-  repositoryIn(root);
-  function lint(workflow) {
-    writeFiles(root, { '.github/workflows/report.yml': workflow });
-    const { status, stdout, stderr } = spawnSync(findTool('actionlint'), [], { cwd: root, encoding: 'utf8' });
-    return [status, stdout + stderr];
-  }
-  expect(lint(local)).toEqual([0, '']);
-  expect(lint(local.replaceAll('outputs.sarif', 'outputs.nothing'))).toEqual([1, expect.stringContaining('"nothing"')]);
-});
+it.skipIf(!findTool('actionlint'))(
+  "has workflows that pass actionlint, the manual's against the Action's inputs and outputs",
+  async () => {
+    const local = WORKFLOW.replace(/OWNER\/vector-workbench@\S+/, './');
+    const { root } = await openProject({
+      only: true,
+      files: {
+        'action.yml': read('action.yml'),
+        '.github/workflows/ci.yml': read('.github/workflows/ci.yml'),
+      },
+    });
+    repositoryIn(root);
+    function lint(workflow) {
+      writeFiles(root, { '.github/workflows/report.yml': workflow });
+      const { status, stdout, stderr } = spawnSync(findTool('actionlint'), [], {
+        cwd: root,
+        encoding: 'utf8',
+      });
+      return [status, stdout + stderr];
+    }
+    expect(lint(local)).toEqual([0, '']);
+    expect(lint(local.replaceAll('outputs.sarif', 'outputs.nothing'))).toEqual([
+      1,
+      expect.stringContaining('"nothing"'),
+    ]);
+  },
+);

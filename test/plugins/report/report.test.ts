@@ -53,11 +53,17 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
     ...rfc(3, 'See [[nothing]].', { status: 'draft' }),
     ...review('work', { body: 'Why two?', filePath: 'src/pay.ts' }, { body: 'Old', state: 'resolved' }),
   });
-  const state = () => [git('status', '--porcelain', '--ignored'), git('for-each-ref'), git('worktree', 'list')];
+  const state = () => [
+    git('status', '--porcelain', '--ignored'),
+    git('for-each-ref'),
+    git('worktree', 'list'),
+  ];
   const before = state();
 
   const summary = join(project.root, '../summary.md');
-  const { code, stdout } = await vwb(project, ['report', '--base', 'main'], { env: { GITHUB_STEP_SUMMARY: summary } });
+  const { code, stdout } = await vwb(project, ['report', '--base', 'main'], {
+    env: { GITHUB_STEP_SUMMARY: summary },
+  });
   expect(stdout).toMatchInlineSnapshot(`
     "## This branch, against \`main\`
 
@@ -103,7 +109,12 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
   const log = JSON.parse(strict.stdout);
   expect(sarifFaults(log)).toEqual([]);
   expect(sarifFaults({ ...log, version: '2' })).not.toEqual([]);
-  expect(log.runs[0].results.map(({ ruleId, locations }) => [ruleId, locations[0].physicalLocation.artifactLocation.uri])).toEqual([
+  expect(
+    log.runs[0].results.map(({ ruleId, locations }) => [
+      ruleId,
+      locations[0].physicalLocation.artifactLocation.uri,
+    ]),
+  ).toEqual([
     ['broken-link', rfcPath(3, 'draft')],
     ['drift', rfcPath(1)],
     ['gate-override', taskPath('b')],
@@ -130,7 +141,9 @@ it("never fails for the base's problems, wherever they have moved, and finds tho
   await run('check.run', { name: 'unit' });
   const moved = 'A new line.\n\nSee, at last, rfc-002-topic and [[gone]].';
   await commit({ ...rfc(1, moved), '.vector/memory/mine.md': '\n---\ntype: x\n---\nIgnored.' });
-  expect((await run('validate')).problems.filter(({ rule }) => ['gate', 'bare-id', 'frontmatter'].includes(rule))).toHaveLength(3);
+  expect(
+    (await run('validate')).problems.filter(({ rule }) => ['gate', 'bare-id', 'frontmatter'].includes(rule)),
+  ).toHaveLength(3);
   expect(await report({ strict: true })).toMatchObject({ passed: true, problems: [] });
 
   await commit({ [rfcPath(3)]: null, ...rfc(1, `Again rfc-002-topic.\n\nSee rfc-002-topic and [[gone]].`) });
@@ -148,7 +161,13 @@ it("checks the base with the team's approved rules, and runs none of the base's 
   const rule = `export function activate(ctx) {
     ctx.use('validation').addRule({ id: 'ours', check: async () => (await ctx.catalog.list('task')).map(({ path }) => ({ path, line: 1, rule: 'ours', severity: 'error', message: 'No.' })) });
   }`;
-  const manifest = { id: 'ours', apiVersion: 1, description: 'Ours.', requires: ['validation'], activateOn: ['validation'] };
+  const manifest = {
+    id: 'ours',
+    apiVersion: 1,
+    description: 'Ours.',
+    requires: ['validation'],
+    activateOn: ['validation'],
+  };
   const { project, commit } = await openBranch({
     [`${folder}/plugin.json`]: JSON.stringify(manifest),
     [`${folder}/index.js`]: `(await import('node:fs')).writeFileSync(process.env.MARK, ''); ${rule}`,
@@ -181,7 +200,15 @@ it('reports on a project in a folder of its repository, with paths from the top 
   const { project, commit } = await openBranch();
   mkdirSync(join(project.root, 'my app'));
   await commit({ 'my app/.beans.yml': '', 'my app/.beans/a--b.md': '---\ntitle: [\n---\n' });
-  const { code, stdout } = await vwb(project, ['--root', 'my app', 'report', '--base', 'main', '--format', 'sarif']);
+  const { code, stdout } = await vwb(project, [
+    '--root',
+    'my app',
+    'report',
+    '--base',
+    'main',
+    '--format',
+    'sarif',
+  ]);
   expect(code).toBe(1);
   expect(stdout).toContain('"uri":"my%20app/.beans/a--b.md"');
 });
@@ -213,7 +240,9 @@ it.each([
   expect(tagsIn(markdown)).toEqual(tagsIn(markdownOf(reportWith('plain', 1))));
   const prose = render(markdown).replace(/<code>.*?<\/code>/g, '');
   expect(prose).not.toMatch(/@\w|#\d/);
-  expect(prose.replaceAll('\u2060', '')).toContain(`<li>${new MarkdownIt().utils.escapeHtml(text.replace(/\s+/g, ' '))}`);
+  expect(prose.replaceAll('\u2060', '')).toContain(
+    `<li>${new MarkdownIt().utils.escapeHtml(text.replace(/\s+/g, ' '))}`,
+  );
   expect(markdown).not.toMatch(/^::|##\[/m);
 });
 

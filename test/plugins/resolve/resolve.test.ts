@@ -21,7 +21,12 @@ async function openMerge(base, ours, theirs, prepare = async _loop => {}) {
 
 /** Merges each file of a table of `[base, ours, theirs]` in one go. */
 async function resolveAll(table: Record<string, (string | null | undefined)[]>, more = {}) {
-  const side = index => Object.fromEntries(Object.entries(table).flatMap(([path, texts]) => (texts[index] === undefined ? [] : [[path, texts[index]]])));
+  const side = index =>
+    Object.fromEntries(
+      Object.entries(table).flatMap(([path, texts]) =>
+        texts[index] === undefined ? [] : [[path, texts[index]]],
+      ),
+    );
   const merge = await openMerge({ ...more, ...side(0) }, side(1), side(2));
   return { ...merge, result: await merge.run('resolve'), read: path => merge.project.read(path) };
 }
@@ -35,10 +40,19 @@ describe('Markdown', () => {
     const fields = [
       text('status: todo\ntags:\n    - a # why\n    - b', 0, '- [ ] One\n- [ ] Two'),
       text('status: in-progress\ntags:\n    - a # why\n    - c', 1, '- [x] One\n- [ ] Two\n\nOurs.'),
-      text("status: todo\npriority: 'high' # now\ntags:\n    - a # why\n    - b\n    - d", 2, '- [ ] One\n- [x] Two\n\nTheirs.'),
-      text("status: in-progress\npriority: 'high' # now\ntags:\n    - a # why\n    - c\n    - d", 2, '- [x] One\n- [x] Two\n\nOurs.\n\nTheirs.'),
+      text(
+        "status: todo\npriority: 'high' # now\ntags:\n    - a # why\n    - b\n    - d",
+        2,
+        '- [ ] One\n- [x] Two\n\nTheirs.',
+      ),
+      text(
+        "status: in-progress\npriority: 'high' # now\ntags:\n    - a # why\n    - c\n    - d",
+        2,
+        '- [x] One\n- [x] Two\n\nOurs.\n\nTheirs.',
+      ),
     ];
-    const document = (day, tag) => rfc(1, '', { more: `updated: 2026-01-0${day}\nrelated: [${tag}]\n` })[rfcPath(1)];
+    const document = (day, tag) =>
+      rfc(1, '', { more: `updated: 2026-01-0${day}\nrelated: [${tag}]\n` })[rfcPath(1)];
     const list = (a, b) => `# Tasks\n\n- [${a}] T001 One\n- [${b}] T002 Two\n`;
     const table = {
       [taskPath('a')]: fields,
@@ -56,7 +70,11 @@ describe('Markdown', () => {
   });
 
   it('marks only the true conflict, and leaves a deletion and work by hand alone', async () => {
-    const [base, ours, theirs] = [text('status: todo', 0), text('status: completed', 1), text('status: scrapped', 2)];
+    const [base, ours, theirs] = [
+      text('status: todo', 0),
+      text('status: completed', 1),
+      text('status: scrapped', 2),
+    ];
     const { result, read, project, run } = await resolveAll({
       [taskPath('a')]: [base, ours, theirs],
       [taskPath('b')]: [base, null, theirs],
@@ -67,7 +85,10 @@ describe('Markdown', () => {
     expect(read(taskPath('a'))).toBe(marked);
     expect(read(taskPath('b'))).toBe(theirs);
     expect(read(taskPath('c'))).toContain('<<<<<<< ours\nOurs\n=======\nTheirs\n');
-    const byHand = { [taskPath('a')]: `${marked}Half done.\n`, [taskPath('c')]: text('status: todo', 1, 'Ours') };
+    const byHand = {
+      [taskPath('a')]: `${marked}Half done.\n`,
+      [taskPath('c')]: text('status: todo', 1, 'Ours'),
+    };
     await project.write(byHand);
     expect((await run('resolve')).left).toHaveLength(3);
     for (const [path, kept] of Object.entries(byHand)) expect(read(path)).toBe(kept);
@@ -87,14 +108,23 @@ describe('reviews', () => {
     const { result, run } = await resolveAll({
       [REVIEW]: [
         file(one, two),
-        file(thread('t1', 1, { c1: 'One', c2: 'Ours' }, { state: 'resolved' }), thread('t3', 3, { c1: 'New here' })),
-        file(thread('t1', 1, { c1: 'One', c2: 'Theirs' }), thread('t2', 2, { c1: 'Two', c2: 'Wait' }), thread('t3', 3, { c1: 'New there' })),
+        file(
+          thread('t1', 1, { c1: 'One', c2: 'Ours' }, { state: 'resolved' }),
+          thread('t3', 3, { c1: 'New here' }),
+        ),
+        file(
+          thread('t1', 1, { c1: 'One', c2: 'Theirs' }),
+          thread('t2', 2, { c1: 'Two', c2: 'Wait' }),
+          thread('t3', 3, { c1: 'New there' }),
+        ),
       ],
     });
     expect(result.resolved).toEqual([REVIEW]);
     await run('validate');
     const { threads } = await run('review.show', { id: 'work_main' });
-    expect(threads.map(({ seq, state, comments }) => `${seq} ${state} ${comments.map(({ body }) => body)}`).sort()).toEqual([
+    expect(
+      threads.map(({ seq, state, comments }) => `${seq} ${state} ${comments.map(({ body }) => body)}`).sort(),
+    ).toEqual([
       '1 resolved One,Ours,Theirs',
       '2 unresolved Two,Wait',
       '3 unresolved New here',
@@ -115,24 +145,34 @@ describe('reviews', () => {
   });
 
   it('that are unrelated cause no conflict', async () => {
-    const create = name => ({ git, run }) => (git('branch', name), run('review.create', { source: name, target: 'main' }));
+    const create =
+      name =>
+      ({ git, run }) => (git('branch', name), run('review.create', { source: name, target: 'main' }));
     const { hadConflict, run } = await openMerge({}, create('a'), create('b'));
     expect(hadConflict).toBe(false);
-    expect(await run('review.list')).toMatchObject([{ id: 'a_main', active: true }, { id: 'b_main', active: false }]);
+    expect(await run('review.list')).toMatchObject([
+      { id: 'a_main', active: true },
+      { id: 'b_main', active: false },
+    ]);
   });
 
   it('that version 0.1 registered are both kept', async () => {
     const registry = id => JSON.stringify({ version: 1, reviews: [{ id }], activeReviewId: id });
     const path = '.vscode/lighthouse-reviews/registry.json';
     const { read } = await resolveAll({ [path]: [undefined, registry('a'), registry('b')] });
-    expect(JSON.parse(read(path))).toEqual({ version: 1, reviews: [{ id: 'a' }, { id: 'b' }], activeReviewId: 'a' });
+    expect(JSON.parse(read(path))).toEqual({
+      version: 1,
+      reviews: [{ id: 'a' }, { id: 'b' }],
+      activeReviewId: 'a',
+    });
   });
 });
 
 it('merges the evidence of two clones that closed one task, and keeps the override', async () => {
   const { run, hadConflict, git } = await openMerge(
     {
-      '.vector/checks.yaml': "checks: { unit: { run: 'true' } }\ngates: [{ kind: task, status: completed, require: [checklist, 'check:unit'] }]",
+      '.vector/checks.yaml':
+        "checks: { unit: { run: 'true' } }\ngates: [{ kind: task, status: completed, require: [checklist, 'check:unit'] }]",
       ...task('a', '- [ ] One'),
     },
     async ({ run, project }) => {
@@ -148,18 +188,24 @@ it('merges the evidence of two clones that closed one task, and keeps the overri
   expect(hadConflict).toBe(true);
   expect((await run('resolve')).left).toEqual([]);
   git('commit', '-q', '--no-edit');
-  expect(await run('gate.show', { id: 'shop-a' })).toMatchObject([{ passage: { override: { reason: 'Urgent' } } }]);
+  expect(await run('gate.show', { id: 'shop-a' })).toMatchObject([
+    { passage: { override: { reason: 'Urgent' } } },
+  ]);
   expect(await run('check.list')).toMatchObject([{ state: 'passed' }]);
 });
 
 describe("as git's merge driver", () => {
-  const sides = [text('status: todo', 0), text('status: completed', 1), text('status: todo\npriority: high', 2)].map(
-    version => ({ ".beans/shop-a--it's so.md": version }),
-  );
+  const sides = [
+    text('status: todo', 0),
+    text('status: completed', 1),
+    text('status: todo\npriority: high', 2),
+  ].map(version => ({ ".beans/shop-a--it's so.md": version }));
   const install = async ({ run }) => void (await run('resolve', { install: true }));
 
   it('lets a plain merge succeed, with nothing to commit for it', async () => {
-    const { hadConflict, project, git } = await openMerge(...sides, loop => install(loop).then(() => install(loop)));
+    const { hadConflict, project, git } = await openMerge(...sides, loop =>
+      install(loop).then(() => install(loop)),
+    );
     expect(hadConflict).toBe(false);
     expect(project.read(".beans/shop-a--it's so.md")).toBe(text('status: completed\npriority: high', 2));
     expect(project.read('.git/info/attributes').match(/\.beans/g)).toHaveLength(1);

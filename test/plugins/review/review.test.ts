@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { readdirSync, renameSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { TheAsking } from '../../../plugins/review/asking';
 import { threadLenses } from '../../../plugins/review/lenses';
@@ -28,10 +28,7 @@ describe('reviews', () => {
     await comment('tax.js:1', 'Why?');
     await expect(project.run('review.delete', { id: ID })).rejects.toThrow('--force');
     await project.run('review.delete', { id: ID, force: true });
-    expect(readdirSync(`${project.root}/.vscode/lighthouse-reviews`).sort()).toEqual([
-      '.personal',
-      other,
-    ]);
+    expect(readdirSync(`${project.root}/.vscode/lighthouse-reviews`).sort()).toEqual(['.personal', other]);
   });
 
   it('list changes since the merge base, uncommitted work too, under their real names', async () => {

@@ -21,13 +21,43 @@ async function standInGitHub(home: string) {
   const pulls = [];
   const server = createServer(async (request, response) => {
     const { query = '', variables } = await bodyOf(request).catch(() => ({}));
-    const repository = { id: 'R1', name: 'shop', owner: { login: 'acme' }, defaultBranchRef: { name: 'main' }, viewerPermission: 'WRITE' };
-    let data: object = { repository: { ...repository, pullRequests: { nodes: pulls } }, repo_000: repository, viewer: { login: 'me' } };
+    const repository = {
+      id: 'R1',
+      name: 'shop',
+      owner: { login: 'acme' },
+      defaultBranchRef: { name: 'main' },
+      viewerPermission: 'WRITE',
+    };
+    let data: object = {
+      repository: { ...repository, pullRequests: { nodes: pulls } },
+      repo_000: repository,
+      viewer: { login: 'me' },
+    };
     if (query.includes('createPullRequest')) {
-      pulls.push({ ...variables.input, id: 'P1', number: 1, state: 'OPEN', url: 'http://github.localhost/acme/shop/pull/1' });
+      pulls.push({
+        ...variables.input,
+        id: 'P1',
+        number: 1,
+        state: 'OPEN',
+        url: 'http://github.localhost/acme/shop/pull/1',
+      });
       data = { createPullRequest: { pullRequest: { id: 'P1', url: pulls[0].url } } };
     } else if (query.includes('pullRequests('))
-      data = { repository: { defaultBranchRef: { name: 'main' }, pullRequests: { nodes: pulls.map(({ id, number, state, url, baseRefName, headRefName }) => ({ id, number, state, url, baseRefName, headRefName })) } } };
+      data = {
+        repository: {
+          defaultBranchRef: { name: 'main' },
+          pullRequests: {
+            nodes: pulls.map(({ id, number, state, url, baseRefName, headRefName }) => ({
+              id,
+              number,
+              state,
+              url,
+              baseRefName,
+              headRefName,
+            })),
+          },
+        },
+      };
     else if (!query.includes('repo_000')) data = { repository };
     response.setHeader('content-type', 'application/json').end(JSON.stringify({ data }));
   }).listen(0, '127.0.0.1');
@@ -35,8 +65,20 @@ async function standInGitHub(home: string) {
   onTestFinished(() => void server.close());
   const proxy = `http://127.0.0.1:${server.address().port}`;
   const env = {
-    ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, http_proxy: proxy, https_proxy: proxy, NO_PROXY: '', no_proxy: '' },
-    ...{ GH_HOST: 'github.localhost', GH_TOKEN: 'dummy', GH_ENTERPRISE_TOKEN: 'dummy', GH_CONFIG_DIR: join(home, 'gh') },
+    ...{
+      HTTP_PROXY: proxy,
+      HTTPS_PROXY: proxy,
+      http_proxy: proxy,
+      https_proxy: proxy,
+      NO_PROXY: '',
+      no_proxy: '',
+    },
+    ...{
+      GH_HOST: 'github.localhost',
+      GH_TOKEN: 'dummy',
+      GH_ENTERPRISE_TOKEN: 'dummy',
+      GH_CONFIG_DIR: join(home, 'gh'),
+    },
     ...{ GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: '0', XDG_STATE_HOME: join(home, 'state') },
     PATH: `${dirname(findTool('gh'))}:${process.env.PATH}`,
   };
@@ -50,7 +92,9 @@ it("pushes a run's work under the person's name, without their uncommitted files
   const before = checkout();
   expect(await ok('run', 'push', id)).toEqual({ branch, remote: 'origin' });
   expect(there('diff', '--name-only', 'main', branch)).toBe('made.txt');
-  expect(there('log', '--format=%an %(trailers:key=Vector-Run,separator=)', `main..${branch}`)).toBe(`Reviewer Vector-Run: ${id}`);
+  expect(there('log', '--format=%an %(trailers:key=Vector-Run,separator=)', `main..${branch}`)).toBe(
+    `Reviewer Vector-Run: ${id}`,
+  );
   expect(checkout()).toEqual(before);
 
   await send(id, 'do: echo more >> made.txt');
@@ -66,20 +110,27 @@ it("pushes a run's work under the person's name, without their uncommitted files
   expect((await refusal('run', 'push', id)).code).toBe('wrong-status');
 });
 
-it.skipIf(!findTool('gh'))("keeps the branch's own commits, and opens one pull request with the report", async () => {
-  const { work, attempt, there, git, root, remote } = await openWithRemote();
-  git('remote', 'set-url', 'origin', 'http://github.localhost/acme/shop.git');
-  git('remote', 'set-url', '--push', 'origin', remote);
-  const { pulls, env } = await standInGitHub(dirname(root));
-  const { id, branch, title } = await work('vwb item status shop-a1 done && git commit -qam Complete');
-  for (const _time of [1, 2]) {
-    const { json, stderr } = await attempt(['run', 'push', id], { env });
-    expect(json, stderr).toEqual({ branch, remote: 'origin', url: 'http://github.localhost/acme/shop/pull/1' });
-  }
-  expect(there('log', '--format=%s', `main..${branch}`)).toBe('Complete');
-  expect(pulls).toMatchObject([{ title, baseRefName: 'main', headRefName: branch }]);
-  expect(pulls[0].body).toContain('### Tasks completed (1)\n\n- `shop-a1` Round the tax');
-});
+it.skipIf(!findTool('gh'))(
+  "keeps the branch's own commits, and opens one pull request with the report",
+  async () => {
+    const { work, attempt, there, git, root, remote } = await openWithRemote();
+    git('remote', 'set-url', 'origin', 'http://github.localhost/acme/shop.git');
+    git('remote', 'set-url', '--push', 'origin', remote);
+    const { pulls, env } = await standInGitHub(dirname(root));
+    const { id, branch, title } = await work('vwb item status shop-a1 done && git commit -qam Complete');
+    for (let push = 0; push < 2; push++) {
+      const { json, stderr } = await attempt(['run', 'push', id], { env });
+      expect(json, stderr).toEqual({
+        branch,
+        remote: 'origin',
+        url: 'http://github.localhost/acme/shop/pull/1',
+      });
+    }
+    expect(there('log', '--format=%s', `main..${branch}`)).toBe('Complete');
+    expect(pulls).toMatchObject([{ title, baseRefName: 'main', headRefName: branch }]);
+    expect(pulls[0].body).toContain('### Tasks completed (1)\n\n- `shop-a1` Round the tax');
+  },
+);
 
 it('pushes an integration branch with its commit for each task', async () => {
   const { ok, write, there } = await openWithRemote(openWork({ a: {}, b: { after: ['a'] } }));
@@ -91,7 +142,8 @@ it('pushes an integration branch with its commit for each task', async () => {
 });
 
 it('merges a run whose task the base has edited too', async () => {
-  const edited = (tag, minute) => taskFile('Round the tax', '- [ ] Round it', `tags: [${tag}]\nupdated_at: 2026-01-01T00:0${minute}:00Z\n`);
+  const edited = (tag, minute) =>
+    taskFile('Round the tax', '- [ ] Round it', `tags: [${tag}]\nupdated_at: 2026-01-01T00:0${minute}:00Z\n`);
   const { work, commit, ok, read } = await openRuns({ [TASK]: edited('old', 0) });
   const { id } = await work('vwb task update shop-a1 --tag agent');
   commit({ [TASK]: edited('person', 1) });
