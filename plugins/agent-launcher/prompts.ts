@@ -35,7 +35,7 @@ const kebabOf = (name: string): string =>
     .replace(/-$/, '')
     .toLowerCase();
 
-/** A form's field may be called `my_name` or `ticketId`. It fills `#{my-name}`, and a placeholder spelt as it is. */
+/** A form's field may be called `my_name` or `ticketId`. It fills `#{my-name}`, and a placeholder spelled as it is. */
 function inKebabCase(
   text: string,
   variables: Variables = {},

@@ -117,7 +117,7 @@ export class Registrations {
   }
 }
 
-/** Only a plain local path can be judged: the agent's own PATH and variables decide the rest. */
+/** Only a plain local path can be checked: the agent's own PATH and variables decide the rest. */
 function lostProgramOf({ path, server }: Entry): RegistrationState['lost'] {
   const fields = isRecord(server) ? server : {};
   const [program] = [fields.command].flat();

@@ -4,7 +4,7 @@ function isGlob(pattern: string): boolean {
   return /[*?{[]/.test(pattern);
 }
 
-/** A name that exists as it is spelt, such as `[id]`, is that name and no glob. */
+/** A name that exists as it is spelled, such as `[id]`, is that name and no glob. */
 function globOf(pattern: string, exists: (path: string) => boolean): string | undefined {
   if (!isGlob(pattern)) return undefined;
   if (!/[[{(]/.test(pattern)) return pattern;

@@ -7,7 +7,7 @@ import { Contexts } from './contract';
 import { MAX_ENTRIES, gather, gatherAnswers } from './gather';
 import { GUIDE } from './guide';
 import { neighbourhoodSection } from './neighbourhood';
-import { TheContext, type ContextService } from './service';
+import { ContextToken, type ContextService } from './service';
 
 const NOTHING = 'No decision, task, open thread or memory is tied to this.';
 const AT_LINE = /^(.+):([1-9]\d*)$/;
@@ -30,7 +30,7 @@ export default definePlugin<{ budget: number }>({
         return assemble(ctx, { ...rest, entries: wanted }, budget);
       },
     };
-    ctx.provide(TheContext, service);
+    ctx.provide(ContextToken, service);
     ctx.provide(Contexts, {
       textFor: async (name, options) => (await service.contextOf(name, options)).text,
     });

@@ -8,4 +8,4 @@ export interface ContextService {
   contextOf(name: string, options?: { budget?: number; withoutTarget?: boolean }): Promise<Context>;
 }
 
-export const TheContext = token<ContextService>('context');
+export const ContextToken = token<ContextService>('context');

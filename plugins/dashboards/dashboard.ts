@@ -105,11 +105,11 @@ export function parseDashboard(path: string, text: string, config: VaultConfig, 
       ...faults.filter(fault => fault.path[1] === key),
       ...typeFaults(entry, config).map(fault => ({ ...fault, path: ['sections', key, ...fault.path] })),
     ].map(toProblem);
-    const isSound = problems.every(({ severity }) => severity !== 'error');
+    const isValid = problems.every(({ severity }) => severity !== 'error');
     const groups = entry.statuses ?? entry.categories;
     return {
       title: typeof entry.title === 'string' ? entry.title : key,
-      type: isSound ? config.types.find(({ name }) => name === entry['doc-type']) : undefined,
+      type: isValid ? config.types.find(({ name }) => name === entry['doc-type']) : undefined,
       groups: Array.isArray(groups) ? groups.map(String) : undefined,
       problems,
     };

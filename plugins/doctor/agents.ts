@@ -80,7 +80,7 @@ export async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
         ...where,
         severity: 'error',
         message: `The agents cannot be checked. ${agents}`,
-        fix: 'Mend that, and run this again.',
+        fix: 'Fix that, and run this again.',
       },
     ];
   if (agents.length === 0) {

@@ -57,7 +57,7 @@ async function examinePlugins({ actions }: PluginContext, config: readonly Findi
     const message = `The plugin "${id}" is not running. ${isListed ? `${summary}.` : reason}`;
     if (state === 'unapproved')
       return [{ area, severity: 'warning', message, fix: `Read it, then run "vwb plugin approve ${id}".` }];
-    const fix = `Mend it, or set "${id}: false" under "plugins" in .vector/workbench.yaml.`;
+    const fix = `Fix it, or set "${id}: false" under "plugins" in .vector/workbench.yaml.`;
     return state === 'failed' ? [{ area, severity: 'error', message, fix }] : [];
   });
   const on = statuses.filter(({ state }) => state === 'on').length;
@@ -77,7 +77,7 @@ async function examineGit(ctx: PluginContext): Promise<Finding[]> {
       {
         area,
         severity: 'warning',
-        message: 'This is a shallow clone, so drift cannot be judged.',
+        message: 'This is a shallow clone, so drift cannot be determined.',
         fix: 'Run "git fetch --unshallow".',
       },
     ];

@@ -4,7 +4,7 @@ export interface Finding {
   area: 'config' | 'plugins' | 'git' | 'agents' | 'mcp' | 'runs' | 'items';
   severity: 'ok' | Problem['severity'];
   message: string;
-  /** How to mend it. */
+  /** How to fix it. */
   fix?: string;
   path?: string;
   line?: number;

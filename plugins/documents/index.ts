@@ -8,10 +8,10 @@ import { repair } from './checks/repair';
 import { DocumentSidebar, Documents, PACKAGES_FOLDER, documentAt } from './contract';
 import { packageOf } from './names';
 import { handleReading } from './reading';
-import { SidebarExtensions, TheSidebar } from './sidebar-extensions';
+import { SidebarExtensions, SidebarToken } from './sidebar-extensions';
 import { handleEditing } from './tools/editing';
 import { followLanguageRules, handleLanguages } from './tools/languages';
-import { TheVault, Vault } from './vault';
+import { VaultToken, Vault } from './vault';
 
 export default definePlugin({
   async activate(ctx) {
@@ -19,9 +19,9 @@ export default definePlugin({
     await vault.config();
     const sidebar = new SidebarExtensions();
     ctx.provide(Documents, vault);
-    ctx.provide(TheVault, vault);
+    ctx.provide(VaultToken, vault);
     ctx.provide(DocumentSidebar, sidebar);
-    ctx.provide(TheSidebar, sidebar);
+    ctx.provide(SidebarToken, sidebar);
     ctx.catalog.addResolver({
       order: 100,
       rootOf: from => packageOf(from) && `${PACKAGES_FOLDER}/${packageOf(from)}`,

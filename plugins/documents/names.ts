@@ -61,7 +61,7 @@ export function slugOf(title: string): string {
   return words.join('-').slice(0, 80).replace(/-$/, '');
 }
 
-/** A slug must be ASCII, so other scripts are spelt in Latin letters. The tables are large, and load only then. */
+/** A slug must be ASCII, so other scripts are spelled in Latin letters. The tables are large, and load only then. */
 export async function slugFor(title: string): Promise<string> {
   if (/^[ -~]*$/.test(title)) return slugOf(title);
   const { default: anyAscii } = await import('any-ascii');

@@ -2,7 +2,7 @@ import { Subject } from 'rxjs';
 import { token, type Disposable } from '../../src/api';
 import type { SidebarDecorator, SidebarRoots, SidebarService } from './contract';
 
-export const TheSidebar = token<SidebarExtensions>('documents.sidebar-extensions');
+export const SidebarToken = token<SidebarExtensions>('documents.sidebar-extensions');
 
 /** What other plugins have added to the sidebar. */
 export class SidebarExtensions implements SidebarService {

@@ -33,7 +33,7 @@ import { DEFAULT_CODE_WIDTH, typesConfig, type Declared } from './types-config';
 
 const NO_PATHS: readonly string[] = [];
 
-export const TheVault = token<Vault>('documents.vault');
+export const VaultToken = token<Vault>('documents.vault');
 
 /** Keeps the catalog's sources in step with the config, and finds documents by name. */
 export class Vault implements DocumentsService {
@@ -86,7 +86,7 @@ export class Vault implements DocumentsService {
   }
 
   /** The config for work that must not rest on a guess or on an outdated copy. */
-  async soundConfig(): Promise<VaultConfig> {
+  async validConfig(): Promise<VaultConfig> {
     refuseUnsound(await this.file.read(), TYPES_PATH);
     return this.config();
   }

@@ -6,7 +6,7 @@ import { Git } from '../git/contract';
 import { CitedFiles, RestedOn, canDrift, type Claim } from './bases';
 import { confirm, readConfirmations, type Confirmed } from './confirmations';
 import { ItemText } from './item-text';
-import { changeSinceConfirmed } from './judge';
+import { changeSinceConfirmed } from './changes';
 import type { Drifted, Reason } from './model';
 import { harmlessAmong } from './relevance';
 
@@ -179,7 +179,7 @@ export class Detector {
       }
     }
     for (const subject of open()) {
-      // What is left was cited just now, or is spelt in a way that cannot be found and so is taken to be old.
+      // What is left was cited just now, or is spelled in a way that cannot be found and so is taken to be old.
       const { path } = subject.item;
       const text = new ItemText(
         isUncommitted(path) ? await this.ctx.files.read(path).catch(() => '') : '',

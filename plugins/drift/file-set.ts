@@ -1,5 +1,5 @@
 import type { Commit, History } from '../citations/contract';
-import { changeAfter, changeSince, lastChangeOf } from './judge';
+import { changeAfter, changeSince, lastChangeOf } from './changes';
 import type { Basis, Reason } from './model';
 
 /** The files of one citation. Items share it and its answers, and only files that changed late enough are compared. */

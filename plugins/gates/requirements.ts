@@ -81,7 +81,7 @@ export class Requirements {
     try {
       return { name, ...(await this.verdictOf(name, item, code)) };
     } catch (error) {
-      return { name, met: false, detail: `"${name}" cannot be judged: ${messageOf(error)}` };
+      return { name, met: false, detail: `"${name}" cannot be evaluated: ${messageOf(error)}` };
     }
   }
 

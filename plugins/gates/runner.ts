@@ -59,7 +59,7 @@ export class CheckRunner {
       if (evidence.command !== command) return as('stale', 'has not run since its command changed');
       return as(evidence.status, summaryOf(evidence));
     } catch (error) {
-      return as('unknown', `cannot be judged: ${messageOf(error)}`);
+      return as('unknown', `cannot be evaluated: ${messageOf(error)}`);
     }
   }
 

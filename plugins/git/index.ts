@@ -1,11 +1,11 @@
 import { definePlugin } from '../../src/api';
 import { Git } from './contract';
-import { Repository, TheRepository } from './repository';
+import { Repository, RepositoryToken } from './repository';
 
 export default definePlugin({
   activate(ctx) {
     const repository = new Repository(ctx);
     ctx.provide(Git, repository);
-    ctx.provide(TheRepository, repository);
+    ctx.provide(RepositoryToken, repository);
   },
 });

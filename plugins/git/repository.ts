@@ -11,7 +11,7 @@ import {
 import type { Branch, ChangedFile, GitService, RunOptions } from './contract';
 import { parseChanges } from './parse-changes';
 
-export const TheRepository = token<Repository>('git.repository');
+export const RepositoryToken = token<Repository>('git.repository');
 
 /** A clone can carry a folder that looks like a bare repository, with settings that name programs. */
 const NO_CARRIED_SETTINGS = ['-c', 'safe.bareRepository=explicit'];

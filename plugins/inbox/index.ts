@@ -1,4 +1,4 @@
 import { definePlugin } from '../../src/api';
-import { Sections, TheSections } from './sections';
+import { Sections, SectionsToken } from './sections';
 
-export default definePlugin({ activate: ctx => ctx.provide(TheSections, new Sections()) });
+export default definePlugin({ activate: ctx => ctx.provide(SectionsToken, new Sections()) });

@@ -25,4 +25,4 @@ export class Sections implements InboxService {
   }
 }
 
-export const TheSections = token<Sections>('inbox');
+export const SectionsToken = token<Sections>('inbox');

@@ -2,7 +2,7 @@ import { WorkbenchError, isRecord, messageOf, type PluginContext } from '../../s
 import { TOKEN_VARIABLE, type Connection } from './connection';
 import type { MimirServer, ServerEvent, ServerRequest } from './contract';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const MAX_BODY_BYTES = 1024 * 1024;
 const MAX_REPLY_LENGTH = 16 * 1024 * 1024;
 const CODES: Record<number, string> = {
@@ -117,7 +117,7 @@ export class Client implements MimirServer {
     const stop = AbortSignal.any([this.ctx.signal, ...(signal ? [signal] : [])]);
     const limit = isSlow
       ? undefined
-      : setTimeout(() => done.abort(new Error('no answer in time')), PATIENCE_MS);
+      : setTimeout(() => done.abort(new Error('no answer in time')), TIMEOUT_MS);
     try {
       const response = await fetch(address + path, {
         method: method ?? (json ? 'POST' : 'GET'),

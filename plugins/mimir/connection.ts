@@ -10,7 +10,7 @@ import {
 
 export const TOKEN_VARIABLE = 'VECTOR_MIMIR_TOKEN';
 
-export const TheConnection = token<Connection>('mimir.connection');
+export const ConnectionToken = token<Connection>('mimir.connection');
 
 /** Where the server is, and who we are to it. */
 export class Connection {

@@ -1,5 +1,5 @@
 import { WorkbenchError, type ActionCall, type PluginContext, type TextStyle } from '../../src/api';
-import type { Asking } from './asking';
+import type { AskService } from './asking';
 import type { Place } from './comparison';
 import { describePlace, reviewAsMarkdown } from './describe';
 import { numberOf, titleOf, type Author, type ReviewFile, type Thread } from './format';
@@ -73,7 +73,7 @@ function parseLocation(text: string, isOld: boolean | undefined): Location | und
   return { path, startLine: Number(from), endLine: Number(to), side: isOld ? 'base' : 'head' };
 }
 
-export function handleActions(ctx: PluginContext, reviews: Reviews, asking: Asking): void {
+export function handleActions(ctx: PluginContext, reviews: Reviews, asking: AskService): void {
   const { actions, ui } = ctx;
   const { store } = reviews;
 

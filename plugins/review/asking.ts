@@ -17,7 +17,7 @@ import { present, type Thread } from './format';
 import { threadIn, type Reviews } from './reviews';
 import { pathOf, type Review } from './store';
 
-export const TheAsking = token<Asking>('review.asking');
+export const AskServiceToken = token<AskService>('review.asking');
 
 /** What is kept of a printed answer. A comment holds 64 KiB. */
 const MAX_ANSWER_BYTES = 60 * 1024;
@@ -55,7 +55,7 @@ type Agent = AgentDefinition & Pick<AgentInfo, 'unattended'>;
 type SendFeedback = Parameters<RunReviewService['onAsk']>[0];
 
 /** Hands threads to an agent, and tells from the records of runs which are waiting for one. It never calls a model. */
-export class Asking {
+export class AskService {
   readonly changed$: Observable<unknown>;
   /** A person typed a comment in this window. */
   readonly commented$ = new Subject<{ review: string; thread: string }>();

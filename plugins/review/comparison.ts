@@ -111,7 +111,7 @@ export class Comparison {
     return { path, side, range: (await this.lines(path, side))?.locate(thread) };
   }
 
-  /** What a tick vouches for. It clears when either side changes. */
+  /** The content hash at which the file was marked as viewed. It clears when either side changes. */
   async snapshot({
     path,
     before,

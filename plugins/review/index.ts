@@ -3,21 +3,21 @@ import { CodeLenses } from '../codelens/contract';
 import { Merges } from '../resolve/contract';
 import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
-import { Asking, TheAsking, type ReviewSettings } from './asking';
+import { AskService, AskServiceToken, type ReviewSettings } from './asking';
 import { RunReviews } from './contract';
 import { openThreads } from './feedback';
 import { threadLenses } from './lenses';
 import { marginSection } from './margin';
 import { MERGE_FORMATS } from './merge';
-import { Reviews, TheReviews } from './reviews';
+import { Reviews, ReviewsToken } from './reviews';
 import { addSharedThreads } from './shared-threads';
 
 export default definePlugin<ReviewSettings & Record<string, unknown>>({
   activate(ctx) {
     const reviews = new Reviews(ctx);
-    const asking = new Asking(ctx, reviews);
-    ctx.provide(TheReviews, reviews);
-    ctx.provide(TheAsking, asking);
+    const asking = new AskService(ctx, reviews);
+    ctx.provide(ReviewsToken, reviews);
+    ctx.provide(AskServiceToken, asking);
     ctx.provide(RunReviews, {
       openThreads: id => openThreads(reviews, id),
       onAsk: send => asking.sendFeedbackBy(send),

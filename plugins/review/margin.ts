@@ -8,7 +8,7 @@ import {
   type PluginContext,
 } from '../../src/api';
 import type { FoundRange } from './anchors';
-import type { AskState, Asking } from './asking';
+import type { AskState, AskService } from './asking';
 import { threadsOnFile } from './file-threads';
 import { numberOf, present, type Thread } from './format';
 import type { Reviews } from './reviews';
@@ -53,7 +53,7 @@ function renderCard({ thread, range, asked }: Card): Html {
   return html`<article class="thread${isResolved && ' resolved'}" data-thread="${id}"${lines}><p class="muted">${facts}</p>${isResolved ? said[0] : said}${status}<div class="thread-buttons">${buttons}</div></article>`;
 }
 
-export function marginSection(ctx: PluginContext, reviews: Reviews, asking: Asking): PageSection<Card[]> {
+export function marginSection(ctx: PluginContext, reviews: Reviews, asking: AskService): PageSection<Card[]> {
   async function startThread({ values, block: { page } }: BlockEvent): Promise<void> {
     const review = await reviews.activeOrNew();
     const comparison = await reviews.compare(review);

@@ -38,7 +38,7 @@ function partNamesakes({ base, ours, theirs }: Sides<ReviewFile>): void {
 
 const timeOf = (comment: Comment | undefined): number => Date.parse(comment?.timestamp ?? '');
 
-function mendReplies(thread: Thread, versions: readonly (Thread | undefined)[]): void {
+function orderReplies(thread: Thread, versions: readonly (Thread | undefined)[]): void {
   const { comments } = thread;
   const isInterleaved = versions.every(version => comments.some(({ id }) => !withId(version?.comments, id)));
   // The first comment is the thread's question, whatever the clocks said.
@@ -63,7 +63,7 @@ function finish(merged: ReviewFile, { ours, theirs }: Sides<ReviewFile>): void {
   for (const thread of merged.threads) {
     if (taken.has(thread.seq)) thread.seq = ++merged.seqCounter;
     taken.add(thread.seq);
-    mendReplies(
+    orderReplies(
       thread,
       [ours, theirs].map(side => withId(side.threads, thread.id)),
     );

@@ -10,7 +10,7 @@ import { fileOf, numberOf, type Author, type Comment, type ReviewFile, type Thre
 import { Store, type Review } from './store';
 import { applySuggestion, suggestionIn } from './suggestions';
 
-export const TheReviews = token<Reviews>('review.reviews');
+export const ReviewsToken = token<Reviews>('review.reviews');
 
 const MAX_BODY_BYTES = 64 * 1024;
 

@@ -136,7 +136,7 @@ export class Store {
     return named || (reviews.length === 1 ? reviews[0] : undefined);
   }
 
-  /** A broken registry names no review, and stays among the project's problems until it is mended. */
+  /** A broken registry names no review, and stays among the project's problems until it is fixed. */
   async readRegistry(): Promise<{ registry?: Registry; problems: Problem[] }> {
     const result = await this.ctx.files
       .readIfExists(REGISTRY)

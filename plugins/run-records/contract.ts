@@ -94,7 +94,7 @@ export interface Landing {
 export type Pending =
   | { step: 'start' | 'checkout' | 'commit' | 'free' }
   | { step: 'update'; commit: string; start: string }
-  | { step: 'judge'; paths: string[] }
+  | { step: 'verify'; paths: string[] }
   | ({ step: 'land' } & Landing);
 
 /** What stood in the way of a merge. The agent is told of it when the run goes on. */

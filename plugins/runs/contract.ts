@@ -78,7 +78,7 @@ export interface StepResult {
 
 export interface MergeOptions {
   /** False for one step of a larger piece of work: no check runs, and a task is not completed. */
-  judge?: boolean;
+  verify?: boolean;
   signal?: AbortSignal;
   progress?(message: string): void;
 }

@@ -2,7 +2,7 @@ import { WorkbenchError } from '../../src/api';
 import { isActive, type Lease, type RunRecord } from '../run-records/contract';
 import { Worktree } from './git/worktree';
 import { undoLanding } from './merge/checkout';
-import { putRulesBack } from './merge/judge';
+import { putRulesBack } from './merge/verify';
 import type { Parts } from './parts';
 import { undoStart } from './start';
 import { finishFree, finishUpdate, freeWorktree } from './worktree-steps';
@@ -50,7 +50,7 @@ export async function finishPending(parts: Parts, lease: Lease): Promise<void> {
       return finishFree(parts, lease);
     case 'update':
       return finishUpdate(parts, lease, pending);
-    case 'judge':
+    case 'verify':
       if (worktree().exists()) await putRulesBack(parts, run, pending.paths);
       break;
     case 'commit':

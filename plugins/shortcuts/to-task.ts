@@ -14,7 +14,7 @@ import type { NewTask } from '../tasks/contract';
 
 const LONGEST_TITLE = 100;
 
-/** A relative link would break in another folder, so it is spelt from the project's root. */
+/** A relative link would break in another folder, so it is spelled from the project's root. */
 function rooted(line: string, from: string): string {
   const spans = linksIn(line).flatMap(({ syntax, target, targetFrom }) => {
     const isRelative =

@@ -1,6 +1,6 @@
 import { definePlugin, type Item } from '../../src/api';
 import { Tags } from './contract';
-import { TagSet, TheTags, groupByTag, withAllTags } from './tag-set';
+import { TagSet, TagSetToken, groupByTag, withAllTags } from './tag-set';
 
 type Row = { tag: string; count: number } | Pick<Item, 'id' | 'kind' | 'title' | 'path'>;
 
@@ -8,7 +8,7 @@ export default definePlugin<{ extra: string[] }>({
   activate({ actions, catalog, markdown, provide, settings }) {
     const tagSet = new TagSet(settings.extra, markdown);
     provide(Tags, tagSet);
-    provide(TheTags, tagSet);
+    provide(TagSetToken, tagSet);
     actions.handle<{ tags: string[] }, Row[]>('tag.list', {
       async run({ tags }) {
         const items = await catalog.list();

@@ -1,7 +1,7 @@
 import { token, type Item, type Markdown } from '../../src/api';
 import type { TagService } from './contract';
 
-export const TheTags = token<TagSet>('tags.set');
+export const TagSetToken = token<TagSet>('tags.set');
 
 const CORE_TAGS = ['idea', 'question', 'bug', 'change', 'todo', 'nit', 'praise'];
 /** A code span, which is kept, or a word that starts with a slash and does not go on as a path. */

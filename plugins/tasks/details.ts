@@ -45,11 +45,11 @@ function stateOf(task: Task, { graph, holder }: Live): Html | undefined {
 }
 
 function datesOf({ createdAt, updatedAt }: Task): Html | false {
-  const spelt = (time: string): string =>
+  const spelled = (time: string): string =>
     new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
   return (
     !Number.isNaN(Date.parse(updatedAt)) &&
-    html`<time class="muted" datetime="${updatedAt}" data-hover="Created ${spelt(createdAt)}">Updated ${spelt(updatedAt)}</time>`
+    html`<time class="muted" datetime="${updatedAt}" data-hover="Created ${spelled(createdAt)}">Updated ${spelled(updatedAt)}</time>`
   );
 }
 

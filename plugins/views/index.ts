@@ -1,11 +1,11 @@
 import { skip } from 'rxjs';
 import { definePlugin, html } from '../../src/api';
-import { TheViews, ViewRegistry } from './registry';
+import { ViewRegistryToken, ViewRegistry } from './registry';
 
 export default definePlugin({
   activate(ctx) {
     const views = new ViewRegistry();
-    ctx.provide(TheViews, views);
+    ctx.provide(ViewRegistryToken, views);
     ctx.own(views.entries$.pipe(skip(1)).subscribe(() => ctx.pages.refresh()));
     ctx.pages.addSection({
       id: 'menu',

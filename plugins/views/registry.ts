@@ -31,4 +31,4 @@ export class ViewRegistry implements ViewService {
   }
 }
 
-export const TheViews = token<ViewRegistry>('views');
+export const ViewRegistryToken = token<ViewRegistry>('views');

@@ -8,7 +8,7 @@ export interface Problem {
   message: string;
 }
 
-/** An action that mends an error. The editor offers it as a button, the command line as a hint. */
+/** An action that fixes an error. The editor offers it as a button, the command line as a hint. */
 export interface Remedy {
   label: string;
   action: string;

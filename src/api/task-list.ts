@@ -141,7 +141,7 @@ export async function taskListProgress(
   return { status: TICKS[phase], phase, checklist: tasks.map(({ done, line }) => ({ done, line })) };
 }
 
-/** How a task list's source writes a status: one mark changes, and a tick is spelt as most others in the file are. */
+/** How a task list's source writes a status: one mark changes, and a tick is spelled as most others in the file are. */
 export function taskListStatuses(activeMark?: string): Pick<FileSource, 'statuses' | 'withStatus'> {
   const phases = activeMark ? (['open', 'active', 'done'] as const) : (['open', 'done'] as const);
   const statuses: Status[] = phases.map(phase => ({ name: TICKS[phase], phase }));

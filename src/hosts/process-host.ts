@@ -56,7 +56,7 @@ export function openInProcess({
   config.onUnhandledError = report;
   process.on('unhandledRejection', report);
   process.on('uncaughtException', error => {
-    // Only a team plugin's code is loaded by URL. Any other fault may have left the process unsound.
+    // Only a team plugin's code is loaded by URL. Any other fault may have left the process in a bad state.
     if (/file:.*\/(plugins|vwb-plugin-\w+)\/[\w-]+-[0-9a-f]{16}\//.test(error?.stack ?? ''))
       return report(error);
     writeError(inspect(error));

@@ -25,7 +25,7 @@ export interface AgentsConfig {
   message: string;
   agents: AgentDefinition[];
   profiles: Map<string, string[]>;
-  /** Whether {@link migrate} has something to mend. */
+  /** Whether {@link migrate} has something to fix. */
   isObsolete: boolean;
 }
 

@@ -17,7 +17,7 @@ const isToml = (path: string): boolean => path.endsWith('.toml');
 
 export async function parseSettings(path: string, text: string): Promise<Settings> {
   const refuse = (cause: string, line?: number): never => {
-    throw new WorkbenchError('mcp-settings', `${cause}. Mend it, then register the MCP server.`, {
+    throw new WorkbenchError('mcp-settings', `${cause}. Fix it, then register the MCP server.`, {
       path,
       line,
     });

@@ -16,8 +16,8 @@ import { programName, shellAt, type Shell } from '../shell/shells';
 import type { TerminalRequest, TerminalSession, Terminals } from '../terminals';
 import { TEMP_VARIABLE } from '../shell/environment';
 
-const INTEGRATION_PATIENCE_MS = 5000;
-const SHELL_PATIENCE_MS = 15_000;
+const INTEGRATION_TIMEOUT_MS = 5000;
+const SHELL_TIMEOUT_MS = 15_000;
 const PROMPT_SETTLE_MS = 150;
 
 function observe<T>(event: vscode.Event<T>): Observable<T> {
@@ -37,7 +37,7 @@ export class EditorTerminals implements Terminals {
   async shell(): Promise<Shell> {
     if (!vscode.env.shell)
       await firstValueFrom(
-        race(observe(vscode.env.onDidChangeShell).pipe(filter(Boolean)), timer(SHELL_PATIENCE_MS)),
+        race(observe(vscode.env.onDidChangeShell).pipe(filter(Boolean)), timer(SHELL_TIMEOUT_MS)),
       );
     return shellAt(vscode.env.shell);
   }
@@ -73,7 +73,7 @@ export class EditorTerminals implements Terminals {
         filter(event => isOurs(event) && event.shellIntegration.cwd !== undefined),
         debounceTime(PROMPT_SETTLE_MS),
       );
-      await firstValueFrom(race(integrated$, timer(INTEGRATION_PATIENCE_MS), closed));
+      await firstValueFrom(race(integrated$, timer(INTEGRATION_TIMEOUT_MS), closed));
     }
     if (terminal.exitStatus)
       throw new WorkbenchError('no-terminal', 'The terminal closed before the agent started.');

@@ -3,7 +3,7 @@ import { lineOfSymbol, type PluginContext } from '../../../src/api';
 import type { Lens, LensSource } from '../../codelens/contract';
 import { Git } from '../../git/contract';
 import type { Entry } from '../ranking';
-import { TheContext } from '../service';
+import { ContextToken } from '../service';
 import { groupsOf } from './groups';
 
 const REFRESH_MS = 500;
@@ -20,7 +20,7 @@ export function whyLenses(ctx: PluginContext, show: (path: string) => unknown): 
     changed$: merge(ctx.events.items$, ctx.useOptional(Git)?.changed$ ?? []).pipe(auditTime(REFRESH_MS)),
     async lenses({ path, text }) {
       if ((await ctx.catalog.at(path)).length > 0) return [];
-      const { entries } = await ctx.use(TheContext).gather({ path }, { recall: false });
+      const { entries } = await ctx.use(ContextToken).gather({ path }, { recall: false });
       // Threads and memories have lenses of their own, so alone they would only be said twice.
       const governed = entries.filter(({ item }) => !['thread', 'memory'].includes(item.kind));
       if (governed.length === 0) return [];

@@ -5,7 +5,7 @@ import { inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import { Git } from '../../git/contract';
 import type { Target } from '../gather';
 import type { Entry } from '../ranking';
-import { TheContext } from '../service';
+import { ContextToken } from '../service';
 import { groupsAt, type Group } from './groups';
 
 export const VIEW = 'vectorWorkbench.why';
@@ -49,7 +49,7 @@ export function showWhyView(ctx: PluginContext, place$: BehaviorSubject<Target |
     if (!place) return { entries: [], message: 'Open a source file to see what is behind it.' };
     const { path } = place;
     const [item] = await ctx.catalog.at(path);
-    const entries = (await ctx.use(TheContext).gather({ ...place, item })).entries.filter(
+    const entries = (await ctx.use(ContextToken).gather({ ...place, item })).entries.filter(
       entry => entry.item.key !== item?.key,
     );
     const hint = `Nothing is tied to this file yet. Cite it as [[${path}]] in a document or a task, or name one's id in a commit to it.`;

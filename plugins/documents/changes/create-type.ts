@@ -76,7 +76,7 @@ function addEntry(text: string, name: string, entry: YamlValue): string {
 
 /** Returns the changed paths. Does nothing in a vault that has no template for the rule, or that uses the rule's code for something else. */
 export async function refreshRuleFile(ctx: PluginContext, vault: Vault): Promise<string[]> {
-  const { types } = await vault.soundConfig();
+  const { types } = await vault.validConfig();
   const [source] = await vault.named(RULE_TEMPLATE);
   const path = (await vault.locate('ai-rule-3'))?.path ?? RULE_FILE;
   if (!source || path.split('/').at(-1) !== RULE_FILE.split('/').at(-1)) return [];
@@ -90,7 +90,7 @@ export async function refreshRuleFile(ctx: PluginContext, vault: Vault): Promise
 export async function createType(ctx: PluginContext, vault: Vault, request: NewType): Promise<DocumentType> {
   checkRequest(request);
   const { name, layout, statuses = [] } = request;
-  const { types } = await vault.soundConfig();
+  const { types } = await vault.validConfig();
   const [given] = await vault.named(request.template ?? '');
   const templates = types.find(type => type.name === TEMPLATE_TYPE) ?? {
     name: TEMPLATE_TYPE,
@@ -123,7 +123,7 @@ export async function createTypeForAgent(
   vault: Vault,
   request: NewType,
 ): Promise<string> {
-  const id = (await vault.soundConfig()).globals.prompt;
+  const id = (await vault.validConfig()).globals.prompt;
   if (!id) throw new WorkbenchError('no-prompt', 'Set "doc-type.prompt" first.', { path: TYPES_PATH });
   const prompt = await readPrompt(ctx, vault, id);
   const { name, layout } = await createType(ctx, vault, request);

@@ -112,7 +112,7 @@ class LinkChecker {
     return problems;
   }
 
-  /** A name with a wildcard is a glob, unless it exists as it is spelt, as `app/[id]` may. */
+  /** A name with a wildcard is a glob, unless it exists as it is spelled, as `app/[id]` may. */
   private async firstMissing(entry: string): Promise<string | undefined> {
     let place = '.';
     for (const name of entry.replace(/#.*/s, '').split(/[\\/]/)) {

@@ -20,7 +20,7 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     const file =
       node?.document ?? documentAt(editor.activePage() ?? (source && ctx.files.relative(source)) ?? '');
     if (file) return file;
-    const types = (await vault.soundConfig()).types.filter(
+    const types = (await vault.validConfig()).types.filter(
       ({ layout }) => !needsStatus || layout === 'status',
     );
     const files = await Promise.all(types.map(({ name }) => vault.list(name)));

@@ -66,7 +66,7 @@ export function registerCreating(ctx: PluginContext, vault: Vault): void {
   }
 
   async function createType(): Promise<void> {
-    const { globals, types } = await vault.soundConfig();
+    const { globals, types } = await vault.validConfig();
     const form = globals['create-document-type-form'] ?? '';
     const ways = [
       { label: 'Answer three questions', value: false },
@@ -97,7 +97,7 @@ export function registerCreating(ctx: PluginContext, vault: Vault): void {
   }
 
   async function openRepairPrompt(): Promise<void> {
-    const id = (await vault.soundConfig()).globals['prompt-validate-fix'];
+    const id = (await vault.validConfig()).globals['prompt-validate-fix'];
     if (!id)
       throw new WorkbenchError('no-prompt', 'Set "doc-type.prompt-validate-fix" first.', {
         path: TYPES_PATH,

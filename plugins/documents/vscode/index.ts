@@ -1,5 +1,5 @@
 import { definePlugin } from '../../../src/api';
-import { TheVault } from '../vault';
+import { VaultToken } from '../vault';
 import { registerChanging } from './changing';
 import { registerCreating } from './creating';
 import { followExplorer } from './explorer';
@@ -7,7 +7,7 @@ import { showSidebar } from './sidebar';
 
 export default definePlugin({
   activate(ctx) {
-    const vault = ctx.use(TheVault);
+    const vault = ctx.use(VaultToken);
     registerChanging(ctx, vault, showSidebar(ctx, vault));
     registerCreating(ctx, vault);
     followExplorer(ctx, vault);

@@ -12,7 +12,7 @@ export async function pickType(
   isWanted: (type: DocumentType) => boolean = () => true,
 ): Promise<DocumentType> {
   const config = await vault.config();
-  const types = (config.types.length > 0 ? config : await vault.soundConfig()).types.filter(isWanted);
+  const types = (config.types.length > 0 ? config : await vault.validConfig()).types.filter(isWanted);
   if (types.length === 0) throw new WorkbenchError('unknown-type', `${title}: no document type allows this.`);
   return answered(
     await ctx.ui.pick(

@@ -19,7 +19,7 @@ import * as vscode from 'vscode';
 import { Editor, answered, messageOf, type PluginContext } from '../../../src/api';
 import { documentAt } from '../contract';
 import type { Listing } from '../listing';
-import { TheSidebar } from '../sidebar-extensions';
+import { SidebarToken } from '../sidebar-extensions';
 import type { Vault } from '../vault';
 import { pickDocument, pickType } from './picks';
 import { DocumentTree, type TreeNode } from './tree';
@@ -98,7 +98,7 @@ function followDisk(ctx: PluginContext, vault: Vault, tree: DocumentTree): void 
   );
   ctx.own(
     ctx
-      .use(TheSidebar)
+      .use(SidebarToken)
       .changed$.pipe(auditTime(SETTLE_MS))
       .subscribe(() => tree.changed.fire()),
   );

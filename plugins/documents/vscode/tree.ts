@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { Editor, messageOf, spoken, type PluginContext } from '../../../src/api';
 import type { DocumentFile, DocumentType, RowDecoration, SidebarRow } from '../contract';
 import { isPlaced } from '../names';
-import { TheSidebar } from '../sidebar-extensions';
+import { SidebarToken } from '../sidebar-extensions';
 import type { Vault } from '../vault';
 
 const FILTERS_KEY = 'documents.filters';
@@ -101,7 +101,7 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
       children: row.children && (async () => ((await row.children?.()) ?? []).map(nodeOf)),
     });
     const nodes: TreeNode[] = [];
-    for (const roots of this.ctx.use(TheSidebar).roots) {
+    for (const roots of this.ctx.use(SidebarToken).roots) {
       try {
         nodes.push(...(await roots.rows()).map(nodeOf));
       } catch (error) {
@@ -195,7 +195,7 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
   }
 
   private decorationsOf(document: DocumentFile): RowDecoration[] {
-    return [...this.ctx.use(TheSidebar).decorators].flatMap(decorator => {
+    return [...this.ctx.use(SidebarToken).decorators].flatMap(decorator => {
       try {
         return decorator.decorate(document) ?? [];
       } catch (error) {

@@ -8,7 +8,7 @@ import {
   type PluginContext,
 } from '../../../src/api';
 import type { Branch } from '../contract';
-import { TheRepository, type Repository } from '../repository';
+import { RepositoryToken, type Repository } from '../repository';
 import { explained, gitApi, repositoryAt, type ApiRepository } from './git-api';
 
 function folderOf({ name, worktree }: Branch): string {
@@ -76,7 +76,7 @@ async function openDirectory(ctx: PluginContext, branch: Branch): Promise<void> 
 
 export default definePlugin({
   activate(ctx) {
-    const git = ctx.use(TheRepository);
+    const git = ctx.use(RepositoryToken);
     const follow = (): void => void followChanges(ctx, git).catch(error => ctx.log.warn(messageOf(error)));
     // Starting the Git extension is no part of our own start.
     const starting = setTimeout(follow, 0);

@@ -2,7 +2,7 @@ import { auditTime } from 'rxjs';
 import * as vscode from 'vscode';
 import { definePlugin, spoken } from '../../../src/api';
 import type { InboxRow } from '../contract';
-import { TheSections } from '../sections';
+import { SectionsToken } from '../sections';
 
 const SETTLE_MS = 10;
 
@@ -18,7 +18,7 @@ export default definePlugin({
     const view = ctx.own(vscode.window.createTreeView('vectorWorkbench.inbox', { treeDataProvider }));
     ctx.own(
       ctx
-        .use(TheSections)
+        .use(SectionsToken)
         .content$.pipe(auditTime(SETTLE_MS))
         .subscribe(({ rows, history, urgent }) => {
           const next = [...rows, ...history];

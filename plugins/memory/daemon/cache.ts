@@ -5,7 +5,7 @@ import { isOutage } from './client';
 const MAX_ANSWERS = 50;
 const FRESH_MS = 60_000;
 /** With an older answer at hand, no view waits longer than this for a slow daemon. */
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 /** Long enough for the views to fetch an answer that came late, without asking for it again. */
 const LATE_FRESH_MS = 3000;
 
@@ -36,7 +36,7 @@ export class AnswerCache {
     const asking = this.underWay.get(key) ?? this.ask(key, ask);
     if (!known) return (await asking).value as T[];
     const tolerant = asking.catch(error => (isOutage(error) ? undefined : Promise.reject(error)));
-    const answer = await (this.isWatched ? firstValueFrom(race(tolerant, timer(PATIENCE_MS))) : tolerant);
+    const answer = await (this.isWatched ? firstValueFrom(race(tolerant, timer(TIMEOUT_MS))) : tolerant);
     if (answer) return answer.value as T[];
     asking.then(
       late => {

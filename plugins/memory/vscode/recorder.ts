@@ -124,7 +124,7 @@ export class Recorder {
     else if (choice === 'Discard') await this.setUnsaved(unsaved.key, undefined);
   }
 
-  /** Declining the warning about a secret goes back to the note, so that it can be mended. */
+  /** Declining the warning about a secret goes back to the note, so that it can be fixed. */
   private async record(
     question: Question,
     fields: () => Promise<Omit<NewMemory, 'content'>>,

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { plainName } from '../lenses';
 
 /** A language server that is still starting must not hold up saving. */
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const SCOPES = new Set<vscode.SymbolKind>(
   (['Class', 'Enum', 'Function', 'Interface', 'Method', 'Struct'] as const).map(
     kind => vscode.SymbolKind[kind],
@@ -38,7 +38,7 @@ export async function symbolsOf({ document, selection }: vscode.TextEditor): Pro
   const asking = vscode.commands
     .executeCommand<FoundSymbol[] | undefined>('vscode.executeDocumentSymbolProvider', document.uri)
     .then(undefined, () => undefined);
-  const found = await firstValueFrom(race(asking, timer(PATIENCE_MS)));
+  const found = await firstValueFrom(race(asking, timer(TIMEOUT_MS)));
   // Without language support, a declaration in the selection still names itself.
   const declared = /\b(?:function|class|def|func|fn|interface|struct)\s+([\w$]+)/.exec(text)?.[1];
   const name = symbolAt(found || [], start) ?? declared;

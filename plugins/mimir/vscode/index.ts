@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { Editor, definePlugin } from '../../../src/api';
-import { TheConnection } from '../connection';
+import { ConnectionToken } from '../connection';
 
 const SETTING = 'vectorWorkbench.mimir.url';
 
 export default definePlugin({
   activate(ctx) {
     const editor = ctx.use(Editor);
-    const connection = ctx.use(TheConnection);
+    const connection = ctx.use(ConnectionToken);
     // Never a workspace's value, which would come from the repository.
     const setting = (): string =>
       vscode.workspace.getConfiguration().inspect<string>(SETTING)?.globalValue ?? '';

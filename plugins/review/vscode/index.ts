@@ -1,9 +1,9 @@
 import { distinctUntilChanged, map } from 'rxjs';
 import * as vscode from 'vscode';
 import { definePlugin, type PluginContext } from '../../../src/api';
-import { TheAsking } from '../asking';
+import { AskServiceToken } from '../asking';
 import { labelOf } from '../describe';
-import { TheReviews } from '../reviews';
+import { ReviewsToken } from '../reviews';
 import { Documents } from './documents';
 import { addThreadsToInbox } from './inbox';
 import { NativeThreads } from './native-threads';
@@ -43,7 +43,7 @@ function showStatus(ctx: PluginContext, { snapshot$ }: Session): void {
 
 export default definePlugin({
   activate(ctx) {
-    const [reviews, asking] = [ctx.use(TheReviews), ctx.use(TheAsking)];
+    const [reviews, asking] = [ctx.use(ReviewsToken), ctx.use(AskServiceToken)];
     const session = new Session(ctx, reviews);
     const documents = new Documents(ctx, reviews.git);
     const parts = { session, documents, threads: new NativeThreads(ctx, session, documents, asking) };

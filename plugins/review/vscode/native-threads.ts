@@ -1,7 +1,7 @@
 import { Subject, auditTime, concatMap, merge } from 'rxjs';
 import * as vscode from 'vscode';
 import { messageOf, type PluginContext } from '../../../src/api';
-import type { Asking } from '../asking';
+import type { AskService } from '../asking';
 import type { Place } from '../comparison';
 import { numberOf, present, type Comment, type Thread } from '../format';
 import { suggestionIn } from '../suggestions';
@@ -53,7 +53,7 @@ export class NativeThreads {
     ctx: PluginContext,
     private readonly session: Session,
     private readonly documents: Documents,
-    private readonly asking: Asking,
+    private readonly asking: AskService,
   ) {
     ctx.own(this.controller);
     this.controller.options = { prompt: 'Reply…', placeHolder: 'Comment. Type / for tags.' };

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, lineEndingOf, type PluginContext } from '../../../src/api';
-import { TheAsking } from '../asking';
+import { AskServiceToken } from '../asking';
 import { STORE } from '../contract';
 import { labelOf } from '../describe';
-import { TheReviews } from '../reviews';
+import { ReviewsToken } from '../reviews';
 import { ASK_SETTING, type Parts } from './thread-commands';
 
 export function registerReviewCommands(ctx: PluginContext, { session }: Parts): void {
-  const [editor, reviews] = [ctx.use(Editor), ctx.use(TheReviews)];
+  const [editor, reviews] = [ctx.use(Editor), ctx.use(ReviewsToken)];
   const { store, git } = reviews;
   const command = <Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void =>
     void ctx.own(editor.command(`review.${name}`, run));
@@ -76,7 +76,7 @@ export function registerReviewCommands(ctx: PluginContext, { session }: Parts): 
     if (text === undefined) return;
     const ref = { review: id, thread: (await reviews.startThread(id, undefined, text)).id };
     await vscode.commands.executeCommand('vectorWorkbench.review.reveal', ref);
-    ctx.use(TheAsking).commented$.next(ref);
+    ctx.use(AskServiceToken).commented$.next(ref);
   });
   command('addComment', async () => {
     if (ctx.use(Editor).activePage() !== undefined)

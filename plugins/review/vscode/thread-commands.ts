@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { Editor, WorkbenchError, type PluginContext } from '../../../src/api';
 import { isOpen } from '../../run-records/contract';
-import { TheAsking } from '../asking';
+import { AskServiceToken } from '../asking';
 import { OpenReview, THREAD_KIND, ThreadKeys, isFolded, type ThreadData } from '../contract';
 import { threadAsMarkdown } from '../describe';
 import { numberOf } from '../format';
-import { TheReviews, threadIn } from '../reviews';
+import { ReviewsToken, threadIn } from '../reviews';
 import { inFence } from '../suggestions';
 import type { Documents } from './documents';
 import type { NativeComment, NativeThreads, ThreadRef } from './native-threads';
@@ -20,7 +20,7 @@ export interface Parts {
 }
 
 export function registerThreadCommands(ctx: PluginContext, { session, documents, threads }: Parts): void {
-  const [editor, reviews, asking] = [ctx.use(Editor), ctx.use(TheReviews), ctx.use(TheAsking)];
+  const [editor, reviews, asking] = [ctx.use(Editor), ctx.use(ReviewsToken), ctx.use(AskServiceToken)];
   const command = <Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void =>
     void ctx.own(editor.command(`review.${name}`, run));
   const onThread = (name: string, run: (ref: ThreadRef) => unknown): void =>

@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { Editor, messageOf, spoken, type PathFacts, type PluginContext } from '../../../src/api';
 import type { ChangedFile } from '../../git/contract';
 import { RunRecords, describeEffort, progressOf, type TaskProgress } from '../../run-records/contract';
-import type { Asking } from '../asking';
+import type { AskService } from '../asking';
 import type { Comparison } from '../comparison';
 import { isFolded } from '../contract';
 import { describePlace, labelOf } from '../describe';
@@ -79,7 +79,7 @@ async function threadRow(
   review: Review,
   comparison: Comparison,
   thread: Thread,
-  asking: Asking,
+  asking: AskService,
 ): Promise<Row> {
   const ref = { review: review.id, thread: thread.id };
   const isResolved = thread.state === 'resolved';
@@ -119,7 +119,7 @@ async function threadRow(
 async function partsOf(
   review: Review,
   comparison: Comparison,
-  asking: Asking,
+  asking: AskService,
   paths: PathFacts,
   tasks: readonly TaskProgress[],
 ): Promise<Row[]> {
@@ -188,7 +188,7 @@ async function partsOf(
   ];
 }
 
-export function showTree(ctx: PluginContext, session: Session, reviews: Reviews, asking: Asking): void {
+export function showTree(ctx: PluginContext, session: Session, reviews: Reviews, asking: AskService): void {
   const changed = ctx.own(new vscode.EventEmitter<void>());
 
   function reviewRow(review: Review): Row {

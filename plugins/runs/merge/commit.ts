@@ -63,7 +63,7 @@ async function commitWithHooks(
   return commit;
 }
 
-/** The tree that puts the work in `tree` on `parent`. `results` are the files of the checks that judged it. */
+/** The tree that puts the work in `tree` on `parent`. `results` are the files of the checks that verified it. */
 export async function planCommit(
   parts: Parts,
   run: RunRecord & { start: string },

@@ -13,7 +13,7 @@ import { integrationTip, tidyBranch } from '../work/branch';
 import { bringInBase, ensureWorktree, runSetup } from '../worktree-steps';
 import { applyChanges, checkoutOf, land, requireRoom } from './checkout';
 import { commitRun } from './commit';
-import { CheckFailure, judge, judgeInPlace } from './judge';
+import { CheckFailure, verify, verifyInPlace } from './verify';
 
 /** The refusals that the agent can do something about. */
 const FOR_THE_AGENT = [
@@ -46,7 +46,7 @@ export async function requireWholeWork(parts: Parts, run: RunRecord): Promise<vo
     throw new WorkbenchError('conflict', `Conflict markers are left in ${someOf(marked)}.`);
 }
 
-/** False if the base moved meanwhile, so that the result must be judged again. */
+/** False if the base moved meanwhile, so that the result must be verified again. */
 async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Promise<boolean> {
   const { git, records } = parts;
   const { id, base } = requireWorktree(lease.run);
@@ -68,7 +68,7 @@ async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Prom
   if (!(await whileAtTip(async checkout => checkout && requireRoom(git, checkout, tip, changes))))
     return false;
 
-  const results = options.judge === false ? undefined : await judge(parts, lease, options);
+  const results = options.verify === false ? undefined : await verify(parts, lease, options);
   options.progress?.('Committing');
   const merged = lease.run.work && (await integrationTip(parts, lease.run));
   const landing = await commitRun(parts, lease, { parent: tip, merged }, results);
@@ -109,9 +109,9 @@ async function mergeIntoFiles(parts: Parts, lease: Lease, options: MergeOptions)
     const conflicts = await bringInBase(parts, lease, await git.text(['rev-parse', 'HEAD'], { cwd }));
     if (conflicts.length > 0) throw new WorkbenchError('conflict', `Merge conflict in ${someOf(conflicts)}.`);
   }
-  if (options.judge !== false) {
+  if (options.verify !== false) {
     await records.withLock('merge', catchUp);
-    await judge(parts, lease, options);
+    await verify(parts, lease, options);
   }
   const commit = await records.withLock('merge', async () => {
     await catchUp();
@@ -147,7 +147,7 @@ async function refusal(lease: Lease, error: unknown, verb = 'merged'): Promise<u
 export function completeRun(parts: Parts, id: string, options: MergeOptions = {}): Promise<void> {
   return holding(parts, id, async lease => {
     if (lease.run.base) throw new WorkbenchError('wrong-status', `${id} has a worktree. Merge it instead.`);
-    await judgeInPlace(parts, lease.run, options).catch(async error => {
+    await verifyInPlace(parts, lease.run, options).catch(async error => {
       throw await refusal(lease, error, 'accepted');
     });
   });

@@ -1,9 +1,9 @@
-// A run that changes what judges it is not merged unattended.
+// A run that changes its own checks or gates is not merged unattended.
 import { posix } from 'node:path';
 import { isRecord } from '../../../src/api';
 import { Gates } from '../../gates/contract';
 import { savedRefOf, type RunRecord } from '../../run-records/contract';
-import { RULES } from '../merge/judge';
+import { RULES } from '../merge/verify';
 import type { Parts } from '../parts';
 
 /** A command's program, or the script that it gives to an interpreter. The files that it looks at are the work itself. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { definePlugin } from '../../../src/api';
-import { TheTags, type TagSet } from '../tag-set';
+import { TagSetToken, type TagSet } from '../tag-set';
 import { showTagsView } from './tags-view';
 
 /** All extensions' comment boxes share one scheme. A new comment's box has its controller's id as the authority. */
@@ -25,7 +25,7 @@ function tagCompletion(tags: TagSet): vscode.CompletionItemProvider {
 
 export default definePlugin({
   activate(ctx) {
-    const tags = ctx.use(TheTags);
+    const tags = ctx.use(TagSetToken);
     tags.personal = () => vscode.workspace.getConfiguration().get<string[]>('vectorWorkbench.tags.extra', []);
     ctx.own(vscode.languages.registerCompletionItemProvider({ scheme: 'comment' }, tagCompletion(tags), '/'));
     showTagsView(ctx);

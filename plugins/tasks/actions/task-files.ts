@@ -22,7 +22,7 @@ async function locate(files: Files, folder: string, given: string): Promise<stri
   throw new WorkbenchError('invalid-input', `Give the path of a .md file inside ${folder}.`);
 }
 
-/** Raw access, which is how an agent mends a file that no longer parses. It never writes a broken one. */
+/** Raw access, which is how an agent fixes a file that no longer parses. It never writes a broken one. */
 export async function accessTaskFile(
   files: Files,
   service: TaskService,

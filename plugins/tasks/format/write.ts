@@ -42,7 +42,7 @@ function withKey(text: string, field: Field): string {
   return at === -1 ? text : `${text.slice(0, at)}${KEYS[field]}:${lineEndingOf(text)}${text.slice(at)}`;
 }
 
-/** A key that was spelt another way is read all the same, so it must not stay beside the new one. */
+/** A key that was spelled another way is read all the same, so it must not stay beside the new one. */
 function withoutMisspelt(text: string, key: string): string {
   const frontmatter = readFrontmatter(text);
   const written = frontmatter ? spellingOf(key, frontmatter) : key;

@@ -20,7 +20,7 @@ export default definePlugin({
     ctx.own(editor.command('validation.check', () => validate(false)));
     ctx.own(editor.command('validation.repair', () => validate(true)));
 
-    // A finding leaves Problems when its cause is mended.
+    // A finding leaves Problems when its cause is fixed.
     ctx.events.files$
       .pipe(
         filter(() => hasFindings),

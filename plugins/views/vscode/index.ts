@@ -1,7 +1,7 @@
 import { map, skipWhile, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, answered, definePlugin, requireItem } from '../../../src/api';
-import { TheViews } from '../registry';
+import { ViewRegistryToken } from '../registry';
 import { showPanels } from './panels';
 import { showTrees } from './trees';
 
@@ -10,7 +10,7 @@ type Clicked = string | { link: string };
 
 export default definePlugin({
   activate(ctx) {
-    const views = ctx.use(TheViews);
+    const views = ctx.use(ViewRegistryToken);
     for (const [key, list$] of [
       ['hasTrees', views.trees$.pipe(map(trees => trees.filter(({ view }) => !view)))],
       ['hasEntries', views.entries$],

@@ -32,7 +32,7 @@ const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.filt
 /** Makes the list if it is missing, but never overwrites something else. */
 function listIn(owner: Json, key: string): unknown[] {
   const list = (owner[key] ??= []);
-  if (!Array.isArray(list)) throw refuse(`"${key}" must be a list. Mend it in the file's text first.`);
+  if (!Array.isArray(list)) throw refuse(`"${key}" must be a list. Fix it in the file's text first.`);
   return list;
 }
 

@@ -55,7 +55,7 @@ function Problems({ drawing: { problems, isBroken } }: { drawing: Drawing }): Re
           <Icon name={severity} />
           <span>
             {message}{' '}
-            <span className="muted">{isBroken ? `Open line ${line} to mend it.` : `Line ${line}`}</span>
+            <span className="muted">{isBroken ? `Open line ${line} to fix it.` : `Line ${line}`}</span>
           </span>
         </button>
       ))}

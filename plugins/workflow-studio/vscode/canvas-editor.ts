@@ -29,7 +29,7 @@ import type { Choices, Edit, FromCanvas, Outcome, ToCanvas } from '../model/mess
 import type { Studio } from './studio';
 
 /** How long a drawing waits for the checks that need the project's index. */
-const CHECK_PATIENCE_MS = 100;
+const CHECK_TIMEOUT_MS = 100;
 const RUN_PACE_MS = 50;
 const SETTLE_MS = 200;
 const MOST_CHOICES = 500;
@@ -136,7 +136,7 @@ export class CanvasEditor {
       .use(Workflows)
       .check(text)
       .catch(() => problems);
-    const early$ = timer(CHECK_PATIENCE_MS).pipe(
+    const early$ = timer(CHECK_TIMEOUT_MS).pipe(
       takeUntil(checked),
       map(() => problems),
     );

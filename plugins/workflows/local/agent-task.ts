@@ -148,7 +148,7 @@ export class AgentTask {
   private async deliver(output: string): Promise<TaskFailure | undefined> {
     const { flow, task, runs } = this;
     const { run = '' } = flow.task(task.id);
-    const options = { judge: this.completesTracked, signal: flow.signal };
+    const options = { verify: this.completesTracked, signal: flow.signal };
     try {
       if (this.isInWorktree) flow.update(task.id, { worktree: (await runs.merge(run, options)).worktree });
       else if (this.completesTracked) await runs.complete(run, options);

@@ -80,7 +80,7 @@ function parsed(text: string): Record<string, unknown> | undefined {
 
 const lineOf = (task: TaskRecord): string => `${JSON.stringify(task)}\n`;
 
-function isSound(task: Partial<TaskRecord> | undefined): task is TaskRecord {
+function isValid(task: Partial<TaskRecord> | undefined): task is TaskRecord {
   return (
     typeof task?.id === 'string' &&
     typeof task.status === 'string' &&
@@ -218,8 +218,8 @@ export class RunFolder {
     for (const [index, line] of text.split('\n').entries()) {
       if (line.trim() === '') continue;
       const task = parsed(line) as Partial<TaskRecord> | undefined;
-      if (!isSound(task)) {
-        const reason = 'This line is not the record of a task, as one JSON object. Mend or delete it.';
+      if (!isValid(task)) {
+        const reason = 'This line is not the record of a task, as one JSON object. Fix or delete it.';
         throw new WorkbenchError('broken-run', reason, { path, line: index + 1 });
       }
       tasks.set(task.id, task);

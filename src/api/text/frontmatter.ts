@@ -130,7 +130,7 @@ function setInInvalidYaml(
   const valueIn = (source: string): string =>
     JSON.stringify(readFrontmatter(`---\n${source}---`)?.fields[key]);
   if (valueIn(edited) === valueIn(fresh())) return edited;
-  throw new WorkbenchError('yaml-edit', `Cannot set "${key}" in this invalid frontmatter. Mend it by hand.`);
+  throw new WorkbenchError('yaml-edit', `Cannot set "${key}" in this invalid frontmatter. Fix it by hand.`);
 }
 
 /**

@@ -37,7 +37,7 @@ export function html(strings: TemplateStringsArray, ...values: HtmlValue[]): Htm
   return new Html(markup);
 }
 
-/** Vouches for markup that a library has already escaped. */
+/** Marks markup as safe, where a library has already escaped it. */
 export function trustedHtml(markup: string): Html {
   return new Html(markup);
 }

@@ -54,7 +54,7 @@ function linkTargetOf(entry: string): string | undefined {
   return lstatSync(entry).isSymbolicLink() ? readlinkSync(entry) : undefined;
 }
 
-/** A relative link is spelt anew where it would lead elsewhere from its new folder. */
+/** A relative link is spelled anew where it would lead elsewhere from its new folder. */
 function moveLink(from: string, to: string, target: string): void {
   const file = resolve(dirname(from), target);
   if (isAbsolute(target) || resolve(dirname(to), target) === file) return renameSync(from, to);
@@ -118,7 +118,7 @@ function takeBack(undo: readonly (() => void)[], failure: WorkbenchError): void 
   try {
     for (const step of undo.toReversed()) step();
   } catch (cause) {
-    const reason = `${failure.reason} The edit is half done. Once that is mended, the next command that writes finishes it.`;
+    const reason = `${failure.reason} The edit is half done. Once that is fixed, the next command that writes finishes it.`;
     throw new WorkbenchError('io', reason, { path: failure.details.path, cause });
   }
 }

@@ -36,7 +36,7 @@ function stepOf({ path, movedTo, before, after }: FileWrite): Step {
   return { path, movedTo, before: fingerprintOf(before), after: fingerprintOf(after), text };
 }
 
-function isSound(step: unknown): step is Step {
+function isValid(step: unknown): step is Step {
   if (!isRecord(step) || typeof step.path !== 'string') return false;
   const { movedTo = '', before, after, text } = step;
   if (typeof movedTo !== 'string') return false;
@@ -117,7 +117,7 @@ export class Journal {
   private read(id: string): Intent | undefined {
     try {
       const intent = JSON.parse(decodeText(readFileSync(this.fileOf(id)))) as Intent;
-      return intent.steps.length > 0 && intent.steps.every(isSound) ? { ...intent, id } : undefined;
+      return intent.steps.length > 0 && intent.steps.every(isValid) ? { ...intent, id } : undefined;
     } catch {
       return undefined;
     }

@@ -19,7 +19,7 @@ import { PagePainter, type ImageUrls, type PaintedPage } from './page-painter';
 import { PageParser, type PageRequest } from './page-parser';
 
 /** How long a page waits for live data before it shows what it has, and how often it then catches up. */
-const PATIENCE_MS = 30;
+const TIMEOUT_MS = 30;
 const CATCH_UP_MS = 100;
 
 /** All that a page may say about a click: which block, and what the fields hold. */
@@ -53,7 +53,7 @@ export class PageService {
         const superseded = new AbortController();
         const loads = this.loader.start(parsed, live, superseded.signal);
         const painter = new PagePainter(parsed, live, imageUrls);
-        return merge(timer(PATIENCE_MS), from(loads).pipe(mergeAll(), auditTime(CATCH_UP_MS))).pipe(
+        return merge(timer(TIMEOUT_MS), from(loads).pipe(mergeAll(), auditTime(CATCH_UP_MS))).pipe(
           takeUntil(Promise.all(loads)),
           endWith(undefined),
           map(() => painter.paint()),

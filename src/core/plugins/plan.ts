@@ -54,7 +54,7 @@ export function planPlugins(
   const owners = new Map(HOST_COMMANDS.map(command => [`the command "${command}"`, 'core']));
   const cycles = new Map<string, string>();
 
-  function judge(
+  function decide(
     candidate: Candidate,
     chain: readonly string[],
   ): Omit<PluginStatus, 'id' | 'source'> & { signature?: string } {
@@ -104,7 +104,7 @@ export function planPlugins(
     const known = planned.get(candidate);
     if (known) return known;
     const { manifest, source } = candidate.package;
-    const { signature = '', ...verdict } = judge(candidate, [...dependents, manifest.id]);
+    const { signature = '', ...verdict } = decide(candidate, [...dependents, manifest.id]);
     const result = { ...candidate, signature, status: { id: manifest.id, source, ...verdict } };
     planned.set(candidate, result);
     return result;

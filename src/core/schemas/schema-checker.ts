@@ -34,8 +34,8 @@ export class SchemaChecker implements Schemas {
     if (!validate) this.validators.set(schema, (validate = this.validatorFor(schema)));
     if (validate(value)) return [];
     const errors = validate.errors ?? [];
-    const mended = errors.filter(error => readAsBoolean(value, error));
-    return mended.length > 0 ? this.check(schema, value) : faultsOf(errors);
+    const fixed = errors.filter(error => readAsBoolean(value, error));
+    return fixed.length > 0 ? this.check(schema, value) : faultsOf(errors);
   }
 
   private validatorFor(schema: JsonSchema): ValidateFunction {

@@ -8,7 +8,7 @@ import { VIEW_TYPE as PREVIEW } from './preview/previews';
 type Attach = (document: vscode.TextDocument, panel: vscode.WebviewPanel) => Observable<unknown>;
 
 /** Long enough for a plugin to start, or to restart after a change of its settings. */
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 const REOPEN = 'workbench.action.reopenTextEditor';
 
 function offerText({ webview }: vscode.WebviewPanel, name: string): void {
@@ -40,7 +40,7 @@ export function provideTextEditors(
     const slot$ = new BehaviorSubject<Attach | undefined>(undefined);
     slots.set(viewType, slot$);
     const resolveCustomTextEditor = (document: vscode.TextDocument, panel: vscode.WebviewPanel): void => {
-      const unserved$ = timer(PATIENCE_MS).pipe(tap(() => offerText(panel, displayName)));
+      const unserved$ = timer(TIMEOUT_MS).pipe(tap(() => offerText(panel, displayName)));
       const serving = slot$.pipe(switchMap(attach => attach?.(document, panel) ?? unserved$)).subscribe();
       panel.onDidDispose(() => serving.unsubscribe());
     };

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { TheAsking } from '../../../plugins/review/asking';
+import { AskServiceToken } from '../../../plugins/review/asking';
 import { agentsYaml, standInAgent, standInRuns } from '../../support/agents';
 import { programPath } from '../../support/programs';
 import { FILE, ID, openReview } from './support';
@@ -17,14 +17,14 @@ it('gives the agent the thread with its code, shows that it waits, and posts wha
     .toMatchObject([
       { prompt: expect.stringMatching(/const due = net \* rate;[^]*Why #\{rate\} and \$\(this\)\?/) },
     ]);
-  expect(ctx.use(TheAsking).stateOf(ID, thread)).toMatchObject({ agent: 'robo' });
+  expect(ctx.use(AskServiceToken).stateOf(ID, thread)).toMatchObject({ agent: 'robo' });
   await project.write({ '.stand-in/release': '' });
   await asking;
   expect((await threads())[0].comments[1]).toMatchObject({
     author: { kind: 'agent', name: 'robo' },
     body: expect.stringMatching(/^Answer: /),
   });
-  expect(ctx.use(TheAsking).stateOf(ID, thread)).toBeUndefined();
+  expect(ctx.use(AskServiceToken).stateOf(ID, thread)).toBeUndefined();
 });
 
 it.each([
@@ -53,7 +53,7 @@ it.each([
   const { project, ctx, comment } = await withAgent(script(headless));
   const thread = await comment('tax.js:2', 'Why?');
   await expect(project.run('review.ask', { id: ID, thread: '1' })).rejects.toThrow(failure);
-  expect(ctx.use(TheAsking).stateOf(ID, thread)).toMatchObject({ failure });
+  expect(ctx.use(AskServiceToken).stateOf(ID, thread)).toMatchObject({ failure });
 });
 
 it('posts a printed answer without its colours', async () => {

@@ -1,6 +1,6 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { TheAsking } from '../../../plugins/review/asking';
+import { AskServiceToken } from '../../../plugins/review/asking';
 import { threadLenses } from '../../../plugins/review/lenses';
 import { marginSection } from '../../../plugins/review/margin';
 import { inFence } from '../../../plugins/review/suggestions';
@@ -204,7 +204,9 @@ describe('threads', () => {
     const lenses = path => threadLenses(ctx, reviews).lenses({ path, text });
     expect(await lenses('store.md')).toMatchObject([{ line: 3 }]);
     expect(await lenses('tax.js')).toEqual([]);
-    const cards = await marginSection(ctx, reviews, ctx.use(TheAsking)).load({ page: { path: 'store.md' } });
+    const cards = await marginSection(ctx, reviews, ctx.use(AskServiceToken)).load({
+      page: { path: 'store.md' },
+    });
     expect(cards).toMatchObject([{ range: { startLine: 3 } }]);
   });
 

@@ -1,4 +1,4 @@
-import { TheReviews } from '../../../plugins/review/reviews';
+import { ReviewsToken } from '../../../plugins/review/reviews';
 import { repositoryIn } from '../../support/git';
 import { openContext } from '../../support/project';
 
@@ -22,7 +22,7 @@ export async function openReview(options = {}) {
     ...repository,
     project,
     ctx,
-    reviews: ctx.use(TheReviews),
+    reviews: ctx.use(ReviewsToken),
     comment: (place, body, rest = {}) => project.run('review.comment', { id: ID, place, body, ...rest }),
     threads: async () => (await project.run('review.show', { id: ID })).threads,
   };

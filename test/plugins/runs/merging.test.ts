@@ -313,7 +313,7 @@ it('serves other plugins: a prompt, its answer, and a merge into a branch that i
   });
   expect(await runs.wait([id])).toMatchObject([{ status: 'ready', origin: 'step 1' }]);
   expect(await runs.answerOf(id)).toBe('I did it.\n');
-  await runs.merge(id, { judge: false });
+  await runs.merge(id, { verify: false });
   expect([here('show', 'next:tax.txt'), here('rev-parse', 'HEAD'), here('status', '--porcelain')]).toEqual([
     'broken',
     git('rev-parse', 'HEAD'),

@@ -11,7 +11,7 @@ import { topOf } from '../git/worktree';
 import { ownCommand } from '../launch';
 import { variablesOf, type Parts } from '../parts';
 
-/** A run is judged by these files as the base has them, whatever it did to them. */
+/** A run is verified by these files as the base has them, whatever it did to them. */
 export const RULES = [CHECKS_PATH, '.vector/workbench.yaml'];
 
 type Standings = { needs: { check?: CheckState }[] }[];
@@ -36,7 +36,7 @@ export async function putRulesBack(parts: Parts, run: RunRecord, paths: readonly
   );
 }
 
-class Judge {
+class Verifier {
   constructor(
     private readonly parts: Parts,
     private readonly run: RunRecord,
@@ -44,7 +44,7 @@ class Judge {
   ) {}
 
   /** Returns the files that hold the checks' results. */
-  async judge(): Promise<string[]> {
+  async verify(): Promise<string[]> {
     const task = this.run.isTask ? this.run.subject : undefined;
     const checks = existsSync(join(this.run.folder, CHECKS_PATH))
       ? (task && (await this.checksOfGate(task))) || (await this.query<CheckState[]>('check', 'list')) || []
@@ -143,21 +143,21 @@ class Judge {
   }
 }
 
-export function judgeInPlace(parts: Parts, run: RunRecord, options: MergeOptions): Promise<string[]> {
-  return new Judge(parts, run, options).judge();
+export function verifyInPlace(parts: Parts, run: RunRecord, options: MergeOptions): Promise<string[]> {
+  return new Verifier(parts, run, options).verify();
 }
 
 /** The run's work must be committed to its branch. Returns the project paths of the checks' results. */
-export async function judge(parts: Parts, lease: Lease, options: MergeOptions): Promise<string[]> {
+export async function verify(parts: Parts, lease: Lease, options: MergeOptions): Promise<string[]> {
   const { git } = parts;
   const { run } = lease;
   const changes = await git.changes(run.start ?? '', `refs/heads/${run.branch}`);
   const rules = changes.filter(({ path }) => RULES.some(rule => git.prefix + rule === path));
   const paths = rules.map(({ path }) => path);
-  if (rules.length === 0) return new Judge(parts, run, options).judge();
-  await lease.update({ pending: { step: 'judge', paths } });
+  if (rules.length === 0) return new Verifier(parts, run, options).verify();
+  await lease.update({ pending: { step: 'verify', paths } });
   await writeFiles(git, topOf(parts, run.folder), rules.map(reversed));
-  const results = await new Judge(parts, run, options).judge();
+  const results = await new Verifier(parts, run, options).verify();
   await putRulesBack(parts, run, paths);
   await lease.update({ pending: undefined });
   return results;
