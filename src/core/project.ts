@@ -39,6 +39,11 @@ function platformFolders(env: Environment): { cache: string; config: string; dat
     : { cache: join(home, '.cache'), config: join(home, '.config'), data: join(home, '.local', 'share') };
 }
 
+/** Holds the cache folder of each project. */
+export function cacheHome(env: Environment = process.env): string {
+  return join(env.XDG_CACHE_HOME || platformFolders(env).cache, 'vector-workbench');
+}
+
 export interface BuildInfo {
   version: string;
   /** Changes whenever the code does, which outdates caches. */
@@ -59,7 +64,7 @@ export function describeProject(
   }
   const root = realpathSync.native(folder);
   const defaults = platformFolders(env);
-  const cacheFolder = join(env.XDG_CACHE_HOME || defaults.cache, 'vector-workbench', digest(root));
+  const cacheFolder = join(cacheHome(env), digest(root));
   return {
     ...facts,
     root,

@@ -1,0 +1,56 @@
+// V8's compiled code for our bundles, kept between commands. Node has this built in from version 22 only.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, relative, sep } from 'node:path';
+import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+
+/** A smaller bundle compiles faster than its cache is read. One of those holds `import()`, which only Node's loader serves. */
+const MIN_LENGTH = 6000;
+const CHECKSUM_LENGTH = 4;
+
+type Wrapper = (module: object, exports: unknown, require: unknown, filename: string, dirname: string) => void;
+
+/** For a process that is ours alone, since it changes how Node loads `.cjs` files. */
+export function useCodeCache(installFolder: string, cacheFolder: string, buildId: string): void {
+  const { extensions } = createRequire(join(installFolder, 'cli.cjs'));
+  const loadPlainly = extensions['.js'];
+  const seed = crc32(`${buildId} ${process.version} ${process.arch}`);
+  const compiled = new Map<string, Script>();
+
+  /** V8 trusts what it is given, so damaged code, or that of another build, must never reach it. */
+  function read(cacheFile: string): Buffer | undefined {
+    try {
+      const bytes = readFileSync(cacheFile);
+      const code = bytes.subarray(CHECKSUM_LENGTH);
+      return bytes.readUInt32BE() === crc32(code, seed) ? code : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  extensions['.cjs'] = (module, file) => {
+    const source = file.startsWith(installFolder + sep) ? readFileSync(file, 'utf8') : '';
+    if (source.length < MIN_LENGTH) return loadPlainly(module, file);
+    const cacheFile = join(cacheFolder, relative(installFolder, file).replaceAll(sep, '-'));
+    const cachedData = read(cacheFile);
+    const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
+    const script = new Script(wrapped, { filename: file, cachedData });
+    if (!cachedData || script.cachedDataRejected) compiled.set(cacheFile, script);
+    (script.runInThisContext() as Wrapper)(module, module.exports, createRequire(file), file, dirname(file));
+  };
+
+  // At the end, so that the functions that were compiled on first call are kept too.
+  process.on('exit', () => {
+    try {
+      for (const [cacheFile, script] of compiled) {
+        const [checksum, code] = [Buffer.alloc(CHECKSUM_LENGTH), script.createCachedData()];
+        checksum.writeUInt32BE(crc32(code, seed));
+        mkdirSync(cacheFolder, { recursive: true, mode: 0o700 });
+        writeFileSync(cacheFile, Buffer.concat([checksum, code]));
+      }
+    } catch {
+      // The next command compiles again.
+    }
+  });
+}
