@@ -20,8 +20,8 @@ export default defineConfig({
     coverage: {
       reportOnFailure: true,
       include: ['src/**/*.ts', 'plugins/**/*.ts'],
-      // What needs an editor or a browser is driven by the editor tests.
-      exclude: ['**/vscode/**', '**/view/**', 'src/webview/**', '**/*.d.ts'],
+      // These run only in an editor, a browser or a child process, where tests drive them but nothing counts lines.
+      exclude: ['**/vscode/**', '**/view/**', 'src/{webview,hosts}/**', '**/worker.ts', '**/*.d.ts'],
       reporter: ['text-summary', 'json-summary'],
       thresholds: { lines: 85 },
     },

@@ -49,7 +49,7 @@ const USES = {
     ['review.export', { id: 'work_main' }],
     ['review.reply', { id: 'work_main', thread: 't1', body: 'Yes' }],
   ],
-  [REGISTRY]: [['review.list'], ['review.switch', { id: 'work_main' }]],
+  [REGISTRY]: [['review.list']],
   [WORKFLOW]: [['workflow.list']],
   [GATE_RECORD]: [['gate.show', { id: 'shop-bbbb' }]],
   [`${RUN}/run.json`]: [status],

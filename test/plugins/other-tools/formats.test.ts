@@ -53,7 +53,7 @@ describe('ADRs', () => {
     ['docs/adr/0001-queue.md', 'Accepted', 'Deprecated'],
     ['docs/adr/0003-c.md', 'accepted', 'deprecated'],
     ['docs/adr/0004-d.md', 'superseded by ADR-0003', 'deprecated'],
-    ['docs/adr/0006-f.md', 'on hold', 'deprecated'],
+    ['docs/adr/0006-f', 'on hold', 'deprecated'],
   ])('change only the status of %s', async (path, before, after) => {
     const { project, set } = await open(RECORDS);
     await set(path, 'deprecated');
