@@ -20,8 +20,8 @@ export default definePlugin({
         return items.flatMap(item => {
           const { path, line, external } = item;
           // Other tools leave optional steps open below a ticked one.
-          const message = !external && !paths.isForeign(path) && strandedFault(item, graph);
-          return message
+          const message = !external && strandedFault(item, graph);
+          return message && !paths.isForeign(path)
             ? [{ path, line, rule: 'closed-parent', severity: 'warning' as const, message }]
             : [];
         });

@@ -9,7 +9,13 @@ import { crc32 } from 'node:zlib';
 const MIN_LENGTH = 6000;
 const CHECKSUM_LENGTH = 4;
 
-type Wrapper = (module: object, exports: unknown, require: unknown, filename: string, dirname: string) => void;
+type Wrapper = (
+  module: object,
+  exports: unknown,
+  require: unknown,
+  filename: string,
+  dirname: string,
+) => void;
 
 /** For a process that is ours alone, since it changes how Node loads `.cjs` files. */
 export function useCodeCache(installFolder: string, cacheFolder: string, buildId: string): void {

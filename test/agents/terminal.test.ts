@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { starterSettings } from '../../plugins/init/settings';
+import { REGISTRATIONS } from '../../plugins/init/settings';
 import { CLIS, CLI_NAMES } from './support/clis';
 import { TASK, TASK_PATH, shop } from './support/project';
 import { LONG_PROMPT, openRig } from './support/rig';
@@ -11,7 +11,7 @@ const vault = prompt => ({
   '.vector/document-types.yaml': 'document-types:\n  prompts: { layout: directory, code-width: 5 }\n',
   'doc/prompts/prompts-00001-long.md': prompt,
 });
-const registered = { '.gemini/settings.json': starterSettings()['.gemini/settings.json'] };
+const registered = { '.gemini/settings.json': REGISTRATIONS['.gemini/settings.json'] };
 
 it.each(CLI_NAMES)('%s has the whole prompt, our tools and our guidance in its first request', async cli => {
   const rig = await openRig([cli], { files: { ...vault(PROMPT), ...(cli === 'gemini' && registered) } });

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { CacheFile, Item, PluginContext, PluginStatus, Problem } from '../../../src/api';
 import type { DocumentFacts } from '../facts';
 
-const digest = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('base64').slice(0, 16);
+const digest = (value: unknown): string => hash('sha256', JSON.stringify(value), 'base64').slice(0, 16);
 
 /** Parsing the fences is half the work of a warm run, so the digests of each document's valid ones are cached. */
 export class FenceChecker {
@@ -27,13 +26,17 @@ export class FenceChecker {
   async check({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
     if (!data.fences) return [];
     const key = digest(data.fences);
+    if (this.known.has(key)) {
+      this.valid.add(key);
+      return [];
+    }
     const fences = data.fences.map(([language, line, body]) => ({
       language,
       line,
       body,
       endLine: line + body.split('\n').length,
     }));
-    const problems = this.known.has(key) ? [] : await this.ctx.blocks.check(path, fences);
+    const problems = await this.ctx.blocks.check(path, fences);
     if (problems.length === 0) this.valid.add(key);
     return problems;
   }

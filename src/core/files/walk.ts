@@ -1,4 +1,5 @@
-import { readdirSync, type Dirent } from 'node:fs';
+import type { Dirent } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Ignore } from 'ignore';
 import { giveWay, type WalkOptions } from '../../api';
@@ -32,13 +33,8 @@ function isIgnored(path: string, rules: readonly Rules[]): boolean {
   return false;
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
+const entriesOf = (folder: string): Promise<Dirent[]> =>
+  readdir(folder, { withFileTypes: true }).catch(() => []);
 
 /** It does not ask git, whose config can name programs to run. `excludeFile` is the repository's `info/exclude`. */
 export async function walk(
@@ -47,10 +43,16 @@ export async function walk(
   excludeFile?: string,
 ): Promise<string[]> {
   const found: string[] = [];
-  const queue = [{ prefix: '', rules: excludeFile ? await rulesIn(excludeFile, '') : [] }];
-  for (const { prefix, rules: inherited } of queue) {
+  // A folder is read on another thread while it waits its turn.
+  const queued = (prefix: string, rules: Rules[]) => ({
+    prefix,
+    rules,
+    reading: entriesOf(join(root, prefix)),
+  });
+  const queue = [queued('', excludeFile ? await rulesIn(excludeFile, '') : [])];
+  for (const { prefix, rules: inherited, reading } of queue) {
     if (found.length >= limit || queue.length >= limit) break;
-    const entries = entriesOf(join(root, prefix));
+    const entries = await reading;
     const has = (name: string): boolean => entries.some(entry => entry.name === name);
     // Another repository, worktree or project has ids and rules of its own.
     if (prefix !== '' && (has('.git') || has('.vector'))) continue;
@@ -61,7 +63,7 @@ export async function walk(
       if (NEVER_ENTERED.has(entry.name)) continue;
       if (entry.isFile() && (takes?.(path) ?? true) && !isIgnored(path, rules)) found.push(path);
       else if (entry.isDirectory() && (enters?.(path) ?? true) && !isIgnored(`${path}/`, rules))
-        queue.push({ prefix: `${path}/`, rules });
+        queue.push(queued(`${path}/`, rules));
     }
     await giveWay();
   }

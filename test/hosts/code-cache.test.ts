@@ -1,0 +1,20 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { vwb } from '../support/programs';
+import { openProject } from '../support/project';
+
+it('compiles a bundle once, and again when what it kept is damaged', async () => {
+  const project = await openProject();
+  const list = async () => (await vwb(project, ['plugin', 'list', '--json'])).json;
+  const kept = join(project.env.XDG_CACHE_HOME, 'vector-workbench/code/lib-src-hosts-cli-program.cjs');
+  const plugins = await list();
+  const { mtimeMs } = statSync(kept);
+  expect(await list()).toEqual(plugins);
+  expect(statSync(kept).mtimeMs).toBe(mtimeMs);
+
+  const damaged = readFileSync(kept).fill(7, 1000, 50_000);
+  writeFileSync(kept, damaged);
+  expect(await list()).toEqual(plugins);
+  expect(readFileSync(kept).equals(damaged)).toBe(false);
+});
