@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { giveWay, type Item, type PathFacts } from '../../src/api';
 import { nameOf, namesIn, type Commit, type History, type Version } from './contract';
 import type { LoggedCommit } from './git-log';
@@ -29,7 +30,9 @@ export class CommitHistory implements History {
   private readonly changes = new Map<string, Version[]>();
   private readonly lineages = new Map<string, Version[]>();
   private readonly matches = new Map<string, string[]>();
-  private readonly identities = new Map<string, string>();
+  private readonly names = new Map<string, string>();
+  /** By {@link fileKeyOf}: the identity of an item whose name another had first, as with two clones' `rfc-7`. */
+  private readonly namesakes = new Map<string, string>();
   private sortedPaths: string[] | undefined;
   private naming: Map<string, Commit[]> | undefined;
 
@@ -112,7 +115,7 @@ export class CommitHistory implements History {
   }
 
   itemNameAt(path: string): string | undefined {
-    const name = this.identityOf(path);
+    const name = this.nameAt(path);
     return name === path || this.paths.isForeign(path) ? undefined : name;
   }
 
@@ -126,10 +129,31 @@ export class CommitHistory implements History {
   }
 
   /** Many items carry their name in their path, which holds where git sees no rename, or has none yet. */
+  private nameAt(path: string): string {
+    let name = this.names.get(path);
+    if (name === undefined) this.names.set(path, (name = this.paths.nameAt(path) ?? path));
+    return name;
+  }
+
+  /** It stays the same when an item moves to another folder. */
+  private fileKeyOf(path: string): string {
+    return `${this.nameAt(path)}\0${posix.basename(path)}`;
+  }
+
   private identityOf(path: string): string {
-    let identity = this.identities.get(path);
-    if (identity === undefined) this.identities.set(path, (identity = this.paths.nameAt(path) ?? path));
-    return identity;
+    return (this.namesakes.size > 0 && this.namesakes.get(this.fileKeyOf(path))) || this.nameAt(path);
+  }
+
+  /** A new file under a name that is in use is another item, unless the same commit removes the old file. */
+  private noteNamesake({ commit, path }: Version): void {
+    const name = this.nameAt(path);
+    const holder = this.lineages.get(name)?.at(-1)?.path;
+    const key = this.fileKeyOf(path);
+    if (holder === undefined || this.fileKeyOf(holder) === key || this.namesakes.has(key)) return;
+    const removed = commit.versions.filter(other => !other.blob && this.nameAt(other.path) === name);
+    const former = removed.find(({ movedTo }) => movedTo === path) ?? removed[0];
+    if (former) this.namesakes.set(key, this.identityOf(former.path));
+    else if (!commit.isMerge && this.changesAt(holder).at(-1)?.blob) this.namesakes.set(key, key);
   }
 
   private floorOf({ index }: Commit): number {
@@ -137,10 +161,11 @@ export class CommitHistory implements History {
   }
 
   private add(version: Version): void {
-    const { path, blob, movedTo } = version;
+    const { path, before, blob, movedTo } = version;
+    if (blob && !before) this.noteNamesake(version);
     append(this.changes, path, version);
     if (blob) append(this.lineages, this.identityOf(path), version);
-    else if (movedTo && this.identityOf(movedTo) !== this.identityOf(path))
+    else if (movedTo && this.nameAt(movedTo) !== this.nameAt(path))
       this.lineages.set(this.identityOf(movedTo), [...this.lineageOf(path)]);
   }
 }

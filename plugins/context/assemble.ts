@@ -78,7 +78,7 @@ async function bodyOf(
 
 export async function assemble(
   ctx: PluginContext<unknown>,
-  { entries, files, leftOut }: Gathered,
+  { entries, files, leftOut, ambiguities }: Gathered,
   budget: number,
 ): Promise<Context> {
   const list = await Promise.all(
@@ -87,7 +87,11 @@ export async function assemble(
       return `- ${path}${isThere ? '' : ' (not there)'}`;
     }),
   );
-  const footer = list.length > 0 ? cutTo(['# Source files', ...list].join('\n'), budget / 10) : '';
+  const footer = Object.entries({ 'Ambiguous links': ambiguities, 'Source files': list })
+    .filter(([, lines]) => lines.length > 0)
+    .map(([title, lines]) => cutTo([`# ${title}`, ...lines].join('\n'), budget / 10))
+    .filter(Boolean)
+    .join(GAP);
   let room = budget - (footer ? tokensOf(GAP + footer) : 0);
   const doubts = await ctx.useOptional(Drift)?.doubtsAbout(entries.map(({ item }) => item));
   const chosen: { entry: Entry; header: string; body: string; isHeaderCut: boolean }[] = [];

@@ -1,4 +1,12 @@
-import { isOpenTask, type Item, type PluginContext } from '../../src/api';
+import {
+  codeOf,
+  isOpenTask,
+  messageOf,
+  requireTarget,
+  shortNameIn,
+  type Item,
+  type PluginContext,
+} from '../../src/api';
 import { Citations } from '../citations/contract';
 import { answersTo, mentionsOf, relatedTo } from './by-text';
 import { Graph, isDecision, isRetired } from './graph';
@@ -23,6 +31,8 @@ export interface Gathered {
   files: string[];
   /** How many lighter entries there are beyond the limit. */
   leftOut: number;
+  /** A sentence for each link of the item, or of what it is part of, that could mean several items. */
+  ambiguities: string[];
 }
 
 /** Walks out from an item or a file. Each step goes a fixed distance, so a cycle of links costs nothing. */
@@ -39,7 +49,7 @@ class Gatherer {
     const files = item ? await this.aroundItem(item) : await this.aroundFile(path);
     if (byText) await this.addByText(item, item ? files.slice(0, 3) : [path]);
     await this.replaceSuperseded(item);
-    return this.gathered(files);
+    return this.gathered(files, item && (await this.ambiguitiesOf(item)));
   }
 
   async answering(question: string): Promise<Gathered> {
@@ -50,9 +60,20 @@ class Gatherer {
     return this.gathered([]);
   }
 
-  private gathered(files: string[]): Gathered {
+  private gathered(files: string[], ambiguities: string[] = []): Gathered {
     const all = this.ranking.best();
-    return { entries: all.slice(0, MAX_ENTRIES), files, leftOut: Math.max(0, all.length - MAX_ENTRIES) };
+    const leftOut = Math.max(0, all.length - MAX_ENTRIES);
+    return { entries: all.slice(0, MAX_ENTRIES), files, leftOut, ambiguities };
+  }
+
+  private async ambiguitiesOf(item: Item): Promise<string[]> {
+    const found = new Set<string>();
+    for (const { id, links } of [item, ...(await this.graph.family(item)).ancestors])
+      for (const { target } of links.filter(link => shortNameIn(link.target)))
+        await requireTarget(this.ctx.catalog, target).catch((error: unknown) => {
+          if (codeOf(error) === 'ambiguous') found.add(`In ${id}, ${messageOf(error)}`);
+        });
+    return [...found];
   }
 
   private async aroundItem(item: Item): Promise<string[]> {

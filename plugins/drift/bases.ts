@@ -121,7 +121,8 @@ export class RestedOn {
     // A link that is broken may name a document that was deleted.
     const numbered = /^([a-z][a-z-]*?)-0*(\d+)/.exec(target);
     const path = item?.path ?? (numbered && history.lineageOf(`${numbered[1]}-${numbered[2]}`).at(-1)?.path);
-    if (!path) return undefined;
+    // If that document is still there, the link is ambiguous, and may mean another.
+    if (!path || (!item && history.files.has(path))) return undefined;
     const name = item ? item.name : `${numbered?.[1]}-${numbered?.[2]}`;
     return {
       files: new FileSet([{ path, name: name ?? path, isDocument: true }], history),

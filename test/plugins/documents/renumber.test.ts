@@ -71,3 +71,17 @@ it("leaves the other document its gate's record", async () => {
   await run('doc.renumber', { id: 'rfc-0002-queue' });
   expect(await run('gate.show', { id: 'rfc-2' })).toMatchObject([{ passage: { by: 'Reviewer' } }]);
 });
+
+it('tells an agent of an ambiguous link, and never of a change to the other document', async () => {
+  const { run, commit, project } = await openClash('merge');
+  const drifted = async () => (await run('drift.list')).map(({ id }) => id);
+  expect((await run('context.get', { target: 'shop-late' })).text).toContain(
+    'In shop-late, "rfc-2" could mean rfc-0002-cache or rfc-0002-queue.',
+  );
+  expect(await drifted()).toEqual([]);
+  await commit({ [QUEUE]: `${project.read(QUEUE)}Use two queues.\n` });
+  expect(await drifted()).toEqual(['shop-q']);
+  await run('doc.renumber', { id: 'rfc-0002-queue' });
+  await commit();
+  expect(await drifted()).not.toContain('shop-c');
+});
