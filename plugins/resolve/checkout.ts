@@ -44,6 +44,11 @@ export async function resolveCheckout(ctx: PluginContext, merger: Merger): Promi
       replaceFile(absolute, text.replace(/\r?\n/g, lineEndingOf(present)), { mode: statSync(absolute).mode });
       return true;
     }
+    if (!file.ours || !file.theirs)
+      ctx.ui.notify(
+        'info',
+        `${path} was deleted or moved on one side. Keep it with "git add", or drop it with "git rm".`,
+      );
     const isResolved = file.text !== undefined && (await write(file.text)) && file.isClean;
     result[isResolved ? 'resolved' : 'left'].push(path);
   }

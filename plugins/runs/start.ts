@@ -24,7 +24,8 @@ export async function baseOf(
   if (given === WORKING_FILES) return { base: given, tip: await git.service.commitOf('HEAD') };
   const base =
     given ?? (await git.ask(['symbolic-ref', '--quiet', 'HEAD'])).text.replace(/^refs\/heads\//, '');
-  if (!base) throw new WorkbenchError('detached-head', 'HEAD is detached.');
+  if (!base)
+    throw new WorkbenchError('detached-head', 'HEAD is detached. Check out the branch to merge into.');
   const tip = given ? await git.tipOf(base) : await git.resolve(`refs/heads/${base}`);
   if (tip) return { base, tip };
   throw new WorkbenchError('no-commits', 'This repository has no commits yet.');

@@ -64,8 +64,20 @@ function ended(task: TaskResult): TaskResult {
 const plannedTasks = ({ tasks }: Proposal): TaskResult[] =>
   resultsOf(tasks.map(task => ({ ...task, checks: [], files: [] })));
 
+function describeChecks({ checks, taskChecks, attempts }: Proposal): string {
+  if (checks.length === 0)
+    return `No checks are configured in ${CHECKS_PATH}, so nothing will test this work before you review it.`;
+  const later = checks.filter(name => !taskChecks.includes(name));
+  return [
+    taskChecks.length > 0
+      ? `Checks: ${taskChecks.join(', ')}. A task has ${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}.`
+      : `The tasks' gate in ${CHECKS_PATH} requires no check, so nothing will test this work before you review it.`,
+    ...(later.length > 0 ? [`Only the final merge runs ${later.join(', ')}.`] : []),
+  ].join(' ');
+}
+
 function describePlan(proposal: Proposal, maxLines = Infinity): { message: string; detail: string } {
-  const { tasks, leftOut, jobs, attempts, checks, base } = proposal;
+  const { tasks, leftOut, lists, jobs, base } = proposal;
   const cut = (lines: string[], most: number): string =>
     [...lines.slice(0, most), ...(lines.length > most ? [`and ${lines.length - most} more`] : [])].join('\n');
   const planned = plannedTasks(proposal).map(
@@ -75,13 +87,15 @@ function describePlan(proposal: Proposal, maxLines = Infinity): { message: strin
   const paragraphs = [
     cut(planned, maxLines),
     cut(left, Math.floor(maxLines / 3)),
-    checks.length > 0
-      ? `Checks: ${checks.join(', ')}. A task has ${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}.`
-      : `No checks are configured in ${CHECKS_PATH}, so nothing will test this work before you review it.`,
+    jobs > 1 &&
+      lists.length > 0 &&
+      `The tasks in ${someOf(lists)} wait only for what is shown here. If each builds on the one before, use "vwb work --jobs 1".`,
+    describeChecks(proposal),
     `The tasks are merged into a new branch. ${base} changes only when you merge that.`,
   ];
+  const pace = jobs === 1 ? 'one at a time' : `up to ${jobs} at once`;
   return {
-    message: `Work on ${tasks.length === 1 ? '1 task' : `${tasks.length} tasks, up to ${jobs} at once`}`,
+    message: `Work on ${tasks.length === 1 ? '1 task' : `${tasks.length} tasks, ${pace}`}`,
     detail: paragraphs.filter(Boolean).join('\n\n'),
   };
 }

@@ -30,7 +30,10 @@ export interface WorkRequest extends Partial<WorkLimits> {
 export interface Proposal extends Plan, WorkLimits {
   scope?: Item;
   base: string;
+  /** All the project's, which the final merge runs. */
   checks: string[];
+  /** Those that a task's own merge runs. */
+  taskChecks: string[];
 }
 
 /** The open work that `id` names, by its own id or by its item's. Else that item. */
@@ -50,6 +53,23 @@ export async function findWork(
     scope,
     run: records.list().findLast(run => run.work && isOpen(run) && run.subject === scope?.key),
   };
+}
+
+/** A task's merge runs the checks that its gate requires, or all where no gate covers it. */
+async function checksFor({ ctx }: Parts, plan: Plan): Promise<Pick<Proposal, 'checks' | 'taskChecks'>> {
+  const gates = ctx.useOptional(Gates);
+  const checks = ((await gates?.checks()) ?? []).map(({ name }) => name);
+  if (!gates || checks.length === 0) return { checks, taskChecks: [] };
+  const planned = new Set(plan.tasks.map(({ id }) => id));
+  // Gates go by kind and type, and asking one hashes the code.
+  const samples = new Map(
+    plan.items.filter(({ key }) => planned.has(key)).map(task => [`${task.kind} ${task.type}`, task]),
+  );
+  const needs = await Promise.all([...samples.values()].map(task => gates.needsOf(task, 'done')));
+  const taskChecks = checks.filter(check =>
+    needs.some(ofTask => ofTask.length === 0 || ofTask.some(({ name }) => name === `check:${check}`)),
+  );
+  return { checks, taskChecks };
 }
 
 export async function propose(
@@ -72,8 +92,7 @@ export async function propose(
       'too-large',
       `That is ${plan.tasks.length} tasks, and the limit is ${MAX_TASKS}. Name an epic or a feature.`,
     );
-  const checks = ((await parts.ctx.useOptional(Gates)?.checks()) ?? []).map(({ name }) => name);
-  return { ...plan, scope, base, checks, jobs, attempts, maxRuns, maxMinutes };
+  return { ...plan, ...(await checksFor(parts, plan)), scope, base, jobs, attempts, maxRuns, maxMinutes };
 }
 
 /** Nobody can be asked later, and no task should be paid for that could never be merged. */

@@ -182,3 +182,55 @@ it('completes tasks that git ignores, and commits none of them', async () => {
   ]);
   expect(git('ls-files')).not.toContain('.beans/');
 }, 180_000);
+
+it('plans around a task that cannot be read, and names the checks that each merge runs', async () => {
+  const { attempt, write } = await openWork(
+    { a: {}, waits: { after: ['torn'] } },
+    {
+      [pathOf('torn')]: '---\ntitle: [Torn\nparent: shop-epic\n---\n',
+      '.kiro/specs/login/tasks.md': '- [ ] 1. Form\n- [ ] 2. Button\n',
+    },
+  );
+  const gate = needs => ({
+    '.vector/checks.yaml': `checks: { unit: { run: 'true' }, lint: { run: 'true' } }\ngates: [{ kind: task, status: completed, require: [${needs}] }]\n`,
+  });
+  const plan = (...args) => attempt(['work', '--dry-run', ...args]);
+  write(gate("'check:unit'"));
+  const { json, stderr } = await plan('shop-epic');
+  expect(json.leftOut).toEqual([
+    { id: 'shop-torn', reason: `${pathOf('torn')} cannot be read` },
+    { id: 'shop-waits', reason: 'it is blocked by shop-torn, which cannot be read' },
+  ]);
+  expect(stderr).toContain('Checks: unit. A task has 3 attempts. Only the final merge runs lint.');
+  expect(stderr).not.toContain('--jobs 1');
+  write(gate('checklist'));
+  expect((await plan('login')).stderr).toMatch(/tasks.md wait only .*--jobs 1[^]*requires no check/);
+});
+
+it('holds a change to what a check starts through npm or make', async () => {
+  const scripts = { test: 'npm run unit', unit: 'bash -e unit.sh && make lint' };
+  const manifest = more => JSON.stringify({ scripts: { ...scripts, ...more } });
+  const { attempt } = await openWork(
+    {
+      nested: { does: `echo '${manifest({ unit: 'true' })}' > package.json` },
+      hook: { does: `echo '${manifest({ pretest: 'true' })}' > package.json` },
+      script: { does: 'echo true > unit.sh' },
+      recipe: { does: 'echo lint: > Makefile' },
+      fair: { does: `echo '${manifest({ start: 'true' })}' > package.json` },
+    },
+    {
+      '.vector/checks.yaml': "checks: { unit: { run: 'true || npm test' } }\n",
+      'package.json': manifest({}),
+      'unit.sh': 'false\n',
+      Makefile: 'lint:\n\tfalse\n',
+    },
+  );
+  const { tasks } = (await attempt(['work', '--jobs', '5'])).json;
+  expect(Object.fromEntries(tasks.map(task => [task.id, task.held ?? task.reason ?? task.status]))).toEqual({
+    'shop-nested': true,
+    'shop-hook': true,
+    'shop-script': true,
+    'shop-recipe': true,
+    'shop-fair': 'merged',
+  });
+}, 180_000);
