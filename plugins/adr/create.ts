@@ -7,9 +7,14 @@ import {
   type Item,
   type PluginContext,
 } from '../../src/api';
+import { Git, withNextNumber, type Series } from '../git/contract';
 import type { Statement } from './status';
 
 const MADR = ['Context and Problem Statement', 'Considered Options', 'Decision Outcome'];
+/** A numbered record, and neither a picture nor a file that is named by its date. */
+const RECORD = /^(?:adr[-_]?)?(?!\d{8}|\d{4}-\d\d-\d\d)\d+(?:[^.]*|.*\.md)$/i;
+
+const digitsOf = (path: string): string => /\d+/.exec(posix.basename(path))?.[0] ?? '0';
 
 function textOf(
   latest: Item<Statement | null> | undefined,
@@ -37,8 +42,8 @@ function textOf(
 }
 
 /** The next record of a folder, named and laid out like its latest. Returns its path. */
-export function createRecord(
-  { catalog, files }: PluginContext<unknown>,
+export async function createRecord(
+  ctx: PluginContext<unknown>,
   folder: string | undefined,
   title: string,
 ): Promise<string> {
@@ -47,29 +52,33 @@ export function createRecord(
       'not-found',
       'This project has no folder of decision records. Make docs/adr, or name one in .adr-dir.',
     );
-  return files.withLock('decision records', async () => {
-    const numberOf = (path: string): number => Number(/\d+/.exec(posix.basename(path))?.[0] ?? 0);
-    const records = (await catalog.list<Statement | null>('adr')).filter(({ path }) =>
-      path.startsWith(`${folder}/`),
-    );
-    const latest = records.toSorted((a, b) => numberOf(a.path) - numberOf(b.path)).at(-1);
-    const [, prefix = '', digits = '0000', gap = '-'] =
-      /^(\D*)(\d+)([-_]?)/.exec(posix.basename(latest?.path ?? '')) ?? [];
-    // The folder is read again, since another process may just have added one.
-    const taken = (await files.children(folder)).map(({ name }) =>
-      /^\d|^adr\W?\d/i.test(name) ? numberOf(name) : 0,
-    );
-    const number = Math.max(Number(digits), ...taken) + 1;
-    const code =
-      digits.length === 8
-        ? new Date().toISOString().slice(0, 10).replaceAll('-', '')
-        : String(number).padStart(digits.length, '0');
+  const { catalog, files } = ctx;
+  const records = (await catalog.list<Statement | null>('adr')).filter(({ path }) =>
+    path.startsWith(`${folder}/`),
+  );
+  const latest = records.toSorted((a, b) => Number(digitsOf(a.path)) - Number(digitsOf(b.path))).at(-1);
+  const [, prefix = '', digits = '0000', gap = '-'] =
+    /^(\D*)(\d+)([-_]?)/.exec(posix.basename(latest?.path ?? '')) ?? [];
+  async function write(code: string): Promise<string> {
     const slug = anchorOf(title)
       .slice(0, 80)
       .replaceAll('-', gap || '-');
     const path = `${folder}/${prefix}${code}${gap || '-'}${slug}.md`;
     const sample = latest ? await files.read(latest.path) : '';
-    await files.create(path, textOf(latest, sample, escapeMarkdown(title.trim()), number));
+    await files.create(path, textOf(latest, sample, escapeMarkdown(title.trim()), Number(code)));
     return path;
-  });
+  }
+  // log4brains numbers by date.
+  if (digits.length === 8) return write(new Date().toISOString().slice(0, 10).replaceAll('-', ''));
+  const series: Series = {
+    name: `adr/${folder}`,
+    folder,
+    // The folder is read again, since another process may just have added one.
+    paths: async () => [
+      ...records.map(({ path }) => path),
+      ...(await files.children(folder)).map(({ name }) => name),
+    ],
+    numberOf: path => (RECORD.test(posix.basename(path)) ? digitsOf(path) : undefined),
+  };
+  return withNextNumber(ctx, ctx.useOptional(Git), series, number => write(number.padStart(digits.length, '0')));
 }

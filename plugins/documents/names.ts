@@ -1,5 +1,6 @@
 import { WorkbenchError } from '../../src/api';
 import { PACKAGES_FOLDER, type DocumentType } from './contract';
+import { slugOf } from './slug';
 
 export interface Reference {
   package?: string;
@@ -50,26 +51,6 @@ export function isPlaced(
 ): boolean {
   if (layout === 'status') return statuses.includes(group);
   return layout === 'category' ? group !== '' && !group.includes('/') : group === '';
-}
-
-export function slugOf(title: string): string {
-  const words = title
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z0-9]+/g) ?? ['untitled'];
-  return words.join('-').slice(0, 80).replace(/-$/, '');
-}
-
-/** A slug must be ASCII, so other scripts are spelled in Latin letters. The tables are large, and load only then. */
-export async function slugFor(title: string): Promise<string> {
-  if (/^[ -~]*$/.test(title)) return slugOf(title);
-  const { default: anyAscii } = await import('any-ascii');
-  const words = title
-    .normalize('NFC')
-    .replace(/\p{sc=Han}/gu, ' $& ')
-    .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ');
-  return slugOf(anyAscii(words).replace(/['`]/g, ''));
 }
 
 export function checkSlug(slug: string, what = 'slug'): void {

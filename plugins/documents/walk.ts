@@ -1,4 +1,4 @@
-import type { Files } from '../../src/api';
+import { isMarkdown, type Files } from '../../src/api';
 
 /** Other features keep these, in formats of their own. */
 const NOT_VAULT_CONFIG = /^\.vector\/(workbench\.yaml$|plugins$|evidence$|memory$)/;
@@ -29,6 +29,6 @@ export function otherMarkdown(files: Files, known: ReadonlySet<string>): Promise
   const isVisible = (path: string): boolean => !/(^|\/)\.(?!github$)[^/]*$/.test(path);
   return files.walk({
     enters: isVisible,
-    takes: path => path.endsWith('.md') && isVisible(path) && !known.has(path),
+    takes: path => isMarkdown(path) && isVisible(path) && !known.has(path),
   });
 }

@@ -1,5 +1,6 @@
-import { definePlugin, html, isOpenTask, messageOf, type Item } from '../../src/api';
+import { codeOf, definePlugin, html, isOpenTask, messageOf, type Item } from '../../src/api';
 import { Checks, Gates, renderCheck, type CheckState } from '../gates/contract';
+import { Validation } from '../validation/contract';
 
 interface CheckBlock {
   check: string;
@@ -43,5 +44,17 @@ export default definePlugin({
       },
       handle: ({ check }, { name, block, call }) => checks.handle(name, check, block.page.item?.key, call),
     });
+    const rule = ctx.useOptional(Validation)?.addFenceRule({
+      languages: /^vector-check$/,
+      // A placeholder may stand for any check.
+      check: async ({ check }) =>
+        typeof check !== 'string' || check.includes('#{')
+          ? []
+          : checks.stateOf(check).then(
+              () => [],
+              error => (codeOf(error) === 'not-found' ? [{ key: 'check', message: messageOf(error) }] : []),
+            ),
+    });
+    if (rule) ctx.own(rule);
   },
 });

@@ -13,6 +13,7 @@ import { Audit } from './audit';
 import { isFromPlugin, type Gate } from './config';
 import { CHECKS_PATH } from './contract';
 import { missingOf } from './requirements';
+import { isPlainBreach } from './severity';
 import { covers } from './subject';
 
 /** A gate that no item can ever meet would pass for a gate that works. */
@@ -49,12 +50,12 @@ async function idleGates(
   });
 }
 
-/** Nothing reads such a file, so nothing would be gated. */
+/** Nothing reads such a file, so nothing would be gated. The core reports `checks.yml`. */
 async function misnamedFiles({ files }: PluginContext): Promise<Problem[]> {
   const paths = (await files.children('.vector').catch(() => [])).map(({ name }) => `.vector/${name}`);
   const message = `This file is not read, so its checks and gates do nothing. Rename it to ${CHECKS_PATH}.`;
   return paths
-    .filter(path => path !== CHECKS_PATH && /^\.vector\/(checks?|gates?)\.(ya?ml|json)$/i.test(path))
+    .filter(path => !/\/checks\.ya?ml$/.test(path) && /^\.vector\/(checks?|gates?)\.(ya?ml|json)(\.txt)?$/i.test(path))
     .map(path => ({ path, line: 1, rule: 'gate-config', severity: 'warning', message }));
 }
 
@@ -74,7 +75,8 @@ export function gateRule(ctx: PluginContext, { config, keeper, records, requirem
       const audit = new Audit(ctx, records);
       for (const { subject, gate } of await audit.unproven(gates)) {
         const { status } = gate;
-        const missing = missingOf(await keeper.needsOf(subject, status, code));
+        const needs = await keeper.needsOf(subject, status, code);
+        const missing = missingOf(needs);
         const advice =
           missing.length > 0
             ? `${missing.join('; ')}. Meet that, reopen it, or use "gate override". If it is older than the gate, give the gate a "since".`
@@ -83,7 +85,7 @@ export function gateRule(ctx: PluginContext, { config, keeper, records, requirem
           path: subject.path,
           line: subject.statusLine,
           rule: 'gate',
-          severity: missing.length > 0 && !gate.isImplied ? 'error' : 'warning',
+          severity: (await isPlainBreach(ctx, subject, gates, needs)) ? 'error' : 'warning',
           message: `${subject.id} became ${status} without passing its gate: ${advice}`,
         });
       }

@@ -2,6 +2,8 @@ import { relative, sep } from 'node:path';
 import type { Observable } from 'rxjs';
 import { token, type ProgramResult, type Project } from '../../src/api';
 
+export { withNextNumber, type Series } from './numbering';
+
 export interface Branch {
   /** Short, such as `fix/tax` or `origin/main`. */
   name: string;

@@ -87,7 +87,7 @@ export function readMemory(
   // TOML hides no YAML fields, and the lesson is still read.
   const severity = withoutBom(text).startsWith('+++') ? 'warning' : 'error';
   if (slip) problems.push({ line: 1, rule: 'frontmatter', severity, message: slip });
-  if (frontmatter) problems.push(...fieldFaults(frontmatter, SHAPES, { tags: 'concepts' }));
+  if (frontmatter) problems.push(...fieldFaults(text, frontmatter, SHAPES, { tags: 'concepts' }));
   function field<T>(key: string, expected: string, parse: (written: string) => T | undefined): T | undefined {
     if (fields[key] === undefined || fields[key] === '') return undefined;
     const value = typeof fields[key] === 'string' ? parse(fields[key]) : undefined;

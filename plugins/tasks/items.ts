@@ -58,7 +58,7 @@ const parse: ItemParser<{ prefix: string; vocabulary: Vocabulary }, Task> = asyn
         data: task,
       },
     ],
-    problems: slipsIn(file, options.vocabulary),
+    problems: slipsIn(text, file, options.vocabulary),
   };
 };
 

@@ -5,6 +5,7 @@ import { closestMatch, type Frontmatter, type Problem } from '../../src/api';
 export type FieldShapes = Readonly<Record<string, 'text' | 'list' | 'any'>>;
 
 export const FIELD_RULE = 'field';
+const MAX_FIELD_LINES = 100;
 
 const squashed = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
 
@@ -31,20 +32,32 @@ function shapeFault(shape: FieldShapes[string] | undefined, value: unknown): str
   return undefined;
 }
 
+/** YAML takes the end of `title: Fix #12` and `tags: #ui` for a comment. One that is meant has a space after its sign. */
+function cutOffIn(line = ''): string | undefined {
+  const [, value = '', comment] = /^[^:]+:(?:[ \t]+([^\s"'[{|>#].*?))??[ \t]+(#.*)/.exec(line.slice(0, 1000)) ?? [];
+  if (!comment || !/^#[\p{L}\p{N}]/u.test(comment)) return undefined;
+  return `YAML reads "${comment.trim()}" as a comment${value && `, which leaves "${value}"`}. Put the value in quotes, or a space after the "#".`;
+}
+
 /** Warns of misspelt keys and of values that cannot be read. `synonyms` gives our key for another tool's. */
 export function fieldFaults(
+  text: string,
   { fields, lineOf }: Pick<Frontmatter, 'fields' | 'lineOf'>,
   shapes: FieldShapes,
   synonyms: Readonly<Record<string, string>> = {},
 ): Omit<Problem, 'path'>[] {
   const [known, present] = [Object.keys(shapes), Object.keys(fields)];
+  const lines = text.includes('#') ? text.split('\n', MAX_FIELD_LINES) : [];
+  const hasComments = lines.some(line => /^[\w-]+:.*\s#\S/.test(line.slice(0, 1000)));
   return present.flatMap(key => {
     const synonym = Object.hasOwn(synonyms, key) ? synonyms[key] : undefined;
     const meant = synonym && !present.includes(synonym) ? synonym : keyMeantBy(key, known, present);
     const shape = shapeFault(shapes[key], fields[key]);
     const message = meant
       ? `Unknown key "${key}". Did you mean "${meant}"?`
-      : shape && `"${key}" must be ${shape}.`;
+      : shape
+        ? `"${key}" must be ${shape}.`
+        : hasComments && known.includes(key) && cutOffIn(lines[lineOf([key]) - 1]);
     return message ? [{ line: lineOf([key]), rule: FIELD_RULE, severity: 'warning' as const, message }] : [];
   });
 }

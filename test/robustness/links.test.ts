@@ -88,6 +88,45 @@ it('follows a move in a workflow, and in frontmatter that is only nearly YAML', 
   expect(project.read(rfcPath(2))).toContain(`related: [rfc-001-new, ${path}\n`);
 });
 
+it('follows a move in every way of writing a path', async () => {
+  const body = to =>
+    [
+      `> [q]: ${to}flow.png`,
+      `- [l]: ${to}flow.png`,
+      `[m]:\r\n  ${to}flow.png`,
+      `<img width=2 src="${to}flow.png"> \`<img src="flow.png">\` ![](${to}a%23b.png)`,
+    ].join('\n\n');
+  const more = to => `files: ["${to || './'}a (1).png"]\nimage: ${to || './'}a (1).png\n`;
+  const inward = path => `<a href='${path}'>one</a> [one](${path})\n`;
+  const others = ['README.md', 'a.MD', 'b.markdown', 'c.mdx'];
+  const { project, run } = await openLoop({
+    ...rfc(1, `${body('')} ![](a%20\\(1\\).png)`, { more: more('') }),
+    ...Object.fromEntries(['flow.png', 'a#b.png', 'a (1).png'].map(name => [`doc/rfc/accepted/${name}`, ''])),
+    ...Object.fromEntries(others.map(name => [name, `${inward(rfcPath(1))}[[rfc-001-topic]]`])),
+  });
+  await run('doc.status', { id: 'rfc-1', status: 'draft' });
+  await run('doc.rename', { id: 'rfc-1', slug: 'new' });
+  const path = 'doc/rfc/draft/rfc-001-new.md';
+  expect(project.read(path)).toContain(`${body('../accepted/')} ![](../accepted/a%20%281%29.png)`);
+  expect(project.read(path)).toContain(more('../accepted/'));
+  for (const name of others) expect(project.read(name)).toBe(`${inward(path)}[[rfc-001-new]]`);
+});
+
+it("never gives out a decision record's number twice", async () => {
+  const record = '# 1. One\n\n## Status\n\nAccepted\n';
+  const { project, git, commit, run } = await openLoop({
+    'docs/adr/0001-one.md': record,
+    'docs/adr/0002-two.md': record,
+    'docs/adr/2026-plan.png': '',
+  });
+  await commit({ 'docs/adr/0002-two.md': null });
+  expect((await run('adr.create', { title: 'New' })).path).toBe('docs/adr/0003-new.md');
+  const linked = join(dirname(project.root), 'linked');
+  git('worktree', 'add', '-q', linked);
+  const { json } = await vwb(project, ['adr', 'create', 'New', '--json', '--root', linked]);
+  expect(json.path).toBe('docs/adr/0004-new.md');
+});
+
 it('leaves the extension on a link that needs it', async () => {
   const { project, run } = await openLoop({
     ...rfc(1, '[[notes/plan.md]] [[rfc-002-topic.md]]'),

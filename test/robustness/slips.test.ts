@@ -1,7 +1,7 @@
 // Slips in what people write by hand, in every kind of item: each is understood, or named with a likely fix.
 import markdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { slugFor } from '../../plugins/documents/names';
+import { slugFor } from '../../plugins/documents/slug';
 import { Service } from '../../plugins/tasks/service';
 import { agentsYaml } from '../support/agents';
 import { LOOP_FILES, openLoop, rfc, task, taskPath } from '../support/loop';
@@ -78,6 +78,10 @@ it.each([
   ['rcf', rfc(1, fence('vector-query', 'view: list\ntype: rcf')), 17, 'Did you mean "rfc"?'],
   ['inptu', rfc(1, button('profile: code\ninptu: { a: b }')), 19, 'Did you mean "input"?'],
   ['a profile', rfc(1, button('profile: cdoe')), 18, 'Did you mean "code"?'],
+  ['a check', rfc(1, fence('vector-check', 'check: unti')), 16, 'There is no check "unti"'],
+  ['a title with #', edited(task('a'), 'Work a', 'Fix #12'), 2, 'reads "#12" as a comment'],
+  ['tags with #', edited(rfc(1, ''), '[]', '#ui #db'), 10, 'reads "#ui #db" as a comment'],
+  ['a colon without a space', edited(task('a'), 'status: ', 'status:'), 3, 'needs a space after it'],
   ["a task's status", task('a', '', { status: 'drfat' }), 3, 'Did you mean "draft"?'],
   ["a task's key", edited(task('a'), 'title:', 'titel:'), 2, 'Did you mean "title"?'],
   ["a task's closing --", edited(task('a'), 'Z\n---', 'Z\n--'), 1, 'Did you mean "---"'],
@@ -93,6 +97,55 @@ it.each([
   const named = (await findings(project, path)).filter(finding => finding.includes(words));
   expect(named).toEqual([expect.stringMatching(new RegExp(`^${line} `))]);
   expect((await project.render(path)).html).toContain(words.replaceAll('"', '&quot;'));
+});
+
+it.each([
+  '.vector/agents.yml',
+  '.vector/workbench.yml',
+  '.vector/memory/m.md.txt',
+  'doc/rfc/draft/rfc-001-a.markdown',
+  '.beans/shop-a--work.MD',
+])('says that %s is not read', async path => {
+  expect(await findings(await open({ [path]: '' }), path)).toEqual([
+    expect.stringMatching(/^1 warning: This file is not read/),
+  ]);
+});
+
+it('fails no project for what is only now understood', async () => {
+  const gates = ['type: Bug', 'type: task', 'type: feature'].map(
+    type => `  - { kind: task, ${type}, status: completed, require: [checklist] }\n`,
+  );
+  const project = await open({
+    '.vector/checks.yaml': `gates:\n${gates.join('')}`,
+    ...task('a', '- [ ] Open', { status: 'Completed' }),
+    ...task('b', '- [~] Half', { status: 'completed' }),
+    ...task('c', '- [ ] Open', { status: 'completed', type: 'bug' }),
+    ...task('d', '- [ ] Open', { status: 'completed', type: 'Feature' }),
+    ...task('e', '', { more: 'blocked-by: [shop-gone, shop-f]\nUpdated: x\nOrder: [1]\n' }),
+    ...task('f', '', { more: 'blocked_by: [shop-e]\n' }),
+    ...task('plain', '- [ ] Open', { status: 'completed' }),
+  });
+  const problems = (await project.run('validate')).problems.filter(({ path }) => path !== TYPES);
+  const rules = severity => problems.filter(one => one.severity === severity).map(({ rule }) => rule);
+  expect(problems.filter(({ severity }) => severity === 'error')).toMatchObject([{ path: taskPath('plain') }]);
+  expect(rules('warning').filter(rule => rule !== 'field').sort()).toEqual([...Array(4).fill('gate'), 'task-cycle', 'task-dangling-link']);
+});
+
+it('counts every sign in a box as open, and ticks it when asked', async () => {
+  const boxes = ['[~] a', '[] a', '[o] a', '[✓] a', '[\u00a0] a', '[_] a', '[ ]: a b', '[ ][[rfc-1]]'];
+  const body = [...boxes, '[P] label', '[1] source', '[-](a.md)'].map(entry => `- ${entry}`).join('\n');
+  const project = await open(task('a', body));
+  const progress = async () => (await project.run('item.show', { id: 'shop-a' })).progress;
+  expect(await progress()).toEqual({ done: 0, total: 8 });
+  await (await connectMcp(project)).call('beans_complete_tasks', { beanId: 'shop-a' });
+  expect(await progress()).toEqual({ done: 8, total: 8 });
+});
+
+it('names a memory by its words in any script, and takes a padded code over MCP', async () => {
+  const project = await open(rfc(1, ''));
+  expect((await vwb(project, ['memory', 'add', 'Отказ от Redis'])).stdout).toContain('otkaz-ot-redis-');
+  const reply = await (await connectMcp(project)).call('find_doc', { doc_type: 'rfc', code: '001' });
+  expect(JSON.stringify(reply)).toContain('rfc-001-topic.md');
 });
 
 it('names a template with a typo when it is needed, and in validate', async () => {

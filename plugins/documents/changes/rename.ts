@@ -1,6 +1,7 @@
 import {
   escapeMarkdown,
   giveWay,
+  isMarkdown,
   readFrontmatter,
   type FileEdit,
   type Outline,
@@ -73,7 +74,7 @@ export class Renaming {
     );
     const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
     const paths = new Set([
-      ...markdown.filter(path => path.endsWith('.md') && !packageOf(path)),
+      ...markdown.filter(path => isMarkdown(path) && !packageOf(path)),
       ...(await configFiles(files)),
       ...linkingData.map(({ path }) => path),
     ]);
@@ -89,7 +90,7 @@ export class Renaming {
   }
 
   private async rewrite(path: string, text: string): Promise<string> {
-    if (!path.endsWith('.md')) {
+    if (!isMarkdown(path)) {
       const whole = { from: 0, text };
       const links = this.isRenumbering ? await this.links(path, text, matchesIn(whole, IN_WIKILINK)) : [];
       return applyReplacements(text, [...links, ...this.exact(idsIn(whole))]);

@@ -161,7 +161,7 @@ export function inspect(subject: Inspected): { problems: Finding[]; notes: Findi
   return {
     problems: [
       ...problems,
-      ...fieldFaults(frontmatter, SHAPES, SYNONYMS),
+      ...fieldFaults(text, frontmatter, SHAPES, SYNONYMS),
       ...fieldErrors(subject, frontmatter),
       ...placeErrors(subject, frontmatter),
     ],

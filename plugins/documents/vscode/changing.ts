@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { Editor, answered, html, inertMessage, type PluginContext } from '../../../src/api';
 import { changeStatus, refusePackaged, statusesOf, undoStatus } from '../changes/status';
 import { DOCUMENT_KIND, documentAt, type DocumentFile } from '../contract';
-import { SLUG, slugOf } from '../names';
+import { SLUG } from '../names';
+import { slugFor, slugOf } from '../slug';
 import type { Vault } from '../vault';
 import { ask, pickDocument } from './picks';
 import type { DocumentTree, TreeNode } from './tree';
@@ -68,7 +69,7 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     const present = (await ctx.catalog.at(file.path))[0]?.title ?? '';
     const typed = await ask(`New title for ${name}`, { value: present });
     const title = typed === present ? undefined : typed;
-    const slug = await ask(`New slug for ${name}`, { value: (title && slugOf(title)) || file.slug, check });
+    const slug = await ask(`New slug for ${name}`, { value: (title && (await slugFor(title))) || file.slug, check });
     await editor.runAction('doc.rename', { id: file.path, slug, title });
   }
 

@@ -1,4 +1,4 @@
-import { WorkbenchError, type Markdown } from '../../../src/api';
+import { WorkbenchError, setBox, type Markdown } from '../../../src/api';
 
 /**
  * Ticks the items that read as one of `wanted` or else hold it; without any, all.
@@ -19,12 +19,12 @@ export async function tickChecklist(
     const exact = holding.filter(
       ({ line }) =>
         textAt(line)
-          .replace(/^.*?\[[ x]\]/i, '')
+          .replace(/^.*?\[.*?\]/, '')
           .trim() === text.trim(),
     );
     return exact.length > 0 ? exact : holding;
   });
   const open = checklist.filter(item => !item.done && (wanted.length === 0 || named.includes(item)));
-  for (const { line } of open) lines[line - 1] = lines[line - 1]?.replace('[ ]', '[x]') ?? '';
+  for (const { line } of open) lines[line - 1] = setBox(textAt(line), 1, 'x');
   return { body: lines.slice(1).join('\n'), total: checklist.length, ticked: open.length };
 }

@@ -98,7 +98,9 @@ export function readTaskFile(
   const lineOf = (key: string | number = '', ...at: (string | number)[]): number =>
     linesBefore + frontmatter.lineOf([spellingOf(String(key), frontmatter), ...at]);
   const valueOf = (key: string): unknown => fields[spellingOf(key, frontmatter)] ?? '';
-  const refuse = (key: string, shape: string): never => {
+  // A key that is spelled otherwise has its own warning, and Beans passes over it, so a bad value there costs no task.
+  const refuse = (key: string, shape: string): '' => {
+    if (spellingOf(key, frontmatter) !== key) return '';
     throw new WorkbenchError('task-format', `"${key}" must be ${shape}.`, { path, line: lineOf(key) });
   };
   const scalar = (key: string): string => {
@@ -111,7 +113,7 @@ export function readTaskFile(
     const value = valueOf(key);
     if (typeof value === 'string') return textList(optional(key));
     const isList = Array.isArray(value) && value.every(item => typeof item === 'string');
-    return isList ? value : refuse(key, 'a list, such as [a, b]');
+    return isList ? value : textList(refuse(key, 'a list, such as [a, b]'));
   };
   const date = (key: string): string => {
     const value = optional(key);

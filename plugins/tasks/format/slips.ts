@@ -16,14 +16,14 @@ const SYNONYMS = {
 };
 const LISTS = ['tags', 'blocking', 'blockedBy'] as const;
 
-export function slipsIn(file: TaskFile, vocabulary: Vocabulary): Omit<Problem, 'path'>[] {
+export function slipsIn(text: string, file: TaskFile, vocabulary: Vocabulary): Omit<Problem, 'path'>[] {
   const { task, frontmatter, lineOf } = file;
   const { fields } = frontmatter;
   const unbracketed = LISTS.filter(
     field => task[field].length > 0 && typeof fields[KEYS[field]] === 'string',
   );
   return [
-    ...fieldFaults({ fields, lineOf: path => lineOf(...path) }, SHAPES, SYNONYMS),
+    ...fieldFaults(text, { fields, lineOf: path => lineOf(...path) }, SHAPES, SYNONYMS),
     ...valueFaults(task, vocabulary).map(({ key, ...fault }) => ({ ...fault, line: lineOf(key) })),
     ...unbracketed.map(field => ({
       line: lineOf(KEYS[field]),

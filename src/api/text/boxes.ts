@@ -1,11 +1,13 @@
 import { WorkbenchError } from '../errors';
 
 /**
- * The box that starts a checklist entry. Only `x` and `X` are done: people and other tools write `[~]`, `[-]` and `[/]`
- * for work that is under way, and `[]` by mistake. Kiro marks an optional task with a star after it.
+ * The box that starts a checklist entry. Only `x` and `X` are done: people and other tools write `[~]`, `[o]` or
+ * another sign for work that is under way, and `[]` by mistake. Other letters and digits are labels, as in Spec Kit's
+ * `[P]` and a citation's `[1]`. Kiro marks an optional task with a star after its box.
  * @internal
  */
-export const BOX = /^\[( *|[xX~/!?>*-]| [xX] ?|[xX] )\](?![([:])/;
+export const BOX = 
+  /^\[([^\S\n]*|[xXoO]|[^\p{L}\p{N}\s[\]\\]\uFE0F?| [xX] ?|[xX] )\](?!\(|\[(?!\[))/u;
 
 /** Puts `mark`, such as `x` or a space, into the box on `line`. Every other byte stays. */
 export function setBox(text: string, line: number, mark: string): string {

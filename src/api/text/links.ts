@@ -21,11 +21,17 @@ export interface TextLink extends TextSpan {
 const INNER = /(?:\/\[\[?[^[\]\n`]{1,80}\]\]?(?=[/.])|[^[\]\n`]){1,500}/.source;
 /** `[[1]](url)` is an ordinary link whose text has brackets. */
 const WIKILINK = String.raw`\[\[(?<inner>${INNER})\]\](?!\()`;
-const DESTINATION = /<(?<angled>[^<>\n]+)>|(?<bare>(?:[^\s()<]|\([^\s()]{0,200}\)){1,2000})/.source;
+const DESTINATION = /<(?<angled>[^<>\n]+)>|(?<bare>(?:\\[()]|[^\s()<]|\([^\s()]{0,200}\)){1,2000})/.source;
 const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(?<ticks>`+)(?!`)[^]*?(?<!`)\k<ticks>(?!`)/.source;
+/** After the label of a reference definition, which may stand in a quote or a list, with its address on the next line. */
+const DEFINITION = /\]:(?<=^[ \t>*+\d.)-]{0,40}\[[^^\]\n][^\]\n]{0,200}\]:)[ \t]*(?:\r?\n[ \t>]*)?/.source;
 const EVERY_LINK = new RegExp(
-  String.raw`${CODE_OR_ESCAPE}|${WIKILINK}|(?<open>\[)|(?:\]\(\s*|\]:(?<=^ {0,3}\[[^^\]\n][^\]\n]{0,200}\]:)[ \t]*)(?:${DESTINATION})(?:(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\))?|(?<close>\])`,
+  String.raw`${CODE_OR_ESCAPE}|${WIKILINK}|(?<open>\[)|(?:\]\(\s*|${DEFINITION})(?:${DESTINATION})(?:(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\))?|(?<close>\])`,
   'dgm',
+);
+const HTML_ADDRESS = new RegExp(
+  String.raw`${CODE_OR_ESCAPE}|<(?:a|img|source|video)\s[^<>]{0,500}?(?<=\s)(?:href|src)=(?<quote>["'])(?<address>[^<>\n]{1,2000}?)\k<quote>`,
+  'dgi',
 );
 const WIKILINK_HERE = new RegExp(WIKILINK, 'y');
 
@@ -72,6 +78,19 @@ export function linksIn(text: string): TextLink[] {
   return links.sort((a, b) => a.from - b.from);
 }
 
+/**
+ * The addresses in HTML tags such as `<img src>`. Our pages show those tags as text, but GitHub follows them.
+ * @internal
+ */
+export function htmlLinksIn(text: string): TextLink[] {
+  if (!text.includes('<')) return [];
+  return [...text.matchAll(HTML_ADDRESS)].flatMap(({ groups, indices }) => {
+    const [from = 0, to = 0] = indices?.groups?.address ?? [];
+    const target = groups?.address;
+    return target ? [{ syntax: 'markdown' as const, from, to, target, targetFrom: from, label: '' }] : [];
+  });
+}
+
 /** The text with each link replaced by its label, or by its target where it has none. */
 export function withoutLinks(text: string): string {
   return replaceSpans(
@@ -99,15 +118,16 @@ interface Prose {
 }
 
 /** The links in the body of a Markdown file. Its outline says which lines are prose, so code holds none. */
-export function linksInFile(text: string, { prose, definitions }: Prose): TextLink[] {
+export function linksInFile(text: string, { prose, definitions }: Prose, find = linksIn): TextLink[] {
   const starts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(match => match.index + match[0].length)];
-  const lastLines = new Map(definitions.map(line => [line, line]));
+  const endsAtLabel = (line: number): boolean => /\]:\s*$/.test(text.slice(starts[line - 1], starts[line]));
+  const lastLines = new Map(definitions.map(line => [line, endsAtLabel(line) ? line + 1 : line]));
   for (const { source, line } of prose) lastLines.set(line, line + source.split('\n').length - 1);
   return [...lastLines]
     .sort(([a], [b]) => a - b)
     .flatMap(([first, last]) => {
       const start = starts[first - 1] ?? text.length;
-      return linksIn(text.slice(start, starts[last])).map(link => ({
+      return find(text.slice(start, starts[last])).map(link => ({
         ...link,
         from: start + link.from,
         to: start + link.to,
@@ -119,4 +139,12 @@ export function linksInFile(text: string, { prose, definitions }: Prose): TextLi
 /** Whether a Markdown link leads to a site or a program, and not into the project. */
 export function isExternalLink(href: string): boolean {
   return /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(href);
+}
+
+/**
+ * Whether a file's links are Markdown's, under any of the extensions in use.
+ * @internal
+ */
+export function isMarkdown(path: string): boolean {
+  return /\.(mdx?|markdown)$/i.test(path);
 }

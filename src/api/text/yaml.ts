@@ -72,10 +72,11 @@ function refuseAliasBlowUp(value: unknown): void {
 
 const NO_BREAK_SPACE = 'this line has a no-break space where a plain space belongs';
 
-/** What comes along when text is pasted from a web page or a chat. The parser trips over it only further on. */
-const PASTED: [RegExp, string][] = [
+/** Slips in typing, and what comes along from a web page or a chat. The parser trips over it only further on. */
+const SLIPS: [RegExp, string][] = [
   [/^[ -]*(\u00a0|[\w-]+:\u00a0)/, NO_BREAK_SPACE],
   [/^```/, 'this line is a Markdown code fence. Remove it'],
+  [/^[\w-]+:[^\s/]/, 'the colon in this line needs a space after it'],
 ];
 
 const CLOSERS: Record<string, string> = { '"': '"', "'": "'", '[': ']', '{': '}' };
@@ -113,7 +114,7 @@ function syntaxError(source: string, error: YAMLException): WorkbenchError {
   if (limit) return new WorkbenchError('too-large', limit, { line: (error.mark?.line ?? 0) + 1 });
   const lines = source.trimEnd().split('\n');
   const line = Math.min((error.mark?.line ?? 0) + 1, lines.length);
-  for (const [pattern, cause] of PASTED) {
+  for (const [pattern, cause] of SLIPS) {
     const at = lines.slice(0, line).findIndex(text => pattern.test(text));
     if (at !== -1)
       return new WorkbenchError('yaml-syntax', `Invalid YAML: ${cause}.`, { line: at + 1, cause: error });

@@ -29,7 +29,7 @@ function unquote(input: unknown, schema: JsonSchema | undefined): void {
     const isMeant =
       !types.includes('string') || (types.includes('array') && /^\s*\[\s*"/.test(String(value)));
     try {
-      if (typeof value === 'string' && isMeant) input[name] = JSON.parse(value);
+      if (typeof value === 'string' && isMeant) input[name] = JSON.parse(value.replace(/^0+(?=\d+$)/, ''));
     } catch {
       // The schema's own message says what is wanted.
     }

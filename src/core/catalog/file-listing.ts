@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { sep } from 'node:path';
+import { posix, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { problemFrom, type Disposable, type FileSource, type Files, type Problem } from '../../api';
 import type { FileWatcher } from '../files/file-watcher';
@@ -19,6 +19,11 @@ export interface Foreign {
   /** Whether a more specific source has the file. The answer holds once `startSources` has resolved. */
   isTaken(path: string): boolean;
   startSources(): Promise<void>;
+}
+
+/** `a.MD`, `a.markdown` and Notepad's `a.md.txt` were all meant to be `a.md`. */
+function withUsualExtension(path: string): string {
+  return path.replace(/(\.\w+?)(\.txt)?$/, (_all, end: string) => end.toLowerCase().replace('.markdown', '.md'));
 }
 
 /** Finds the files of one source by name alone. */
@@ -89,12 +94,9 @@ export class FileListing {
           above.length + 1 < this.maxDepth &&
           entry.name !== 'node_modules' &&
           (this.entersDotFolders || !entry.name.startsWith('.'));
-        if (
-          !isWanted &&
-          /\.\w*[A-Z]\w*$/.test(path) &&
-          this.matches(path.replace(/\.\w+$/, end => end.toLowerCase()))
-        ) {
-          const message = 'This file is not read, because of the capitals in its extension. Rename it.';
+        const usual = isWanted ? path : withUsualExtension(path);
+        if (usual !== path && this.matches(usual)) {
+          const message = `This file is not read, because of its extension. Rename it to end in "${posix.extname(usual)}".`;
           problems.push({ path, line: 1, rule: 'file-name', severity: 'warning', message });
         }
         if (!isWanted && !mayEnter) continue;

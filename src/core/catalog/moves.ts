@@ -2,7 +2,9 @@
 import { posix } from 'node:path';
 import {
   giveWay,
+  htmlLinksIn,
   isExternalLink,
+  isMarkdown,
   linksInFile,
   replaceSpans,
   type FileEdit,
@@ -18,10 +20,20 @@ import { ItemCatalog } from './item-catalog';
 
 type Change = TextSpan & { by: string };
 
-const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
 const isRelative = (target: string): boolean => /^\.\.?\//.test(target);
-/** A path as it stands in YAML, JSON or a fence, whether or not that parses. */
-const PATH_WORD = /[^\s"'`[\]{}(),:#|<>]+/g;
+/** The forms that a path takes in YAML, JSON or a fence, whether or not that parses. The longest come first. */
+const PATH_FORMS = [
+  /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')/g,
+  /(?<=^[ \t]{0,40}(?:- |[\w-]{1,80}: ))[^\s"'[{].*/gm,
+  /[^\s"'`[\]{}(),:#|<>]+/g,
+];
+
+/** Escapes what would end an address or change its meaning. Between angle brackets, a space may stay. */
+function hrefFor(path: string, old: string): string {
+  const escaped = /%[89a-f]/i.test(old) ? encodeURI(path) : path.replaceAll('%', '%25');
+  const special = old.includes(' ') ? /[#?]/g : /\\[()]|%2[89]/.test(old) ? /[#? ()]/g : /[#? ]/g;
+  return escaped.replace(special, sign => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+}
 
 class Relinker {
   constructor(
@@ -42,7 +54,8 @@ class Relinker {
     if (!isMarkdown(path)) return replaceSpans(text, await this.inData(path, text, 0));
     const outline = await outlineOf(text);
     const changes: Change[] = [];
-    for (const link of linksInFile(text, outline)) changes.push(...(await this.inLink(path, link)));
+    for (const link of [...linksInFile(text, outline), ...linksInFile(text, outline, htmlLinksIn)])
+      changes.push(...(await this.inLink(path, link)));
     for (const { from, to } of dataSpans(text, outline))
       changes.push(...(await this.inData(path, text.slice(from, to), from)));
     return replaceSpans(text, changes);
@@ -51,19 +64,17 @@ class Relinker {
   private async inLink(path: string, { syntax, target, targetFrom }: TextLink): Promise<Change[]> {
     const [written = ''] = target.split(syntax === 'markdown' ? /[#?]/ : /\s*#/);
     if (written === '' || (syntax === 'markdown' && isExternalLink(written))) return [];
-    const meant = syntax === 'markdown' ? targetOfHref(written) : written;
+    const meant = syntax === 'markdown' ? targetOfHref(written.replace(/\\(?=[()_])/g, '')) : written;
     let by = await this.respelled(path, meant);
     if (by === undefined) return [];
     if (syntax === 'markdown' && !written.startsWith('./')) by = by.replace(/^\.\//, '');
-    // A space would end the address, unless it stands between angle brackets, as the old one then did.
-    if (syntax === 'markdown' && !written.includes(' '))
-      by = written.includes('%') ? encodeURI(by) : by.replaceAll(' ', '%20');
+    if (syntax === 'markdown') by = hrefFor(by, written);
     return [{ from: targetFrom, to: targetFrom + written.length, by }];
   }
 
   private async inData(path: string, text: string, offset: number): Promise<Change[]> {
     const changes: Change[] = [];
-    for (const { 0: word, index } of text.matchAll(PATH_WORD)) {
+    for (const { 0: word, index } of PATH_FORMS.flatMap(form => [...text.matchAll(form)])) {
       const by = /[./]/.test(word) ? await this.respelled(path, word) : undefined;
       if (by !== undefined) changes.push({ from: offset + index, to: offset + index + word.length, by });
     }

@@ -17,8 +17,11 @@ import { HOST, type Host } from '../host';
 import { ProblemStore } from '../problems';
 import { SchemaChecker } from '../schemas/schema-checker';
 
-/** A file's text, nothing if it is missing, or why it cannot be read. */
+/** A file's text, nothing if it is missing, or why it is not read. */
 type Content = string | undefined | Problem;
+
+/** The name with YAML's other extension. */
+const twinOf = (path: string): string => path.replace(/\.y(a?)ml$/, (_end, a) => (a ? '.yml' : '.yaml'));
 
 @injectable()
 export class ConfigFiles implements Config {
@@ -38,7 +41,8 @@ export class ConfigFiles implements Config {
     let last: { signature: string | undefined; state: ConfigState<Value> } | undefined;
 
     const read = async (): Promise<ConfigState<Value>> => {
-      const content = await this.files.readIfExists(path).catch(error => problemFrom(error, path));
+      const content =
+ (await this.files.readIfExists(path).catch(error => problemFrom(error, path))) ?? (await this.misnamed(path));
       const signature = typeof content === 'object' ? JSON.stringify(content) : content;
       if (last && last.signature === signature) return last.state;
       const previous = last?.state;
@@ -53,7 +57,7 @@ export class ConfigFiles implements Config {
     };
 
     const following = this.events.files$
-      .pipe(filter(change => touches(change, path)))
+      .pipe(filter(change => touches(change, path) || touches(change, twinOf(path))))
       .subscribe(() => void read());
     const file: ConfigFile<Value> = {
       read,
@@ -75,6 +79,13 @@ export class ConfigFiles implements Config {
     await Promise.all([...this.open].map(file => file.read()));
   }
 
+  private async misnamed(path: string): Promise<Problem | undefined> {
+    const twin = twinOf(path);
+    if ((await this.files.kind(twin).catch(() => undefined)) !== 'file') return undefined;
+    const message = `This file is not read, so it does nothing. Rename it to ${path}.`;
+    return { path: twin, line: 1, rule: 'file-name', severity: 'warning', message };
+  }
+
   private evaluate<Value>(
     { path, schema, interpret }: ConfigDefinition<Value>,
     content: Content,
@@ -87,7 +98,10 @@ export class ConfigFiles implements Config {
       problems,
     });
     if (content === undefined) return { exists: false, value: undefined, broken: false, problems: [] };
-    if (typeof content !== 'string') return broken([content]);
+    if (typeof content !== 'string')
+      return content.rule === 'file-name'
+        ? { exists: false, value: undefined, broken: false, problems: [content] }
+        : broken([content]);
     const problems: Problem[] = [];
     try {
       const document = parseYaml(content);
