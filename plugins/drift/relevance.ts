@@ -7,7 +7,7 @@ import { MAX_FILE_BYTES, type Reason } from './model';
 import { sourceOf, tokensOf } from './symbols';
 
 /** The files in which a move or a rename rewrites references. */
-const MAY_HOLD_LINKS = /\.(md|ya?ml|json|mimir-workflow)$/i;
+const MAY_HOLD_LINKS = /\.(mdx?|markdown|ya?ml|json|mimir-workflow)$/i;
 const BOOKKEEPING = /^(status|state|category|updated|updated_at|order|id|slug|code):.*\n/gm;
 const WORD = /([^\s"'`[\]{}(),:#|<>]+)/;
 
@@ -28,8 +28,8 @@ function piecesOf(text: string, isDocument: boolean): string[] {
 function referentsOf(word: string, from: string, history: History): string[] {
   const [, type, code] = /^([a-z][a-z-]*?)-0*(\d+)(?![^-.])/.exec(word) ?? [];
   const named = type && history.lineageOf(`${type}-${code}`).length > 0 ? [`${type}-${code}`] : [];
-  const paths = /[./]/.test(word) ? pathsMeantBy(word, from) : [];
-  return [...named, ...paths.map(path => history.itemNameAt(path) ?? path)];
+  // Any word may be the start of a file name with spaces.
+  return [...named, ...pathsMeantBy(word, from).map(path => history.itemNameAt(path) ?? path)];
 }
 
 function saysTheSame(old: Side, now: Side, isDocument: boolean, history: History): boolean {

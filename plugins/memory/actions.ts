@@ -60,8 +60,13 @@ export function handleActions(ctx: Context, service: Service): void {
     format: formatList,
   });
   actions.handle<RecallOptions, Memory[]>('memory.list', {
-    run: async ({ type, limit, archived }) =>
-      (await service.list({ archived })).filter(memory => passes(memory, { type, archived })).slice(0, limit),
+    async run({ type, limit, archived }, { surface }) {
+      const memories = await service.list({ archived });
+      // A file that cannot be read would otherwise just be missing from the list.
+      for (const { path, line, message, severity } of surface === 'cli' ? await ctx.catalog.problems('memory') : [])
+        if (severity === 'error') ctx.ui.notify('warning', `${path}:${line}: ${message}`);
+      return memories.filter(memory => passes(memory, { type, archived })).slice(0, limit);
+    },
     format: (memories, style) =>
       style.table(memories.map(({ id, type, state, summary }) => [style.dim(id), type, state, summary])) ||
       'No memories found.',

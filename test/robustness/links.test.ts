@@ -107,7 +107,7 @@ it('follows a move in every way of writing a path', async () => {
   await run('doc.status', { id: 'rfc-1', status: 'draft' });
   await run('doc.rename', { id: 'rfc-1', slug: 'new' });
   const path = 'doc/rfc/draft/rfc-001-new.md';
-  expect(project.read(path)).toContain(`${body('../accepted/')} ![](../accepted/a%20%281%29.png)`);
+  expect(project.read(path)).toContain(`${body('../accepted/')} ![](../accepted/a%20\\(1\\).png)`);
   expect(project.read(path)).toContain(more('../accepted/'));
   for (const name of others) expect(project.read(name)).toBe(`${inward(path)}[[rfc-001-new]]`);
 });

@@ -148,6 +148,11 @@ it('names a memory by its words in any script, and takes a padded code over MCP'
   expect(JSON.stringify(reply)).toContain('rfc-001-topic.md');
 });
 
+it('says which memory its list leaves out', async () => {
+  const project = await open({ '.vector/memory/m.md': '---\rtype: error\r---\rA lesson.\r' });
+  expect((await vwb(project, ['memory', 'list'])).stderr).toMatch(/m\.md:1: .*CR alone/);
+});
+
 it('names a template with a typo when it is needed, and in validate', async () => {
   const project = await open({ [TYPES]: `${LOOP_FILES[TYPES]}    template: rfc-001-topci\n`, ...rfc(1, '') });
   const hint = expect.stringContaining('Did you mean "rfc-001-topic"?');

@@ -78,11 +78,7 @@ export function linksIn(text: string): TextLink[] {
   return links.sort((a, b) => a.from - b.from);
 }
 
-/**
- * The addresses in HTML tags such as `<img src>`. Our pages show those tags as text, but GitHub follows them.
- * @internal
- */
-export function htmlLinksIn(text: string): TextLink[] {
+function htmlLinksIn(text: string): TextLink[] {
   if (!text.includes('<')) return [];
   return [...text.matchAll(HTML_ADDRESS)].flatMap(({ groups, indices }) => {
     const [from = 0, to = 0] = indices?.groups?.address ?? [];
@@ -118,7 +114,19 @@ interface Prose {
 }
 
 /** The links in the body of a Markdown file. Its outline says which lines are prose, so code holds none. */
-export function linksInFile(text: string, { prose, definitions }: Prose, find = linksIn): TextLink[] {
+export function linksInFile(text: string, { prose, definitions }: Prose): TextLink[] {
+  return findInProse(text, { prose, definitions }, linksIn);
+}
+
+/**
+ * The addresses in a file's HTML tags, such as `<img src>`. Our pages show those tags as text, but GitHub follows them.
+ * @internal
+ */
+export function htmlLinksInFile(text: string, outline: Prose): TextLink[] {
+  return findInProse(text, outline, htmlLinksIn);
+}
+
+function findInProse(text: string, { prose, definitions }: Prose, find: typeof linksIn): TextLink[] {
   const starts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map(match => match.index + match[0].length)];
   const endsAtLabel = (line: number): boolean => /\]:\s*$/.test(text.slice(starts[line - 1], starts[line]));
   const lastLines = new Map(definitions.map(line => [line, endsAtLabel(line) ? line + 1 : line]));

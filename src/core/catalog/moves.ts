@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import {
   giveWay,
-  htmlLinksIn,
+  htmlLinksInFile,
   isExternalLink,
   isMarkdown,
   linksInFile,
@@ -31,8 +31,9 @@ const PATH_FORMS = [
 /** Escapes what would end an address or change its meaning. Between angle brackets, a space may stay. */
 function hrefFor(path: string, old: string): string {
   const escaped = /%[89a-f]/i.test(old) ? encodeURI(path) : path.replaceAll('%', '%25');
-  const special = old.includes(' ') ? /[#?]/g : /\\[()]|%2[89]/.test(old) ? /[#? ()]/g : /[#? ]/g;
-  return escaped.replace(special, sign => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+  const special = old.includes(' ') ? /[#?]/g : /%2[89]/.test(old) ? /[#? ()]/g : /[#? ]/g;
+  const href = escaped.replace(special, sign => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+  return /\\[()]/.test(old) ? href.replace(/[()]/g, '\\$&') : href;
 }
 
 class Relinker {
@@ -54,7 +55,7 @@ class Relinker {
     if (!isMarkdown(path)) return replaceSpans(text, await this.inData(path, text, 0));
     const outline = await outlineOf(text);
     const changes: Change[] = [];
-    for (const link of [...linksInFile(text, outline), ...linksInFile(text, outline, htmlLinksIn)])
+    for (const link of [...linksInFile(text, outline), ...htmlLinksInFile(text, outline)])
       changes.push(...(await this.inLink(path, link)));
     for (const { from, to } of dataSpans(text, outline))
       changes.push(...(await this.inData(path, text.slice(from, to), from)));

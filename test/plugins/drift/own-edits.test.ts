@@ -11,7 +11,7 @@ const withCrlf = files =>
 const FILES = {
   ...rfc(1, '[[./sample.ts]] [p](../../../src/pay.ts)', { more: 'updated: 2026-01-01\n' }),
   ...Object.fromEntries(
-    withCrlf(rfc(2, `After rfc-001-topic. [[rfc-001-topic.md]] [s](sample.ts) [t](/${taskPath('done')})`)),
+    withCrlf(rfc(2, `After rfc-001-topic. [[rfc-001-topic.md]] [s](sample.ts) ![](<a b.png>) [t](/${taskPath('done')})`)),
   ),
   ...rfc(3, '[[README.md]]'),
   ...task('changed', `By [one](../${rfcPath(1)}).`),
@@ -20,9 +20,11 @@ const FILES = {
   ...memory('moved', 'src/old.ts'),
   ...memory('folder', 'lib'),
   ...memory('changed', rfcPath(1)),
-  ...memory('calm', `${rfcPath(2)}, ${taskPath('done')}`),
+  ...memory('calm', `guide.mdx, ${rfcPath(2)}, ${taskPath('done')}`),
   'README.md': `[one](${rfcPath(1)}) [[rfc-002-topic]]\n`,
   'doc/rfc/accepted/sample.ts': 'let a;\n',
+  'doc/rfc/accepted/a b.png': '',
+  'guide.mdx': `[one](${rfcPath(1)})\n`,
   'src/old.ts': 'export const old = 1;\n',
   'lib/tax.ts': 'export const tax = 1;\n',
 };
