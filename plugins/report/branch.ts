@@ -26,26 +26,42 @@ function fetchAdvice(base: string, remotes: readonly string[], isShallow: boolea
   return `Run "${fetch} +refs/heads/${branch}:refs/remotes/${remote}/${branch}"${then}.`;
 }
 
+async function linesOf(git: GitService, ...args: string[]): Promise<string[]> {
+  return String(await git.run(args))
+    .split('\n')
+    .filter(Boolean);
+}
+
+/** The commit at which HEAD left `base`. If the clone lacks it, the error says how to get it. */
+async function forkOf(git: GitService, base: string, isShallow: boolean): Promise<string> {
+  try {
+    return await git.mergeBase(base, 'HEAD');
+  } catch (error) {
+    const code = codeOf(error);
+    if (code !== 'unknown-ref' && !(isShallow && code === 'no-merge-base')) throw error;
+    const remotes = await linesOf(git, 'remote');
+    if (remotes.length === 0) throw error;
+    if (isShallow) {
+      const cause = `This clone is shallow, and does not reach back to where the branch left "${base}".`;
+      const inCi = 'In CI, set "fetch-depth: 0" (GitHub) or "GIT_DEPTH: 0" (GitLab).';
+      throw new WorkbenchError(code, `${cause} ${fetchAdvice(base, remotes, true)} ${inCi}`);
+    }
+    const fetched = await linesOf(git, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/remotes');
+    const twin = remotes.map(remote => `${remote}/${base}`).find(name => fetched.includes(name));
+    const advice = twin
+      ? `Use --base ${twin}.`
+      : `If it is on the remote, fetch it. ${fetchAdvice(base, remotes, false)}`;
+    throw new WorkbenchError(code, `This clone has no branch or commit "${base}". ${advice}`);
+  }
+}
+
 export async function branchFrom(git: GitService, base: string): Promise<Branch> {
-  const lines = async (...args: string[]): Promise<string[]> =>
-    String(await git.run(args))
-      .split('\n')
-      .filter(Boolean);
-  const isShallow = (await lines('rev-parse', '--is-shallow-repository'))[0] === 'true';
-  const fork = await git.mergeBase(base, 'HEAD').catch(async (error: WorkbenchError) => {
-    const code = codeOf(error) ?? '';
-    const remotes = ['unknown-ref', 'no-merge-base'].includes(code) ? await lines('remote') : [];
-    if (remotes.length === 0 || (!isShallow && code !== 'unknown-ref')) throw error;
-    const cause = isShallow
-      ? `This clone is shallow, and does not reach back to where the branch left "${base}".`
-      : `${error.message} If it is on the remote, fetch it.`;
-    const inCi = isShallow ? ' In CI, set "fetch-depth: 0" (GitHub) or "GIT_DEPTH: 0" (GitLab).' : '';
-    throw new WorkbenchError(code, `${cause} ${fetchAdvice(base, remotes, isShallow)}${inCi}`);
-  });
+  const isShallow = (await linesOf(git, 'rev-parse', '--is-shallow-repository'))[0] === 'true';
+  const fork = await forkOf(git, base, isShallow);
   const { GITHUB_HEAD_REF, CI_MERGE_REQUEST_SOURCE_BRANCH_NAME } = process.env;
   const [changes, commits, name] = await Promise.all([
     git.changes(fork),
-    lines('rev-list', `${fork}..HEAD`, '--'),
+    linesOf(git, 'rev-list', `${fork}..HEAD`, '--'),
     // CI checks out a commit, and names the branch in a variable.
     git.currentBranch().catch(() => GITHUB_HEAD_REF || CI_MERGE_REQUEST_SOURCE_BRANCH_NAME),
   ]);

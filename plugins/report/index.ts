@@ -1,6 +1,7 @@
 import { appendFile } from 'node:fs/promises';
-import { definePlugin, type ActionCall, type PluginContext } from '../../src/api';
+import { definePlugin, messageOf, type ActionCall, type PluginContext } from '../../src/api';
 import { Drift } from '../drift/contract';
+import { CHECKS_PATH } from '../gates/contract';
 import { Git, prefixOf } from '../git/contract';
 import { DEEPEN, branchFrom, type Branch } from './branch';
 import { markdownOf, uriOf } from './markdown';
@@ -39,6 +40,8 @@ async function reportOn(
     : problems.some(({ severity }) => severity === 'error');
   const notes = [
     ...(branch.changes.length === 0 ? ['It has no changes that the base lacks.'] : []),
+    // A task can be completed without an override once its gate is taken out.
+    ...(branch.paths.has(CHECKS_PATH) ? [`It changes the checks or gates in \`${CHECKS_PATH}\`.`] : []),
     ...(branch.isShallow ? [`This clone is shallow, so drift may be missed. Run \`${DEEPEN}\`.`] : []),
   ];
   return { base, passed: !isFailed, problems, existing, drifted, ...meaning, notes };
@@ -59,7 +62,10 @@ export default definePlugin({
       async run(input, call) {
         const report = await reportOn(ctx, input, call);
         const summary = process.env.GITHUB_STEP_SUMMARY;
-        if (summary) await appendFile(summary, `\n${markdown(report)}`);
+        if (summary)
+          await appendFile(summary, `\n${markdown(report)}`).catch(error =>
+            ctx.ui.notify('warning', `GITHUB_STEP_SUMMARY could not be written: ${messageOf(error)}`),
+          );
         return report;
       },
       format: (report, _style, { format }) =>

@@ -16,7 +16,7 @@ function oneLine(value: string, most: number): string {
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('');
 }
 
-/** No escape stops a forge from notifying `@name` or closing `#12`, so an invisible character parts those. */
+/** No escape stops a forge from notifying `@name` or closing `#12`, so an invisible character is put inside them. */
 function text(value: string, most = 120): string {
   return escapeMarkdown(oneLine(value, most))
     .replace(/\$|:(?=\/\/)|(?<=www)\.|^[-+#>]|(?<=^\d+)[.)]/gi, '\\$&')
@@ -38,13 +38,28 @@ function someFiles(paths: readonly string[]): string {
   return paths.slice(0, MAX_FILES).map(code).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
-function evidenceOf({ evidence, progress }: ReportedItem): string {
-  const ticks = progress ? `, ${progress.done} of ${progress.total} done` : '';
-  if (!evidence) return `no gate recorded${ticks}`;
-  const met =
-    evidence.met.length > 0 ? `met ${evidence.met.slice(0, 10).map(code).join(', ')}` : 'met nothing';
-  return `${met}${ticks}${evidence.isStale ? '. The code has changed since its checks ran' : ''}`;
+const progressOf = ({ progress }: ReportedItem): string[] =>
+  progress ? [`${progress.done} of ${progress.total} done`] : [];
+
+function evidenceOf(item: ReportedItem, isOverridden: boolean): string {
+  const { evidence } = item;
+  if (!evidence) return [...progressOf(item), 'no gate recorded'].join('; ');
+  const { met, isStale } = evidence;
+  return [
+    ...(isOverridden ? ['**gate overridden**'] : []),
+    ...progressOf(item),
+    ...(met.length > 0 ? [`met ${met.slice(0, MAX_ROWS).map(code).join(', ')}`] : []),
+    ...(isStale ? ['the code has changed since its checks ran'] : []),
+  ].join('; ');
 }
+
+function changeOf({ change, status }: ReportedItem): string {
+  if (change === 'status') return `now ${text(status ?? '')}`;
+  const verb = change === 'added' ? 'new' : change === 'removed' ? '**deleted**' : 'edited';
+  return status ? `${verb} (${text(status)})` : verb;
+}
+
+const keyOf = ({ kind, id }: Pick<ReportedItem, 'kind' | 'id'>): string => `${kind}:${id}`;
 
 const isError = ({ severity }: Problem): boolean => severity === 'error';
 
@@ -69,7 +84,8 @@ class Page {
 
   render(maxRows: number): string {
     const { base, problems, existing, drifted, items, overrides, notes } = this.report;
-    const driftedIds = new Set(drifted.map(({ kind, id }) => `${kind}:${id}`));
+    const driftedKeys = new Set(drifted.map(keyOf));
+    const overriddenKeys = new Set(overrides.map(keyOf));
     function section<Entry>(
       title: string,
       entries: readonly Entry[],
@@ -93,18 +109,23 @@ class Page {
       ...section(
         'Tasks completed',
         items.filter(({ change }) => change === 'completed'),
-        item => `${this.named(item)}: ${evidenceOf(item)}`,
+        item => `${this.named(item)}: ${evidenceOf(item, overriddenKeys.has(keyOf(item)))}`,
+      ),
+      ...section(
+        'Other tasks changed',
+        items.filter(({ role, change }) => role === 'task' && change && change !== 'completed'),
+        item => `${this.named(item)}: ${[changeOf(item), ...progressOf(item)].join('; ')}`,
       ),
       ...section(
         'Decisions made or changed',
         items.filter(({ role, change }) => role === 'decision' && change),
-        item => this.decision(item),
+        item => `${this.named(item)}: ${changeOf(item)}`,
       ),
       ...section('Drifted', drifted, item => this.drift(item)),
       ...section(
         'Decisions and lessons on the changed code',
         items
-          .filter(({ cites, kind, id }) => cites && !driftedIds.has(`${kind}:${id}`))
+          .filter(item => item.cites && !driftedKeys.has(keyOf(item)))
           .sort((a, b) => Number(b.role === 'decision') - Number(a.role === 'decision')),
         item => `${this.named(item)} (cites ${someFiles(item.cites ?? [])})`,
       ),
@@ -127,12 +148,6 @@ class Page {
     return `${this.named(item)}: made ${text(item.status ?? '')} by ${text(by)}: “${text(reason, 300)}”. Not met: ${lacked}`;
   }
 
-  private decision(item: ReportedItem): string {
-    const status = text(item.status ?? '');
-    if (item.change === 'status') return `${this.named(item)}: now ${status}`;
-    return `${this.named(item)}: ${item.change === 'added' ? 'new' : 'edited'}${status && ` (${status})`}`;
-  }
-
   private drift({ because, ...item }: DriftedItem): string {
     const files = someFiles(because.map(({ path }) => path));
     return item.state === 'unknown'
@@ -140,8 +155,9 @@ class Page {
       : `${this.named(item)}: not confirmed since ${files} changed`;
   }
 
-  private named({ id, title, path, line }: Pick<ReportedItem, 'id' | 'title' | 'path' | 'line'>): string {
-    return `${this.linked(code(id), path, line)} ${text(title)}`;
+  private named(item: Pick<ReportedItem, 'id' | 'title' | 'path' | 'line' | 'change'>): string {
+    const { id, title, path, line, change } = item;
+    return `${change === 'removed' ? code(id) : this.linked(code(id), path, line)} ${text(title)}`;
   }
 
   private place(path: string, line?: number): string {

@@ -1,39 +1,22 @@
 // The items that a branch concerns, by their roles and phases.
 import type { Item, PluginContext } from '../../src/api';
-import { Citations, EVIDENCE_FOLDER, nameOf, recordPath } from '../citations/contract';
+import { Citations, EVIDENCE_FOLDER, recordPath } from '../citations/contract';
 import { GateRecords, type Proof } from '../gates/contract';
-import { Git } from '../git/contract';
-import { textsBefore, type Branch } from './branch';
+import type { Branch } from './branch';
+import { earlierItems } from './earlier';
 import type { BranchReport, Override, ReportedItem } from './model';
 
-/** Finds an item as the base has it, among the files that changed. */
-async function earlierItems(
-  ctx: PluginContext,
-  { changes }: Branch,
-  holders: ReadonlySet<string>,
-): Promise<(item: Item) => Item | undefined> {
-  const facts = await ctx.catalog.paths();
-  // A move that is not committed yet looks like a deletion.
-  const files = changes.filter(
-    ({ path, status }) => holders.has(path) || (status === 'deleted' && facts.nameAt(path)),
-  );
-  const nameIn = (item: Item): string => `${item.kind} ${item.role === 'thread' ? item.id : nameOf(item)}`;
-  const earlier = new Map<string, Item>();
-  for (const [path, text] of await textsBefore(ctx.use(Git), files))
-    for (const item of await ctx.catalog.parse(path, text)) {
-      earlier.set(item.key, item).set(nameIn(item), item);
-      if (item.endLine === undefined && item.role !== 'thread') earlier.set(path, item);
-    }
-  const oldPaths = new Map(files.map(({ path, oldPath = path }) => [path, oldPath]));
-  return item =>
-    earlier.get(item.key) ?? earlier.get(nameIn(item)) ?? earlier.get(oldPaths.get(item.path) ?? '');
+function rowOf({ id, kind, role, title, status, phase, path, line }: Item): ReportedItem {
+  return { id, kind, role: role ?? null, title, status: status ?? null, phase: phase ?? null, path, line };
 }
 
 function changeOf(item: Item, was: Item | undefined): ReportedItem['change'] {
   if (item.role === 'task' && item.phase === 'done' && was?.phase !== 'done') return 'completed';
   if (!was) return 'added';
   if (was.status !== item.status) return 'status';
-  return was.revision === item.revision ? undefined : 'edited';
+  // A line of a list gets a new revision when its file moves.
+  const isSame = was.revision === item.revision || (item.endLine !== undefined && was.title === item.title);
+  return isSame ? undefined : 'edited';
 }
 
 /** The decisions and lessons in force that cite a changed file, with those files. */
@@ -58,7 +41,11 @@ export async function meaningOf(
   const all = (await catalog.list()).filter(({ external, role }) => !external && role !== 'record');
   const inChanged = all.filter(({ path }) => branch.paths.has(path));
   const earlier = await earlierItems(ctx, branch, new Set(inChanged.map(({ path }) => path)));
-  const changes = new Map(inChanged.map(item => [item, changeOf(item, earlier(item))]));
+  const changes = new Map(inChanged.map(item => [item, changeOf(item, earlier.of(item))]));
+  const kept = new Set(inChanged.map(item => earlier.of(item)?.key));
+  const removed = earlier.inDeletedFiles
+    .filter(item => !kept.has(item.key) && (item.role === 'decision' || item.role === 'task'))
+    .map((item): ReportedItem => ({ ...rowOf(item), change: 'removed' }));
   const cited = await citing(ctx, branch);
 
   const aboutItsTasks = new Set<string>();
@@ -78,8 +65,8 @@ export async function meaningOf(
 
   const graph = await catalog.graph();
   const items = all.flatMap((item): ReportedItem[] => {
-    const { id, kind, role = null, title, status = null, phase = null, path, line, files, about } = item;
-    const row = { id, kind, role, title, status, phase, path, line };
+    const { role, files, about } = item;
+    const row = rowOf(item);
     if (role === 'thread')
       return isItsThread(item)
         ? [{ ...row, on: files[0] ? { path: files[0], line: about?.line } : undefined }]
@@ -93,5 +80,5 @@ export async function meaningOf(
     ([{ id, kind, title, path, line, status }, { by, at, override }]): Override[] =>
       override ? [{ id, kind, title, path, line, status, by, at, ...override }] : [],
   );
-  return { items, overrides };
+  return { items: [...removed, ...items], overrides };
 }

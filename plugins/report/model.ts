@@ -7,7 +7,7 @@ export interface ReportedItem extends Pick<Item, 'id' | 'kind' | 'title' | 'path
   phase: Phase | null;
   progress?: { done: number; total: number };
   /** What the branch did to it. Absent if it only cites changed code, or is an open thread. */
-  change?: 'completed' | 'added' | 'status' | 'edited';
+  change?: 'completed' | 'added' | 'status' | 'edited' | 'removed';
   /** How it passed its gate. */
   evidence?: Omit<Proof, 'override'>;
   /** The changed files that it cites. */
@@ -40,6 +40,6 @@ export interface BranchReport {
   drifted: DriftedItem[];
   items: ReportedItem[];
   overrides: Override[];
-  /** What limits the report. */
+  /** What a reader should know about the report itself, as Markdown. */
   notes: string[];
 }

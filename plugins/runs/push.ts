@@ -1,13 +1,16 @@
 // Publishes a run's work as a branch of the remote. The run itself stays as it is, and can go on and be pushed again.
-import { WorkbenchError, codeOf, type ActionCall } from '../../src/api';
-import { WORKING_FILES, isDecided, type Lease, type RunRecord } from '../run-records/contract';
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { WorkbenchError, type ActionCall } from '../../src/api';
+import { WORKING_FILES, isDecided, type Lease } from '../run-records/contract';
 import { requireWorktree } from './changes';
 import { SCRATCH_EMAIL } from './git/plumbing';
 import { Worktree } from './git/worktree';
-import { approvedSetup, ownCommand } from './launch';
+import { approvedSetup } from './launch';
 import { commitRun } from './merge/commit';
 import { requireWholeWork } from './merge/merge';
 import type { Parts } from './parts';
+import { openPullRequest } from './pull-request';
 import { holding } from './recovery';
 import { integrationTip, tidyBranch } from './work/branch';
 import { describeNested, ensureWorktree, runSetup } from './worktree-steps';
@@ -62,44 +65,11 @@ async function commitToPush(parts: Parts, lease: Lease): Promise<string> {
   return git.text(['commit-tree', ...flags, `${commit}^{tree}`], { input: `${message}\n` });
 }
 
-/** Undefined without `gh`. The branch is pushed by now, so a failure here is only a warning. */
-async function openPullRequest(
-  parts: Parts,
-  run: RunRecord,
-  { signal }: ActionCall,
-): Promise<string | undefined> {
-  const { programs, ui, project } = parts.ctx;
-  const isInstalled = await programs.capture({ argv: ['gh', '--version'] }).then(
-    () => true,
-    error => (codeOf(error) === 'no-program' ? false : Promise.reject(error)),
-  );
-  if (!isInstalled)
-    return void ui.notify('info', 'With GitHub\'s "gh" installed, this also opens a pull request.');
-  const command = ownCommand(parts, run.folder, ['report', '--base', run.base ?? '']);
-  const report = await programs.run({
-    ...command,
-    env: { ...command.env, GITHUB_STEP_SUMMARY: undefined },
-    signal,
-  });
-  if (report.stdout === '') ui.notify('warning', `The pull request gets no report. ${report.stderr.trim()}`);
-  const flags = { head: run.branch, base: run.base, title: (run.title || run.id).slice(0, 250) };
-  const { outcome, stdout, stderr } = await programs.run({
-    argv: [
-      'gh',
-      'pr',
-      'create',
-      ...Object.entries(flags).flatMap(([name, value = '']) => [`--${name}`, value]),
-      '--body-file',
-      '-',
-    ],
-    cwd: project.root,
-    input: report.stdout,
-    signal,
-  });
-  const answer = outcome === 'completed' ? stdout : /already exists:(.*)/s.exec(stderr)?.[1];
-  if (answer === undefined)
-    ui.notify('warning', `The branch is pushed, but gh opened no pull request: ${stderr.trim()}`);
-  return answer?.match(/https?:\/\/\S+/g)?.at(-1);
+/** git counts a relative path from where it runs, and the push runs in the worktree, for the hooks' sake. */
+async function pathFlagsFor({ git }: Parts, remote: string): Promise<string[]> {
+  const url = await git.text(['remote', 'get-url', '--push', '--', remote]);
+  const path = resolve(git.repository.top, url);
+  return !isAbsolute(url) && existsSync(path) ? ['-c', `url.${path}.insteadOf=${url}`] : [];
 }
 
 export async function pushRun(parts: Parts, id: string, call: ActionCall): Promise<Pushed> {
@@ -129,6 +99,7 @@ export async function pushRun(parts: Parts, id: string, call: ActionCall): Promi
     // Hooks inherit git's options, and expect their patterns to match.
     const args = [
       '--no-literal-pathspecs',
+      ...(await pathFlagsFor(parts, remote)),
       'push',
       '--quiet',
       '--',
@@ -137,7 +108,7 @@ export async function pushRun(parts: Parts, id: string, call: ActionCall): Promi
     ];
     await git.text(args, { cwd: new Worktree(parts, lease.run).path, signal: call.signal });
     await git.text(['update-ref', pushedRefOf(run.id), commit]);
-    const url = await openPullRequest(parts, lease.run, call);
+    const url = await openPullRequest(parts, lease.run, commit, call);
     records.log(run.id, [{ type: 'note', text: `Pushed ${branch} to ${remote}.${url ? ` ${url}` : ''}` }]);
     pushed = { branch, remote, url };
   });

@@ -12,6 +12,7 @@ import {
 } from '../../src/api';
 import { Dashboards } from '../dashboards/contract';
 import { BoardCards } from '../tasks/contract';
+import { WorkflowPages } from '../workflows/contract';
 import { HOME, rootFrom } from './addresses';
 import { Assets } from './assets';
 import { arrowsOf, dependencies } from './dependencies';
@@ -32,12 +33,13 @@ const SUMMARY_LENGTH = 160;
 
 /** An item that is no Markdown file is shown by its text or, if it has none, as code. */
 async function sourceOf(
-  { catalog }: PluginContext<Settings>,
+  ctx: PluginContext<Settings>,
   { path, item }: Pick<Entry, 'path' | 'item'>,
 ): Promise<Parameters<Publication['render']>[0]> {
   if (!item || isMarkdown(path)) return { path };
-  if (item.text !== undefined) return { path, item, text: item.text };
-  const code = await catalog.content(item);
+  const text = item.text ?? (await ctx.useOptional(WorkflowPages)?.(item));
+  if (text !== undefined) return { path, item, text };
+  const code = await ctx.catalog.content(item);
   const marks = (code.match(/`{3,}/g) ?? []).reduce(
     (most, run) => (run.length < most.length ? most : `${run}\``),
     '```',

@@ -93,6 +93,7 @@ function trail(root: string, { group, at, source }: Sheet): Html | false {
 
 export function documentOf(frame: Frame, sheet: Sheet): string {
   const root = rootFrom(sheet.address);
+  const style = sheet.isWide ? 'site-wide' : sheet.address === HOME && 'site-home';
   const search =
     frame.hasSearch &&
     html`<div class="site-search" role="search"><input type="search" aria-label="Search" placeholder="Search" autocomplete="off" aria-keyshortcuts="/"><div class="site-results" hidden><p role="status"></p><ul></ul></div></div>`;
@@ -104,7 +105,7 @@ export function documentOf(frame: Frame, sheet: Sheet): string {
 <link rel="icon" href="data:,"><link rel="stylesheet" href="${root}assets/site.css"><script defer src="${root}assets/site.js"></script></head>
 <body><header class="site-header"><a class="site-skip" href="#site:content">Skip to the content</a><button class="secondary site-toggle" popovertarget="site:menu">Menu</button><a class="site-name" href="${root}${HOME}">${frame.title}</a>${search}</header>
 <div class="site-body">${navigation(root, frame, sheet)}
-<main id="site:content" tabindex="-1"${sheet.isWide && html` class="site-wide"`}>${trail(root, sheet)}${trustedHtml(sheet.markup)}</main>
+<main id="site:content" tabindex="-1"${style && html` class="${style}"`}>${trail(root, sheet)}${trustedHtml(sheet.markup)}</main>
 ${contents(sheet.headings)}</div></body></html>
 `.markup;
 }

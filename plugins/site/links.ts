@@ -8,6 +8,8 @@ import { anchorOfLine, isMarkdown, type Entry, type Plan } from './plan';
 /** Text and attribute values are escaped, so a `<` or `>` is always a tag's. */
 const TAG = /<(a|button|table|pre)(\s[^>]*)?>/g;
 const ATTRIBUTE = /([\w-]+)(?:=(?:"([^"]*)"|'([^']*)'|(\S+)))?/g;
+/** A link to a folder leads to the first of these that it holds. */
+const FOLDER_PAGES = ['README.md', 'readme.md', 'index.md'];
 const ENTITIES: Record<string, string> = {
   '&amp;': '&',
   '&lt;': '<',
@@ -116,7 +118,9 @@ export class Linker {
       const anchor = painted ?? (await this.anchorIn(link));
       return root + page + (anchor && `#${anchor}`);
     }
-    const index = this.plan.addressOf({ path: posix.join(link.path, 'README.md') });
+    const [index] = FOLDER_PAGES.flatMap(
+      name => this.plan.addressOf({ path: posix.join(link.path, name) }) ?? [],
+    );
     const other = index ?? this.assets.image(await this.ctx.files.absolute(link.path));
     return other ? root + other : this.sourceOf(link.path);
   }

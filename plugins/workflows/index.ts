@@ -3,12 +3,14 @@ import { definePlugin } from '../../src/api';
 import { handleActions } from './actions';
 import {
   WORKFLOW_FOLDERS,
+  WorkflowPages,
   Workflows,
   workflowIdOf,
   type WorkflowEvent,
   type WorkflowService,
 } from './contract';
 import type { Engine } from './engine';
+import { pageOf } from './page';
 import { reportProblems } from './problems';
 import { addRunSource } from './runs/source';
 import type { Context, Settings } from './settings';
@@ -44,6 +46,9 @@ export default definePlugin<Settings>({
     const { catalog } = ctx;
     const workflows = lazyService(ctx);
     ctx.provide(Workflows, workflows);
+    ctx.provide(WorkflowPages, async item =>
+      item.kind === 'workflow' ? pageOf(await catalog.content(item)) : undefined,
+    );
     handleActions(ctx, workflows);
 
     const source = { kind: 'workflow', idOf: workflowIdOf };

@@ -95,8 +95,11 @@ export class PagePainter {
     const title =
       titleLength > 0 ? this.markdown(tokens.slice(0, titleLength)) : html`<h1>${page.title}</h1>`;
     const body = this.sections('body');
+    // So would a title above a README's logo or badges, which come before its heading.
+    const hasTitleBelow =
+      titleLength === 0 && !frontmatter && headings[0]?.level === 1 && headings[0].text === page.title;
     const content = [
-      body.length > 0 ? undefined : title,
+      body.length > 0 || hasTitleBelow ? undefined : title,
       this.sections('header'),
       frontmatter && frontmatterPanel(frontmatter, (...link) => this.frontmatterLink(...link)),
       body,

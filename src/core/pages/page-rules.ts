@@ -41,6 +41,14 @@ export function markBlocks(tokens: readonly Token[], firstLine: number): void {
   }
 }
 
+function isInLink(tokens: readonly Token[], index: number): boolean {
+  for (let at = index - 1; at >= 0; at--) {
+    const { type } = tokens[at] as Token;
+    if (type === 'link_open' || type === 'link_close') return type === 'link_open';
+  }
+  return false;
+}
+
 export function addPageRules(md: MarkdownIt): void {
   const { rules } = md.renderer;
   rules.fence = rule((token, env) => env.fence(token));
@@ -62,10 +70,13 @@ export function addPageRules(md: MarkdownIt): void {
     if (href === '' || isExternalLink(href)) return renderer.renderToken(tokens, index, options);
     return `<a ${env.linkAttributes(targetOfHref(href)).markup}>`;
   });
-  rules.image = rule((token, env, _tokens, _index, options, _env, renderer) => {
+  rules.image = rule((token, env, tokens, index, options, _env, renderer) => {
     const src = String(token.attrGet('src') ?? '');
     const alt = renderer.renderInlineAsText(token.children ?? [], options, env);
     if (isExternalLink(src) && !src.startsWith('data:')) {
+      // Links cannot nest, and a badge should lead where its link does.
+      if (isInLink(tokens, index))
+        return html`<span class="image-absent" data-hover="Remote images are not loaded">${alt || src}</span>`;
       return html`<a class="image-absent" href="${src}" data-hover="Remote images are not loaded">${alt || src}</a>`;
     }
     const url = src.startsWith('data:') ? src : env.imageUrl(src);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import Ajv from 'ajv';
@@ -75,24 +75,24 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
 
     ### Gate overrides (1)
 
-    - \`shop-b\` Work b was made completed by Reviewer: “The release is today”. Not met: its checklist has 1 of 1 unticked (line 9)
+    - \`shop-b\` Work b: made completed by Reviewer: “The release is today”. Not met: its checklist has 1 of 1 unticked (line 9)
 
     ### Tasks completed (2)
 
-    - \`shop-a\` Work a: met \`checklist\`, \`check:unit\`, 1 of 1 done
-    - \`shop-b\` Work b: met \`check:unit\`, 0 of 1 done
+    - \`shop-a\` Work a: 1 of 1 done; met \`checklist\`, \`check:unit\`
+    - \`shop-b\` Work b: **gate overridden**; 0 of 1 done; met \`check:unit\`
 
     ### Decisions made or changed (1)
 
-    - \`rfc-003-topic\` Topic 3 is new (draft)
+    - \`rfc-003-topic\` Topic 3: new (draft)
 
     ### Drifted (1)
 
-    - \`rfc-001-topic\` Topic 1 was written for an earlier \`src/pay.ts\`
+    - \`rfc-001-topic\` Topic 1: not confirmed since \`src/pay.ts\` changed
 
     ### Decisions and lessons on the changed code (1)
 
-    - \`cents\` Charge in cents. cites \`src/pay.ts\`
+    - \`cents\` Charge in cents. (cites \`src/pay.ts\`)
 
     ### Open threads (1)
 
@@ -126,6 +126,48 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
   expect((await run('report', { base: 'main' })).items).toContainEqual(
     expect.objectContaining({ id: 'shop-a', evidence: expect.objectContaining({ isStale: true }) }),
   );
+});
+
+it('says what a branch deletes, leaves unfinished or takes out of its gates, and takes no move for a deletion', async () => {
+  const { project, commit, run } = await openBranch({
+    '.vector/checks.yaml': GATE,
+    ...rfc(1, 'Cents.'),
+    ...rfc(2, 'Refunds.', { status: 'draft' }),
+    ...task('a', '- [ ] One\n- [ ] Two'),
+    ...task('b'),
+  });
+  await commit({ '.vector/checks.yaml': null, [rfcPath(1)]: null, ...task('a', '- [x] One\n- [ ] Two') });
+  await run('doc.status', { id: 'rfc-2', status: 'accepted' });
+  await run('item.status', { id: 'shop-b', status: 'scrapped' });
+  const { code, stdout, stderr } = await vwb(project, ['report', '--base', 'main'], {
+    env: { GITHUB_STEP_SUMMARY: join(project.root, 'no/such/file') },
+  });
+  expect(stdout.split('\n').filter(line => /^[->]/.test(line))).toEqual([
+    '> It changes the checks or gates in `.vector/checks.yaml`.',
+    '- `shop-a` Work a: edited (todo); 1 of 2 done',
+    '- `shop-b` Work b: now scrapped',
+    '- `rfc-001-topic` Topic 1: **deleted** (accepted)',
+    '- `rfc-002-topic` Topic 2: now accepted',
+  ]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('GITHUB_STEP_SUMMARY could not be written')]);
+});
+
+it('takes the archiving of an OpenSpec change for one change, committed or not', async () => {
+  const filesIn = folder => ({
+    [`openspec/changes/${folder}/proposal.md`]: '# Add tabs\n\n## Why\n\nSpace.\n',
+    [`openspec/changes/${folder}/tasks.md`]: '- [x] 1.1 Draw them\n- [ ] 1.2 Test them\n',
+  });
+  const { project, git, report } = await openBranch(filesIn('tabs'));
+  mkdirSync(join(project.root, 'openspec/changes/archive'));
+  renameSync(
+    ...['tabs', 'archive/2027-01-01-tabs'].map(name => join(project.root, 'openspec/changes', name)),
+  );
+  await project.reopen();
+  const expected = [{ id: '2027-01-01-tabs', change: 'status' }];
+  expect((await report()).items).toMatchObject(expected);
+  git('add', '-A');
+  git('commit', '-q', '-m', 'Archive');
+  expect((await report()).items).toMatchObject(expected);
 });
 
 it("never fails for the base's problems, wherever they have moved, and finds those that it causes elsewhere", async () => {
@@ -194,6 +236,8 @@ it('says what to fetch in a shallow clone, and that is enough', async () => {
   expect(code).toBe(1);
   git('-C', clone, .../Run "git (.*?)"/.exec(stderr)[1].split(' '));
   expect((await report()).stdout).toContain('Tasks completed (1)');
+  const local = await vwb(project, ['report', '--base', 'main'], { cwd: clone });
+  expect(local.stderr).toContain('has no branch or commit "main". Use --base origin/main.');
 });
 
 it('reports on a project in a folder of its repository, with paths from the top in SARIF', async () => {

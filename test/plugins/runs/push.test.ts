@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { json as bodyOf } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
 import { findTool } from '../../support/tools';
@@ -11,7 +11,7 @@ async function openWithRemote(opening = openRuns()) {
   const runs = await opening;
   const remote = join(runs.root, '../remote.git');
   runs.git('init', '-q', '--bare', remote);
-  runs.git('remote', 'add', 'origin', remote);
+  runs.git('remote', 'add', 'origin', relative(runs.root, remote));
   runs.git('push', '-q', 'origin', 'main');
   return { ...runs, remote, there: (...args) => runs.git('-C', remote, ...args) };
 }
@@ -113,11 +113,20 @@ it("pushes a run's work under the person's name, without their uncommitted files
 it.skipIf(!findTool('gh'))(
   "keeps the branch's own commits, and opens one pull request with the report",
   async () => {
-    const { work, attempt, there, git, root, remote } = await openWithRemote();
+    const { work, attempt, ok, there, git, root, remote, commit } = await openWithRemote();
+    commit({
+      'rate.txt': '1\n',
+      '.vector/memory/rate.md': '---\nfiles: [rate.txt]\n---\n\nThe rate is 1.\n',
+    });
+    git('push', '-q', 'origin', 'main');
     git('remote', 'set-url', 'origin', 'http://github.localhost/acme/shop.git');
     git('remote', 'set-url', '--push', 'origin', remote);
     const { pulls, env } = await standInGitHub(dirname(root));
-    const { id, branch, title } = await work('vwb item status shop-a1 done && git commit -qam Complete');
+    const { id, branch, title } = await work(
+      'vwb item status shop-a1 done && git commit -qam Complete && echo 2 > rate.txt',
+    );
+    await ok('review', 'comment', id, 'rate.txt:1', 'Why two?');
+    const worktrees = git('worktree', 'list');
     for (let push = 0; push < 2; push++) {
       const { json, stderr } = await attempt(['run', 'push', id], { env });
       expect(json, stderr).toEqual({
@@ -126,9 +135,12 @@ it.skipIf(!findTool('gh'))(
         url: 'http://github.localhost/acme/shop/pull/1',
       });
     }
-    expect(there('log', '--format=%s', `main..${branch}`)).toBe('Complete');
+    expect(there('log', '--format=%s', `main..${branch}`)).toBe(`${title}\nComplete`);
+    expect(git('worktree', 'list')).toBe(worktrees);
     expect(pulls).toMatchObject([{ title, baseRefName: 'main', headRefName: branch }]);
     expect(pulls[0].body).toContain('### Tasks completed (1)\n\n- `shop-a1` Round the tax');
+    expect(pulls[0].body).toContain('### Drifted (1)\n\n- `rate`');
+    expect(pulls[0].body).toContain('### Open threads (1)\n\n- Why two?');
   },
 );
 

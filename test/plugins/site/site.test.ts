@@ -61,6 +61,51 @@ it('publishes links, backlinks, queries, dashboards, the board and what blocks w
   for (const page of pagesOf(site)) expect(site[page]).not.toMatch(/data-event|data-link/);
 });
 
+it("shows a README's title once, and follows its badges and its links to folders", async () => {
+  const site = await publish(
+    await open({
+      'README.md':
+        '[![CI](https://ci.example/badge.svg)](https://ci.example/)\n\n# Shop\n\nSee [more](more/).\n',
+      'more/index.md': '# More\n',
+    }),
+  );
+  const home = mainOf(site['index.html']);
+  expect(home.match(/<h1/g)).toHaveLength(1);
+  expect(home).toMatch(/<a href="https:\/\/ci.example\/"><span[^>]*>CI<\/span><\/a>/);
+  expect(home).toContain('href="note/more/index.html"');
+});
+
+it("shows a workflow's steps, and a file that holds none as code", async () => {
+  const tasks = [
+    { id: 'plan', title: 'Plan <b>', agentRoleDescription: 'Planner', prompt: '```\nLeft open' },
+    { id: 'build', title: 'Build', dependencies: ['plan'], trackerTask: 'shop-aaaa' },
+  ];
+  const site = await publish(
+    await open({
+      ...task('aaaa'),
+      '.mimir/workflows/ship.json': JSON.stringify({ name: 'Ship', tasks }),
+      '.mimir/workflows/broken.json': '{ oops',
+    }),
+  );
+  expect(mainOf(site['workflow/ship.html'])).toMatch(
+    /Left open[^]*Role:<\/strong> Planner[^]*<h2[^>]*>Build[^]*After:<\/strong> Plan &lt;b&gt;[^]*task\/shop-aaaa.html/,
+  );
+  expect(site['workflow/broken.html']).toMatch(/<code[^>]*>\{ oops/);
+});
+
+it('warns of a plugin that it was built without', async () => {
+  const project = await open({
+    '.vector/plugins/ours/plugin.json': JSON.stringify({ id: 'ours', apiVersion: 1, description: 'Ours.' }),
+    '.vector/plugins/ours/index.js': 'export function activate() {}',
+  });
+  const build = (...flags) => vwb(project, ['site', outOf(project), ...flags]);
+  expect(await build()).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('without the plugin "ours"'),
+  });
+  expect(await build('--allow-plugins')).toMatchObject({ code: 0, stderr: '' });
+});
+
 it('keeps each address when a status changes, a title changes or a change is archived', async () => {
   const change = (folder, keep = true) =>
     Object.fromEntries(
