@@ -80,5 +80,7 @@ export async function createRecord(
     ],
     numberOf: path => (RECORD.test(posix.basename(path)) ? digitsOf(path) : undefined),
   };
-  return withNextNumber(ctx, ctx.useOptional(Git), series, number => write(number.padStart(digits.length, '0')));
+  return withNextNumber(ctx, ctx.useOptional(Git), series, number =>
+    write(number.padStart(digits.length, '0')),
+  );
 }

@@ -10,8 +10,6 @@ import {
   type Role,
 } from '../../src/api';
 
-export { slugFor } from './slug';
-
 export const DOCUMENT_KIND = 'document';
 /** A document of a synced package. Its id is `package/id`, and it is never moved or validated. */
 export const PACKAGE_DOCUMENT_KIND = 'package-document';

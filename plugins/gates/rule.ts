@@ -55,7 +55,10 @@ async function misnamedFiles({ files }: PluginContext): Promise<Problem[]> {
   const paths = (await files.children('.vector').catch(() => [])).map(({ name }) => `.vector/${name}`);
   const message = `This file is not read, so its checks and gates do nothing. Rename it to ${CHECKS_PATH}.`;
   return paths
-    .filter(path => !/\/checks\.ya?ml$/.test(path) && /^\.vector\/(checks?|gates?)\.(ya?ml|json)(\.txt)?$/i.test(path))
+    .filter(
+      path =>
+        !/\/checks\.ya?ml$/.test(path) && /^\.vector\/(checks?|gates?)\.(ya?ml|json)(\.txt)?$/i.test(path),
+    )
     .map(path => ({ path, line: 1, rule: 'gate-config', severity: 'warning', message }));
 }
 

@@ -19,7 +19,11 @@ const namesIn = (folder: string, recursive = false): Promise<string[]> =>
   readdir(folder, { recursive }).catch(() => []);
 
 /** Every path that a file of the series has in any worktree, or ever had on any branch. */
-async function pathsOf(ctx: PluginContext<unknown>, git: GitService | undefined, { folder, paths }: Series): Promise<string[]> {
+async function pathsOf(
+  ctx: PluginContext<unknown>,
+  git: GitService | undefined,
+  { folder, paths }: Series,
+): Promise<string[]> {
   const flags = [
     '--all',
     '-z',
@@ -32,8 +36,7 @@ async function pathsOf(ctx: PluginContext<unknown>, git: GitService | undefined,
   const otherRoots = ctx.project.repository()?.roots().slice(1) ?? [];
   const [own, history, ...others] = await Promise.all([
     paths(),
-    git?.run(['log', ...flags, '--', folder])
-      .catch(() => ''),
+    git?.run(['log', ...flags, '--', folder]).catch(() => ''),
     ...otherRoots.map(root => namesIn(join(root, folder), true)),
   ]);
   const elsewhere = others.flat().map(name => `${folder}/${name.replaceAll(sep, '/')}`);

@@ -63,7 +63,9 @@ export function handleActions(ctx: Context, service: Service): void {
     async run({ type, limit, archived }, { surface }) {
       const memories = await service.list({ archived });
       // A file that cannot be read would otherwise just be missing from the list.
-      for (const { path, line, message, severity } of surface === 'cli' ? await ctx.catalog.problems('memory') : [])
+      for (const { path, line, message, severity } of surface === 'cli'
+        ? await ctx.catalog.problems('memory')
+        : [])
         if (severity === 'error') ctx.ui.notify('warning', `${path}:${line}: ${message}`);
       return memories.filter(memory => passes(memory, { type, archived })).slice(0, limit);
     },

@@ -36,9 +36,17 @@ export function taskRule(ctx: PluginContext<unknown>, folder: TaskFolder): Rule 
     const { task, key, cycle, rule, message } = fault;
     const line = (key && (await fileOf(task.path))?.lineOf(key)) || 1;
     const respelled = await Promise.all(
-      cycle?.map(id => hasRespelledLink(graph.get(id), LINK_KEYS)) ?? [hasRespelledLink(task, key ? [key] : [])],
+      cycle?.map(id => hasRespelledLink(graph.get(id), LINK_KEYS)) ?? [
+        hasRespelledLink(task, key ? [key] : []),
+      ],
     );
-    return { path: task.path, rule, severity: respelled.includes(true) ? 'warning' : fault.severity, message, line };
+    return {
+      path: task.path,
+      rule,
+      severity: respelled.includes(true) ? 'warning' : fault.severity,
+      message,
+      line,
+    };
   }
 
   return {

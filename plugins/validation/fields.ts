@@ -34,7 +34,8 @@ function shapeFault(shape: FieldShapes[string] | undefined, value: unknown): str
 
 /** YAML takes the end of `title: Fix #12` and `tags: #ui` for a comment. One that is meant has a space after its sign. */
 function cutOffIn(line = ''): string | undefined {
-  const [, value = '', comment] = /^[^:]+:(?:[ \t]+([^\s"'[{|>#].*?))??[ \t]+(#.*)/.exec(line.slice(0, 1000)) ?? [];
+  const [, value = '', comment] =
+    /^[^:]+:(?:[ \t]+([^\s"'[{|>#].*?))??[ \t]+(#.*)/.exec(line.slice(0, 1000)) ?? [];
   if (!comment || !/^#[\p{L}\p{N}]/u.test(comment)) return undefined;
   return `YAML reads "${comment.trim()}" as a comment${value && `, which leaves "${value}"`}. Put the value in quotes, or a space after the "#".`;
 }

@@ -1,6 +1,5 @@
 // All of this is safe to import in a browser.
 import type { Observable } from 'rxjs';
-import type { Item } from '../../src/api';
 import { token } from '../../src/api/token';
 import type { WorkflowJson, WorkflowProblem } from './format/model';
 
@@ -157,4 +156,5 @@ export interface WorkflowService {
 export const Workflows = token<WorkflowService>('workflows');
 
 /** A workflow's steps as Markdown, for readers without the studio. Undefined for any other item, and for a broken file. */
-export const WorkflowPages = token<(item: Item) => Promise<string | undefined>>('workflows.pages');
+export const WorkflowPages =
+  token<(item: { kind: string; path: string }) => Promise<string | undefined>>('workflows.pages');

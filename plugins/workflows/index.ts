@@ -47,7 +47,7 @@ export default definePlugin<Settings>({
     const workflows = lazyService(ctx);
     ctx.provide(Workflows, workflows);
     ctx.provide(WorkflowPages, async item =>
-      item.kind === 'workflow' ? pageOf(await catalog.content(item)) : undefined,
+      item.kind === 'workflow' ? pageOf(await ctx.files.read(item.path)) : undefined,
     );
     handleActions(ctx, workflows);
 

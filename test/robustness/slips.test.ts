@@ -127,8 +127,14 @@ it('fails no project for what is only now understood', async () => {
   });
   const problems = (await project.run('validate')).problems.filter(({ path }) => path !== TYPES);
   const rules = severity => problems.filter(one => one.severity === severity).map(({ rule }) => rule);
-  expect(problems.filter(({ severity }) => severity === 'error')).toMatchObject([{ path: taskPath('plain') }]);
-  expect(rules('warning').filter(rule => rule !== 'field').sort()).toEqual([...Array(4).fill('gate'), 'task-cycle', 'task-dangling-link']);
+  expect(problems.filter(({ severity }) => severity === 'error')).toMatchObject([
+    { path: taskPath('plain') },
+  ]);
+  expect(
+    rules('warning')
+      .filter(rule => rule !== 'field')
+      .sort(),
+  ).toEqual([...Array(4).fill('gate'), 'task-cycle', 'task-dangling-link']);
 });
 
 it('counts every sign in a box as open, and ticks it when asked', async () => {

@@ -69,7 +69,10 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     const present = (await ctx.catalog.at(file.path))[0]?.title ?? '';
     const typed = await ask(`New title for ${name}`, { value: present });
     const title = typed === present ? undefined : typed;
-    const slug = await ask(`New slug for ${name}`, { value: (title && (await slugFor(title))) || file.slug, check });
+    const slug = await ask(`New slug for ${name}`, {
+      value: (title && (await slugFor(title))) || file.slug,
+      check,
+    });
     await editor.runAction('doc.rename', { id: file.path, slug, title });
   }
 

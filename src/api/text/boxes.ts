@@ -6,8 +6,7 @@ import { WorkbenchError } from '../errors';
  * `[P]` and a citation's `[1]`. Kiro marks an optional task with a star after its box.
  * @internal
  */
-export const BOX = 
-  /^\[([^\S\n]*|[xXoO]|[^\p{L}\p{N}\s[\]\\]\uFE0F?| [xX] ?|[xX] )\](?!\(|\[(?!\[))/u;
+export const BOX = /^\[([^\S\n]*|[xXoO]|[^\p{L}\p{N}\s[\]\\]\uFE0F?| [xX] ?|[xX] )\](?!\(|\[(?!\[))/u;
 
 /** Puts `mark`, such as `x` or a space, into the box on `line`. Every other byte stays. */
 export function setBox(text: string, line: number, mark: string): string {

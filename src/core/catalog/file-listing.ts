@@ -23,7 +23,9 @@ export interface Foreign {
 
 /** `a.MD`, `a.markdown` and Notepad's `a.md.txt` were all meant to be `a.md`. */
 function withUsualExtension(path: string): string {
-  return path.replace(/(\.\w+?)(\.txt)?$/, (_all, end: string) => end.toLowerCase().replace('.markdown', '.md'));
+  return path.replace(/(\.\w+?)(\.txt)?$/, (_all, end: string) =>
+    end.toLowerCase().replace('.markdown', '.md'),
+  );
 }
 
 /** Finds the files of one source by name alone. */

@@ -42,7 +42,8 @@ export class ConfigFiles implements Config {
 
     const read = async (): Promise<ConfigState<Value>> => {
       const content =
- (await this.files.readIfExists(path).catch(error => problemFrom(error, path))) ?? (await this.misnamed(path));
+        (await this.files.readIfExists(path).catch(error => problemFrom(error, path))) ??
+        (await this.misnamed(path));
       const signature = typeof content === 'object' ? JSON.stringify(content) : content;
       if (last && last.signature === signature) return last.state;
       const previous = last?.state;

@@ -11,7 +11,12 @@ const withCrlf = files =>
 const FILES = {
   ...rfc(1, '[[./sample.ts]] [p](../../../src/pay.ts)', { more: 'updated: 2026-01-01\n' }),
   ...Object.fromEntries(
-    withCrlf(rfc(2, `After rfc-001-topic. [[rfc-001-topic.md]] [s](sample.ts) ![](<a b.png>) [t](/${taskPath('done')})`)),
+    withCrlf(
+      rfc(
+        2,
+        `After rfc-001-topic. [[rfc-001-topic.md]] [s](sample.ts) ![](<a b.png>) [t](/${taskPath('done')})`,
+      ),
+    ),
   ),
   ...rfc(3, '[[README.md]]'),
   ...task('changed', `By [one](../${rfcPath(1)}).`),

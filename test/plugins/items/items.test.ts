@@ -118,7 +118,9 @@ describe('a gate on tasks', () => {
     await expect(run('item.status', { id: 'shop-a', status: 'done' })).rejects.toMatchObject(refusal);
     await expect(run('task.create', { title: 'Done', status: 'completed' })).rejects.toMatchObject(refusal);
     await project.write({ '.vector/checks.yaml': null, '.vector/checks.yml': 'gates: []\n' });
-    expect((await run('validate')).problems.filter(({ path }) => path.includes('checks'))).toMatchObject([{ path: '.vector/checks.yml', severity: 'warning' }]);
+    expect((await run('validate')).problems.filter(({ path }) => path.includes('checks'))).toMatchObject([
+      { path: '.vector/checks.yml', severity: 'warning' },
+    ]);
   });
 
   it('runs its checks with the agent launcher off', async () => {
