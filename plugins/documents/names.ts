@@ -1,6 +1,5 @@
-import { WorkbenchError } from '../../src/api';
+import { WorkbenchError, slugOf } from '../../src/api';
 import { PACKAGES_FOLDER, type DocumentType } from './contract';
-import { slugOf } from './slug';
 
 export interface Reference {
   package?: string;

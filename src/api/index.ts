@@ -18,6 +18,7 @@ export * from './pages';
 export * from './plugin';
 export * from './programs';
 export * from './replace-file';
+export { slugFor, slugOf } from './slug';
 export * from './task-list';
 export * from './text';
 export * from './token';

@@ -1,7 +1,7 @@
 // Slips in what people write by hand, in every kind of item: each is understood, or named with a likely fix.
 import markdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { slugFor } from '../../plugins/documents/slug';
+import { slugFor } from '../../src/api';
 import { Service } from '../../plugins/tasks/service';
 import { agentsYaml } from '../support/agents';
 import { LOOP_FILES, openLoop, rfc, task, taskPath } from '../support/loop';

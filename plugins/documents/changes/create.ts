@@ -1,7 +1,6 @@
-import { WorkbenchError, substitute, type PluginContext } from '../../../src/api';
+import { WorkbenchError, substitute, slugFor, type PluginContext } from '../../../src/api';
 import { TYPES_PATH, type DocumentFile, type DocumentType } from '../contract';
 import { checkSlug, isFolderName, pathFor } from '../names';
-import { slugFor } from '../slug';
 import { ambiguous, type Vault } from '../vault';
 import { withNextCode } from './codes';
 import { fillTemplate, skeleton } from './new-text';

@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
-import { Editor, answered, html, inertMessage, type PluginContext } from '../../../src/api';
+import { Editor, answered, html, inertMessage, slugFor, slugOf, type PluginContext } from '../../../src/api';
 import { changeStatus, refusePackaged, statusesOf, undoStatus } from '../changes/status';
 import { DOCUMENT_KIND, documentAt, type DocumentFile } from '../contract';
 import { SLUG } from '../names';
-import { slugFor, slugOf } from '../slug';
 import type { Vault } from '../vault';
 import { ask, pickDocument } from './picks';
 import type { DocumentTree, TreeNode } from './tree';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { EMPTY, filter, merge } from 'rxjs';
-import { setFrontmatterField, type Item, type SourceHandle } from '../../../src/api';
+import { setFrontmatterField, slugFor, type Item, type SourceHandle } from '../../../src/api';
 import { Git } from '../../git/contract';
 import { SearchIndex } from '../../search-index/contract';
 import { conceptsOf } from '../concepts';
@@ -26,12 +26,8 @@ import { Renames } from './renames';
 const SLUG_WORDS = 5;
 
 /** Words for the reader of a diff, and 48 random bits, so that branches never choose the same. */
-function newId(content: string): string {
-  const words = summaryOf(content)
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z\d]{1,16}/g);
+async function newId(content: string): Promise<string> {
+  const words = (await slugFor(summaryOf(content))).match(/[a-z\d]{1,16}/g);
   return [...(words ?? []).slice(0, SLUG_WORDS), randomBytes(6).toString('hex')].join('-');
 }
 
@@ -59,7 +55,7 @@ export class EmbeddedStore implements Store {
   }
 
   async add(given: NewMemory): Promise<Memory> {
-    const path = pathOf(newId(given.content));
+    const path = pathOf(await newId(given.content));
     const text = writeMemory({
       ...given,
       concepts: conceptsOf(given),
