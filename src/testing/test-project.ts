@@ -1,5 +1,6 @@
 // Boots the real core on a temporary project, for the tests of built-in and team plugins alike.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
@@ -147,6 +148,7 @@ export class TestProject {
 
   async dispose(): Promise<void> {
     await this.workbench.dispose();
-    rmSync(this.base, { recursive: true, force: true, maxRetries: 3 });
+    // A detached process may write to the cache as it exits. Unlike `rmSync`, this lists a folder again on a retry.
+    await rm(this.base, { recursive: true, force: true, maxRetries: 5 });
   }
 }

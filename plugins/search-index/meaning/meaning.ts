@@ -70,10 +70,11 @@ export class Meaning {
         () => true,
         () => false,
       );
-    let folder = given === undefined ? await this.folder() : resolve(given);
-    if (given === undefined && !(folder && (await works(folder))))
-      folder = await this.fetchDefault(yes, call);
-    await this.tryOut(folder ?? '');
+    let folder = given === undefined ? await this.folder() : undefined;
+    if (!folder || !(await works(folder))) {
+      folder = given === undefined ? await this.fetchDefault(yes, call) : resolve(given);
+      await this.tryOut(folder);
+    }
     await setUserConfig(this.ctx, ['search', 'model'], folder);
     this.retryAt = 0;
     rmSync(this.noticeFile('unavailable'), { force: true });
@@ -105,13 +106,11 @@ export class Meaning {
     return folder;
   }
 
+  /** On a model of its own, since a search meanwhile unloads any that the config does not name. */
   private async tryOut(folder: string): Promise<void> {
-    try {
-      await (await this.open(folder)).embedder.embed('');
-    } catch (error) {
-      await this.unload();
-      throw error;
-    }
+    const { Model } = await import('./model');
+    const { embedder } = new Model(this.ctx, folder, this.cacheFolder);
+    await embedder.embed('').finally(() => embedder.close());
   }
 
   private folder(): Promise<string | undefined> {
