@@ -186,9 +186,12 @@ export class EditorWindow {
 
   /** Answers an input box once its title shows. Without `text`, it accepts what is there. */
   async answer(title, text) {
-    await this.page.locator('.quick-input-widget:visible').getByText(title).first().waitFor();
+    const box = this.page.locator('.quick-input-widget:visible').getByText(title).first();
+    await box.waitFor();
     if (text !== undefined) await this.quickInput.fill(text);
     await this.quickInput.press('Enter');
+    // The extension validates the answer first, and opening the palette meanwhile would cancel it.
+    await box.waitFor({ state: 'hidden' });
   }
 
   /** Presses a button of a modal dialog or a notification. */

@@ -53,8 +53,8 @@ async function showsText(part, within = editor.window.page, text = 'Bait') {
 it('shows script and command links as text in the trees, their messages and their hovers', async () => {
   const { window } = editor;
   await window.showSidebar();
-  for (const name of ['Active Tasks', 'Reviews', 'Workflows']) await showsText(pane(name));
-  await pane('Active Tasks').locator('.monaco-list-row .label-name').hover();
+  for (const name of ['Tasks (', 'Reviews', 'Workflows']) await showsText(pane(name));
+  await pane('Tasks (').locator('.monaco-list-row .label-name').hover();
   await showsText(locate('.monaco-hover:visible'));
   await window.command('Vector: Filter by Tags…');
   await showsText(window.picks, undefined, 'onerror');
@@ -97,6 +97,6 @@ it('does so in each panel, and in the notices of a run', async () => {
     await showsText(window.webview.locator(part), window.webview);
   }
   await window.webview.getByRole('button', { name: 'Run', exact: true }).click();
-  await textOf(window.toasts).toMatch(/Bait.*\n.*Bait/);
+  await textOf(window.toasts).toMatch(/Bait.*Bait.*waiting for your approval/);
   await showsText(window.toasts);
 });

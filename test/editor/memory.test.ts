@@ -195,7 +195,7 @@ it('brings up the memory of a failing command once, and flags a secret before ke
 it('waits before it follows the active file, and obeys changed settings', async () => {
   const { window } = editor;
   const related = locate('[aria-label="Related Memories"] .monaco-list-row');
-  await window.command('View: Show Vector Context');
+  await window.command('Vector Context: Focus on Related Memories View');
   await textOf(locate('.part.panel')).toContain('What is remembered about the file that you edit');
   await window.page.keyboard.press('Control+P');
   await window.quickInput.fill('tax.js');
@@ -234,7 +234,7 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
   await window.quickInput.press('Enter');
   await textOf(locate('.notification-list-item.expanded')).toContain('Set Mnemonic Token');
   await window.press('Close');
-  await window.command('View: Show Vector Context');
+  await window.command('Vector Context: Focus on Related Memories View');
   await locate('.part.panel').getByRole('button', { name: 'Set Token' }).first().click();
   await window.answer('Mnemonic Token', 'letmein');
   await status().toContain('0 memories');

@@ -130,6 +130,7 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
     expect.stringContaining('completed'),
   ]);
   await textOf(window.tabs).not.toContain('tax.txt');
+  await textOf(badge().filter({ visible: true })).toBe('');
   await window.screenshot('runs-merged');
 });
 

@@ -9,7 +9,12 @@ import { textOf, useEditor } from './support/editor';
 const editor = useEditor({
   copyFrom: `${repository}examples`,
   prepare: root => expect(startRepository(root)).toBe(true),
-  settings: { 'vectorWorkbench.startPage': 'doc/guide/guide-001-start-here.md' },
+  settings: {
+    'vectorWorkbench.startPage': 'doc/guide/guide-001-start-here.md',
+    // For the README's screenshot.
+    'breadcrumbs.enabled': false,
+    'diffEditor.renderSideBySide': false,
+  },
 });
 const page = selector => editor.window.webview.locator(selector);
 const button = name => editor.window.webview.getByRole('button', { name, exact: true }).first();
@@ -46,8 +51,6 @@ it(
 
     step(2, 'Run in Worktree');
     await button('Run in Worktree').click();
-    await window.press('Run');
-    await textOf(window.page.locator('.monaco-dialog-box')).toContain('the check "unit"');
     await window.press('Run');
     await inbox('Reminders').waitFor();
 
@@ -88,6 +91,10 @@ it(
       await inbox(title).click();
       await textOf(page('h1')).toContain(title);
       await button('Merge').click();
+      if (title === 'Queue for a tool') {
+        await textOf(window.page.locator('.monaco-dialog-box')).toContain('the check "unit"');
+        await window.press('Run');
+      }
       await textOf(window.toasts).toContain(`Merged "${title}"`);
     }
     expect(git('log', '-2', '--format=%s')).toBe('Reminders\nQueue for a tool\n');
@@ -105,7 +112,7 @@ it(
     await window.page.locator('.view-line').filter({ hasText: 'isDueSoon' }).click();
     await window.command('Vector: Why Is This Here?');
     await textOf(window.page.locator('.part.panel .monaco-list-row')).toMatch(
-      /^Line 12\nReminders.*\nReminders.*\nOne-week loans/,
+      /^Line 12\nRun of demo-agent.*\nReminders.*\nOne-week loans/,
     );
     await window.screenshot('tour-why');
   },

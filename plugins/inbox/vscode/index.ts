@@ -26,10 +26,8 @@ export default definePlugin({
           if (JSON.stringify(next) === JSON.stringify(roots)) return;
           roots = next;
           changed.fire();
-          view.badge = {
-            value: urgent,
-            tooltip: urgent === 1 ? '1 run needs you' : `${urgent} runs need you`,
-          };
+          const tooltip = urgent === 1 ? '1 run needs you' : `${urgent} runs need you`;
+          view.badge = urgent === 0 ? undefined : { value: urgent, tooltip };
           void vscode.commands.executeCommand('setContext', 'vectorWorkbench.inbox.hasRows', next.length > 0);
         }),
     );
