@@ -19,14 +19,15 @@ export interface ServerRequest {
   env?: Record<string, string>;
 }
 
-/** A prompt that asks for a tool outside its job's set gets it too. One-word names count only in backticks. */
+/** In the order of the prompt, since the server may not have room for all. One-word names count only in backticks. */
 function toolsNamedIn(prompt: string, { actions }: PluginContext): string[] {
   const words = new Set(prompt.match(/\w+/g));
   return actions
     .list()
     .filter(({ surfaces }) => surfaces.includes('mcp'))
     .map(({ id, tool }) => tool ?? id.replace(/[.-]/g, '_'))
-    .filter(name => (name.includes('_') && words.has(name)) || prompt.includes(`\`${name}\``));
+    .filter(name => (name.includes('_') && words.has(name)) || prompt.includes(`\`${name}\``))
+    .sort((a, b) => prompt.indexOf(a) - prompt.indexOf(b));
 }
 
 export async function serverFor(

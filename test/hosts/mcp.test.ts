@@ -48,6 +48,29 @@ it.each(['task', 'document', 'review'])(
   },
 );
 
+it('keeps a launch within the limits when its prompt names every tool', async () => {
+  const project = await openProject();
+  const all = await (await connectMcp(project)).tools();
+  const { client } = await connectMcp(project, [], {
+    VECTOR_WORKBENCH_JOB: 'task',
+    VECTOR_WORKBENCH_TOOLS: ['beans_update', 'beans_query', 'beans_create', 'memory_amend', ...all].join(),
+    VECTOR_WORKBENCH_APPROVED: 'x',
+  });
+  const { tools } = await client.listTools();
+  expect(tools.length).toBeLessThanOrEqual(15);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(8000);
+  expect(tools.map(({ name }) => name)).toEqual(
+    expect.arrayContaining([
+      'beans_update',
+      'beans_query',
+      'check_run',
+      'item_status',
+      'item_show',
+      'get_instruction',
+    ]),
+  );
+});
+
 it('runs only the checks that were approved, and adds the tools that a prompt names', async () => {
   const checks = run => ({ '.vector/checks.yaml': `checks: { unit: { run: '${run}' } }\n` });
   const project = await openProject();

@@ -12,6 +12,7 @@ import type { ApprovalStore } from '../../core/approvals';
 import { toolNameOf } from '../../core/plugins/plan';
 import type { Workbench } from '../../core/workbench';
 import { takeLaunchSettings } from './launch';
+import { leanSet } from './lean';
 import { portableSchema } from './schemas';
 
 export interface McpOptions {
@@ -21,6 +22,8 @@ export interface McpOptions {
   /** Offer only the actions that name it in `jobs`. */
   job?: string;
 }
+
+const JOBS = ['task', 'document', 'review'];
 
 const INSTRUCTIONS =
   "These tools work on this project's items: its documents, tasks, review threads and lessons, all kept as plain files. " +
@@ -116,7 +119,15 @@ export async function serveMcp(
   async function offered(): Promise<ActionInfo[]> {
     // No watcher runs here, and an agent may have edited anything since its last call.
     await workbench.refresh();
-    return actions.list('mcp').filter(isOffered);
+    const all = actions.list('mcp').filter(isOffered);
+    if (job === undefined || launch.tools.length === 0) return all;
+    // A job's writing tools, and the reading ones that every job has, never give way to those that a prompt names.
+    const isCommon = (own: readonly string[]): boolean => JOBS.every(name => own.includes(name));
+    const isNeeded = ({ effect, jobs: own = [] }: ActionInfo): boolean =>
+      effect === 'run' || (own.includes(job) && (effect === 'write' || isCommon(own)));
+    const candidates = all.map(action => ({ tool: toolOf(action), isNeeded: isNeeded(action) }));
+    const kept = leanSet(candidates, launch.tools);
+    return all.filter(action => kept.has(toolNameOf(action)));
   }
 
   async function callTool(
