@@ -1,5 +1,5 @@
 import type { Item, PluginContext } from '../../src/api';
-import { Citations, recordPath, type History, type Version } from '../citations/contract';
+import { Citations, type History, type Version } from '../citations/contract';
 import { Git } from '../git/contract';
 import type { Gate } from './config';
 import type { Passage, Records } from './records';
@@ -54,8 +54,14 @@ export class Audit {
   /** The records of statuses that their items no longer have, as after a direct edit or an Undo. */
   async leftOver(): Promise<{ item: Item; status: string }[]> {
     const found = [];
-    for (const item of await this.records.recorded(await this.ctx.catalog.list())) {
-      const others = Object.keys(await this.records.passages(item)).filter(status => status !== item.status);
+    const recorded = await this.records.recorded(await this.ctx.catalog.list());
+    const paths = new Map<Item, string>();
+    for (const item of recorded) paths.set(item, await this.records.pathOf(item));
+    // Items that share an id share a record, and it stays while any of them has the status.
+    const held = new Set(recorded.map(item => `${paths.get(item)} ${item.status}`));
+    for (const item of recorded) {
+      const statuses = Object.keys(await this.records.passages(item));
+      const others = statuses.filter(status => !held.has(`${paths.get(item)} ${status}`));
       const subject = others.length > 0 ? await subjectOf(this.ctx, item) : undefined;
       for (const status of others) if (subject && !has(subject, status)) found.push({ item, status });
     }
@@ -66,7 +72,7 @@ export class Audit {
   async passageOf(item: Item, status: string): Promise<Passage | undefined> {
     const passage = (await this.records.passages(item))[status];
     const past = passage && (await this.readPast());
-    const record = recordPath('gates', item);
+    const record = await this.records.pathOf(item);
     const written = past?.history.changesAt(record).at(-1)?.commit;
     if (!past || !written || past.isUncommitted(record)) return passage;
     const later = past.history

@@ -24,7 +24,7 @@ const REFRESH_MS = 300;
 export default definePlugin({
   activate(ctx) {
     const config = new ChecksFile(ctx);
-    const records = new Records(ctx.files);
+    const records = new Records(ctx.files, ctx.catalog);
     const runner = new CheckRunner(ctx, records);
     const requirements = new Requirements(ctx, config, runner);
     const keeper = new Gatekeeper(ctx, config, requirements, records);

@@ -77,7 +77,7 @@ export class Gatekeeper {
     for (const status of new Set(entered.map(gate => gate.status)))
       await this.admit({ ...is, path: was?.path ?? is.path }, status);
     return async () => {
-      if (was) await this.records.carry(was, is, async key => (await this.ctx.catalog.find(key)).length > 0);
+      if (was) await this.records.carry(was, is);
       for (const { status } of gates.filter(gate => has(was, gate.status) && !has(is, gate.status)))
         await this.records.setPassage(is, status, undefined);
     };

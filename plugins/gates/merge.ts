@@ -13,7 +13,11 @@ function keepLaterResult(sides: Sides<Evidence>): void {
 }
 
 /** Both passed one gate. Fields of two passages do not mix, and a merge must not hide an override. */
-function keepOnePassage({ base, ours, theirs }: Sides<{ statuses?: Record<string, Passage> }>): void {
+function keepOnePassage({
+  base,
+  ours,
+  theirs,
+}: Sides<{ item?: string; statuses?: Record<string, Passage> }>): void {
   if (!ours.statuses || !theirs.statuses) return;
   for (const [status, own] of Object.entries(ours.statuses)) {
     const [old, other] = [base?.statuses?.[status], theirs.statuses[status]];
@@ -21,6 +25,8 @@ function keepOnePassage({ base, ours, theirs }: Sides<{ statuses?: Record<string
     const overridden: Side = own.override ? 'ours' : 'theirs';
     const side = !own.override === !other.override ? keepLater(own.at, other.at) : overridden;
     ours.statuses[status] = theirs.statuses[status] = side === 'ours' ? own : other;
+    // Two branches may have given one number to different items.
+    ours.item = theirs.item = side === 'ours' ? ours.item : theirs.item;
   }
 }
 

@@ -1,4 +1,4 @@
-import { isRecord, parseJsonObject, type Files, type Item } from '../../src/api';
+import { isRecord, parseJsonObject, type Catalog, type Files, type Item } from '../../src/api';
 import { EVIDENCE_FOLDER, EVIDENCE_FORMAT, recordPath } from '../citations/contract';
 import type { Evidence } from './contract';
 
@@ -14,6 +14,8 @@ export interface Passage {
 
 export type Named = Pick<Item, 'kind' | 'id' | 'name'>;
 
+const pathByFullId = ({ kind, id }: Named): string => recordPath('gates', { kind, id });
+
 const textOf = (record: object): string =>
   `${JSON.stringify({ ...EVIDENCE_FORMAT, ...record }, undefined, 2)}\n`;
 
@@ -25,7 +27,10 @@ function passagesIn({ statuses }: Record<string, unknown>): Record<string, Passa
 
 /** The files under `.vector/evidence/`. A result's name holds its code's hash, so two branches never write the same one differently. */
 export class Records {
-  constructor(private readonly files: Files) {}
+  constructor(
+    private readonly files: Files,
+    private readonly catalog: Catalog,
+  ) {}
 
   folderOf(check: string): string {
     return `${EVIDENCE_FOLDER}/checks/${check}`;
@@ -46,8 +51,17 @@ export class Records {
     return path;
   }
 
+  /** A record goes by its item's number. Where another item has that number and its record, it goes by the full id. */
+  async pathOf(item: Named): Promise<string> {
+    const [shared, own] = [recordPath('gates', item), pathByFullId(item)];
+    if (shared === own || (await this.read(own)).item !== undefined) return own;
+    const { item: owner } = await this.read(shared);
+    const isOthers = typeof owner === 'string' && owner !== `${item.kind}:${item.id}`;
+    return isOthers && (await this.catalog.find(owner)).length > 0 ? own : shared;
+  }
+
   async passages(item: Named): Promise<Record<string, Passage>> {
-    return passagesIn(await this.read(recordPath('gates', item)));
+    return passagesIn(await this.read(await this.pathOf(item)));
   }
 
   /** Those of the items that have a record. */
@@ -56,14 +70,14 @@ export class Records {
     // A folder that cannot be read proves nothing, like a damaged record.
     const children = await this.files.children(folder).catch(() => []);
     const paths = new Set(children.map(({ name }) => `${folder}/${name}`));
-    return paths.size > 0 ? items.filter(item => paths.has(recordPath('gates', item))) : [];
+    if (paths.size === 0) return [];
+    return items.filter(item => paths.has(recordPath('gates', item)) || paths.has(pathByFullId(item)));
   }
 
-  /** Follows an item that gets another id or number. The record stays if it names another item that had this number too. */
-  async carry(from: Named, to: Named, exists: (key: string) => Promise<boolean>): Promise<void> {
-    if (recordPath('gates', from) === recordPath('gates', to)) return;
-    const { item } = await this.read(recordPath('gates', from));
-    if (typeof item === 'string' && item !== `${from.kind}:${from.id}` && (await exists(item))) return;
+  /** Follows an item that gets another id or number. */
+  async carry(from: Named, to: Named): Promise<void> {
+    if (from.id === to.id && from.name === to.name) return;
+    if ((await this.pathOf(from)) === (await this.pathOf(to))) return;
     for (const [status, passage] of Object.entries(await this.passages(from))) {
       await this.setPassage(to, status, passage);
       await this.setPassage(from, status, undefined);
@@ -72,7 +86,7 @@ export class Records {
 
   /** Undefined forgets the passage, as when a task is reopened. */
   async setPassage(item: Named, status: string, passage: Passage | undefined): Promise<string> {
-    const path = recordPath('gates', item);
+    const path = await this.pathOf(item);
     const change = (text: string | undefined): string | undefined => {
       // Writing over a damaged record would lose its overrides.
       const { [status]: old, ...others } = passagesIn(

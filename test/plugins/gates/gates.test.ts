@@ -391,6 +391,27 @@ it('keeps a result through changes that are not the code of this checkout', asyn
   expect(await state()).toBe('stale');
 });
 
+it('keeps apart the records of items that share a number or an id', async () => {
+  const [text] = Object.values(rfc(1, '- [ ] Open', { status: 'draft' }));
+  const { project, run, problems } = await open({
+    '.vector/checks.yaml':
+      'gates:\n  - { kind: rfc, status: accepted, require: [checklist] }\n  - { kind: task, status: completed, require: [checklist] }\n',
+    [rfcPath(1, 'draft')]: text,
+    'doc/rfc/draft/rfc-001-twin.md': text.replaceAll('topic', 'twin'),
+    ...task('a', '- [ ] Open'),
+  });
+  const reasonOf = async id => (await run('gate.show', { id }))[0].passage?.override.reason;
+  await run('gate.override', { id: 'shop-a', reason: 'Task' });
+  await project.write({ '.beans/shop-a--twin.md': Object.values(task('a'))[0] });
+  await run('gate.override', { id: 'rfc-001-topic', reason: 'First' });
+  expect(await problems()).toEqual([]);
+  await run('gate.override', { id: 'rfc-001-twin', reason: 'Second' });
+  expect([await reasonOf('rfc-001-topic'), await reasonOf('rfc-001-twin')]).toEqual(['First', 'Second']);
+  await run('doc.renumber', { id: 'rfc-001-topic' });
+  expect([await reasonOf('rfc-002-topic'), await reasonOf('rfc-001-twin')]).toEqual(['First', 'Second']);
+  expect(await problems()).toEqual([]);
+});
+
 it('passes only the line that was ticked, where a list repeats an id', async () => {
   const { project, run } = await open({
     ...checks(undefined, ['checklist']),
