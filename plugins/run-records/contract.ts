@@ -122,6 +122,8 @@ export interface RunRecord extends Run {
   isAttended?: boolean;
   /** Whether its item is a task, which it holds and which its merge completes. */
   isTask?: boolean;
+  /** Where a task that is a whole file was at the start, so that the merge can follow a rename. */
+  taskFile?: { path: string; title: string; commit: string };
   /** The commit that its changes are measured from. */
   start?: string;
   /** Project files that it is given even while they are uncommitted. */

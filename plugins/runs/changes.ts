@@ -20,7 +20,7 @@ async function sidesOf(parts: Parts, run: RunRecord): Promise<Snapshot & { from:
   return { from: start, ...(await new Worktree(parts, run).snapshot()) };
 }
 
-async function filesBetween(
+export async function filesBetween(
   { git }: Parts,
   { from, tree, nested }: Snapshot & { from: string },
 ): Promise<RunDiff['files']> {

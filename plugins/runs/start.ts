@@ -60,6 +60,14 @@ async function requireStartable({ ctx }: Parts, task: Item): Promise<void> {
   if (blockers.length > 0) refuse(`it is blocked by ${someOf(blockers.map(({ id }) => id))}`);
 }
 
+/** A claim and its evidence go by the id, and the merge could not tell which task to complete. */
+async function requireOwnId({ ctx }: Parts, task: Item): Promise<void> {
+  const twins = (await ctx.catalog.find(task.key)).filter(({ phase }) => phase !== 'dropped');
+  if (twins.length < 2) return;
+  const places = someOf(twins.map(({ path, line, endLine }) => (endLine ? `${path}:${line}` : path)));
+  throw new WorkbenchError('ambiguous', `The id ${task.id} is shared by ${places}. Give each its own.`);
+}
+
 function titleOf({ title, message, prompt, instruction }: StartRequest, item: Item | undefined): string {
   const line = (title ?? item?.title ?? message ?? prompt ?? instruction ?? '').trim().split('\n')[0] ?? '';
   return line.length > 72 ? `${line.slice(0, 71)}…` : line;
@@ -109,6 +117,7 @@ export async function createRuns(
       'invalid-input',
       `${item.id} is not a task. Say what to do with --message or --prompt.`,
     );
+  if (item && isTask && !request.here) await requireOwnId(parts, item);
   if (item && isTask && !request.force) await requireStartable(parts, item);
   const about = {
     item: item?.id,
@@ -135,7 +144,11 @@ export async function createRuns(
 
   const { origin, job, timeoutMs } = request;
   const race = agents.length > 1 ? records.newId().replace('run', 'race') : undefined;
-  const common = { ...about, ...place, start, setup, origin, job, timeoutMs, race };
+  const taskFile =
+    isTask && start && item.path && !item.endLine
+      ? { path: item.path, title: item.title, commit: start }
+      : undefined;
+  const common = { ...about, ...place, start, taskFile, setup, origin, job, timeoutMs, race };
   const leases: Lease[] = [];
   function create(prepared: PreparedAgent): Lease {
     const id = records.newId();

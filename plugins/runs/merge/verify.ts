@@ -10,6 +10,7 @@ import { reversed, writeFiles } from '../git/working-files';
 import { topOf } from '../git/worktree';
 import { ownCommand } from '../launch';
 import { variablesOf, type Parts } from '../parts';
+import { followTask } from './task';
 
 /** A run is verified by these files as the base has them, whatever it did to them. */
 export const RULES = [CHECKS_PATH, '.vector/workbench.yaml'];
@@ -52,9 +53,21 @@ class Verifier {
     const results: string[] = [];
     for (const check of new Map(checks.map(check => [check.name, check])).values())
       results.push(await this.runCheck(check));
-    if (task) await this.query('item', 'status', task, 'done');
+    if (task) await this.setStatus(task, 'done');
     await this.completeContainers();
     return results;
+  }
+
+  show(name: string): Promise<Item> {
+    return this.command<Item>('item', 'show', name);
+  }
+
+  private async setStatus(task: string, phase: string): Promise<void> {
+    await this.query('item', 'status', task, phase).catch((error: unknown) => {
+      if (codeOf(error) !== 'ambiguous') throw error;
+      const reason = `Several tasks now have the id ${this.run.item}. Give each its own, commit that, and merge again.`;
+      throw new WorkbenchError('ambiguous', reason);
+    });
   }
 
   /** An epic whose gate asks for more, such as a checklist of its own, stays open. */
@@ -74,12 +87,12 @@ class Verifier {
   /** Undefined if no gate covers the task. */
   private async checksOfGate(task: string): Promise<CheckState[] | undefined> {
     const show = async (): Promise<Standings> => (await this.query<Standings>('gate', 'show', task)) ?? [];
-    const [{ phase }, first] = await Promise.all([this.command<Item>('item', 'show', task), show()]);
+    const [{ phase }, first] = await Promise.all([this.show(task), show()]);
     let standings = first;
     if (standings.length === 0) return undefined;
     if (phase === 'done') {
       // What the agent completed passed on other code, if it passed at all.
-      await this.query('item', 'status', task, 'open');
+      await this.setStatus(task, 'open');
       standings = await show();
     }
     return standings.flatMap(({ needs }) => needs.flatMap(({ check }) => check ?? []));
@@ -150,6 +163,8 @@ export function verifyInPlace(parts: Parts, run: RunRecord, options: MergeOption
 /** The run's work must be committed to its branch. Returns the project paths of the checks' results. */
 export async function verify(parts: Parts, lease: Lease, options: MergeOptions): Promise<string[]> {
   const { git } = parts;
+  const task = await followTask(parts, lease.run, name => new Verifier(parts, lease.run, options).show(name));
+  if (task.item !== lease.run.item) await lease.update(task);
   const { run } = lease;
   const changes = await git.changes(run.start ?? '', `refs/heads/${run.branch}`);
   const rules = changes.filter(({ path }) => RULES.some(rule => git.prefix + rule === path));

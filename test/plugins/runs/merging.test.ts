@@ -250,6 +250,25 @@ it('completes a task of the vault, in a project below the top of its repository'
   ]);
 });
 
+it('completes its own task, though that was renumbered and another has its number', async () => {
+  const doc = title => `---\ntitle: ${title}\nstatus: todo\n---\n\n${`About ${title}.\n`.repeat(5)}`;
+  const { work, ok, git, commit, refusal } = await openRuns({
+    ...promptVault,
+    'doc/task/todo/task-00001-sweep.md': doc('Sweep'),
+  });
+  const { id } = await work('touch swept', 'task-00001-sweep');
+  commit({ 'doc/task/todo/task-00001-mop.md': doc('Mop') });
+  await ok('doc', 'renumber', 'task-00001-sweep');
+  expect(await refusal('run', 'merge', id)).toMatchObject({
+    message: expect.stringContaining('"Sweep", is gone'),
+  });
+  commit({});
+  expect(await ok('run', 'merge', id)).toMatchObject({ item: 'task-00002-sweep' });
+  expect(git('ls-files', 'doc/task')).toBe(
+    'doc/task/done/task-00002-sweep.md\ndoc/task/todo/task-00001-mop.md',
+  );
+});
+
 it('races agents on one task, merges two runs at once, and offers to discard the rest', async () => {
   const { ok, wait, work, attempt, git } = await openRuns(GATED);
   const race = await ok(

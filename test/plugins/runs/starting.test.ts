@@ -49,6 +49,8 @@ it('lets one of several starts at once have a task', async () => {
 it('names bad input, and leaves nothing behind', async () => {
   const { refusal, attempt, ok, git } = await openRuns({
     '.beans/shop-b2--later.md': taskFile('Later', '', 'blocked_by: [shop-a1]\n'),
+    '.beans/shop-c3--one.md': taskFile('One'),
+    '.beans/shop-c3--two.md': taskFile('Two'),
   });
   const start = (...args) => refusal('run', 'start', ...args);
   expect((await start('shop-a1', '--agent', 'robo', '--agent', 'rbo')).message).toContain(
@@ -56,6 +58,7 @@ it('names bad input, and leaves nothing behind', async () => {
   );
   expect((await start('shop-zz', '--agent', 'robo')).code).toBe('not-found');
   expect((await start('shop-b2', '--agent', 'robo')).message).toContain('blocked by shop-a1');
+  expect((await start('shop-c3', '--agent', 'robo')).message).toMatch(/shared by .*one.md.*two.md/);
   expect((await start('--prompt', 'nope', '--agent', 'robo')).code).toBe('no-prompt');
   expect((await attempt(['run', 'start'])).code).toBe(2);
   expect((await refusal('run', 'show', '../../config')).code).toBe('not-found');
