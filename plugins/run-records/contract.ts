@@ -124,6 +124,8 @@ export interface RunRecord extends Run {
   isTask?: boolean;
   /** Where a task that is a whole file was at the start, so that the merge can follow a rename. */
   taskFile?: { path: string; title: string; commit: string };
+  /** For a run in place that marked its task as taken: the status to which a discard sets it back. */
+  statusBefore?: string;
   /** The commit that its changes are measured from. */
   start?: string;
   /** Project files that it is given even while they are uncommitted. */
@@ -310,5 +312,7 @@ export function publicRun(record: Run): Run {
 
 /** For the command line's tables. */
 export function rowOf({ id, status, agent, title, reason, question }: Run): string[] {
-  return [id, status, agent, title, (question?.title ?? reason ?? '').split('\n')[0] ?? ''];
+  // A person allows a command by this row, so none of its lines is left out.
+  const asked = (question?.command ?? question?.title)?.trim().replace(/\s*\n\s*/g, ' ⏎ ');
+  return [id, status, agent, title, asked ?? reason?.split('\n')[0] ?? ''];
 }

@@ -1,4 +1,4 @@
-import { WorkbenchError } from '../../src/api';
+import { WorkbenchError, messageOf, type Phase } from '../../src/api';
 import { WORKING_FILES, isDecided, isOpen, type RunRecord } from '../run-records/contract';
 import { portFor, requireUnclaimed } from './claims';
 import { approvedSetup } from './launch';
@@ -17,6 +17,13 @@ export function rivalsOf({ records }: Parts, { id, race }: RunRecord): RunRecord
     : [];
 }
 
+/** A run in place holds its task by its status. One that has been changed or taken since is left alone. */
+async function moveTask({ ctx, records }: Parts, run: RunRecord, from: Phase, to: string): Promise<void> {
+  const [task, twin] = await ctx.catalog.find(run.subject ?? '');
+  if (!task || twin || task.phase !== from || records.holderFinder(run)(task.key)) return;
+  await ctx.catalog.setStatus(task, to).catch(error => ctx.ui.notify('warning', messageOf(error)));
+}
+
 export async function discard(parts: Parts, id: string): Promise<void> {
   await stop(parts, id);
   for (const part of partsOf(parts, parts.records.get(id)))
@@ -33,6 +40,7 @@ export async function discard(parts: Parts, id: string): Promise<void> {
       );
     const change = { status: 'discarded', discardedFrom: run.status, reason: undefined } as const;
     if (run.base) return freeWorktree(parts, lease, change);
+    if (run.statusBefore) await moveTask(parts, run, 'active', run.statusBefore);
     await lease.update(change);
     parts.ctx.ui.notify('info', `${run.id} worked in place, so its changes stay in your files.`);
   });
@@ -49,6 +57,7 @@ export function restore(parts: Parts, id: string): Promise<void> {
     requireUnclaimed(parts, run);
     if (run.base) await ensureWorktree(parts, lease, { setup: () => approvedSetup(parts) });
     if (run.work) await tidyBranch(parts, lease);
+    if (run.statusBefore) await moveTask(parts, run, 'open', 'active');
     await parts.records.withLock('claims', async () => {
       requireUnclaimed(parts, run);
       await lease.update({

@@ -148,7 +148,8 @@ export async function createRuns(
     isTask && start && item.path && !item.endLine
       ? { path: item.path, title: item.title, commit: start }
       : undefined;
-  const common = { ...about, ...place, start, taskFile, setup, origin, job, timeoutMs, race };
+  const statusBefore = isTask && !from && item.phase === 'open' ? item.status : undefined;
+  const common = { ...about, ...place, start, taskFile, statusBefore, setup, origin, job, timeoutMs, race };
   const leases: Lease[] = [];
   function create(prepared: PreparedAgent): Lease {
     const id = records.newId();
@@ -191,7 +192,7 @@ export async function createRuns(
     throw new WorkbenchError('io', `The run cannot start: ${messageOf(error)}`, { cause: error });
   }
   // In place, a run holds its task only while it works. After that the status must say that it is taken.
-  if (item && isTask && !from && item.phase === 'open')
+  if (item && statusBefore)
     await ctx.catalog.setStatus(item, 'active').catch(error => ctx.log.info(messageOf(error)));
   return leases;
 }

@@ -48,7 +48,7 @@ export class Worktree {
   exists(): boolean {
     if (!existsSync(this.path)) return false;
     if (existsSync(this.gitFolder() ?? '')) return true;
-    const reason = `${this.path} is no longer a worktree of this repository: its ".git" was removed or replaced. Copy what you need from it, then delete it.`;
+    const reason = `${this.path} is no longer a worktree of this repository. If the project was moved, run "git worktree repair" in it. Otherwise copy what you need from the worktree, then delete it.`;
     throw new WorkbenchError('broken-worktree', reason);
   }
 

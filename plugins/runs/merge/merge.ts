@@ -167,7 +167,12 @@ export function mergeRun(parts: Parts, id: string, options: MergeOptions = {}): 
       await runSetup(parts, lease, { signal: options.signal });
       await requireWholeWork(parts, lease.run);
       // The item may have moved, or link to more, since the run started.
-      const [item] = run.subject ? await parts.ctx.catalog.find(run.subject) : [];
+      const found = run.subject ? await parts.ctx.catalog.find(run.subject) : [];
+      const item = found.find(({ phase }) => phase !== 'dropped') ?? found[0];
+      if (run.isTask && item?.phase === 'dropped') {
+        const reason = `Its task ${item.id} is ${item.status}, and the merge would complete it. Reopen the task, or discard the run.`;
+        throw new WorkbenchError('wrong-status', reason);
+      }
       await lease.update({
         carried: [...new Set([...(run.carried ?? []), ...(await filesDescribing(parts, item))])],
       });

@@ -9,7 +9,7 @@ type Named = Pick<Item, 'id' | 'kind' | 'title'>;
 /** The run's task as its branch has it now. `show` looks an item up in the worktree. */
 export async function followTask(
   parts: Parts,
-  { item, subject, base, branch, taskFile }: RunRecord,
+  { item, subject, base, branch, start, taskFile }: RunRecord,
   show: (name: string) => Promise<Named>,
 ): Promise<Pick<RunRecord, 'item' | 'subject'>> {
   if (!taskFile || !(await parts.git.resolve(`${taskFile.commit}^{tree}`))) return { item, subject };
@@ -29,6 +29,11 @@ export async function followTask(
     if (task && (task.id === item || task.title === taskFile.title))
       return { item: task.id, subject: `${task.kind}:${task.id}` };
   }
+  if (await parts.git.resolve(`${start}:${parts.git.prefix}${taskFile.path}`))
+    throw new WorkbenchError(
+      'gate-refused',
+      `It removed its own task's file, ${taskFile.path}, which must stay.`,
+    );
   throw new WorkbenchError(
     'not-found',
     `Its task ${item}, "${taskFile.title}", is gone. Commit it to ${base} under that id or that title, and merge again.`,

@@ -269,6 +269,26 @@ it('completes its own task, though that was renumbered and another has its numbe
   );
 });
 
+it('completes no task that the person scrapped or the agent removed', async () => {
+  const { work, send, ok, refusal, turns } = await openRuns();
+  const { id } = await work(`touch made; rm ${TASK}`, 'shop-a1');
+  expect((await refusal('run', 'merge', id)).message).toContain("removed its own task's file");
+  await send(id, `do: git checkout main -- ${TASK}`);
+  expect(turns().at(-1).prompt).toContain("removed its own task's file");
+  await ok('item', 'status', 'shop-a1', 'scrapped');
+  expect((await refusal('run', 'merge', id)).message).toContain('shop-a1 is scrapped');
+});
+
+it('gives back the task of a discarded run in place, and takes it again on a restore', async () => {
+  const { work, ok, ready } = await openRuns();
+  const { id } = await work('touch made', 'shop-a1', '--here');
+  expect(await ready()).toEqual([]);
+  await ok('run', 'discard', id);
+  expect(await ready()).toEqual(['shop-a1']);
+  await ok('run', 'restore', id);
+  expect(await ready()).toEqual([]);
+});
+
 it('races agents on one task, merges two runs at once, and offers to discard the rest', async () => {
   const { ok, wait, work, attempt, git } = await openRuns(GATED);
   const race = await ok(

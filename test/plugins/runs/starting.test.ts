@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { agentsYaml, promptVault, standInAgent } from '../../support/agents';
 import { repositoryIn } from '../../support/git';
+import { vwb } from '../../support/programs';
 import { TASK, TICK, openRuns, ownersIn, taskFile } from './support';
 
 it('gives a task its own worktree, included files, set-up and ports, and leaves the checkout alone', async () => {
@@ -128,7 +129,7 @@ it('stops a run with its work kept, and gives a message to a busy one after its 
 });
 
 it('over ACP, allows edits inside and the checks, and waits for a person on anything else', async () => {
-  const { begin, wait, send, ok, turns, changed, refusal } = await openRuns({
+  const { project, begin, wait, send, ok, turns, changed, refusal } = await openRuns({
     '.vector/checks.yaml': "checks:\n  unit: { run: 'touch checked' }\n",
   });
   const { id, worktree } = await begin('edit: inside.txt', '--agent', 'talker');
@@ -142,6 +143,7 @@ it('over ACP, allows edits inside and the checks, and waits for a person on anyt
   await wait(id);
   expect(existsSync(`${worktree}/../outside.txt`)).toBe(false);
   expect((await send(id, 'ask: touch asked')).question.command).toBe('touch asked');
+  expect((await vwb(project, ['run', 'wait', id])).stdout).toMatch(/waiting .* touch asked\n/);
   await ok('run', 'answer', id, 'allow');
   expect(await wait(id)).toMatchObject({ status: 'ready', usage: { inputTokens: 4000, outputTokens: 800 } });
   expect((await refusal('run', 'answer', id, 'allow')).code).toBe('wrong-status');
