@@ -1,12 +1,25 @@
 // The targets of a vault, for the same files as plain Markdown.
-import { readdirSync, rmSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import { verify } from './support/bench.mjs';
 
 export const scales = true;
 
+/** Plain Markdown links by relative path, and a wiki by name. */
+function linkHalfByPath(root) {
+  const names = readdirSync(join(root, 'doc'), { recursive: true }).filter(name => name.endsWith('.md'));
+  const files = new Map(names.map(name => [basename(name, '.md'), join(root, 'doc', name)]));
+  for (const file of [...files.values()].filter((_, n) => n % 2)) {
+    const byPath = (link, name) =>
+      files.has(name) ? `[see](${relative(dirname(file), files.get(name))})` : link;
+    writeFileSync(file, readFileSync(file, 'utf8').replace(/\[\[([^\]|#]+)\]\]/g, byPath));
+  }
+}
+
 export default function notes(bench) {
   const root = bench.workspace({ docs: bench.size });
   rmSync(`${root}/.vector`, { recursive: true });
+  linkHalfByPath(root);
   const compare = (name, atMost, args, options) =>
     bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
   const [hub] = readdirSync(`${root}/doc/project`).sort();
@@ -18,7 +31,7 @@ export default function notes(bench) {
     'A note raised an error.',
   );
   verify(
-    compare('links, warm', 3, ['links', `doc/project/${hub}`]).outgoing.length > 0,
+    compare('links, warm', 3, ['links', `doc/project/${hub}`]).incoming.length > 0,
     'No link was found.',
   );
   bench.vwb(root, ['index'], { runs: 1 });

@@ -7,6 +7,7 @@ import {
   type Outline,
   type PluginContext,
   type Problem,
+  type ResolverOfMany,
 } from '../../src/api';
 import type { Rule } from './contract';
 
@@ -18,9 +19,10 @@ const MAX_FOREIGN = 3;
 class LinkChecker {
   private readonly outlines = new Map<string, Promise<Pick<Outline, 'headings' | 'targets'> | undefined>>();
 
-  /** Most links are an item's exact id or short name, and the catalog would look at the disk for each. */
+  /** Most links are an item's exact id or short name, one of `names`, and need no resolving. */
   constructor(
     private readonly ctx: PluginContext,
+    private readonly resolve: ResolverOfMany,
     private readonly names: ReadonlySet<string | undefined>,
     private readonly shared: ReadonlyMap<string | undefined, readonly string[]>,
   ) {}
@@ -29,7 +31,7 @@ class LinkChecker {
     const problems: Problem[] = [];
     for (const { target, line, tentative, type } of links) {
       const namesakes = this.shared.size > 0 ? this.shared.get(shortNameIn(target)) : undefined;
-      if (namesakes && !(await this.ctx.catalog.resolve(target, path))) {
+      if (namesakes && !(await this.resolve(target, path))) {
         const message = `The link to "${target}" could mean ${namesakes.join(' or ')}. Write one of those.`;
         problems.push({ path, line, rule: 'ambiguous-link', severity: 'warning', message });
         continue;
@@ -42,7 +44,7 @@ class LinkChecker {
   }
 
   private async faultOf(target: string, from: string, isImage: boolean): Promise<string | undefined> {
-    const { path, anchor } = (await this.ctx.catalog.resolve(target, from)) ?? {};
+    const { path, anchor } = (await this.resolve(target, from)) ?? {};
     if (path === undefined)
       return isImage ? `The image "${target}" does not exist.` : `The link to "${target}" leads nowhere.`;
     if (!anchor || !path.endsWith('.md') || /^L\d+/.test(anchor)) return undefined;
@@ -89,6 +91,7 @@ export function linkRule(ctx: PluginContext): Rule {
       const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
       const checker = new LinkChecker(
         ctx,
+        await ctx.catalog.resolverOfMany(),
         new Set(items.flatMap(({ id, name }) => [id, name])),
         sharedNames(items),
       );

@@ -99,12 +99,18 @@ export interface ResolvedLink {
   anchor?: string;
 }
 
+/** As `Catalog.resolve`, but `item` is given only where the link names it by id. A link that it has met is answered at once. */
+export type ResolverOfMany = (
+  link: string,
+  from: string,
+) => ResolvedLink | undefined | Promise<ResolvedLink | undefined>;
+
 export interface IncomingLink {
   from: Item;
   line: number;
 }
 
-/** Resolvers are asked by ascending `order` until one answers. Item ids have order 200 and file paths 300. */
+/** Resolvers are asked by ascending `order` until one answers. Item ids have order 200, file names 250 and paths 300. */
 export interface LinkResolver {
   order: number;
   /** `target` has no anchor or label, and `from` is the linking file. Returns the target's path. */
@@ -149,6 +155,8 @@ export interface Catalog {
   at<Data = unknown>(path: string): Promise<readonly Item<Data>[]>;
   /** Follows a link, which may end in `#anchor`. Undefined if it is broken. */
   resolve(target: string, from?: string): Promise<ResolvedLink | undefined>;
+  /** For one pass over many links. It waits for the whole index, and does not notice later changes. */
+  resolverOfMany(): Promise<ResolverOfMany>;
   /** The links that lead to an item, or to a file by its path. It waits for the whole index. */
   linksTo(target: Item | string): Promise<IncomingLink[]>;
   /** What the parsers reported, and the files that could not be read. */

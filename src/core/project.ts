@@ -1,12 +1,10 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { WorkbenchError, decodeText, type Manifest, type Project } from '../api';
+import { WorkbenchError, type Manifest, type Project } from '../api';
 import { digest } from './digest';
+import { cacheHome, platformFolders, readBuildInfo, type Environment } from './installation';
 import { launchersIn } from './launchers';
 import { findRepository } from './repository';
-
-type Environment = Readonly<Record<string, string | undefined>>;
 
 export function projectMarkers(manifests: readonly Manifest[]): string[] {
   return ['.vector', ...manifests.flatMap(manifest => manifest.projectMarkers ?? [])];
@@ -22,36 +20,6 @@ export function findProjectRoot(start: string, markers: readonly string[]): stri
     if (holdsAny(folder, [...markers, '.git'])) return folder;
     if (folder === dirname(folder)) return resolve(start);
   }
-}
-
-function platformFolders(env: Environment): { cache: string; config: string; data: string } {
-  const home = homedir();
-  if (process.platform === 'win32') {
-    return {
-      cache: env.LOCALAPPDATA ?? join(home, 'AppData', 'Local'),
-      data: env.LOCALAPPDATA ?? join(home, 'AppData', 'Local'),
-      config: env.APPDATA ?? join(home, 'AppData', 'Roaming'),
-    };
-  }
-  const support = join(home, 'Library', 'Application Support');
-  return process.platform === 'darwin'
-    ? { cache: join(home, 'Library', 'Caches'), config: support, data: support }
-    : { cache: join(home, '.cache'), config: join(home, '.config'), data: join(home, '.local', 'share') };
-}
-
-/** Holds the cache folder of each project. */
-export function cacheHome(env: Environment = process.env): string {
-  return join(env.XDG_CACHE_HOME || platformFolders(env).cache, 'vector-workbench');
-}
-
-export interface BuildInfo {
-  version: string;
-  /** Changes whenever the code does, which outdates caches. */
-  buildId: string;
-}
-
-export function readBuildInfo(installFolder: string): BuildInfo {
-  return JSON.parse(decodeText(readFileSync(join(installFolder, 'build.json')))) as BuildInfo;
 }
 
 export function describeProject(

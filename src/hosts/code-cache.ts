@@ -18,10 +18,14 @@ type Wrapper = (
 ) => void;
 
 /** For a process that is ours alone, since it changes how Node loads `.cjs` files. */
-export function useCodeCache(installFolder: string, cacheFolder: string, buildId: string): void {
+export function useCodeCache(installFolder: string, cacheHome: string, buildId: string): void {
   const { extensions } = createRequire(join(installFolder, 'cli.cjs'));
   const loadPlainly = extensions['.js'];
-  const seed = crc32(`${buildId} ${process.version} ${process.arch}`);
+  // V8 refuses code that was compiled by another version or under other flags, as a run's supervisor has.
+  const flags = process.execArgv.filter(word => word.startsWith('--'));
+  const engine = [process.version, process.arch, process.env.NODE_OPTIONS, ...flags].join(' ');
+  const cacheFolder = join(cacheHome, crc32(engine).toString(16));
+  const seed = crc32(`${buildId} ${engine}`);
   const compiled = new Map<string, Script>();
 
   /** V8 trusts what it is given, so damaged code, or that of another build, must never reach it. */

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { vwb } from '../support/programs';
@@ -7,9 +7,11 @@ import { openProject } from '../support/project';
 it('compiles a bundle once, and again when what it kept is damaged', async () => {
   const project = await openProject();
   const list = async () => (await vwb(project, ['plugin', 'list', '--json'])).json;
-  const kept = join(project.env.XDG_CACHE_HOME, 'vector-workbench/code/lib-src-hosts-cli-program.cjs');
   const plugins = await list();
+  const home = join(project.env.XDG_CACHE_HOME, 'vector-workbench/code');
+  const kept = join(home, readdirSync(home)[0], 'lib-src-hosts-cli-program.cjs');
   const { mtimeMs } = statSync(kept);
+  await vwb(project, ['plugin', 'list'], { env: { NODE_OPTIONS: '--max-semi-space-size=1' } });
   expect(await list()).toEqual(plugins);
   expect(statSync(kept).mtimeMs).toBe(mtimeMs);
 

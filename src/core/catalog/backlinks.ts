@@ -1,21 +1,24 @@
 import { merge } from 'rxjs';
-import { giveWay, type IncomingLink, type Item, type ResolvedLink } from '../../api';
+import { giveWay, type IncomingLink, type Item, type ResolvedLink, type ResolverOfMany } from '../../api';
 import { inject, injectable } from '../di';
 import { EventBus } from '../events';
 import { ItemCatalog } from './item-catalog';
-import { Links, splitAnchor } from './links';
+import { Links, isExplicitPath, splitAnchor } from './links';
+import { entryOf, resolverOfMany } from './many-links';
 
-/** The links that lead to each `/path`, or to each item's key where a link named the item itself. */
-type Index = Map<string, IncomingLink[]>;
-
-function nameOf(found: ResolvedLink | undefined): string {
-  return found ? (found.item?.key ?? `/${found.path}`) : '';
+interface Index {
+  resolve: ResolverOfMany;
+  /** The links that lead to each `/path`, or to each item's key where a link named the item itself. */
+  resolved: Map<string, IncomingLink[]>;
+  /** A path ends in the name of its file, so it is resolved only when a file of that name is asked about. */
+  byFileName: Map<string, (IncomingLink & { target: string })[]>;
 }
 
-function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
-}
+/** Empty where a path ends in a slash or a dot. */
+const fileNameIn = (path: string): string =>
+  path.endsWith('.') ? '' : path.slice(path.lastIndexOf('/') + 1).toLowerCase();
+
+const nameOf = ({ item, path }: ResolvedLink): string => item?.key ?? `/${path}`;
 
 /** Turns all links around, on first need after each change. */
 @injectable()
@@ -40,8 +43,12 @@ export class Backlinks {
       this.index = undefined;
       throw error;
     });
-    return (isWholeFile ? [`/${path}`, ...keys] : keys)
-      .flatMap(name => index.get(name) ?? [])
+    const incoming = (isWholeFile ? [`/${path}`, ...keys] : keys).flatMap(
+      name => index.resolved.get(name) ?? [],
+    );
+    for (const { target: link, from, line } of (isWholeFile && index.byFileName.get(fileNameIn(path))) || [])
+      if ((await index.resolve(link, from.path))?.path === path) incoming.push({ from, line });
+    return incoming
       .filter(({ from }) => !keys.includes(from.key))
       .sort(({ from: a, line: first }, { from: b, line: second }) =>
         a.kind !== b.kind || a.path !== b.path
@@ -52,31 +59,27 @@ export class Backlinks {
       );
   }
 
-  /** Each distinct link is resolved once. */
   private async build(): Promise<Index> {
-    const locate = await this.links.locator();
-    const index: Index = new Map();
-    const destinations = new Map<string, Index>();
-
-    let folder: string | undefined;
-    let [shared, local]: [Index, Index] = [new Map(), new Map()];
-    for (const from of await this.catalog.list()) {
-      if (folder !== (folder = from.path.slice(0, from.path.lastIndexOf('/') + 1))) {
-        shared = entryOf(destinations, `root ${this.links.rootOf(from.path)}`, () => new Map());
-        local = entryOf(destinations, `folder ${folder}`, () => new Map());
-      }
-      for (const { target: link, line } of from.links) {
-        let incoming = shared.get(link) ?? local.get(link);
-        if (!incoming) {
-          const { target } = splitAnchor(link);
-          const found = target === '' ? undefined : await locate(target, from.path);
-          incoming = entryOf(index, nameOf(found), () => []);
-          // What is a file, or nothing, from this folder may be another file from the next.
-          (found && !found.isFile ? shared : local).set(link, incoming);
+    const items = await this.catalog.list();
+    const resolve = await resolverOfMany(this.links, items);
+    const index: Index = { resolve, resolved: new Map(), byFileName: new Map() };
+    const byAnswer = new Map<ResolvedLink, IncomingLink[]>();
+    for (const from of items) {
+      for (const { target, line } of from.links) {
+        if (target.startsWith('#')) continue;
+        const fileName = isExplicitPath(target) && fileNameIn(splitAnchor(target).target);
+        if (fileName) {
+          entryOf(index.byFileName, fileName, () => []).push({ from, line, target });
+          continue;
         }
-        incoming.push({ from, line });
+        const answer = resolve(target, from.path);
+        const found = answer instanceof Promise ? await answer : answer;
+        if (found)
+          entryOf(byAnswer, found, () => entryOf(index.resolved, nameOf(found), () => [])).push({
+            from,
+            line,
+          });
       }
-
       await giveWay();
     }
     return index;

@@ -35,7 +35,7 @@ export class EntryCache {
 
   async save(entries: readonly FileEntry[]): Promise<void> {
     const stored = new Set(this.stored);
-    const added = entries.filter(entry => entry.stamp !== '' && !stored.has(entry));
+    const added = entries.filter(entry => entry.stamp.length > 0 && !stored.has(entry));
     const count = stored.size + added.length;
     if (stored.size > 0 && added.length <= ENTRIES_PER_CHUNK && count <= entries.length * MAX_BLOAT) {
       await this.file.append(chunksOf(added));

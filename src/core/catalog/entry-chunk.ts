@@ -1,14 +1,14 @@
 // Entries as one line of the cache. Links, data and checklists are most of the bytes, and many commands need none of
 // them, so each is a JSON text of its own, parsed when an item's property is first read.
 import { decodeText, type Item, type Problem } from '../../api';
-import type { FileEntry } from './parse-file';
+import type { FileEntry, Stamp } from './parse-file';
 
 const LAZY = ['links', 'data', 'checklist'] as const;
 /** JSON escapes a tab, so none is inside a part. */
 const SEPARATOR = '\t';
 
 type Head = Omit<Item, (typeof LAZY)[number] | 'key' | 'path'>;
-type Row = [path: string, stamp: string, heads: Head[], problems?: Problem[] | null];
+type Row = [path: string, stamp: Stamp, heads: Head[], problems?: Problem[] | null];
 
 class Column {
   private values: unknown[] | undefined;

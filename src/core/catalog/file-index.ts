@@ -4,7 +4,7 @@ import { Subject, debounceTime, type Subscription } from 'rxjs';
 import { giveWay, type FileChange, type FileSource, type Item, type Problem } from '../../api';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
-import { stampWith, type FileEntry } from './parse-file';
+import { isSameStamp, stampWith, type FileEntry } from './parse-file';
 import type { BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
@@ -83,6 +83,7 @@ export class FileIndex implements SourceIndex {
 
   /** Whether a file at `path` would be one of its items, as far as the path tells. */
   takes(path: string): boolean {
+    if (this.entries.get(path)?.items.length) return true;
     const { idOf } = this.source;
     return this.parts.listing.matches(path) && (!idOf || idOf(path) !== undefined);
   }
@@ -103,11 +104,12 @@ export class FileIndex implements SourceIndex {
   }
 
   async at(path: string): Promise<readonly Item[]> {
-    if (!(await this.parts.listing.holds(path))) return [];
+    // Asking whether git ignores a file reads every folder above it.
+    if (!this.verified.has(path) && !(await this.parts.listing.holds(path))) return [];
     const known = this.entries.get(path);
     const stats = this.stat(path);
     if (!stats) return [];
-    if (known?.stamp === this.stampOf(path, stats)) return known.items;
+    if (known && this.isFresh(known, stats)) return known.items;
     if (!(await this.parts.listing.isReadable(path))) return [];
     const entry = await this.parts.parser.one(path);
     if (entry) this.entries.set(path, entry);
@@ -146,8 +148,8 @@ export class FileIndex implements SourceIndex {
     }));
   }
 
-  private stampOf(path: string, stats: Stats): string {
-    return stampWith(`${this.parts.root}/${path}`, stats, this.source.siblings);
+  private isFresh({ path, stamp }: FileEntry, stats: Stats): boolean {
+    return isSameStamp(stamp, stampWith(`${this.parts.root}/${path}`, stats, this.source.siblings));
   }
 
   private stat(path: string): Stats | undefined {
@@ -174,7 +176,7 @@ export class FileIndex implements SourceIndex {
     const entries = paths.map(path => this.entries.get(path)).filter(entry => entry !== undefined);
     const hasGone = entries.length < this.entries.size;
     if (hasGone) this.entries = new Map(entries.map(entry => [entry.path, entry]));
-    if (hasGone || parsed.some(entry => entry.stamp !== '')) {
+    if (hasGone || parsed.some(entry => entry.stamp.length > 0)) {
       this.isUnsaved = true;
       this.save$.next();
     }
@@ -193,7 +195,7 @@ export class FileIndex implements SourceIndex {
       if (entry && this.verified.has(path)) continue;
       this.verified.add(path);
       const stats = this.stat(path);
-      if (!stats || entry?.stamp !== this.stampOf(path, stats)) {
+      if (!stats || !entry || !this.isFresh(entry, stats)) {
         stale.push(path);
         bytes += stats?.size ?? 0;
       }

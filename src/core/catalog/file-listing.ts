@@ -154,7 +154,7 @@ export class FileListing {
     await startSources();
     return files.walk({
       enters: folder => this.mayEnter(folder),
-      takes: path => this.matches(path) && !isTaken(path),
+      takes: path => !isTaken(path) && this.matches(path),
     });
   }
 

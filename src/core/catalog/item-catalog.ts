@@ -30,16 +30,20 @@ import { FileListing } from './file-listing';
 import { partOf } from './parse-file';
 import { BatchParser } from './parse-many';
 import { SourceGroup } from './source-group';
-import { providedIndex, type SourceIndex } from './source-index';
+import { lookUp, providedIndex, type SourceIndex } from './source-index';
 
 /** Config files, and the locks and drafts of writers. Team plugins and scripts in `.vector/` count as code. */
 const CORE_DATA = ['.vector/*.yaml', '**/.vwb-*'];
+
+const fileNameOf = (path: string): string =>
+  path.slice(path.lastIndexOf('/') + 1, path.lastIndexOf('.')).toLowerCase();
 
 @injectable()
 export class ItemCatalog {
   readonly openers = new Registry<{ kind: string; open(item: Item): unknown }>();
   private readonly sources = new Map<SourceIndex, { order: string; source: FileSource | ProvidedSource }>();
   private readonly groups = new Map<SourceGroup, readonly string[]>();
+  private knownFileIndexes: readonly FileIndex[] | undefined;
   private frozen: { hidden: readonly string[]; at: Map<string, Promise<readonly Item[]>> } | undefined;
 
   constructor(
@@ -72,12 +76,14 @@ export class ItemCatalog {
         : this.fileIndex(plugin, source, stop.signal);
     this.relistForeign();
     this.sources.set(index, { order: `${id} ${kind} ${'folder' in source ? source.folder : ''}`, source });
+    this.knownFileIndexes = undefined;
     announce();
     return {
       paths: () => index.paths(),
       items: () => index.items() as Promise<readonly Item<Data>[]>,
       dispose: async () => {
         if (!this.sources.delete(index)) return;
+        this.knownFileIndexes = undefined;
         stop.abort();
         this.relistForeign();
         announce();
@@ -123,8 +129,10 @@ export class ItemCatalog {
   }
 
   async list<Data>(kind?: string): Promise<readonly Item<Data>[]> {
+    await this.indexOwnFiles(kind);
     const lists = await this.ask(kind, index => index.items());
-    return (lists.length === 1 && lists[0] ? lists[0] : lists.flat()) as readonly Item<Data>[];
+    const all = lists.length === 1 && lists[0] ? lists[0] : ([] as Item[]).concat(...lists);
+    return all as readonly Item<Data>[];
   }
 
   async find<Data>(keyOrId: string): Promise<Item<Data>[]> {
@@ -155,6 +163,7 @@ export class ItemCatalog {
   }
 
   async problems(kind?: string): Promise<Problem[]> {
+    await this.indexOwnFiles(kind);
     return (await this.ask(kind, index => index.problems())).flat();
   }
 
@@ -190,6 +199,15 @@ export class ItemCatalog {
     return holders.sort((a, b) => b.source.folder.length - a.source.folder.length)[0]?.source ?? provided;
   }
 
+  /** Finds the files of the foreign sources that have a name, without its extension and in any case. */
+  async foreignFileNames(): Promise<(name: string) => string[]> {
+    const lists = await this.ask(undefined, async index =>
+      index instanceof FileIndex && index.source.foreign ? index.paths() : [],
+    );
+    const filled = lists.filter(({ length }) => length > 0);
+    return name => filled.flatMap(list => lookUp(list, fileNameOf, name.toLowerCase()));
+  }
+
   async pathFacts(): Promise<PathFacts> {
     await this.startSources();
     const indexes = this.fileIndexes();
@@ -221,6 +239,11 @@ export class ItemCatalog {
     return indexes.every(index => this.sources.has(index)) ? answers : this.ask(kind, question);
   }
 
+  /** Before the foreign sources are listed, since an indexed file is quickly known to be taken. */
+  private async indexOwnFiles(kind: string | undefined): Promise<void> {
+    await this.ask(kind, async index => index instanceof FileIndex && !index.source.foreign && index.items());
+  }
+
   private async startSources(kind?: string): Promise<void> {
     const offers = (kinds: readonly string[] = []): boolean =>
       kind ? kinds.includes(kind) : kinds.length > 0;
@@ -228,8 +251,8 @@ export class ItemCatalog {
     for (const [group, kinds] of this.groups) if (offers(kinds)) await group.current();
   }
 
-  private fileIndexes(): FileIndex[] {
-    return [...this.sources.keys()].filter(index => index instanceof FileIndex);
+  private fileIndexes(): readonly FileIndex[] {
+    return (this.knownFileIndexes ??= [...this.sources.keys()].filter(index => index instanceof FileIndex));
   }
 
   /** A source that comes or goes may take files from the foreign ones, or leave them some. */
@@ -240,12 +263,9 @@ export class ItemCatalog {
   }
 
   private isTakenFrom({ folder }: FileSource, path: string): boolean {
-    for (const index of this.sources.keys()) {
-      if (!(index instanceof FileIndex)) continue;
-      if ((!index.source.foreign || index.source.folder.length > folder.length) && index.takes(path))
-        return true;
-    }
-    return false;
+    return this.fileIndexes().some(
+      index => (!index.source.foreign || index.source.folder.length > folder.length) && index.takes(path),
+    );
   }
 
   private fileIndex({ package: pkg }: PlannedPlugin, source: FileSource, signal: AbortSignal): FileIndex {

@@ -1,9 +1,18 @@
 import { merge } from 'rxjs';
-import { giveWay, isOpenTask, normalStatus, type Item, type ItemGraph, type LinkType } from '../../api';
+import {
+  giveWay,
+  isOpenTask,
+  normalStatus,
+  type Item,
+  type ItemGraph,
+  type LinkType,
+  type ResolverOfMany,
+} from '../../api';
 import { inject, injectable } from '../di';
 import { EventBus } from '../events';
 import { ItemCatalog } from './item-catalog';
-import { Links, splitAnchor } from './links';
+import { Links } from './links';
+import { resolverOfMany } from './many-links';
 
 /** Open, but by their own word not to be started. */
 const NOT_WAITING = ['draft', 'blocked', 'deferred'];
@@ -127,11 +136,17 @@ export class ItemGraphs {
     const items = await this.catalog.list();
     const byKey = new Map(items.map(item => [item.key, item]));
     const graph = new Graph();
+    let resolve: ResolverOfMany | undefined;
+    let byPath: Map<string, Item> | undefined;
+    const itemAt = async (target: string, from: string): Promise<Item | undefined> => {
+      const found = await (resolve ??= await resolverOfMany(this.links, items))(target, from);
+      byPath ??= new Map(items.flatMap(item => (item.endLine ? [] : [[item.path, item] as const])).reverse());
+      return found && (found.item ?? byPath.get(found.path));
+    };
     for (const from of items) {
       for (const { type, target } of from.links) {
         if (!type || type === 'cites' || type === 'embeds') continue;
-        const to =
-          byKey.get(target) ?? (await this.links.resolve(splitAnchor(target).target, from.path))?.item;
+        const to = byKey.get(target) ?? (await itemAt(target, from.path));
         if (to) graph.add(from, type, byKey.get(to.key) ?? to);
       }
       await giveWay();

@@ -9,12 +9,17 @@ import { Registry } from '../registry';
 import { ItemCatalog } from './item-catalog';
 
 const ITEM_ORDER = 200;
+const FILE_NAME_ORDER = 250;
 const FILE_ORDER = 300;
 
-export type Locator = (
-  target: string,
-  from: string,
-) => Promise<(ResolvedLink & { isFile?: true }) | undefined>;
+export type Located = (ResolvedLink & { isFile?: true }) | undefined;
+export type Locator = (target: string, from: string) => Located | Promise<Located>;
+
+/** What a caller that has read the whole index knows, so that neither the sources nor the disk need be asked. */
+export interface Known {
+  mayBeItem(keyOrId: string): boolean;
+  hasPath(path: string): boolean;
+}
 
 export function splitAnchor(link: string): { target: string; anchor?: string } {
   const at = link.indexOf('#');
@@ -24,7 +29,7 @@ export function splitAnchor(link: string): { target: string; anchor?: string } {
 }
 
 /** `/a` starts at the root, and `./a` and `../a` at the linking file. Such a target is only ever a path. */
-function isExplicitPath(target: string): boolean {
+export function isExplicitPath(target: string): boolean {
   return /^\.{0,2}\//.test(target);
 }
 
@@ -50,15 +55,18 @@ export class Links {
   }
 
   /** Finds where targets without an anchor lead, and parses no file unless it must. One locator serves many links. */
-  async locator(): Promise<Locator> {
+  async locator(known?: Known): Promise<Locator> {
     await this.plugins.demand('links');
+    const item: Locator = target => (known?.mayBeItem(target) === false ? undefined : this.item(target));
+    const file: Locator = (target, from) => this.file(target, from, known);
     const steps = [
       ...this.resolvers.all().map(resolver => ({ order: resolver.order, find: this.stepOf(resolver) })),
-      { order: ITEM_ORDER, find: this.item },
-      { order: FILE_ORDER, find: this.file },
+      { order: ITEM_ORDER, find: item },
+      { order: FILE_NAME_ORDER, find: this.fileNames() },
+      { order: FILE_ORDER, find: file },
     ].sort((a, b) => a.order - b.order);
     return async (target, from) => {
-      if (isExplicitPath(target)) return this.file(target, from);
+      if (isExplicitPath(target)) return file(target, from);
       for (const step of steps) {
         const found = await step.find(target, from);
         if (found) return found;
@@ -84,28 +92,42 @@ export class Links {
     };
   }
 
-  private readonly item: Locator = async keyOrId => {
+  private async item(keyOrId: string): Promise<Located> {
     const [item, ...others] = await this.catalog.find(keyOrId);
     return item && others.every(({ key }) => key === item.key) ? { path: item.path, item } : undefined;
-  };
+  }
 
-  private readonly file: Locator = async (target, from) => {
-    const root = this.rootOf(from);
-    // The catalog spells a relative link from the project's root.
-    const fromRoot = posix.join('.', target.startsWith(`/${root}/`) ? '' : root, target);
-    const beside = posix.join(posix.dirname(from), target);
+  /** As in a wiki, `[[setup]]` means the one `setup.md` among other tools' files, unless the project has a `setup`. */
+  private fileNames(): Locator {
+    let lookUp: Promise<(name: string) => string[]> | undefined;
+    let topNames: Promise<Set<string>> | undefined;
+    return async (target, from) => {
+      if (target.includes('/') || this.rootOf(from) !== '') return undefined;
+      const [path, another] = (await (lookUp ??= this.catalog.foreignFileNames()))(target);
+      if (path === undefined || another !== undefined) return undefined;
+      topNames ??= this.files.children('').then(children => new Set(children.map(({ name }) => name)));
+      return (await topNames).has(target) ? undefined : { path };
+    };
+  }
+
+  private async file(target: string, from: string, known?: Known): Promise<Located> {
+    // Some sources spell a relative link from the project's root.
+    const fromRoot = (root = this.rootOf(from)): string =>
+      posix.join('.', target.startsWith(`/${root}/`) ? '' : root, target);
+    const beside = (): string => posix.join(posix.dirname(from), target);
     const candidates = target.startsWith('/')
-      ? [fromRoot]
+      ? [fromRoot()]
       : isExplicitPath(target)
-        ? [beside]
-        : [fromRoot, beside];
+        ? [beside()]
+        : [fromRoot(), beside()];
     // Agents name files by their absolute paths. In a document, such a link would hold on one machine only.
     if (from === '' && isAbsolute(target)) candidates.push(target);
     for (const path of candidates) {
+      if (known?.hasPath(path)) return { path, isFile: true };
       if (!(await this.files.kind(path).catch(() => undefined))) continue;
       const inside = isAbsolute(path) ? this.paths.relative(path) : path;
       if (inside !== undefined) return { path: this.paths.spelling(inside) || '.', isFile: true };
     }
     return undefined;
-  };
+  }
 }

@@ -17,10 +17,12 @@ import { readText } from '../files/text-io';
 import { describe } from '../markdown/describe';
 import { outlineOf } from '../markdown/lazy';
 
+/** Sizes and times. Equal stamps mean equal content. Empty if that cannot be promised. */
+export type Stamp = readonly number[];
+
 export interface FileEntry {
   path: string;
-  /** Equal stamps mean equal content. Empty if that cannot be promised. */
-  stamp: string;
+  stamp: Stamp;
   items: Item[];
   problems?: Problem[];
 }
@@ -32,8 +34,10 @@ export interface ParseJob {
   siblings?: readonly string[];
 }
 
-function stampOf(stats: Stats): string {
-  return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+const stampOf = ({ size, mtimeMs, ctimeMs }: Stats): Stamp => [size, mtimeMs, ctimeMs];
+
+export function isSameStamp(a: Stamp, b: Stamp): boolean {
+  return a.length === b.length && a.every((value, index) => value === b[index]);
 }
 
 /** A symlink could lead out of the project, so it counts as no file. */
@@ -54,10 +58,10 @@ export function stampWith(
   stats: Stats,
   siblings: ParseJob['siblings'],
   stamp = stampOf,
-): string {
+): Stamp {
   if (!siblings) return stamp(stats);
   const stamps = [stats, ...siblingsOf(file, siblings).map(sibling => sibling.stats)].map(stamp);
-  return stamps.includes('') ? '' : stamps.join();
+  return stamps.some(({ length }) => length === 0) ? [] : stamps.flat();
 }
 
 /** One that cannot be read has a problem of its own. */
@@ -74,9 +78,9 @@ function siblingTexts({ root, siblings }: ParseJob, path: string): Record<string
 }
 
 /** A file changed within one tick of the file system's clock could change again and keep its stamp. */
-function settledStampOf(stats: Stats): string {
+function settledStampOf(stats: Stats): Stamp {
   const tickMs = stats.mtimeMs % 1000 === 0 && stats.ctimeMs % 1000 === 0 ? 2000 : 20;
-  return Math.abs(Date.now() - stats.ctimeMs) > tickMs ? stampOf(stats) : '';
+  return Math.abs(Date.now() - stats.ctimeMs) > tickMs ? stampOf(stats) : [];
 }
 
 /** The item's own lines of its file's text. */
@@ -197,7 +201,7 @@ export async function parseFile(
   } catch (error) {
     return JSON.stringify({
       path,
-      stamp: '',
+      stamp: [],
       items: [],
       problems: [problemFrom(error, path)],
     } satisfies FileEntry);

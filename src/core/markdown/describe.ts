@@ -53,9 +53,11 @@ export function describe(path: string, outline: Outline, first = 1, last = Infin
       return [{ target: `/${named}`, line: at, tentative: true, type: 'cites' as const }];
     }),
   );
-  const heading = within(outline.headings)[0];
   return {
-    title: (typeof title === 'string' && title.trim()) || heading?.text || posix.parse(path).name,
+    title:
+      (typeof title === 'string' && title.trim()) ||
+      within(outline.headings)[0]?.text ||
+      posix.parse(path).name,
     ...(typeof status === 'string' && status.trim() !== '' && { status: status.trim() }),
     tags: textList(tags),
     files: textList(files),

@@ -63,6 +63,14 @@ export function outline(text: string): Outline {
     for (const name of LISTS) for (const entry of part[name]) (whole[name] as unknown[]).push(entry);
     line += lines;
   }
-  if (body.length > PIECE_LENGTH) nameHeadings(whole.headings);
-  return whole;
+  let isNamed = false;
+  return {
+    ...whole,
+    // Most parsers never ask.
+    get headings() {
+      if (!isNamed) nameHeadings(whole.headings);
+      isNamed = true;
+      return whole.headings;
+    },
+  };
 }

@@ -13,7 +13,6 @@ import {
   type Outline,
   type OutlineLink,
 } from '../../api';
-import { nameHeadings } from './anchors';
 
 /** Fields that by common convention describe the file itself, and never point elsewhere. */
 const UNLINKED_FIELDS = new Set([
@@ -122,6 +121,7 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
   }
 }
 
+/** The headings get their anchors from `nameHeadings`. */
 export function readStructure(
   tokens: readonly Token[],
   frontmatter: Frontmatter | undefined,
@@ -169,7 +169,6 @@ export function readStructure(
     } else if (token.type === 'reference_definition') definitions.push(line);
   });
   const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
-  nameHeadings(headings);
   const checklist = boxes.map(({ done, line: at }) => ({ done, line: at }));
   return {
     frontmatter,

@@ -17,6 +17,7 @@ import { ItemCatalog } from '../catalog/item-catalog';
 import { digest } from '../digest';
 import { FileService } from '../files/file-service';
 import { HOST, type Host } from '../host';
+import { nameHeadings } from '../markdown/anchors';
 import { readStructure, splitFrontmatter, type Structure } from '../markdown/structure';
 import { PluginHost } from '../plugins/plugin-host';
 import { BlockRegistry, type ParsedFence } from './block-registry';
@@ -122,6 +123,7 @@ export class PageParser {
     const tokens = engine.parse(variables ? inert.hideVariables(body, variables) : body, env);
     if (!inert.isEmpty) restoreTokens(tokens, inert, engine);
     const structure = readStructure(tokens, frontmatter);
+    nameHeadings(structure.headings);
     const ownTitle = frontmatter?.fields.title;
     const title =
       (typeof ownTitle === 'string' && ownTitle) || item?.title || structure.headings[0]?.text || named.title;

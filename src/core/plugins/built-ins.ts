@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { decodeText, type Manifest, type Plugin } from '../../api';
-import { readBuildInfo } from '../project';
+import { readBuildInfo } from '../installation';
 import { defaultExport, type PluginPackage } from './plugin-package';
 
 /** An entry of `plugins/index.json`, which the build writes so that a start reads one file. */

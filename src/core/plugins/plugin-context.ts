@@ -16,6 +16,7 @@ import { ItemCatalog } from '../catalog/item-catalog';
 import { ItemGraphs } from '../catalog/item-graph';
 import { ItemStatuses } from '../catalog/item-statuses';
 import { Links } from '../catalog/links';
+import { resolverOfMany } from '../catalog/many-links';
 import { Moves } from '../catalog/moves';
 import { ConfigFiles } from '../config/config-files';
 import { EventBus } from '../events';
@@ -191,6 +192,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       statusesOf: item => container.resolve(ItemStatuses).of(item),
       statusSets: () => container.resolve(ItemStatuses).sets(),
       setStatus: (item, status) => container.resolve(ItemStatuses).set(item, status),
+      resolverOfMany: async () => resolverOfMany(links, await catalog.list()),
       linksTo: target => container.resolve(Backlinks).to(target),
     },
     markdown: { extend: setup => lend(extensions.markdown.add({ plugin: id, setup })), outline: outlineOf },

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { cacheHome, readBuildInfo } from '../../core/project';
+import { cacheHome, readBuildInfo } from '../../core/installation';
 import { useCodeCache } from '../code-cache';
 
 /** `prefix` holds the words that an alias such as `mcp-vector` stands for. */

@@ -65,7 +65,10 @@ class Program {
   }
 
   async run(args: readonly string[]): Promise<void> {
-    for (const action of this.actions.list('cli')) {
+    const all = this.actions.list('cli');
+    // Help and suggestions need every command, and a start would spend its time on them.
+    const typed = all.filter(({ cli }) => cli?.command.split(' ')[0] === args[0]);
+    for (const action of typed.length > 0 ? typed : all) {
       if (!action.cli) continue;
       try {
         bindAction(this.commandAt(action.cli.command), action, this.workbench.paths, input =>

@@ -322,6 +322,24 @@ describe('notes', () => {
     expect((await list()).map(({ id }) => id)).toContain('out/a.md');
   });
 
+  it('are linked by path from any folder, and by a file name that only one has', async () => {
+    const { project, problems } = await open({
+      'wiki/Set up.md': '# Set up\n',
+      'wiki/a.md': '[[set up]]\n[x](Set%20up.md#set-up)\n[[readme]]\n[[src]]\n[x](other/Set%20up.txt)\n',
+      'b.md': '[x](wiki/Set%20up.md)\n[x](Set%20up.md)\n',
+      'wiki/README.md': '',
+      'README.md': '',
+      'wiki/src.md': '',
+      'wiki/other/Set up.txt': '',
+      'src/a.ts': '',
+    });
+    const incoming = async target =>
+      (await project.run('links', { id: target })).incoming.map(({ path, line }) => `${path}:${line}`);
+    expect(await incoming('wiki/Set up.md')).toEqual(['b.md:1', 'wiki/a.md:1', 'wiki/a.md:2']);
+    expect(await incoming('wiki/src.md')).toEqual([]);
+    expect((await problems()).map(({ path, line }) => `${path}:${line}`)).toEqual(['b.md:2', 'wiki/a.md:3']);
+  });
+
   it('wait for what their frontmatter says blocks them', async () => {
     const { ready } = await open({
       'todo/a.md': '---\nblocked_by:\n  - todo/b.md\nsee: todo/c.md\n---\n',
