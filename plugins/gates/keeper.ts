@@ -23,6 +23,13 @@ import {
   type Subject,
 } from './subject';
 
+/** A refused write does not happen, so its refusal must point at the file as it is. */
+function placedAs(was: Subject, is: Subject): Subject {
+  const old = was.checklist?.length === is.checklist?.length ? was.checklist : undefined;
+  const checklist = is.checklist?.map((box, index) => ({ ...box, line: old?.[index]?.line ?? box.line }));
+  return { ...is, path: was.path, checklist };
+}
+
 /** Checks items against the gates, before every write. */
 export class Gatekeeper {
   /** Reasons, by the item and status that a person is overriding at this moment. */
@@ -75,7 +82,7 @@ export class Gatekeeper {
     // A closed task that is given a gated type comes before that gate too.
     const entered = gates.filter(gate => enters(was && covers(gate, was) ? was : undefined, is, gate.status));
     for (const status of new Set(entered.map(gate => gate.status)))
-      await this.admit({ ...is, path: was?.path ?? is.path }, status);
+      await this.admit(was ? placedAs(was, is) : is, status);
     return async () => {
       if (was) await this.records.carry(was, is);
       for (const { status } of gates.filter(gate => has(was, gate.status) && !has(is, gate.status)))

@@ -391,6 +391,14 @@ it('keeps a result through changes that are not the code of this checkout', asyn
   expect(await state()).toBe('stale');
 });
 
+it('names the line that a box has now, though closing would add a date above it', async () => {
+  const { close } = await open({
+    ...checks('true', ['checklist']),
+    [taskPath('a')]: '---\ntitle: A\nstatus: todo\ntype: task\n---\n- [ ] One\n',
+  });
+  await expect(close('shop-a')).rejects.toThrow('(line 6)');
+});
+
 it('keeps apart the records of items that share a number or an id', async () => {
   const [text] = Object.values(rfc(1, '- [ ] Open', { status: 'draft' }));
   const { project, run, problems } = await open({
