@@ -1,8 +1,8 @@
 import {
   lineAt,
   linkTypeOfField,
+  linksIn,
   textList,
-  wikilinkAt,
   type ItemDraft,
   type ItemLink,
   type ItemParser,
@@ -26,7 +26,9 @@ function textsOf(value: unknown): string[] {
 /** Without quotes, YAML reads `[[id]]` as a list in a list. */
 function targetsOf(value: unknown): string[] {
   return textsOf([value].flat(3))
-    .map(text => wikilinkAt(text)?.target ?? text.replace(/\|.*/, ''))
+    .flatMap(text =>
+      text.startsWith('[[') ? linksIn(text).map(({ target }) => target) : textList(text.replace(/\|.*/, '')),
+    )
     .filter(text => !/^(null|~)$/.test(text));
 }
 
@@ -81,9 +83,10 @@ function draftOf(
     updated: realText(fields.updated) ?? realText(fields.created),
     ...(file.package ? { external: true } : { name: shortNameOf(file) }),
     tags: textsOf(textList(tags)),
-    files: textsOf(textList(files)),
-    // A template's links are for its product.
-    links: linksOf(outline).map(link => (file.type === TEMPLATE_TYPE ? { ...link, tentative: true } : link)),
+    // A template's files and links are for its product.
+    ...(file.type === TEMPLATE_TYPE
+      ? { links: outline.links.map(({ target, line }) => ({ target, line, tentative: true })) }
+      : { links: linksOf(outline), files: textsOf(textList(files)) }),
     data,
   };
 }

@@ -12,6 +12,8 @@ import {
   type TextStyle,
 } from '../../src/api';
 import { RunRecords } from '../run-records/contract';
+import { Validation } from '../validation/contract';
+import { fieldRule } from './rule';
 
 /** What is printed of an item. A fact that it lacks is `null`. */
 interface Row extends Pick<Item, 'id' | 'kind' | 'title' | 'path' | 'line'> {
@@ -71,6 +73,9 @@ async function onlyItem(catalog: Catalog, name: string): Promise<Item> {
 export default definePlugin({
   activate(ctx) {
     const { actions, catalog } = ctx;
+    const rule = ctx.useOptional(Validation)?.addRule(fieldRule(ctx));
+    if (rule) ctx.own(rule);
+
     actions.handle<Filter, Row[]>('item.list', {
       run: filter => list(ctx, filter),
       format: (rows, style) =>

@@ -1,5 +1,6 @@
 // A memory as a Markdown file with frontmatter. The file's name is its id.
 import {
+  closestMatch,
   frontmatterSlip,
   lineEndingOf,
   normalStatus,
@@ -10,7 +11,7 @@ import {
   withoutBom,
 } from '../../src/api';
 import type { Problem, YamlValue } from '../../src/api';
-import { fieldFaults, type FieldShapes } from '../validation/contract';
+import { fieldFaults, sameWord, type FieldShapes } from '../validation/contract';
 import { MEMORY_FOLDER, type Memory, type MemoryChanges, type NewMemory } from './contract';
 
 const SUMMARY_LENGTH = 100;
@@ -21,9 +22,11 @@ const SALIENCE_BY_TYPE = new Map([
   ['learning', 0.8],
 ]);
 
+const USUAL_TYPES = [...SALIENCE_BY_TYPE.keys(), 'general'];
+
 const STATES = ['active', 'archived'] as const;
 
-const defaultSalience = (type: string): number => SALIENCE_BY_TYPE.get(type) ?? 0.7;
+const defaultSalience = (type: string): number => SALIENCE_BY_TYPE.get(type.toLowerCase()) ?? 0.7;
 
 /** Imported ids may be any text, so what some file system would refuse or hide is percent-encoded. */
 export function pathOf(id: string): string {
@@ -75,6 +78,8 @@ const SHAPES: FieldShapes = {
   ...{ salience: 'any', 'exit-code': 'any', created: 'any', state: 'any' },
 };
 
+const SYNONYMS = { tags: 'concepts', archived: 'state' };
+
 /** A field that cannot be read is reported and takes its default, so the lesson itself is never lost. */
 export function readMemory(
   path: string,
@@ -87,8 +92,8 @@ export function readMemory(
   // TOML hides no YAML fields, and the lesson is still read.
   const severity = withoutBom(text).startsWith('+++') ? 'warning' : 'error';
   if (slip) problems.push({ line: 1, rule: 'frontmatter', severity, message: slip });
-  if (frontmatter) problems.push(...fieldFaults(text, frontmatter, SHAPES, { tags: 'concepts' }));
-  function field<T>(key: string, expected: string, parse: (written: string) => T | undefined): T | undefined {
+  if (frontmatter) problems.push(...fieldFaults(text, frontmatter, SHAPES, SYNONYMS));
+  function field<T>(key: string, expected: string, parse: (value: string) => T | undefined): T | undefined {
     if (fields[key] === undefined || fields[key] === '') return undefined;
     const value = typeof fields[key] === 'string' ? parse(fields[key]) : undefined;
     const [line, message] = [frontmatter?.lineOf([key]) ?? 1, `"${key}" must be ${expected}.`];
@@ -96,7 +101,17 @@ export function readMemory(
     return value;
   }
   const content = tidy(withoutBom(text.slice(frontmatter?.bodyOffset ?? 0)));
-  const type = textOf(fields.type) || 'general';
+  const written = textOf(fields.type) || 'general';
+  const type = sameWord(written, USUAL_TYPES) ?? written;
+  // Any word is a type, so only a near miss of a usual one is reported.
+  const meant = !USUAL_TYPES.includes(type) && closestMatch(type, USUAL_TYPES);
+  if (meant) {
+    const [line, message] = [
+      frontmatter?.lineOf(['type']) ?? 1,
+      `"${type}" is no usual type. Did you mean "${meant}"?`,
+    ];
+    problems.push({ line, rule: 'memory-field', severity: 'warning', message });
+  }
   const memory: Memory = {
     id: idOf(path),
     content,

@@ -219,6 +219,7 @@ export function handleActions(ctx: PluginContext, reviews: Reviews, asking: AskS
       const review = await current(id);
       return reviewAsMarkdown(review.file, await reviews.compare(review));
     },
+    format: markdown => markdown,
   });
 
   actions.handle<

@@ -204,9 +204,13 @@ export class Comparison {
       const found = changes.find(({ oldPath }) => oldPath === path);
       if (found) return found.path;
     }
-    // Until it is staged, a move looks like a deletion and a new file. One new file with the same name is taken for it.
+    // Until it is staged, a move looks like a deletion and a new file. One new file of the same name or item is taken for it.
+    const paths = await this.ctx.catalog.paths();
+    const name = paths.nameAt(path);
+    const isSame = (file: string): boolean =>
+      basename(file) === basename(path) || (name !== undefined && paths.nameAt(file) === name);
     const moved = (await this.changes().catch(() => [])).filter(
-      change => change.status === 'added' && basename(change.path) === basename(path),
+      change => change.status === 'added' && isSame(change.path),
     );
     return moved.length === 1 ? moved[0]?.path : undefined;
   }

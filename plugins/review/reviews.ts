@@ -89,13 +89,22 @@ export class Reviews {
   /** As `create`, for a person who chose both sides and may have mixed them up. */
   async createChosen(source: string, target: string): Promise<Review> {
     const review = await this.create(source, target);
-    const { sourceBranch } = review.file;
-    if (sourceBranch === target)
-      this.ctx.ui.notify(
-        'warning',
-        `${target} is compared with itself, so this review shows no commits, only uncommitted changes. Name another base to review a branch.`,
-      );
+    const warning = await this.mixUpIn(review.file);
+    if (warning) this.ctx.ui.notify('warning', warning);
     return review;
+  }
+
+  private async mixUpIn({ sourceBranch, targetBranch }: ReviewFile): Promise<string | undefined> {
+    const current = await this.git.currentBranch().catch(() => undefined);
+    const [source, target] = [sourceBranch, targetBranch].map(ref =>
+      ref === 'HEAD' ? current : ref.replace(/^(refs\/)?heads\//, ''),
+    );
+    if (source === target)
+      return `${source} is compared with itself, so this review shows no commits, only uncommitted changes. Name another base to review a branch.`;
+    if (source === current) return undefined;
+    return (await this.git.mergeBase(sourceBranch, targetBranch)) === (await this.git.commitOf(sourceBranch))
+      ? `${sourceBranch} has no commit that ${targetBranch} lacks, so this review is empty. Name the branch first and its base second.`
+      : undefined;
   }
 
   async activeOrNew(): Promise<Review> {

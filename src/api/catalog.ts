@@ -5,6 +5,7 @@ import type { PageLocation } from './host';
 import type { Item, ItemDraft, ItemGraph, Role, Status } from './items';
 import type { Outline } from './markdown';
 import type { Disposable } from './disposable';
+import { wikilinkAt } from './text/links';
 
 /** What any Markdown says about itself, ready to spread into an {@link ItemDraft}. */
 export type Description = Pick<Item, 'title' | 'status' | 'tags' | 'files' | 'links' | 'checklist'>;
@@ -187,6 +188,8 @@ export function shortNameIn(reference: string): string | undefined {
 
 /** Follows what a person or an agent typed: an id in any form, a key or a path. Throws `not-found` or `ambiguous`. */
 export async function requireTarget(catalog: Catalog, name: string): Promise<ResolvedLink> {
+  const link = wikilinkAt(name);
+  if (link?.to === name.length) return requireTarget(catalog, link.target);
   const found = await catalog.resolve(name);
   if (found) return found;
   const keys = (await catalog.find(name)).map(({ key }) => key);
@@ -196,7 +199,19 @@ export async function requireTarget(catalog: Catalog, name: string): Promise<Res
   const ids = short ? (await catalog.list()).filter(item => item.name === short).map(({ id }) => id) : [];
   if (ids.length > 1)
     throw new WorkbenchError('ambiguous', `"${name}" could mean ${ids.join(' or ')}. Give one of those.`);
-  throw new WorkbenchError('not-found', `No item or file is called "${name}". Try the search command.`);
+  const hint = (await unreadable(catalog, name)) ?? 'Try the search command.';
+  throw new WorkbenchError('not-found', `No item or file is called "${name}". ${hint}`);
+}
+
+/** Why a file that has `name` in its own name gave no item, if there is one. */
+async function unreadable(catalog: Catalog, name: string): Promise<string | undefined> {
+  const words = (text: string): string => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ')} `;
+  for (const { path, line = 1, message } of await catalog.problems()) {
+    const stem = path.replace(/^.*\/|\.\w+$/g, '');
+    if (words(stem).includes(words(name)) && (await catalog.at(path)).length === 0)
+      return `${path}:${line} cannot be read: ${message}`;
+  }
+  return undefined;
 }
 
 /** As {@link requireTarget}, where a plain file will not do. */

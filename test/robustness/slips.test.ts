@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { slugFor } from '../../src/api';
 import { Service } from '../../plugins/tasks/service';
 import { agentsYaml } from '../support/agents';
-import { LOOP_FILES, openLoop, rfc, task, taskPath } from '../support/loop';
+import { LOOP_FILES, openLoop, rfc, rfcPath, task, taskPath } from '../support/loop';
 import { connectMcp, vwb } from '../support/programs';
 import { openContext, openProject } from '../support/project';
 
@@ -30,7 +30,8 @@ it('reads a status, a type and a priority however they are capitalised and space
     phase: 'done',
   });
   expect(await project.run('task.list', { type: ['bug'], priority: ['high'] })).toHaveLength(1);
-  expect((await ready(project)).sort()).toEqual(['shop-c', 'shop-d']);
+  expect(await ready(project)).toEqual(['shop-c']);
+  await expect(project.run('task.claim', { id: 'shop-d' })).rejects.toThrow('its status is done');
   await expect(project.run('task.claim', { id: 'shop-b' })).rejects.toThrow('its status is in-progress');
   expect(await findings(project, taskPath('b'))).toEqual([]);
   expect(await findings(project, taskPath('d'))).toEqual([
@@ -50,6 +51,7 @@ it("reads a task's misspelt key and comma lists, and writes them as Beans needs 
   expect(await findings(project, taskPath('b'))).toEqual([
     '7 warning: Unknown key "blocked-by". Did you mean "blocked_by"?',
     '8 warning: Beans reads "tags" only as a list. Write it as [alpha, beta].',
+    '9 warning: "files" names src/b.ts, and the project has no src/b.ts.',
     '10 warning: Unknown key "blocks". Did you mean "blocking"?',
   ]);
   await project.run('task.update', { id: 'shop-b', removeBlockedBy: ['shop-a'] });
@@ -59,10 +61,10 @@ it("reads a task's misspelt key and comma lists, and writes them as Beans needs 
 it('reads a memory in a subfolder, with comma lists', async () => {
   const project = await open({
     '.vector/memory/db/locks.md':
-      '---\nfiles: a.js, b.js\nconcepts: x, y\nstate: Active\n---\nTake the lock.\n',
+      '---\nfiles: a.js, b.js\nconcepts: x, y\ntype: Error\nstate: Active\n---\nTake the lock.\n',
   });
   expect(await project.run('memory.list')).toMatchObject([
-    { id: 'locks', files: ['a.js', 'b.js'], concepts: ['x', 'y'] },
+    { id: 'locks', type: 'error', files: ['a.js', 'b.js'], concepts: ['x', 'y'] },
   ]);
 });
 
@@ -91,6 +93,10 @@ it.each([
   ['a memory in TOML', memory('+++\ntype = "error"\n+++'), 1, 'is TOML'],
   ["a memory's key", memory('---\nfile: a.js\n---'), 2, 'Did you mean "files"?'],
   ["a memory's type", memory('---\ntype: [error]\n---'), 2, 'must be one value'],
+  ['eror', memory('---\ntype: eror\n---'), 2, 'Did you mean "error"?'],
+  ['archived: true', memory('---\narchived: true\n---'), 2, 'Did you mean "state"?'],
+  ['a repeated key', task('a', '', { more: 'status: draft\n' }), 7, 'is a duplicate'],
+  ['a phase', rfc(1, fence('vector-query', 'phase: opne')), 16, 'must be one of: open, active, done'],
 ])('names %s in place and in validate', async (_name, files, line, words) => {
   const [path] = Object.keys(files);
   const project = await open({ '.vector/agents.yaml': agentsYaml(), ...rfc(2, ''), ...files });
@@ -213,9 +219,33 @@ it('tells of open work below a task that is closed, whatever its kind', async ()
 });
 
 it('says so when a branch is reviewed against itself', async () => {
-  const { project, run } = await openLoop(rfc(1, ''));
-  await run('review.create', { source: 'main', target: 'main' });
-  expect(project.messages).toEqual([expect.stringContaining('main is compared with itself')]);
+  const { project, run, git, commit } = await openLoop(rfc(1, ''));
+  for (const target of ['main', 'HEAD', 'refs/heads/main'])
+    await run('review.create', { source: 'main', target });
+  expect(project.messages).toEqual(Array(3).fill(expect.stringContaining('main is compared with itself')));
+  git('checkout', '-qb', 'work');
+  await commit({ 'a.txt': 'a' });
+  await run('review.create', { source: 'work', target: 'main' });
+  await run('review.create', { source: 'main', target: 'work' });
+  expect(project.messages.slice(3)).toEqual([expect.stringContaining('main has no commit that work lacks')]);
+});
+
+it('keeps a thread on a document that is renamed and not yet staged', async () => {
+  const { run, git } = await openLoop(rfc(1, 'Charge once.'));
+  git('checkout', '-qb', 'work');
+  await run('review.create', { source: 'work', target: 'main' });
+  await run('review.comment', { id: 'work_main', place: `${rfcPath(1)}:15`, body: 'Why?' });
+  await run('doc.rename', { id: 'rfc-1', slug: 'charging' });
+  expect(await run('review.export', { id: 'work_main' })).toContain('rfc-001-charging.md:15');
+});
+
+it('takes an id in brackets, and says why a file gave no item', async () => {
+  const project = await open({ ...rfc(1, ''), ...task('a', '', { more: 'tags: [x\n' }) });
+  expect(await project.run('item.show', { id: '[[rfc-1|Topic]]' })).toMatchObject({ id: 'rfc-001-topic' });
+  await expect(project.run('item.show', { id: 'shop-a' })).rejects.toThrow(
+    /work.md:7 cannot be read.*never closed/,
+  );
+  await expect(project.run('item.show', { id: 'shop-b' })).rejects.toThrow('Try the search command');
 });
 
 it('ranks a card among those that are shown, in one file and without ageing it', async () => {

@@ -21,8 +21,8 @@ export function whyLenses(ctx: PluginContext, show: (path: string) => unknown): 
     async lenses({ path, text }) {
       if ((await ctx.catalog.at(path)).length > 0) return [];
       const { entries } = await ctx.use(ContextToken).gather({ path }, { recall: false });
-      // Threads and memories have lenses of their own, so alone they would only be said twice.
-      const governed = entries.filter(({ item }) => !['thread', 'memory'].includes(item.kind));
+      // Threads and memories have lenses of their own, and a note alone does not say why a file is here.
+      const governed = entries.filter(({ item }) => item.role !== 'thread' && item.role !== 'note');
       if (governed.length === 0) return [];
       const onSymbols = governed.flatMap(({ item, symbol, why }): Lens[] => {
         const line = symbol && lineOfSymbol(text, symbol);

@@ -1,10 +1,8 @@
 // The checks that look across documents, from the facts that the catalog has cached.
-import { posix } from 'node:path';
 import {
   didYouMean,
   giveWay,
   lineAt,
-  readFrontmatter,
   type Catalog,
   type Item,
   type PluginContext,
@@ -97,31 +95,6 @@ class LinkChecker {
     }
     return problems;
   }
-
-  /** A typing error in `files` would silently cut the document off from its code. */
-  async checkFiles({ path, files }: Item): Promise<Problem[]> {
-    const problems: Problem[] = [];
-    for (const [index, entry] of files.entries()) {
-      const place = await this.firstMissing(entry);
-      if (place === undefined) continue;
-      const text = await this.ctx.files.read(path).catch(() => '');
-      const line = readFrontmatter(text)?.lineOf(['files', index]) ?? 1;
-      const message = `"files" names ${entry}, and the project has no ${place}.`;
-      problems.push({ path, line, rule: 'missing-file', severity: 'warning', message });
-    }
-    return problems;
-  }
-
-  /** A name with a wildcard is a glob, unless it exists as it is spelled, as `app/[id]` may. */
-  private async firstMissing(entry: string): Promise<string | undefined> {
-    let place = '.';
-    for (const name of entry.replace(/#.*/s, '').split(/[\\/]/)) {
-      place = posix.join(place, name);
-      if (await this.ctx.files.kind(place).catch(() => undefined)) continue;
-      return /[*?{[]/.test(name) ? undefined : place;
-    }
-    return undefined;
-  }
 }
 
 export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<Problem[]> {
@@ -151,7 +124,6 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
       problems.push(
         ...(await links.checkExtensions(item)),
         ...(await links.checkFences(item)),
-        ...(item.files.length > 0 ? await links.checkFiles(item) : []),
         ...(await fences.check(item)),
       );
     await giveWay();

@@ -30,7 +30,7 @@ const OFFER: Row = {
 };
 
 function rowOf(hit: SearchHit): Row {
-  const { title, id, kind, status, files } = hit.item;
+  const { title, id, kind, role, status, files } = hit.item;
   const place = [hit.heading, hit.snippet === title ? '' : hit.snippet].filter(Boolean).join(' › ');
   const iconPath = new vscode.ThemeIcon(ICONS[kind] ?? 'file');
   return {
@@ -38,7 +38,7 @@ function rowOf(hit: SearchHit): Row {
     iconPath,
     label: withoutIcons(title),
     // A thread's id is generated, and tells nobody anything.
-    description: [kind === 'thread' ? files[0] : id, status].filter(Boolean).join(' · '),
+    description: [role === 'thread' ? files[0] : id, status].filter(Boolean).join(' · '),
     detail: withoutIcons(place),
     alwaysShow: true,
   };

@@ -1,3 +1,4 @@
+import { phaseOf } from '../../../src/api';
 import { isClosed, type Task, type TaskRelations } from '../contract';
 
 type Groups = Map<string, Task[]>;
@@ -17,9 +18,10 @@ function add(groups: Groups, id: string, task: Task): void {
   else groups.set(id, [task]);
 }
 
-/** Whether this status leaves a task waiting to be started. As in Beans, an unknown status does. */
-export function isWaiting(task: Pick<Task, 'status'>): boolean {
-  return task.status !== 'in-progress' && task.status !== 'draft' && !isClosed(task);
+/** Whether this status leaves a task waiting to be started. As in Beans, an unknown one does, but not a word such as `done`. */
+export function isWaiting({ status }: Pick<Task, 'status'>): boolean {
+  const phase = phaseOf(status);
+  return status !== 'in-progress' && status !== 'draft' && phase !== 'done' && phase !== 'dropped';
 }
 
 /** Its look-up tables are built on first need, since a plain list wants none. */

@@ -119,6 +119,10 @@ function syntaxError(source: string, error: YAMLException): WorkbenchError {
     if (at !== -1)
       return new WorkbenchError('yaml-syntax', `Invalid YAML: ${cause}.`, { line: at + 1, cause: error });
   }
+  if (/duplicated mapping key/.test(error.reason)) {
+    const reason = 'Invalid YAML: the key in this line is a duplicate. Keep one of the two.';
+    return new WorkbenchError('yaml-syntax', reason, { line, cause: error });
+  }
   const unclosed = unclosedIn(lines.slice(0, line));
   if (unclosed)
     return new WorkbenchError('yaml-syntax', `Invalid YAML: ${unclosed.cause}.`, {

@@ -20,6 +20,10 @@ const plan = (body, more = '') => ({
 const gate = entry => ({ '.vector/checks.yaml': `gates:\n  - ${entry}\n` });
 const gateProblems = async run =>
   (await run('validate')).problems.filter(({ rule }) => rule.startsWith('gate'));
+const problemsOf = async (run, wanted) =>
+  (await run('validate')).problems
+    .filter(({ rule }) => rule === wanted)
+    .map(({ line, severity, message }) => `${line} ${severity}: ${message}`);
 const ids = rows => rows.map(({ id }) => id);
 
 describe('items', () => {
@@ -48,6 +52,19 @@ describe('items', () => {
     expect(await run('item.show', { id: 'work_main/1' })).toMatchObject({ content: 'Why?' });
     expect(ids(await run('item.list', { role: 'task', phase: 'open' }))).toEqual(['task-001-plan']);
     await expect(run('item.list', { kind: 'tsak' })).rejects.toThrow('Did you mean "task"');
+  });
+
+  it('are blocked by each entry of a comma list, and report one that names nothing', async () => {
+    const { run } = await openLoop({
+      ...plan('', 'blocked_by: rfc-9, shop-a\nparent: none\n'),
+      ...task('a'),
+      ...rfc(1, '', { more: 'supersedes: [rfc-8]\n' }),
+    });
+    expect(ids(await run('item.list', { ready: true }))).toEqual(['shop-a']);
+    expect(await problemsOf(run, 'broken-link')).toEqual([
+      '11 warning: "supersedes" names rfc-8, and there is no such item.',
+      '11 warning: "blocked_by" names rfc-9, and there is no such item.',
+    ]);
   });
 
   it('are ready by links across kinds', async () => {
@@ -168,6 +185,13 @@ describe("a team's own kind", () => {
     expect(await run('drift.list')).toEqual([]);
     await commit({ 'src/pay.ts': 'export const rate = 2;\n' });
     expect(ids(await run('drift.list'))).toEqual(['inc-1']);
+  });
+
+  it('is warned of fields that name nothing', async () => {
+    const { project, run } = await open();
+    await project.write({ [INCIDENT]: '---\nparent: inc-9\nfiles: [src/pya.ts]\n---\n# Charged twice\n' });
+    expect(await problemsOf(run, 'broken-link')).toEqual([expect.stringMatching(/^2 warning.*inc-9/)]);
+    expect(await problemsOf(run, 'missing-file')).toEqual([expect.stringMatching(/^3 warning.*pya/)]);
   });
 
   it('is gated by a requirement of its own', async () => {
