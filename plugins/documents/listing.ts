@@ -9,6 +9,7 @@ export class Listing {
   private readonly byType = new Map<string, DocumentFile[]>();
   private readonly byCode = new Map<string, DocumentFile[]>();
   private readonly sorted = new Set<string>();
+  private bySlug: Map<string, DocumentFile[]> | undefined;
 
   private constructor(readonly paths: readonly string[]) {}
 
@@ -43,13 +44,27 @@ export class Listing {
     return this.byCode.get(codeKey(type, code, owner)) ?? [];
   }
 
-  /** The documents that `text` may mean: one, unless codes clash and no exact id decides. */
+  /** The documents that `text` may mean: one, unless codes clash and no exact id decides, or its slug is another's. */
   matching(text: string, defaultPackage?: string): readonly DocumentFile[] {
     const reference = parseReference(text);
     if (!reference) return [];
     const files = this.withCode(reference.type, reference.code, reference.package ?? defaultPackage);
-    const exact = files.length > 1 ? files.filter(({ id }) => id === reference.id) : files;
-    return exact.length > 0 ? exact : files;
+    const exact = files.filter(({ id }) => id === reference.id);
+    if (exact.length > 0) return exact;
+    const [first] = files;
+    const slug = reference.id.slice(`${reference.type}-${reference.code}-`.length);
+    return first && slug && slug !== first.slug ? [...files, ...this.renumbered({ ...first, slug })] : files;
+  }
+
+  /** Those that may have had this id. A renumbered document keeps its slug, and gets a higher code. */
+  private renumbered(former: DocumentFile): DocumentFile[] {
+    const keyOf = (file: DocumentFile): string => `${file.package ?? ''}/${file.type}/${file.slug}`;
+    if (!this.bySlug) {
+      this.bySlug = new Map();
+      for (const file of [...this.byType.values()].flat())
+        if (!this.bySlug.get(keyOf(file))?.push(file)) this.bySlug.set(keyOf(file), [file]);
+    }
+    return this.bySlug.get(keyOf(former))?.filter(({ code }) => Number(code) > Number(former.code)) ?? [];
   }
 
   /** Sets of documents that share a code. */

@@ -239,9 +239,10 @@ function statusSetOf({ name: type, statuses, phases = {} }: DocumentType): Statu
 
 export function ambiguous(reference: string, files: readonly DocumentFile[]): WorkbenchError {
   const paths = files.map(({ path }) => path).join(', ');
+  const isOneCode = new Set(files.map(({ code }) => Number(code))).size === 1;
   const advice = files.every(({ id }) => id === files[0]?.id)
     ? 'Give the path.'
-    : 'Give its full id or path. "vwb doc renumber ID" gives one of them a code of its own.';
+    : `Give its full id or path.${isOneCode ? ' "vwb doc renumber ID" gives one of them a code of its own.' : ''}`;
   return new WorkbenchError('ambiguous', `"${reference}" could be any of ${paths}. ${advice}`);
 }
 

@@ -196,7 +196,13 @@ export async function requireTarget(catalog: Catalog, name: string): Promise<Res
   if (keys.length > 0)
     throw new WorkbenchError('ambiguous', `"${name}" could mean ${keys.join(' or ')}. Give one of those.`);
   const short = shortNameIn(name);
-  const ids = short ? (await catalog.list()).filter(item => item.name === short).map(({ id }) => id) : [];
+  // The former id of a renumbered item has another item's number.
+  const withoutNumber = (id: string): string | undefined =>
+    /^(?:\w+:)?(.+?)-\d+(-[^#]+)/.exec(id)?.slice(1).join('');
+  const slugged = withoutNumber(name);
+  const mayBeMeant = (item: Item): boolean =>
+    item.name === short || (slugged !== undefined && withoutNumber(item.id) === slugged);
+  const ids = short ? (await catalog.list()).filter(mayBeMeant).map(({ id }) => id) : [];
   if (ids.length > 1)
     throw new WorkbenchError('ambiguous', `"${name}" could mean ${ids.join(' or ')}. Give one of those.`);
   const hint = (await unreadable(catalog, name)) ?? 'Try the search command.';

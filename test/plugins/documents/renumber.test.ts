@@ -85,3 +85,21 @@ it('tells an agent of an ambiguous link, and never of a change to the other docu
   await commit();
   expect(await drifted()).not.toContain('shop-c');
 });
+
+it('never takes the former id for the document that kept the code', async () => {
+  const { run, commit } = await openClash('merge');
+  await run('doc.renumber', { id: 'rfc-0002-queue' });
+  await commit(task('unmerged', '[[rfc-0002-queue]] [[rfc-0002-old-slug]]'));
+  for (const action of ['doc.show', 'item.show'])
+    await expect(run(action, { id: 'rfc-0002-queue' }), action).rejects.toMatchObject({
+      code: 'ambiguous',
+      message: expect.stringMatching(/rfc-0002-cache.*rfc-0003-queue/),
+    });
+  expect((await run('context.get', { target: 'shop-unmerged' })).text).toContain(
+    '"rfc-0002-queue" could mean rfc-0002-cache or rfc-0003-queue.',
+  );
+  const { problems } = await run('validate');
+  expect(problems.filter(({ path }) => path === taskPath('unmerged'))).toMatchObject([
+    { message: expect.stringContaining('"rfc-0002-queue"') },
+  ]);
+});
