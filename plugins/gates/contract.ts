@@ -72,7 +72,7 @@ export interface Proof {
   at: string;
   by: string;
   met: string[];
-  /** Its checks passed on other code than there is now. */
+  /** Its checks passed on other code than there is now, and have not passed on this. */
   isStale: boolean;
   override?: { reason: string; missing: string[] };
 }

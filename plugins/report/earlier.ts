@@ -34,12 +34,31 @@ async function oldPathsOf(
   return oldPaths;
 }
 
-/** `holders` are the changed files that hold an item now. */
+/** Each renumbered item's former self: one with its title whose id is gone, and whose number another item may have now. */
+function renumbered(present: readonly Item[], before: readonly Item[]): Map<Item['key'], Item> {
+  const keysOf = (items: readonly Item[]): Set<string> => new Set(items.map(({ key }) => key));
+  const [keys, oldKeys] = [keysOf(present), keysOf(before)];
+  const titleIn = ({ kind, type, title }: Item): string => `${kind} ${type} ${title}`;
+  const gone = new Map(
+    before
+      .filter(({ key, name, endLine }) => name && !endLine && !keys.has(key))
+      .map(item => [titleIn(item), item]),
+  );
+  return new Map(
+    present.flatMap(item => {
+      const was = oldKeys.has(item.key) ? undefined : gone.get(titleIn(item));
+      return was && was.name !== item.name ? [[item.key, was] as const] : [];
+    }),
+  );
+}
+
+/** `present` are the items of the changed files. */
 export async function earlierItems(
   ctx: PluginContext,
   { changes }: Branch,
-  holders: ReadonlySet<string>,
+  present: readonly Item[],
 ): Promise<Earlier> {
+  const holders = new Set(present.map(({ path }) => path));
   const facts = await ctx.catalog.paths();
   const deleted = new Set(
     changes.flatMap(({ path, status }) =>
@@ -61,8 +80,12 @@ export async function earlierItems(
     files,
     texts.filter(([path]) => deleted.has(path)),
   );
+  const formers = renumbered(present, [...earlier.values()]);
+  const moved = new Set(formers.values());
+  for (const [key, item] of earlier) if (moved.has(item)) earlier.delete(key);
   return {
     of: item =>
+      formers.get(item.key) ??
       earlier.get(item.key) ??
       earlier.get(nameIn(item)) ??
       earlier.get(placeIn(oldPaths.get(item.path) ?? '', item)),

@@ -40,7 +40,7 @@ export async function meaningOf(
   const { catalog } = ctx;
   const all = (await catalog.list()).filter(({ external, role }) => !external && role !== 'record');
   const inChanged = all.filter(({ path }) => branch.paths.has(path));
-  const earlier = await earlierItems(ctx, branch, new Set(inChanged.map(({ path }) => path)));
+  const earlier = await earlierItems(ctx, branch, inChanged);
   const changes = new Map(inChanged.map(item => [item, changeOf(item, earlier.of(item))]));
   const kept = new Set(inChanged.map(item => earlier.of(item)?.key));
   const removed = earlier.inDeletedFiles

@@ -126,6 +126,21 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
   expect((await run('report', { base: 'main' })).items).toContainEqual(
     expect.objectContaining({ id: 'shop-a', evidence: expect.objectContaining({ isStale: true }) }),
   );
+  await run('check.run', { name: 'unit' });
+  expect((await run('report', { base: 'main' })).items).toContainEqual(
+    expect.objectContaining({ id: 'shop-a', evidence: expect.objectContaining({ isStale: false }) }),
+  );
+});
+
+it("tells a new document from the base's, whose code it has taken", async () => {
+  const { commit, run, report } = await openBranch(rfc(1, 'Cents.'));
+  const [[path, text]] = Object.entries(rfc(1, 'Queues.'));
+  await commit({ [path.replace('topic', 'queue')]: text.replace(/topic/gi, 'queue') });
+  await run('doc.renumber', { id: 'rfc-001-topic' });
+  const changes = async () => (await report()).items.map(({ id, change }) => `${id} ${change}`).sort();
+  expect(await changes()).toEqual(['rfc-001-queue added', 'rfc-002-topic edited']);
+  await commit();
+  expect(await changes()).toEqual(['rfc-001-queue added', 'rfc-002-topic edited']);
 });
 
 it('says what a branch deletes, leaves unfinished or takes out of its gates, and takes no move for a deletion', async () => {
