@@ -2,6 +2,7 @@
 // This process has the work's worktree as its project, so it sees the merged result and not the person's checkout.
 import { timer } from 'rxjs';
 import { codeOf, messageOf } from '../../../src/api';
+import { Gates } from '../../gates/contract';
 import {
   describeProgress,
   isActive,
@@ -25,6 +26,7 @@ type Outcome = Pick<PlannedTask, 'status' | 'reason'>;
 
 const STATES = { pending: 'pending', merged: 'completed', running: 'busy', merging: 'busy' } as const;
 const NO_CHANGES = 'The agent changed nothing.';
+const DONE_EARLIER = "Another task's commit completed it, and its own agent found nothing to add.";
 
 export class WorkQueue {
   private readonly tasks: Map<string, PlannedTask>;
@@ -89,6 +91,7 @@ export class WorkQueue {
     const runs = new Map(ours.map(run => [run.subject, run]));
     return this.work.tasks.map(task => {
       const run = runs.get(task.id);
+      if (task.status === 'merged' && run?.status === 'done') return task;
       const hasFailed = run && task.status === 'failed' && run.status !== 'merged';
       const status = run?.status === 'merged' ? 'merged' : hasFailed ? 'failed' : 'pending';
       return { ...task, status, run: run?.id, reason: hasFailed ? task.reason : undefined };
@@ -121,7 +124,10 @@ export class WorkQueue {
   private async turnAndMerge(task: PlannedTask): Promise<Outcome> {
     const run = await this.finishedRun(task);
     if (this.signal.aborted) return { status: 'pending' };
-    if (run.status === 'done') return { status: 'failed', reason: NO_CHANGES };
+    if (run.status === 'done')
+      return (await this.isCompleted(task))
+        ? { status: 'merged', reason: DONE_EARLIER }
+        : { status: 'failed', reason: NO_CHANGES };
     if (run.status !== 'ready')
       return { status: 'failed', reason: run.reason ?? `Its run was ${run.status}.` };
     const rules = await changedRules(this.parts, run);
@@ -135,6 +141,15 @@ export class WorkQueue {
     const merged = this.merging.then(() => this.merge(task, run.id));
     this.merging = merged.catch(() => undefined);
     return merged;
+  }
+
+  /** Agents often run ahead in a list. A tick alone is no evidence, so the task has had its own turn, and must meet its gate. */
+  private async isCompleted({ id }: PlannedTask): Promise<boolean> {
+    const { ctx } = this.parts;
+    const [item] = await ctx.catalog.find(id);
+    if (item?.phase !== 'done') return false;
+    const needs = (await ctx.useOptional(Gates)?.needsOf(item, 'done')) ?? [];
+    return needs.every(({ met }) => met);
   }
 
   /** Gives the agent a turn, unless its work is waiting to be merged already. */

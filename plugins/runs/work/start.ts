@@ -72,6 +72,17 @@ async function checksFor({ ctx }: Parts, plan: Plan): Promise<Pick<Proposal, 'ch
   return { checks, taskChecks };
 }
 
+/** Unfinished work on another item may hold the tasks, as that on an epic does for a plain `vwb work`. */
+function adviceToGoOn({ records }: Parts, { leftOut }: Plan): string {
+  const ids = new Set(leftOut.map(({ id }) => id));
+  const unfinished = records
+    .list()
+    .findLast(
+      run => isOpen(run) && hasTasksLeft(records, run) && run.work?.tasks.some(({ item }) => ids.has(item)),
+    );
+  return unfinished ? ` Go on with "vwb work ${unfinished.id}".` : '';
+}
+
 export async function propose(
   parts: Parts,
   scope: Item | undefined,
@@ -84,7 +95,7 @@ export async function propose(
     const why = someOf(plan.leftOut.map(({ id, reason }) => `${id} (${reason})`));
     throw new WorkbenchError(
       'nothing-ready',
-      `No task${scope ? ` of ${scope.id}` : ''} is ready.${why && ` Left out: ${why}.`}`,
+      `No task${scope ? ` of ${scope.id}` : ''} is ready.${why && ` Left out: ${why}.`}${adviceToGoOn(parts, plan)}`,
     );
   }
   if (plan.tasks.length > MAX_TASKS)

@@ -99,6 +99,7 @@ it('stops at its limits, pauses, and resumes after a kill without repeating merg
   const first = (await attempt(['work', '--max-runs', '1'])).json;
   expect(first).toMatchObject({ status: 'stopped', reason: 'It reached its limit of 1 run.' });
   expect(outcomes(first)).toEqual({ a: 'merged 1', b: 'skipped 0', c: 'skipped 0' });
+  expect((await attempt(['work', 'shop-epic'])).json.error.message).toContain(`"vwb work ${first.run}"`);
   expect((await attempt(['work', '--max-minutes', '0.02'])).json.reason).toContain('time limit');
 
   const turns = () => started().filter(name => name === 'b').length;
@@ -234,3 +235,23 @@ it('holds a change to what a check starts through npm or make', async () => {
     'shop-fair': 'merged',
   });
 }, 180_000);
+
+it('takes a task as merged that an earlier one completed, if its own agent adds nothing and its gate is met', async () => {
+  const complete = name => `sed -i.old s/todo/completed/ ${pathOf(name)}; rm ${pathOf(name)}.old`;
+  const { attempt } = await openWork(
+    {
+      a: { does: `echo a > a.txt; ${complete('b')}; ${complete('c')}; echo '- [ ] Open' >> ${pathOf('c')}` },
+      b: { does: 'true', after: ['a'] },
+      c: { does: 'true', after: ['b'] },
+    },
+    {
+      ...CHECKED,
+      '.vector/checks.yaml': CHECKED['.vector/checks.yaml'].replace("['check", "[checklist, 'check"),
+    },
+  );
+  const first = (await attempt(['work', 'shop-epic', '--max-runs', '2'])).json;
+  expect(outcomes(first)).toEqual({ a: 'merged 1', b: 'merged 1', c: 'skipped 0' });
+  const last = (await attempt(['work', 'shop-epic'])).json;
+  expect(outcomes(last)).toEqual({ a: 'merged 1', b: 'merged 1', c: 'failed 1' });
+  expect(last.tasks[1].reason).toContain("Another task's commit");
+}, 120_000);
