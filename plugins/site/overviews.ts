@@ -40,6 +40,11 @@ export function home({ groups, entries }: Plan, graph: ItemGraph): Html {
   const latest = entries.map(entry => ({ entry, time: timeOf(entry) })).sort((a, b) => b.time - a.time);
   const active = latest.filter(({ entry }) => entry.item?.phase === 'active');
   const dated = latest.filter(({ entry, time }) => time > 0 && entry.item?.phase !== 'active');
+  // Other tools' files often have no dates.
+  const decisions =
+    dated.length > 0
+      ? []
+      : entries.filter(({ item, owner }) => !owner && item?.role === 'decision' && item.phase !== 'active');
   const tiles = groups.map(
     group =>
       html`<li><a href="${group.address}"><strong>${group.label}</strong> <small>${counted(group)}</small></a></li>`,
@@ -50,7 +55,7 @@ export function home({ groups, entries }: Plan, graph: ItemGraph): Html {
   )}${section(
     'Recently updated',
     dated.map(({ entry }) => entry),
-  )}`;
+  )}${section('Decisions and specs', decisions.reverse())}`;
 }
 
 export function board(columns: Map<string, Item[]>, plan: Plan, graph: ItemGraph): Html {

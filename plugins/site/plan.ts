@@ -76,12 +76,23 @@ export class Plan {
       (a, b) => compare(firstItemOf(a).key, firstItemOf(b).key) || compare(a.title, b.title),
     );
     const byItem = new Map(this.entries.map(entry => [entry.item, entry]));
+    const byFolder = new Map(
+      items
+        .filter(({ role, id, path }) => role === 'decision' && id === posix.basename(posix.dirname(path)))
+        .map(item => [posix.dirname(item.path), item]),
+    );
+    /** The feature whose own folder holds the file, as it does a plan or a checklist. */
+    const featureAbove = (path: string): Item | undefined =>
+      path.includes('/')
+        ? (byFolder.get(posix.dirname(path)) ?? featureAbove(posix.dirname(path)))
+        : undefined;
     for (const entry of this.entries) {
       // A file that is known only by its path goes wherever its owner's folder does.
       const isNamed = entry.item && entry.item.id !== entry.path;
       const top = isNamed
         ? undefined
-        : graph.ancestorsOf(firstItemOf(entry)).find(({ role }) => role === 'decision');
+        : (graph.ancestorsOf(firstItemOf(entry)).find(({ role }) => role === 'decision') ??
+          featureAbove(entry.path));
       if (top && top.id !== top.path && entry.path.startsWith(`${posix.dirname(top.path)}/`))
         entry.owner = byItem.get(top);
     }

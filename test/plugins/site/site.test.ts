@@ -130,6 +130,29 @@ it('keeps each address when a status changes, a title changes or a change is arc
   expect(after['document/rfc/index.html']).toContain('accepted');
 });
 
+it("puts a feature's plan and checklists below it, and the feature on a home page without dates", async () => {
+  const site = await publish(
+    await openProject({
+      files: {
+        'specs/001-cart/spec.md': '# Feature Specification: Cart\n',
+        'specs/001-cart/plan.md': '# Plan\n',
+        'specs/001-cart/checklists/requirements.md': '# Quality\n',
+        'specs/001-cart/tasks.md': '- [x] T001 Draw it\n',
+        'specs/about.md': '# About\n',
+        '.specify/memory/constitution.md': '# Rules\n',
+      },
+    }),
+  );
+  expect(pagesOf(site)).toEqual(
+    expect.arrayContaining([
+      'spec-kit/001-cart/plan.html',
+      'spec-kit/001-cart/checklists/requirements.html',
+      'note/specs/about.html',
+    ]),
+  );
+  expect(mainOf(site['index.html'])).toContain('<a href="spec-kit/001-cart.html">Cart</a>');
+});
+
 it('leaves out threads, memories, runs and check output until they are asked for', async () => {
   const { project, run } = await openLoop({
     ...rfc(
