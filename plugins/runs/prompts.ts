@@ -39,9 +39,11 @@ async function contentOf({ catalog, files }: Parts['ctx'], item: Item): Promise<
 }
 
 async function describeItem({ ctx, launcher }: Parts, item: Item, isInPlace: boolean): Promise<string> {
+  // Lists hold steps such as "Run the tests", and a run that changes nothing is never merged.
+  const ifUnchanged = item.endLine ? ' If it is done and needed no other change, tick its own box.' : '';
   const ending = isInPlace
     ? `When it is done, set its status with the tool item_status, or run \`vwb item status ${item.id} done\`.`
-    : 'Leave its status alone: the merge completes it.';
+    : `Leave its status alone: the merge completes it.${ifUnchanged}`;
   const [content, related] = await Promise.all([
     contentOf(ctx, item),
     launcher.resolvePrompt({ prompt: { text: '#{related}' }, subject: item.key }),

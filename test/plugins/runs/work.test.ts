@@ -255,3 +255,12 @@ it('takes a task as merged that an earlier one completed, if its own agent adds 
   expect(outcomes(last)).toEqual({ a: 'merged 1', b: 'merged 1', c: 'failed 1' });
   expect(last.tasks[1].reason).toContain("Another task's commit");
 }, 120_000);
+
+it("merges a list's step that needs no change but its tick", async () => {
+  const list = '.kiro/specs/login/tasks.md';
+  const { ok, step, git } = await openWork({}, { [list]: '- [ ] 1. Run the tests\n' });
+  step('1.sh', `if told 'tick its own box'; then echo '- [x] 1. Run the tests' > ${list}; fi`);
+  const { tasks, branch } = await ok('work', 'login');
+  expect(tasks).toMatchObject([{ id: 'login/1', status: 'merged' }]);
+  expect(git('diff', '--name-only', 'main', branch)).toBe(list);
+}, 120_000);
