@@ -1,5 +1,5 @@
 // Offsets in a file's own text, for edits. The outline says which lines are prose; code is never among the results.
-import { linksIn, linksInFile, replaceSpans, type Outline } from '../../src/api';
+import { linksIn, linksInFile, replaceSpans, wikilinkAt, type Outline, type TextLink } from '../../src/api';
 
 /** `text` stands at the offset `from`. */
 export interface Span {
@@ -48,11 +48,20 @@ export function proseOf(text: string, { prose }: Outline): Span[] {
   });
 }
 
-/** The target of each wikilink, without anchor and label. */
-export function wikilinksIn(text: string, outline: Outline): Span[] {
-  return linksInFile(text, outline)
+function wikilinkTargets(links: readonly TextLink[]): Span[] {
+  return links
     .filter(({ syntax, target }) => syntax === 'wikilink' && !target.startsWith('#'))
     .map(({ targetFrom, target }) => ({ from: targetFrom, text: target.replace(/\s*#.*/, '') }));
+}
+
+/** The target of each wikilink, without anchor and label. */
+export function wikilinksIn(text: string, outline: Outline): Span[] {
+  return wikilinkTargets(linksInFile(text, outline));
+}
+
+/** As {@link wikilinksIn}, for JSON and YAML, which have no code spans. */
+export function wikilinksInData(text: string): Span[] {
+  return wikilinkTargets([...text.matchAll(/\[\[/g)].flatMap(({ index }) => wikilinkAt(text, index) ?? []));
 }
 
 /** Whole words that have the shape of a full id, and are not part of a file's name. */

@@ -17,6 +17,7 @@ import {
   matchesIn,
   mentionsIn,
   wikilinksIn,
+  wikilinksInData,
   type Replacement,
   type Span,
 } from '../prose';
@@ -24,8 +25,6 @@ import type { Vault } from '../vault';
 import { configFiles, otherMarkdown } from '../walk';
 import { quoted, withFields } from './new-text';
 import { refusePackaged } from './status';
-
-const IN_WIKILINK = /(?<=\[\[)[^[\]|#"\n]+(?=[\]|#])/g;
 
 /** With or without its slug, and not part of a file's name. */
 const FENCE_ID = /(?<![\p{L}\p{N}_/-])\p{L}[\p{L}\p{N}_/-]*(?![\p{L}\p{N}_/-]|\.[a-z0-9])/giu;
@@ -92,7 +91,7 @@ export class Renaming {
   private async rewrite(path: string, text: string): Promise<string> {
     if (!isMarkdown(path)) {
       const whole = { from: 0, text };
-      const links = this.isRenumbering ? await this.links(path, text, matchesIn(whole, IN_WIKILINK)) : [];
+      const links = this.isRenumbering ? await this.links(path, text, wikilinksInData(text)) : [];
       return applyReplacements(text, [...links, ...this.exact(idsIn(whole))]);
     }
     const outline = await this.ctx.markdown.outline(text);

@@ -34,7 +34,8 @@ export async function withoutExtension(
   from: string,
 ): Promise<string | undefined> {
   const short = target.replace(/(?<=.)(\.md)+$/, '');
-  if (short === target) return undefined;
+  // Only a plain file's path has brackets, as in `app/[id]/notes.md`.
+  if (short === target || target.includes('[')) return undefined;
   const meant = await catalog.resolve(target, from);
   return !meant || meant.path === (await catalog.resolve(short, from))?.path ? short : undefined;
 }

@@ -60,6 +60,11 @@ describe('rules', () => {
       ['error link-extension:12'],
     ],
     [
+      'a dead link to a path with brackets',
+      doc(NEW, { body: '[[app/[id]/x.md]]\n' }),
+      ['warning broken-link:12'],
+    ],
+    [
       'bare ids',
       doc(NEW, { body: 'See\nrfc-0007-cache.\n\n| a |\n|-|\n| acme/rfc-0007-shared |\n' }),
       ['error bare-id:13', 'error bare-id:17'],
