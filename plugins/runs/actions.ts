@@ -26,10 +26,16 @@ interface StartInput {
   here?: boolean;
 }
 
+type Named = Pick<Item, 'id' | 'kind' | 'title'>;
+
+const named = ({ id, kind, title }: Item): Named => ({ id, kind, title });
+
 interface Status {
   running: Run[];
   needsYou: Run[];
-  ready: Pick<Item, 'id' | 'kind' | 'title'>[];
+  /** Other records that wait for a person, such as a workflow's run before an approval. */
+  waiting: Named[];
+  ready: Named[];
   work: (WorkResult & Pick<Run, 'title'>)[];
 }
 
@@ -39,10 +45,14 @@ function formatRun({ id, status, reason, base, commit }: Run): string {
   return `${id} is ${status}${merged}.${undo}${reason ? `\n${reason}` : ''}`;
 }
 
-function formatStatus({ running, needsYou, ready, work }: Status, style: TextStyle): string {
+function formatStatus({ running, needsYou, waiting, ready, work }: Status, style: TextStyle): string {
   const tasks = ready.slice(0, MAX_LISTED_TASKS).map(({ id, title }) => [id, title]);
   if (ready.length > tasks.length) tasks.push([`and ${ready.length - tasks.length} more`]);
-  const groups = { 'Needs you': needsYou.map(rowOf), Running: running.map(rowOf), 'Ready to start': tasks };
+  const groups = {
+    'Needs you': [...needsYou.map(rowOf), ...waiting.map(({ id, title }) => [id, 'waiting', '', title, ''])],
+    Running: running.map(rowOf),
+    'Ready to start': tasks,
+  };
   const progress = work.map(({ run, title, tasks: all }): [string, string[][]] => {
     const unmerged = all.filter(({ status }) => status !== 'merged');
     const rows = taskRows(unmerged.length > 0 ? unmerged : all);
@@ -141,11 +151,15 @@ export function handleActions(parts: Parts, runs: RunService): void {
     async run() {
       await records.recover();
       const [graph, all, holderOf] = [await ctx.catalog.graph(), records.list(), records.holderFinder()];
-      const ready = (await ctx.catalog.list()).filter(item => graph.isReady(item) && !holderOf(item.key));
+      const items = await ctx.catalog.list();
+      const ready = items.filter(item => graph.isReady(item) && !holderOf(item.key));
       return {
         running: all.filter(({ status }) => status === 'running').map(publicRun),
         needsYou: all.filter(needsPerson).map(publicRun),
-        ready: ready.map(({ id, kind, title }) => ({ id, kind, title })),
+        waiting: items
+          .filter(({ id, role, status }) => role === 'record' && status === 'waiting' && !records.find(id))
+          .map(named),
+        ready: ready.map(named),
         work: all
           .filter(run => run.work && isOpen(run))
           .map(run => ({ title: run.title, ...resultOf(parts, run) })),

@@ -209,6 +209,7 @@ describe('approval', () => {
     const { project, run, resume } = await openWorkflow(tasks);
     const { id, status } = await run();
     expect(status).toBe('waiting');
+    expect((await vwb(project, ['status'])).stdout).toContain(`Needs you\n${id}  waiting`);
     await project.run('workflow.approve', { run: id, task: 'ship', reject: true });
     expect((await resume(id)).tasks.slice(1, 3)).toMatchObject([
       { error: 'Rejected.' },
