@@ -1,5 +1,5 @@
 import { readFrontmatter, type ItemLink, type ItemParser } from '../../src/api';
-import { MEMORY_FOLDER, type Memory } from './contract';
+import type { Memory } from './contract';
 import { draftOf } from './draft';
 import { readMemory } from './format';
 
@@ -17,9 +17,6 @@ const parse: ItemParser<unknown, Memory> = async ({ path, text, outline }) => {
   if (/\[\[|\][(:]/.test(memory.content)) {
     for (const { syntax, ...link } of (await outline()).links) if (syntax !== 'frontmatter') links.push(link);
   }
-  // Projects that pass validation may hold any notes in subfolders, so those cause no error.
-  if (path.includes('/', MEMORY_FOLDER.length + 1))
-    for (const problem of problems) problem.severity = 'warning';
   return { items: [{ ...draftOf(memory), links }], problems };
 };
 

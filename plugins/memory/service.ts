@@ -25,6 +25,9 @@ import type { Context, Store } from './store';
 
 const DEFAULT_LIMIT = 10;
 
+/** Projects that pass validation may hold any notes in subfolders. */
+const isLenient = (path: string): boolean => path.includes('/', MEMORY_FOLDER.length + 1);
+
 /** The one contract over the project's store. The store's code loads on first use. */
 export class Service implements MemoryService {
   readonly changed$: Observable<unknown>;
@@ -43,7 +46,7 @@ export class Service implements MemoryService {
     this.changed$ = merge(ctx.events.items$.pipe(filter(change => change.kind === kind)), this.touched$);
     this.source = ctx.catalog.addSource<Memory>(
       ctx.settings.store === 'embedded'
-        ? { kind, folder: MEMORY_FOLDER, pattern: '**/*.md', idOf }
+        ? { kind, folder: MEMORY_FOLDER, pattern: '**/*.md', idOf, isLenient }
         : {
             kind,
             list: async () =>

@@ -14,6 +14,7 @@ import type { Parts } from './parts';
 import { pushRun, type Pushed } from './push';
 import { supervise } from './supervisor';
 import { handleWork, resultOf, taskRows, type WorkResult } from './work/action';
+import { isContainer } from './work/plan';
 
 const MAX_LISTED_TASKS = 10;
 
@@ -152,7 +153,9 @@ export function handleActions(parts: Parts, runs: RunService): void {
       await records.recover();
       const [graph, all, holderOf] = [await ctx.catalog.graph(), records.list(), records.holderFinder()];
       const items = await ctx.catalog.list();
-      const ready = items.filter(item => graph.isReady(item) && !holderOf(item.key));
+      const ready = items.filter(
+        item => graph.isReady(item) && !isContainer(graph, item) && !holderOf(item.key),
+      );
       return {
         running: all.filter(({ status }) => status === 'running').map(publicRun),
         needsYou: all.filter(needsPerson).map(publicRun),

@@ -47,7 +47,7 @@ class LinkChecker {
     const { path, anchor } = (await this.resolve(target, from)) ?? {};
     if (path === undefined)
       return isImage ? `The image "${target}" does not exist.` : `The link to "${target}" leads nowhere.`;
-    if (!anchor || !path.endsWith('.md') || /^L\d+/.test(anchor)) return undefined;
+    if (!anchor || !path.endsWith('.md') || /^(L\d+|top$)/.test(anchor)) return undefined;
     const outline = await this.outlineOf(path);
     return !outline || findAnchor(outline, anchor) ? undefined : `${path} has no heading "${anchor}".`;
   }

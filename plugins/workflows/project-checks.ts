@@ -3,6 +3,7 @@ import { AGENTS_PATH, AgentLauncher } from '../agent-launcher/contract';
 import { readWorkflow, type JsonPath, type Workflow, type WorkflowReading } from './contract';
 import type { Fault } from './format/fields';
 import type { Context } from './settings';
+import { trackedTask } from './tracked';
 
 async function agentFaults(ctx: Context, { agent, tasks }: Workflow): Promise<Fault[]> {
   const named: [string | undefined, JsonPath][] = [
@@ -43,7 +44,7 @@ async function referenceFaults({ catalog, files }: Context, { tasks }: Workflow)
       });
     if (promptId && !(await catalog.resolve(promptId))?.item)
       report(`names the prompt "${promptId}", which does not exist.`, ['promptId']);
-    if (trackerTask && (await catalog.find(`task:${trackerTask}`)).length === 0)
+    if (trackerTask && !(await trackedTask(catalog, trackerTask)))
       report(`names the tracker task "${trackerTask}", which does not exist.`, ['trackerTask']);
     for (const [place, path] of attached.entries())
       await files.kind(path).then(

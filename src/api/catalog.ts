@@ -70,6 +70,8 @@ export interface FileSource extends StatusSource {
    * one with the longer `folder` has the file. Its problems and broken links are never errors.
    */
   foreign?: boolean;
+  /** Whether a file's problems are only warnings, as where it may not be meant as an item. */
+  isLenient?(path: string): boolean;
   /** Names of files beside each one, which its parser gets too. A change of one has the file parsed again. */
   siblings?: readonly string[];
   /** Globs below `folder` to leave out. */

@@ -68,6 +68,12 @@ it('reads a memory in a subfolder, with comma lists', async () => {
   ]);
 });
 
+it('only warns of a file in a subfolder of the memories that cannot be read', async () => {
+  const project = await open({ '.vector/memory/old/notes.md': Buffer.from('caf\xe9\n', 'latin1') });
+  const { problems } = await project.run('validate');
+  expect(problems.filter(({ path }) => path.includes('memory'))).toMatchObject([{ severity: 'warning' }]);
+});
+
 const memory = text => ({ '.vector/memory/m.md': `${text}\nA lesson.\n` });
 const fence = (language, body) => `\`\`\`${language}\n${body}\n\`\`\``;
 const button = more => fence('vector-agent-button', `label: Go\nprompt: rfc-2\n${more}`);
@@ -129,6 +135,7 @@ it('fails no project for what is only now understood', async () => {
     ...task('d', '- [ ] Open', { status: 'completed', type: 'Feature' }),
     ...task('e', '', { more: 'blocked-by: [shop-gone, shop-f]\nUpdated: x\nOrder: [1]\n' }),
     ...task('f', '', { more: 'blocked_by: [shop-e]\n' }),
+    ...task('g', '- [x] Done\n-[ ] No space', { status: 'completed' }),
     ...task('plain', '- [ ] Open', { status: 'completed' }),
   });
   const problems = (await project.run('validate')).problems.filter(({ path }) => path !== TYPES);
@@ -140,7 +147,7 @@ it('fails no project for what is only now understood', async () => {
     rules('warning')
       .filter(rule => rule !== 'field')
       .sort(),
-  ).toEqual([...Array(4).fill('gate'), 'task-cycle', 'task-dangling-link']);
+  ).toEqual([...Array(5).fill('gate'), 'task-cycle', 'task-dangling-link']);
 });
 
 it('counts every sign in a box as open, and ticks it when asked', async () => {

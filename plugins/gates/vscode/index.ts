@@ -55,7 +55,7 @@ export default definePlugin({
         const items = shown
           ? []
           : (await ctx.catalog.list()).filter(
-              ({ kind, status }) => status && ['task', 'document'].includes(kind),
+              ({ role, status, external }) => status && !external && (role === 'task' || role === 'decision'),
             );
         const item =
           shown ??

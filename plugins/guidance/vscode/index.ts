@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { Editor, definePlugin, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, definePlugin, messageOf, touches, type PluginContext } from '../../../src/api';
 import { AGENTS, Guidance, type GuidanceResult } from '../contract';
 import { TARGETS } from '../targets';
 
@@ -75,6 +75,7 @@ export default definePlugin({
 
     const changed = ctx.own(new vscode.EventEmitter<void>());
     provideMcpServer(ctx, changed.event);
+    ctx.events.files$.subscribe(change => touches(change, '.mcp.json') && changed.fire());
     ctx.own(editor.command('guidance.write', write));
     ctx.own(editor.command('guidance.erase', async () => tell('removed from', await guidance.remove())));
     ctx.own(

@@ -164,8 +164,8 @@ export class CanvasEditor {
       found.slice(0, MOST_CHOICES).map(({ id, title }) => ({ value: id, label: title }));
     return {
       agents: agents.filter(({ headless }) => headless).map(({ name }) => ({ value: name })),
-      prompts: offer(items.filter(({ id }) => id.startsWith('prompts-'))),
-      tasks: offer(items.filter(({ kind }) => kind === 'task')),
+      prompts: offer(items.filter(({ type }) => type === 'prompts')),
+      tasks: offer(items.filter(({ role }) => role === 'task')),
     };
   }
 

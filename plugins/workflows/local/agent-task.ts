@@ -9,6 +9,7 @@ import type { Context } from '../settings';
 import { TaskFailure, describeEnd } from './failure';
 import { instructionsOf, rejectionOf, reviewPrompt, withOutputs, workerPrompt } from './prompts';
 import { parseReview } from './qc';
+import { trackedTask } from '../tracked';
 
 const CUT_NOTE = '[The start of this output was cut off.]\n';
 const GO_ON = 'Finish what is left of the task, and give your whole result again.';
@@ -43,7 +44,7 @@ export class AgentTask {
     const earlier = await this.earlierRun();
     if (earlier?.status === 'merged' && !feedback) return this.runs.answerOf(earlier.id);
     const brief = withOutputs(flow, task, await instructionsOf(ctx, task));
-    const [tracked] = task.trackerTask ? await ctx.catalog.find(`task:${task.trackerTask}`) : [];
+    const tracked = await trackedTask(ctx.catalog, task.trackerTask);
     const wasClosed = tracked?.phase === 'dropped' || (tracked?.phase === 'done' && !earlier);
     const isLast = flow.workflow.tasks.every(
       other =>
@@ -111,7 +112,7 @@ export class AgentTask {
     const continues = flow.task(id).run;
     const output = await this.ask('worker', {
       instruction: workerPrompt(task, continues || !message ? brief : `${brief}\n\n${message}`),
-      item: task.trackerTask && `task:${task.trackerTask}`,
+      item: (await trackedTask(this.ctx.catalog, task.trackerTask))?.key,
       force: true,
       ...(this.isInWorktree ? { base: WORKING_FILES } : { here: true }),
       continues,

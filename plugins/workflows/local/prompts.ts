@@ -4,6 +4,7 @@ import { OUTPUT_PLACEHOLDER, type QcResult, type WorkflowTask } from '../contrac
 import type { LiveRun } from '../runs/live-run';
 import type { Context } from '../settings';
 import { QC_FORMAT } from './qc';
+import { trackedTask } from '../tracked';
 
 const MAX_INPUT_MIB = 8;
 
@@ -13,7 +14,7 @@ const bullets = (lines: readonly string[]): string => lines.map(line => `- ${lin
 
 /** What a task asks for, with its governed prompt, tracker task and files, but without any dependency's output. */
 export async function instructionsOf(ctx: Context, task: WorkflowTask): Promise<string> {
-  const [tracked] = task.trackerTask ? await ctx.catalog.find(`task:${task.trackerTask}`) : [];
+  const tracked = await trackedTask(ctx.catalog, task.trackerTask);
   if (task.trackerTask && !tracked)
     throw new WorkbenchError('not-found', `There is no tracker task "${task.trackerTask}".`);
   const resolve = async (prompt: { id: string } | { text: string }): Promise<string> => {

@@ -129,7 +129,10 @@ export class FileIndex implements SourceIndex {
       ...(await this.list()).problems,
       ...this.snapshot.entries.flatMap(entry => entry.problems ?? []),
     ];
-    return this.source.foreign ? asWarnings(all) : all;
+    if (this.source.foreign) return asWarnings(all);
+    return all.map(problem =>
+      this.source.isLenient?.(problem.path) ? { ...problem, severity: 'warning' } : problem,
+    );
   }
 
   async dispose(): Promise<void> {

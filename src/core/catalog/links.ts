@@ -1,6 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
 import { inject, injectable } from '../di';
-import { messageOf, type LinkResolver, type ResolvedLink } from '../../api';
+import { messageOf, type LinkResolver, type ResolvedLink, type ResolverOfMany } from '../../api';
 import { FileService } from '../files/file-service';
 import { ProjectPaths } from '../files/project-paths';
 import { HOST, type Host } from '../host';
@@ -36,6 +36,8 @@ export function isExplicitPath(target: string): boolean {
 @injectable()
 export class Links {
   readonly resolvers = new Registry<LinkResolver>();
+  /** Set for one pass over all pages, in which nothing changes. */
+  frozen: ResolverOfMany | undefined;
 
   constructor(
     @inject(HOST) private readonly host: Host,
@@ -47,7 +49,8 @@ export class Links {
 
   async resolve(link: string, from = ''): Promise<ResolvedLink | undefined> {
     const { target, anchor } = splitAnchor(link);
-    const found = target === '' ? from && { path: from } : await (await this.locator())(target, from);
+    const found =
+      target === '' ? from && { path: from } : await (this.frozen ?? (await this.locator()))(target, from);
     if (!found) return undefined;
     const item =
       ('item' in found && found.item) || (await this.catalog.at(found.path)).find(({ endLine }) => !endLine);

@@ -49,9 +49,6 @@ export function isOnOtherShare(root: string, absolutePath: string): boolean {
 /** Resolves symlinks as far as the path exists, dangling ones too, since a write would follow them. */
 function realPathOf(path: string): string {
   try {
-    // Links are checked by the thousand, and a thrown error costs more than this look.
-    if (path !== dirname(path) && !lstatSync(path, { throwIfNoEntry: false }))
-      return join(realPathOf(dirname(path)), basename(path));
     return realpathSync.native(path);
   } catch (error) {
     if (!isMissing(error) || path === dirname(path)) throw error;

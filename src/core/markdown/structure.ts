@@ -26,6 +26,7 @@ const UNLINKED_FIELDS = new Set([
   'tags',
   'aliases',
 ]);
+const SLIPPED_BOX = /^[ \t]*(?:[-*+]|\d+[.)])\[([ x]?)\](?![(\[:])/im;
 const MAX_TARGET_LENGTH = 200;
 
 export interface Structure extends Outline {
@@ -121,6 +122,19 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
   }
 }
 
+/** `-[ ] a` is no list entry to Markdown, but a gate must not pass for want of a space. */
+function slippedBoxes(prose: Outline['prose']): Outline['checklist'] {
+  const boxes: Outline['checklist'] = [];
+  for (const { source, line } of prose) {
+    if (!SLIPPED_BOX.test(source)) continue;
+    for (const [index, text] of source.split('\n').entries()) {
+      const [box, mark] = SLIPPED_BOX.exec(text) ?? [];
+      if (box) boxes.push({ done: mark?.toLowerCase() === 'x', line: line + index });
+    }
+  }
+  return boxes;
+}
+
 /** The headings get their anchors from `nameHeadings`. */
 export function readStructure(
   tokens: readonly Token[],
@@ -169,7 +183,8 @@ export function readStructure(
     } else if (token.type === 'reference_definition') definitions.push(line);
   });
   const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
-  const checklist = boxes.map(({ done, line: at }) => ({ done, line: at }));
+  const checklist = [...boxes.map(({ done, line: at }) => ({ done, line: at })), ...slippedBoxes(prose)];
+  checklist.sort((a, b) => a.line - b.line);
   return {
     frontmatter,
     links,

@@ -2,6 +2,8 @@ import type { Token } from 'markdown-it';
 import { inject, injectable } from '../di';
 import { WIKILINK_TOKEN, WorkbenchError, didYouMean, type Publication } from '../../api';
 import { ItemCatalog } from '../catalog/item-catalog';
+import { Links } from '../catalog/links';
+import { resolverOfMany } from '../catalog/many-links';
 import { FileService } from '../files/file-service';
 import { HOST, type Host } from '../host';
 import { PluginHost } from '../plugins/plugin-host';
@@ -27,6 +29,7 @@ export class Publisher {
     @inject(HOST) private readonly host: Host,
     @inject(PluginHost) private readonly plugins: PluginHost,
     @inject(ItemCatalog) private readonly catalog: ItemCatalog,
+    @inject(Links) private readonly links: Links,
     @inject(FileService) private readonly files: FileService,
     @inject(PageParser) private readonly parser: PageParser,
     @inject(LiveLoader) private readonly loader: LiveLoader,
@@ -41,13 +44,17 @@ export class Publisher {
     const packages = this.plugins.enabled().map(plugin => plugin.package);
     const frozen = [this.catalog.freeze(hidden), this.files.freeze()];
     return {
-      dispose: () => frozen.forEach(part => part.dispose()),
+      dispose: () => {
+        this.links.frozen = undefined;
+        for (const part of frozen) part.dispose();
+      },
       styles: () =>
         packages.flatMap(({ manifest, viewStyle }) =>
           viewStyle ? { plugin: manifest.id, css: viewStyle.read(), isConfined: viewStyle.isConfined } : [],
         ),
       scriptOf: plugin => packages.find(({ manifest }) => manifest.id === plugin)?.viewScript,
       render: async (source, imageUrl) => {
+        this.links.frozen ??= await resolverOfMany(this.links, await this.catalog.list());
         const page = await this.parser.parse({ ...source, site });
         const live = new LiveData();
         await Promise.all(this.loader.start(page, live));

@@ -97,6 +97,16 @@ describe('agent tasks', () => {
     expect((await ctx.catalog.linksTo(tracked)).map(({ from }) => from.key)).toEqual(['workflow:flow']);
   });
 
+  it("works on another tool's task, and ticks its box", async () => {
+    const path = '.kiro/specs/login/tasks.md';
+    const { run, starts, project } = await openWorkflow([{ id: 'a', trackerTask: 'login/1' }], {
+      files: { [path]: '- [ ] 1. Hash the password\n- [ ] 2. Other\n' },
+    });
+    expect((await run()).status).toBe('completed');
+    expect(starts('a')[0].prompt).toContain('Hash the password');
+    expect(project.read(path)).toBe('- [x] 1. Hash the password\n- [ ] 2. Other\n');
+  });
+
   it("gives the agent a task's context and success criteria, and ignores other shapes of them", async () => {
     const { run, starts } = await openWorkflow([
       task('a', [], { context: 'We use Node.', successCriteria: ['It builds', 7] }),
