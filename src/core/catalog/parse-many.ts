@@ -10,7 +10,7 @@ import { parseFile, parseText, type FileEntry, type ParseJob } from './parse-fil
 const WORKER_THRESHOLD = { files: 300, bytes: 2 * 2 ** 20 };
 const MAX_WORKERS = 4;
 /** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 12 };
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
 const BATCH_SIZE = 100;
 
 /** A parser that does not load costs its own files, and not every question to the catalog. */
