@@ -26,7 +26,7 @@ const UNLINKED_FIELDS = new Set([
   'tags',
   'aliases',
 ]);
-const SLIPPED_BOX = /^[ \t]*(?:[-*+]|\d+[.)])\[([ x]?)\](?![(\[:])/im;
+const SLIPPED_BOX = /^[ \t]*(?:[-*+]|\d+[.)])\[([ x]?)\](?![([:])/im;
 const MAX_TARGET_LENGTH = 200;
 
 export interface Structure extends Outline {
