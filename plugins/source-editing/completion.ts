@@ -76,7 +76,8 @@ async function inLink(
   const isInCode = before.replace(/(`+).*?\1/g, '').includes('`');
   if (written === undefined || isInCode) return undefined;
   const closing = wikilink === undefined || /^[^[]*\]\]/.test(after) ? '' : ']]';
-  const rest = closing ? 0 : after.search(/[\]|#)\\]|$/);
+  // A lone "]" is half of the closing, and is replaced with it.
+  const rest = closing ? Number(after.startsWith(']')) : after.search(/[\]|#)\\]|$/);
   const hash = written.indexOf('#');
   if (hash === -1) return { typed: written.length, rest, suggestions: await itemSuggestions(ctx, closing) };
   const link = await ctx.catalog.resolve(written.slice(0, hash), path);

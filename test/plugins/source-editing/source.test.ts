@@ -26,6 +26,15 @@ it.each([
   expect(found?.suggestions.map(({ insert, label }) => insert ?? label)).toEqual(expected);
 });
 
+it.each(['[[rfc‸', '[[rfc‸]', '[[rfc‸]]'])('closes %j with two brackets', async marked => {
+  const { ctx } = await openContext({ files });
+  const [before, after] = marked.split('‸');
+  const cursor = { path: CACHE, text: before + after, line: 1, column: before.length };
+  const { typed, rest, suggestions } = await complete(ctx, cursor);
+  const { insert } = suggestions.find(({ label }) => label === 'rfc-0007-cache');
+  expect(before.slice(0, -typed) + insert + after.slice(rest)).toBe('[[rfc-0007-cache]]');
+});
+
 it('marks broken links and anchors, and nothing in code', async () => {
   const { ctx } = await openContext({ files });
   const text = '`[[queue]]` [[queue]] [[rfc-7#notes-2]] [[rfc-7#decison|Why]]\n\n~~~\nif [[ -f x ]]\n~~~\n';
