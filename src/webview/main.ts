@@ -17,6 +17,8 @@ const firstScreen = new FirstScreen(content);
 const contents = new Contents(part('contents'));
 /** Buttons whose event is still being handled, so that a double click sends one. */
 const busy = new WeakSet<Element>();
+/** The button that the reader pressed, until they turn to something else. */
+let lastPressed: HTMLElement | undefined;
 
 function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
   applyPluginStyles(assets.styles);
@@ -55,21 +57,23 @@ async function sendEvent(button: HTMLElement): Promise<void> {
   if (!block || busy.has(button) || button.ariaDisabled === 'true') return;
   busy.add(button);
   button.ariaBusy = 'true';
-  // After a question, the editor gives the focus back to the page, and not to what had it there.
-  const refocus = (): void => {
-    if (document.hasFocus() && document.activeElement === document.body)
-      button.focus({ preventScroll: true });
-  };
-  window.addEventListener('focus', refocus);
+  lastPressed = button;
   // The host has already shown any error.
   await blocks
     .send(block, event, value === undefined ? {} : { value: { text: value } })
     .catch(() => undefined);
-  window.removeEventListener('focus', refocus);
-  refocus();
   button.ariaBusy = null;
   busy.delete(button);
 }
+
+// After a question, the editor gives the focus back to the page, and not to what had it there.
+window.addEventListener('focus', () => {
+  if (document.activeElement === document.body) lastPressed?.focus({ preventScroll: true });
+});
+for (const type of ['pointerdown', 'focusin'])
+  document.addEventListener(type, ({ target }) => {
+    if (target !== lastPressed) lastPressed = undefined;
+  });
 
 // In the capture phase, ahead of the editor's own handler, which would open any scheme.
 document.addEventListener(

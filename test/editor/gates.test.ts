@@ -84,6 +84,9 @@ it(
     await openTask();
     await textOf(page('.gate')).toContain('No review thread');
     await button('Run').press('Enter');
+    // As long as a person takes to read, since the editor itself restores the focus only after a brief dialog.
+    await window.page.locator('.monaco-dialog-box').waitFor();
+    await window.page.waitForTimeout(600);
     await window.press('Run');
     await textOf(page('.gate')).toMatch(/It may become completed.*passed on this code/s);
     await textOf(page('.gate button:focus')).toBe('Run');

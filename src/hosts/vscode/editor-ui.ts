@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { inertMessage, type Choice, type Ui } from '../../api';
 import type { Scope } from '../../core/scope';
 import { FrontmatterFolder } from './fold-frontmatter';
+import type { Previews } from './preview/previews';
 import type { WindowProject } from './window-project';
 
 const TEXT_SCHEME = 'vector-workbench-text';
@@ -43,7 +44,11 @@ function readOnlyTexts(scope: Scope): Ui['showText'] {
   };
 }
 
-export function editorUi(window: WindowProject, scope: Scope, openPage: Ui['openPage']): Ui {
+export function editorUi(
+  window: WindowProject,
+  scope: Scope,
+  previews: () => Pick<Previews, 'open' | 'refocus'>,
+): Ui {
   const {
     showInformationMessage: info,
     showWarningMessage: warning,
@@ -51,11 +56,14 @@ export function editorUi(window: WindowProject, scope: Scope, openPage: Ui['open
   } = vscode.window;
   return {
     canAsk: true,
-    openPage,
+    openPage: (path, location) => previews().open(path, location),
     showText: readOnlyTexts(scope),
     notify: (level, message) => void { info, warning, error }[level](inertMessage(message)),
-    confirm: async ({ message, detail, accept }) =>
-      (await warning(message, { modal: true, detail }, accept)) === accept,
+    async confirm({ message, detail, accept }) {
+      const answer = await warning(message, { modal: true, detail }, accept);
+      previews().refocus();
+      return answer === accept;
+    },
     // A webview takes the focus back a moment after the palette closes, which would dismiss the list.
     pick: async (title, choices) =>
       (

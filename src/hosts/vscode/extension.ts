@@ -35,7 +35,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     builtIns,
     services,
     log: mirroredLog(log, window.project),
-    ui: editorUi(window, scope, (path, location) => previews.open(path, location)),
+    ui: editorUi(window, scope, () => previews),
     buffers: editorBuffers(window),
     watch: (folder, onChange) => window.watch(folder, onChange),
     overrides: personalOverrides,

@@ -65,6 +65,8 @@ export class PreviewPanel {
   page: PaintedPage | undefined;
   /** Whether the tab's own address is out of date. */
   hasMoved = false;
+  /** How many of the page's requests await their answer. */
+  openRequests = 0;
   readonly refresh$ = new Subject<void>();
   private readonly scope: Scope;
   private readonly live = new LiveData();
@@ -246,7 +248,8 @@ export class PreviewPanel {
           await vscode.env.openExternal(vscode.Uri.parse(message.url));
         return;
       case 'request':
-        return this.answer(message.id, message.request);
+        this.openRequests++;
+        return this.answer(message.id, message.request).finally(() => this.openRequests--);
     }
   }
 

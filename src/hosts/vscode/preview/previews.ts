@@ -79,6 +79,12 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
     await this.openTab(path, options);
   }
 
+  /** A dialog that stood for over a moment leaves the focus outside the page whose button raised it. */
+  refocus(): void {
+    const panel = this.active();
+    if (panel?.openRequests) panel.view.reveal();
+  }
+
   /** Opens the page that the settings name, in a window that shows nothing else. */
   async openStartPage(): Promise<void> {
     const path = vscode.workspace.getConfiguration().get('vectorWorkbench.startPage', '');
