@@ -139,6 +139,8 @@ export default async function loop(bench) {
     copyFrom: root,
   });
   try {
+    // Until the search index is built, each context reads the decisions to find related ones.
+    await project.run('index.update');
     const targets = Array.from({ length: 61 }, (_, at) =>
       at % 3 === 0 ? sourceOf(at * 11) : ids[(at * 163) % ids.length],
     );
