@@ -10,7 +10,7 @@ const SHARED = {
 };
 
 /** Split-off modules get their own copy of what they import, so they must share no class or state with the importer. */
-const LAZY_MODULES = /^src\/(core\/markdown\/|hosts\/cli\/program|hosts\/mcp\/server)/;
+const LAZY_MODULES = /^src\/(core\/markdown\/|hosts\/(cli\/program|mcp\/server|vscode\/activation))/;
 
 const isPackage = specifier => !specifier.startsWith('.');
 const slashed = path => path.split(sep).join('/');

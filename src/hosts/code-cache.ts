@@ -1,9 +1,10 @@
-// V8's compiled code for our bundles, kept between commands. Node has this built in from version 22 only.
+// V8's compiled code for our bundles, kept between starts. Node has this built in from version 22 only.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, relative, sep } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
+import { cacheHome, readBuildInfo } from '../core/installation';
 
 /** A smaller bundle compiles faster than its cache is read. One of those holds `import()`, which only Node's loader serves. */
 const MIN_LENGTH = 6000;
@@ -17,15 +18,15 @@ type Wrapper = (
   dirname: string,
 ) => void;
 
-/** For a process that is ours alone, since it changes how Node loads `.cjs` files. */
-export function useCodeCache(installFolder: string, cacheHome: string, buildId: string): void {
+/** Takes over the loading of our own bundles, and of no other file. Returns a function that saves what was compiled. */
+export function useCodeCache(installFolder: string): () => void {
   const { extensions } = createRequire(join(installFolder, 'cli.cjs'));
   const loadPlainly = extensions['.js'];
   // V8 refuses code that was compiled by another version or under other flags, as a run's supervisor has.
   const flags = process.execArgv.filter(word => word.startsWith('--'));
-  const engine = [process.version, process.arch, process.env.NODE_OPTIONS, ...flags].join(' ');
-  const cacheFolder = join(cacheHome, crc32(engine).toString(16));
-  const seed = crc32(`${buildId} ${engine}`);
+  const engine = [process.versions.v8, process.arch, process.env.NODE_OPTIONS, ...flags].join(' ');
+  const cacheFolder = join(cacheHome(), 'code', crc32(engine).toString(16));
+  const seed = crc32(`${readBuildInfo(installFolder).buildId} ${engine}`);
   const compiled = new Map<string, Script>();
 
   /** V8 trusts what it is given, so damaged code, or that of another build, must never reach it. */
@@ -39,8 +40,9 @@ export function useCodeCache(installFolder: string, cacheHome: string, buildId: 
     }
   }
 
-  extensions['.cjs'] = (module, file) => {
-    const source = file.startsWith(installFolder + sep) ? readFileSync(file, 'utf8') : '';
+  extensions['.js'] = (module, file) => {
+    const isOurs = file.startsWith(installFolder + sep) && file.endsWith('.cjs');
+    const source = isOurs ? readFileSync(file, 'utf8') : '';
     if (source.length < MIN_LENGTH) return loadPlainly(module, file);
     const cacheFile = join(cacheFolder, relative(installFolder, file).replaceAll(sep, '-'));
     const cachedData = read(cacheFile);
@@ -50,8 +52,7 @@ export function useCodeCache(installFolder: string, cacheHome: string, buildId: 
     (script.runInThisContext() as Wrapper)(module, module.exports, createRequire(file), file, dirname(file));
   };
 
-  // At the end, so that the functions that were compiled on first call are kept too.
-  process.on('exit', () => {
+  return () => {
     try {
       for (const [cacheFile, script] of compiled) {
         const [checksum, code] = [Buffer.alloc(CHECKSUM_LENGTH), script.createCachedData()];
@@ -60,7 +61,7 @@ export function useCodeCache(installFolder: string, cacheHome: string, buildId: 
         writeFileSync(cacheFile, Buffer.concat([checksum, code]));
       }
     } catch {
-      // The next command compiles again.
+      // The next start compiles again.
     }
-  });
+  };
 }

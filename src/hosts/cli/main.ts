@@ -1,16 +1,15 @@
-import { join } from 'node:path';
-import { cacheHome, readBuildInfo } from '../../core/installation';
+import { readBuildInfo } from '../../core/installation';
 import { useCodeCache } from '../code-cache';
 
 /** `prefix` holds the words that an alias such as `mcp-vector` stands for. */
 export async function main(installFolder: string, prefix: readonly string[] = []): Promise<void> {
   const args = process.argv.slice(2);
-  const { version, buildId } = readBuildInfo(installFolder);
   if (args.length === 1 && (args[0] === '--version' || args[0] === '-V')) {
-    console.log(version);
+    console.log(readBuildInfo(installFolder).version);
     return;
   }
-  useCodeCache(installFolder, join(cacheHome(), 'code'), buildId);
+  // At the end, so that the functions that were compiled on first call are kept too.
+  process.on('exit', useCodeCache(installFolder));
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

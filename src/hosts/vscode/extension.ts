@@ -1,78 +1,19 @@
-import { join } from 'node:path';
-import * as vscode from 'vscode';
-import { Editor, messageOf, type EditorServices } from '../../api';
-import { Recovery } from '../../core/files/recovery';
-import { loadBuiltIns } from '../../core/plugins/built-ins';
-import { Scope } from '../../core/scope';
-import { Workbench } from '../../core/workbench';
-import { ActionRunner } from './action-runner';
-import { editorBuffers } from './buffers';
-import { Commands, offerToOpenFolder, showCommands } from './commands';
-import { showDiagnostics } from './diagnostics';
-import { editorUi } from './editor-ui';
-import { installLaunchers } from './launchers';
-import { mirroredLog } from './mirrored-log';
-import { loadPanel } from './panel-page';
-import { Previews } from './preview/previews';
-import { followPlugins, personalOverrides } from './plugin-state';
-import { PluginsView } from './plugins-view';
-import { provideTextEditors } from './text-editors';
-import { WindowProject } from './window-project';
+// The entry point holds only the code cache, so that all the rest comes from it.
+import type { ExtensionContext } from 'vscode';
+import { useCodeCache } from '../code-cache';
+import type * as Activation from './activation';
 
-let scope: Scope | undefined;
+/** By then the start is over, and the functions that it needed are compiled too. */
+const SAVE_AFTER_MS = 3000;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const log = vscode.window.createOutputChannel('Vector Workbench', { log: true });
-  scope = new Scope(error => log.error(messageOf(error)));
-  const builtIns = loadBuiltIns(context.extensionPath, ['index', 'vscode']);
-  const textEditor = provideTextEditors(context, scope);
-  const window = WindowProject.find(context.extensionPath, builtIns);
-  if (!window) return void scope.own(offerToOpenFolder(context));
+let activation: typeof Activation | undefined;
 
-  const services: Record<string, unknown> = {};
-  const workbench = await Workbench.open({
-    project: window.project,
-    builtIns,
-    services,
-    log: mirroredLog(log, window.project),
-    ui: editorUi(window, scope, () => previews),
-    buffers: editorBuffers(window),
-    watch: (folder, onChange) => window.watch(folder, onChange),
-    overrides: personalOverrides,
-  });
-  scope.own(workbench);
-  const runner = new ActionRunner(workbench);
-  const commands = new Commands(workbench, runner);
-  const previews: Previews = scope.own(new Previews(context, workbench, window, commands));
-  const launcherFolder = join(context.globalStorageUri.fsPath, 'bin');
-
-  services[Editor] = {
-    command: (name, handler) => commands.register(name, handler),
-    showError: error => commands.showError(error),
-    runAction: (id, input) => runner.run(id, input),
-    fsPathOf: path => window.uriOf(path).fsPath,
-    rescan: () => workbench.refresh(),
-    activePage: () => previews.activePage$.value,
-    activePage$: previews.activePage$.asObservable(),
-    state: context.workspaceState,
-    secrets: context.secrets,
-    textEditor,
-    loadPanel: (webview, page) => loadPanel(window.project.installFolder, webview as vscode.Webview, page),
-  } satisfies EditorServices;
-
-  scope.own(commands.register('showLog', () => log.show()));
-  scope.own(commands.register('moreCommands', () => showCommands(true)));
-  scope.own(commands.register('fewerCommands', () => showCommands(false)));
-  scope.own(commands.register('runAction', () => runner.pickAndRun()));
-  scope.own(installLaunchers(context, launcherFolder, log));
-  followPlugins(workbench, commands, runner, scope);
-  new PluginsView(workbench, commands, runner, scope);
-  await workbench.plugins.demand('startup');
-  if (window.project.isTrusted()) void workbench.get(Recovery).finishAll();
-  showDiagnostics(workbench, window, previews, scope);
-  previews.openStartPage().catch(error => commands.showError(error));
+export async function activate(context: ExtensionContext): Promise<void> {
+  setTimeout(useCodeCache(context.extensionPath), SAVE_AFTER_MS).unref();
+  activation = await import('./activation');
+  await activation.activate(context);
 }
 
 export async function deactivate(): Promise<void> {
-  await scope?.dispose();
+  await activation?.deactivate();
 }
