@@ -13,7 +13,10 @@ const afterPatch = document.getElementById('board') ? installBoard(post) : undef
 function patch(id: string, html: string): void {
   const element = document.getElementById(id);
   const focused = document.activeElement?.id;
+  // The markup may be older than the person's last choice.
+  const choices = [...(form?.querySelectorAll('select') ?? [])].map(list => [list, list.value] as const);
   if (element) morphdom(element, `<div>${html}</div>`, { childrenOnly: true });
+  for (const [list, value] of choices) list.value = value;
   // An element that moved has lost the focus.
   if (focused && document.hasFocus() && document.activeElement?.id !== focused)
     document.getElementById(focused)?.focus();
