@@ -37,9 +37,26 @@ const fileOf = name => expect.poll(() => editor.read(pathOf(name)));
 const rows = () => editor.window.page.locator('.sidebar .monaco-list-row');
 const header = name => editor.window.page.locator('.sidebar .pane-header').filter({ hasText: name });
 
+/** A write refreshes the tree again when the watcher reports it, and VS Code loses the target of a drop meanwhile. */
+function treeAtRest() {
+  return editor.window.page.locator('.part.sidebar').evaluate(
+    sidebar =>
+      new Promise(resolve => {
+        let timer;
+        const observer = new MutationObserver(restart);
+        function restart() {
+          clearTimeout(timer);
+          timer = setTimeout(() => resolve(observer.disconnect()), 1200);
+        }
+        observer.observe(sidebar, { childList: true, subtree: true });
+        restart();
+      }),
+  );
+}
+
 async function drag(source, target) {
   const { mouse } = editor.window.page;
-  // This waits until a row has stopped moving, which it does while the tree reveals a new task.
+  await treeAtRest();
   for (const row of [target, source]) await row.scrollIntoViewIfNeeded();
   const [from, to] = [await source.boundingBox(), await target.boundingBox()];
   await mouse.move(from.x + 70, from.y + from.height / 2);
