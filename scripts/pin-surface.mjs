@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { dist, fromRoot } from './build/paths.mjs';
+import { SERVICES, SERVICES_MARK, contractOf, typesBehind } from './build/service-typings.mjs';
 import { readSurface } from './build/surface.mjs';
 
 const fileOf = name => fromRoot(`test/compatibility/${name}`);
@@ -20,29 +21,6 @@ function factsOf(name, { type = 'anything', enum: values, properties = {}, items
   ];
 }
 
-/** The services that the manual promises to a team's plugin, besides those in the API's own typings. */
-const SERVICES = {
-  'agent-launcher': 'AgentLauncher',
-  citations: 'CitationService',
-  documents: 'DocumentsService',
-  gates: 'GateService',
-  git: 'GitService',
-  guidance: 'GuidanceService',
-  memory: 'MemoryService',
-  search: 'SearchService',
-  tasks: 'TaskTracker',
-  workflows: 'WorkflowService',
-};
-
-/** The type called `root`, and the types of the same file that it mentions, however indirectly. */
-function typesBehind(root, declarations) {
-  const reached = new Set(declarations.filter(({ name }) => name === root));
-  for (const { facts } of reached)
-    for (const other of declarations)
-      if (facts.some(fact => new RegExp(`\\b${other.name}\\b`).test(fact))) reached.add(other);
-  return [...reached];
-}
-
 /** A type that gains optional members, as `& Partial<More>`, still keeps the promise of its shorter form. */
 function withoutOptionalTails(declaration) {
   const shorter = declaration.replace(/ & Partial<\w+>;$/, ';');
@@ -53,32 +31,36 @@ function withoutOptionalTails(declaration) {
 async function apiFacts() {
   const { default: ts } = await import('typescript');
   const printer = ts.createPrinter({ removeComments: true });
-  function declarationsIn(path, label) {
-    const file = ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest);
+  function parse(path) {
+    const [own] = readFileSync(path, 'utf8').split(SERVICES_MARK);
+    return ts.createSourceFile(path, own, ts.ScriptTarget.Latest);
+  }
+  function factsIn(file, statements, label) {
     const print = node => printer.printNode(ts.EmitHint.Unspecified, node, file).replace(/\s+/g, ' ');
-    return file.statements
+    return statements
       .filter(statement => statement.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword))
-      .map(statement => {
+      .flatMap(statement => {
         const isType = ts.isTypeAliasDeclaration(statement) || ts.isInterfaceDeclaration(statement);
-        const name = isType ? statement.name.text : undefined;
         // Member by member, so that a new one breaks no promise.
         const { members, heritageClauses = [] } = isType ? (statement.type ?? statement) : {};
-        const parts = members?.length > 0 && [...heritageClauses, ...members];
-        const facts = parts
-          ? parts.map(part => `${label} ${name}: ${print(part).trim()}`)
+        return members?.length > 0
+          ? [...heritageClauses, ...members].map(
+              part => `${label} ${statement.name.text}: ${print(part).trim()}`,
+            )
           : withoutOptionalTails(print(statement)).map(text => `${label} ${text}`);
-        return { name, facts };
       });
   }
   return [
-    ...['api', 'testing'].flatMap(name => declarationsIn(`${dist}/types/${name}.d.ts`, name)),
-    ...Object.entries(SERVICES).flatMap(([id, root]) =>
-      typesBehind(
-        root,
-        declarationsIn(fromRoot(`plugins/${id}/contract.ts`), `service ${id}`).filter(({ name }) => name),
-      ),
-    ),
-  ].flatMap(({ facts }) => facts);
+    ...['api', 'testing'].flatMap(name => {
+      const file = parse(`${dist}/types/${name}.d.ts`);
+      return factsIn(file, file.statements, name);
+    }),
+    ...Object.entries(SERVICES).flatMap(([id, root]) => {
+      const file = parse(fromRoot(contractOf(id)));
+      const types = typesBehind(ts, file, root).filter(statement => !ts.isVariableStatement(statement));
+      return factsIn(file, types, `service ${id}`);
+    }),
+  ];
 }
 
 /** The codes that editor-free code fails with, which `--json` prints. */

@@ -3,11 +3,12 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fromRoot, writeDist } from './paths.mjs';
+import { contractOf, declareServices, serviceFiles } from './service-typings.mjs';
 
 /** Modules of src/api that team plugins are not promised. `editor` is for `vscode/` parts, which only built-in ones have. */
-const INTERNAL = /(^|\/)(editor|index|yaml-tree)\.ts$/;
-/** The contracts that they are promised. */
-const CONTRACTS = ['validation', 'codelens', 'views'].map(id => `plugins/${id}/contract.ts`);
+const INTERNAL = /(^|\/)(editor|index|library|yaml-tree)\.ts$/;
+/** The contracts that they are promised whole. */
+const CONTRACTS = ['validation', 'codelens', 'views'].map(contractOf);
 
 const PREAMBLE = `/* eslint-disable */
 // The plugin API of Vector Workbench. Generated; "vwb plugin new" writes the current one.
@@ -43,7 +44,10 @@ async function generate(apiFiles) {
   const withoutTokens = text => text.replace(/^export const \w+ = token<.*\n/gm, '');
   const api = apiFiles.map(path => withoutImports(declarationOf(path, withoutTokens(read(path))))).join('\n');
   return {
-    api: PREAMBLE + api.replace("typeof import('./index')", `{ ${valuesIn(api)} }`),
+    api:
+      PREAMBLE +
+      api.replace("typeof import('./library')", `{ ${valuesIn(api)} }`) +
+      (await declareServices()),
     testing: declarationOf('testing.ts', read('src/testing/index.ts')).replace("'../api'", "'./api.js'"),
   };
 }
@@ -65,7 +69,8 @@ export async function writeTypings() {
     .filter(path => path.endsWith('.ts') && !INTERNAL.test(path))
     .sort()
     .concat(CONTRACTS);
-  const inputs = [...apiFiles, 'src/testing/index.ts', 'scripts/build/typings.mjs'].map(read).join('\0');
+  const scripts = ['scripts/build/typings.mjs', 'scripts/build/service-typings.mjs'];
+  const inputs = [...apiFiles, ...serviceFiles(), 'src/testing/index.ts', ...scripts].map(read).join('\0');
   const cached = fromRoot(
     'node_modules/.cache/typings',
     `${createHash('sha256').update(inputs).digest('hex')}.json`,

@@ -62,7 +62,7 @@ export interface PluginContext<Settings = Record<string, unknown>> {
 }
 
 /** The functions and classes of this API, for a plugin that cannot import them. */
-export type Api = typeof import('./index');
+export type Api = typeof import('./library');
 
 export interface Plugin<Settings = Record<string, unknown>> {
   /** Registers contributions and returns. Work that waits on the catalog or on actions belongs in handlers. */

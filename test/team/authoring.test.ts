@@ -40,7 +40,21 @@ it('follows the tutorial', async () => {
 });
 
 it('scaffolds a plugin whose own test passes, and which type-checks as the examples do', async () => {
-  const project = await withExamples({ 'node_modules/.keep': '' });
+  const project = await withExamples({
+    'node_modules/.keep': '',
+    '.vector/plugins/typed.js': `/** @param {import('./my-notes/workbench').PluginContext} ctx */
+      export const misuse = async ctx => [
+        ${[
+          "ctx.use('git').commitOf(1)",
+          "ctx.use('tasks').create({})",
+          "(await ctx.use('search').find(''))[0].rank",
+          "ctx.use('citations').citing()",
+          "ctx.useOptional('gates').checks()",
+        ]
+          .map(call => `// @ts-expect-error\n${call},`)
+          .join('\n')}
+      ];`,
+  });
   symlinkSync(repository, `${project.root}/node_modules/vector-workbench`);
   await project.run('plugin.new', { id: 'my-notes' });
   await expect(project.run('plugin.new', { id: 'my-notes' })).rejects.toMatchObject({

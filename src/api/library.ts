@@ -1,0 +1,25 @@
+// All of the API but `plugin.ts`, which hands these to a plugin and so cannot be one of them.
+export * from './actions';
+export * from './cache';
+export * from './catalog';
+export * from './config';
+export * from './decode';
+export * from './disposable';
+export * from './editor';
+export * from './errors';
+export * from './fields';
+export * from './files';
+export * from './host';
+export * from './items';
+export { readLog } from './log-file';
+export * from './manifest';
+export * from './markdown';
+export * from './pacing';
+export * from './pages';
+export * from './programs';
+export * from './replace-file';
+export { slugFor, slugOf } from './slug';
+export * from './task-list';
+export * from './text';
+export * from './token';
+export { readUserConfig, setUserConfig } from './user-config';
