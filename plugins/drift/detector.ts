@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { giveWay, type Item, type PluginContext } from '../../src/api';
 import { Citations, type Citation, type Commit, type History, type Version } from '../citations/contract';
-import { Git } from '../git/contract';
+import { Git, textOfBlob } from '../git/contract';
 import { CitedFiles, RestedOn, canDrift, type Claim } from './bases';
 import { confirm, readConfirmations, type Confirmed } from './confirmations';
 import { ItemText } from './item-text';
@@ -173,7 +173,8 @@ export class Detector {
         await giveWay();
         for (const { commit, blob = '', path } of subject.versions.slice(from, to)) {
           if (subject.undated.length === 0) break;
-          const text = blobs.has(blob) && new ItemText(String(blobs.get(blob)), path);
+          const source = textOfBlob(blobs.get(blob));
+          const text = source !== undefined && new ItemText(source, path);
           settle(subject, commit, claim => (text ? claim.isIn(text) : !claim.isFormer));
         }
       }

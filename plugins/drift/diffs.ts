@@ -1,4 +1,4 @@
-import type { GitService } from '../git/contract';
+import { textOfBlob, type GitService } from '../git/contract';
 import { MAX_FILE_BYTES, type Reason } from './model';
 
 const MAX_EDITS = 1000;
@@ -29,7 +29,10 @@ export async function diffsOf(
     if (!old || !fresh) return '(The earlier content is not in this clone.)';
     if ([old, fresh].some(bytes => bytes.length > MAX_FILE_BYTES || bytes.includes(0)))
       return '(The file is binary or too large to compare.)';
-    const patch = structuredPatch('', '', String(old), String(fresh), '', '', {
+    const [oldText, freshText] = [old, fresh].map(textOfBlob);
+    if (oldText === undefined || freshText === undefined)
+      return '(The file is not valid UTF-8. Save it as UTF-8.)';
+    const patch = structuredPatch('', '', oldText, freshText, '', '', {
       context: 3,
       maxEditLength: MAX_EDITS,
     });

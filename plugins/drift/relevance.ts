@@ -1,7 +1,7 @@
 // A file that differs may still say the same: its cited symbol is as it was, or only our own bookkeeping changed.
 import { findAnchor, giveWay, readFrontmatter, withoutBom, type PluginContext } from '../../src/api';
 import type { History } from '../citations/contract';
-import { Git } from '../git/contract';
+import { Git, textOfBlob } from '../git/contract';
 import { pathsMeantBy } from './item-text';
 import { MAX_FILE_BYTES, type Reason } from './model';
 import { sourceOf, tokensOf } from './symbols';
@@ -97,9 +97,10 @@ export async function harmlessAmong(
     const { basis, before = '', after = '' } = reason;
     const key = [before, after, basis.path, basis.symbol].join('\n');
     if (!verdicts.has(key)) {
-      const sides = [blobs.get(before), blobs.get(after)];
-      const isReadable = sides.every(bytes => bytes && bytes.length <= MAX_FILE_BYTES);
-      verdicts.set(key, !isReadable || (await matters(ctx, history, reason, sides.map(String))));
+      const sides = [blobs.get(before), blobs.get(after)]
+        .filter(bytes => bytes && bytes.length <= MAX_FILE_BYTES)
+        .flatMap(bytes => textOfBlob(bytes) ?? []);
+      verdicts.set(key, sides.length < 2 || (await matters(ctx, history, reason, sides)));
       await giveWay();
     }
     if (!verdicts.get(key)) harmless.add(reason);

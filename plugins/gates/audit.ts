@@ -1,6 +1,6 @@
 import type { Item, PluginContext } from '../../src/api';
 import { Citations, type History, type Version } from '../citations/contract';
-import { Git } from '../git/contract';
+import { Git, textOfBlob } from '../git/contract';
 import type { Gate } from './config';
 import type { Passage, Records } from './records';
 import {
@@ -107,7 +107,7 @@ export class Audit {
       versions.map(async ({ path, blob }) => {
         const subject = counterpart(
           item,
-          await subjectsIn(this.ctx, path, blobs.get(blob ?? '')?.toString()),
+          await subjectsIn(this.ctx, path, textOfBlob(blobs.get(blob ?? ''))),
         );
         return subject === undefined || has(subject, status);
       }),

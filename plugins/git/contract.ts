@@ -1,6 +1,6 @@
 import { relative, sep } from 'node:path';
 import type { Observable } from 'rxjs';
-import { token, type ProgramResult, type Project } from '../../src/api';
+import { decodeText, token, type ProgramResult, type Project } from '../../src/api';
 
 export { withNextNumber, type Series } from './numbering';
 
@@ -74,4 +74,13 @@ export function prefixOf(project: Project): string {
     .split(sep)
     .join('/');
   return folder && `${folder}/`;
+}
+
+/** Undefined if there is no blob or it is not UTF-8. That is no error, since nobody can save an old version again. */
+export function textOfBlob(blob: Buffer | undefined): string | undefined {
+  try {
+    return blob && decodeText(blob);
+  } catch {
+    return undefined;
+  }
 }

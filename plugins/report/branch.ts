@@ -1,5 +1,5 @@
 import { WorkbenchError, codeOf } from '../../src/api';
-import type { ChangedFile, GitService } from '../git/contract';
+import { textOfBlob, type ChangedFile, type GitService } from '../git/contract';
 
 /** What the working files add to the base. */
 export interface Branch {
@@ -77,8 +77,8 @@ export async function textsBefore(
   const blobs = await git.blobs(changes.flatMap(({ before }) => before?.blob ?? []));
   return new Map(
     changes.flatMap(({ path, oldPath = path, before }) => {
-      const bytes = blobs.get(before?.blob ?? '');
-      return bytes ? [[oldPath, String(bytes)] as const] : [];
+      const text = textOfBlob(blobs.get(before?.blob ?? ''));
+      return text === undefined ? [] : [[oldPath, text] as const];
     }),
   );
 }

@@ -7,7 +7,7 @@ import {
   type Disposable,
   type PluginContext,
 } from '../../src/api';
-import { Git, prefixOf } from '../git/contract';
+import { Git, prefixOf, textOfBlob } from '../git/contract';
 import {
   MERGES_TOPIC,
   type JsonRules,
@@ -111,7 +111,7 @@ export class Merger implements MergeService {
       const [base, ours, theirs] = STAGES.map(side =>
         file.mode.startsWith('100') ? blobs.get(file[side] ?? '') : undefined,
       );
-      const isSpoiled = heads.length > 1 && base && NESTED_MARKER.test(String(base));
+      const isSpoiled = heads.length > 1 && NESTED_MARKER.test(textOfBlob(base) ?? '');
       const sides = { base: isSpoiled ? await this.baseOf(file.path, heads) : base, ours, theirs };
       const result = await this.merge(file.path, sides);
       if (result) merged.push({ ...file, ...result });
@@ -181,7 +181,8 @@ export class Merger implements MergeService {
   ): Promise<MarkdownRules | JsonRules | undefined> {
     for (const [format, globs] of await this.globs())
       if (globs.length > 0 && picomatch.isMatch(path, [...globs], { dot: true })) return format;
-    const items = bytes && path.endsWith('.md') ? await this.ctx.catalog.parse(path, String(bytes)) : [];
+    const text = path.endsWith('.md') && textOfBlob(bytes);
+    const items = text ? await this.ctx.catalog.parse(path, text) : [];
     return items.some(({ role }) => role === 'task') ? { syntax: 'markdown' } : undefined;
   }
 }

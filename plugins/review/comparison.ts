@@ -91,15 +91,19 @@ export class Comparison {
     return this.changesSince(this.base);
   }
 
+  /** Undefined if the file is missing or cannot be read. {@link text} says why. */
   lines(path: string, side: Side): Promise<Lines | undefined> {
     return remember(this.texts, `${side} ${path}`, async () => {
-      const commit = side === 'base' ? this.base : this.tip;
-      const text =
-        side === 'head' && this.folder
-          ? await this.readWorking(path).catch(() => undefined)
-          : commit && (await this.git.show(commit, path))?.toString();
+      const text = await this.text(path, side).catch(() => undefined);
       return text === undefined ? undefined : new Lines(text);
     });
+  }
+
+  async text(path: string, side: Side): Promise<string | undefined> {
+    if (side === 'head' && this.folder) return this.readWorking(path);
+    const commit = side === 'base' ? this.base : this.tip;
+    const bytes = commit === undefined ? undefined : await this.git.show(commit, path);
+    return bytes && decodeText(bytes, path);
   }
 
   /** Undefined for a thread on the whole review. */

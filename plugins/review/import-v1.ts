@@ -1,4 +1,5 @@
 // Copies reviews from version 1's store, in which lines count from 0 and the source is the base. It never writes there.
+import { textOfBlob } from '../git/contract';
 import { isRecord, parseJsonObject, problemFrom, type PluginContext, type Problem } from '../../src/api';
 import { Lines } from './anchors';
 import { fileOf, parseReview, type ReviewFile, type Thread } from './format';
@@ -21,7 +22,7 @@ async function convert(old: ReviewFile, reviewedFiles: unknown, { git }: Reviews
       if (typeof comment.author === 'string') comment.author = { kind: 'unknown', name: comment.author };
     await addAnchor(
       thread,
-      async path => sourceCommit && (await git.show(sourceCommit, path).catch(() => undefined))?.toString(),
+      async path => sourceCommit && textOfBlob(await git.show(sourceCommit, path).catch(() => undefined)),
     );
   }
   const ticks =

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isAbsolute } from 'node:path';
-import { WorkbenchError, token, type PluginContext } from '../../src/api';
+import { WorkbenchError, codeOf, token, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { Tags } from '../tags/contract';
 import type { LineRange } from './anchors';
@@ -271,11 +271,15 @@ export class Reviews {
         : comparison.folder
           ? 'in the working tree'
           : `on ${review.file.sourceBranch}`;
-    if (!lines)
+    if (!lines) {
+      await comparison.text(path, side).catch((error: unknown) => {
+        if (codeOf(error) === 'bad-encoding') throw error;
+      });
       throw new WorkbenchError(
         'not-found',
         `There is no text file "${path}" ${where}. Paths start at the project's root.`,
       );
+    }
     if (endLine < startLine)
       throw new WorkbenchError('invalid-input', `Give the first line first: ${endLine}-${startLine}.`);
     if (startLine < 1 || endLine > lines.raw.length) {

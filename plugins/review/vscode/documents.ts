@@ -29,9 +29,9 @@ export class Documents {
     const atCommit = async ({ path, query }: vscode.Uri): Promise<string> => {
       const [, commit] = query.split(' ');
       const bytes = commit ? await git.show(commit, path.slice(1)) : undefined;
-      return bytes?.subarray(0, 8000).includes(0)
-        ? `A binary file of ${bytes.length} bytes.`
-        : (bytes?.toString() ?? '');
+      if (!bytes) return '';
+      // The other side of the diff is a file that the editor decodes itself, so both follow `files.encoding`.
+      return vscode.workspace.decode(bytes).then(undefined, () => `A binary file of ${bytes.length} bytes.`);
     };
     const overview = ({ path }: vscode.Uri): string =>
       `${path.slice(1)}\n\nThreads about the whole review. Start one with the + beside this line.\n`;

@@ -34,7 +34,7 @@ export function withDecisionsMoved<T>(
 ): T {
   const moved = before.flatMap(({ id }, index) => {
     if (after[index]?.id === id || !folder.has(fileOf(index))) return [];
-    const text = folder.read(fileOf(index));
+    const text = folder.readText(fileOf(index));
     folder.remove(fileOf(index));
     return [{ text, index: after.findIndex(task => task.id === id) }];
   });

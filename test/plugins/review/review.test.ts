@@ -91,6 +91,15 @@ describe('reviews', () => {
 });
 
 describe('threads', () => {
+  it('name a file that is not UTF-8, in the working tree or at a commit', async () => {
+    const { git, commit, comment } = await openReview();
+    commit({ 'old.c': Buffer.from('// café\n', 'latin1') });
+    const refusal = { code: 'bad-encoding', details: { path: 'old.c' } };
+    await expect(comment('old.c:1', 'Why?')).rejects.toMatchObject(refusal);
+    git('checkout', '-q', 'main');
+    await expect(comment('old.c:1', 'Why?')).rejects.toMatchObject(refusal);
+  });
+
   it('follow their code through edits, a rebase and a rename, and then go out of date', async () => {
     const { project, git, commit, comment, threads } = await openReview();
     await comment('tax.js:2-3', 'Rounds twice.');
