@@ -59,9 +59,9 @@ function spotIn(section: Section, item: Item, { rarities, literals }: Clues): Sp
     scores.set(row, 2 * (scores.get(row) ?? 0) + 1);
   }
   const lines = scores.size > 0 ? section.text.split('\n') : [];
-  const [best] = [...scores]
-    .filter(([row]) => !onlyNames(lines[row] ?? '', item) && hasText(lines[row] ?? ''))
-    .sort(([a, x], [b, y]) => y - x || a - b);
+  const best = [...scores]
+    .sort(([a, x], [b, y]) => y - x || a - b)
+    .find(([row]) => !onlyNames(lines[row] ?? '', item) && hasText(lines[row] ?? ''));
   return best && { section, row: best[0], score: best[1] + inSection };
 }
 

@@ -121,10 +121,8 @@ export class Ranker {
     options: RankOptions,
   ): Promise<Answer> {
     const isLoose = query.terms.some(term => !term.isRequired) && options.match !== 'every';
-    const [words, closeness] = await Promise.all([
-      this.scoreWords(query, items, options),
-      isLoose ? this.meaning.compare(text, items) : undefined,
-    ]);
+    const { answer } = isLoose ? await this.meaning.compare(text, items) : {};
+    const [words, closeness] = await Promise.all([this.scoreWords(query, items, options), answer]);
     const { scores, coverage, isExcluded, rarities } = words;
     // A query of punctuation alone has no words to go by, so every item is read.
     if (query.terms.length === 0 && query.required.length > 0) scores.fill(1);
@@ -166,7 +164,7 @@ export class Ranker {
         offset: closeness?.offsets[place],
       });
     }
-    return { ranked: ranked, query, rarities };
+    return { ranked, query, rarities };
   }
 
   private async scoreWords(query: Query, items: readonly Item[], options: RankOptions): Promise<WordScores> {

@@ -9,7 +9,7 @@ import { Upkeep, type Work } from './upkeep';
 import { WordIndex } from './words/word-index';
 
 /** Raise it when the files, the words or the passages change form. */
-const FORMAT = 'v1';
+const FORMAT = 'v2';
 
 export class Service {
   readonly ranker: Ranker;

@@ -12,20 +12,27 @@ import type { Reply, WorkerSetup } from './meaning/embedder';
 const MAX_TOKENS = 160;
 const MAX_UNKNOWN_SHARE = 0.15;
 
+/**
+ * How much a function runs before V8 optimises it. With the usual budget it optimises hundreds, which takes 170 MiB that
+ * the process never gives back. With ours it picks only the few that matter, and the model is as fast.
+ */
+const TIERING_BUDGET = { usual: 1_800_000, ours: 500_000_000 };
+
+/** The flag is the whole process's, and a module reads it as it starts. Electron may have frozen it. */
+function setTieringBudget(budget: number): void {
+  if (!process.versions.electron) setFlagsFromString(`--wasm-tiering-budget=${budget}`);
+}
+
 async function load({
   weights,
   tokenizer: tokenizerFile,
 }: WorkerSetup): Promise<(text: string) => Promise<Float32Array>> {
   env.wasm.numThreads = 1;
   env.wasm.wasmPaths = { mjs: pathToFileURL(join(__dirname, 'ort-wasm-simd-threaded.mjs')).href };
-  // V8's optimising compiler takes 135 MiB for this module, and makes it no faster. The flags are the whole process's,
-  // so they are put back at once. Electron may have frozen them.
-  const tierUp = (prefix: string): void => {
-    if (!process.versions.electron)
-      setFlagsFromString(`--${prefix}wasm-tier-up --${prefix}wasm-dynamic-tiering`);
-  };
-  tierUp('no-');
-  const session = await InferenceSession.create(readFileSync(weights)).finally(() => tierUp(''));
+  setTieringBudget(TIERING_BUDGET.ours);
+  const session = await InferenceSession.create(readFileSync(weights)).finally(() =>
+    setTieringBudget(TIERING_BUDGET.usual),
+  );
   const tokenizer = new Tokenizer(JSON.parse(decodeText(readFileSync(tokenizerFile))) as object, {});
   return async text => {
     const { ids, tokens } = tokenizer.encode(text);

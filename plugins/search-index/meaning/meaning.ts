@@ -37,17 +37,18 @@ export class Meaning {
     return !(await this.isOn()) && this.isFirst('offered');
   }
 
-  /** Undefined while it is off, or cannot work. */
-  async compare(text: string, items: readonly Item[]): Promise<Closeness | undefined> {
-    if (items.length === 0 || Date.now() < this.retryAt) return undefined;
-    try {
-      const closeness = await (await this.load())?.compare(text, items);
-      if (closeness?.isComplete === false) this.onBehind();
-      return closeness;
-    } catch (error) {
+  /** Resolves once the model is at work, so that the words can be scored meanwhile. No answer means it is off, or failed. */
+  async compare(text: string, items: readonly Item[]): Promise<{ answer?: Promise<Closeness | undefined> }> {
+    if (items.length === 0 || Date.now() < this.retryAt) return {};
+    const fail = async (error: unknown): Promise<undefined> => {
       if (!this.ctx.signal.aborted) await this.fallBack(error);
-      return undefined;
-    }
+    };
+    const model = await this.load().catch(fail);
+    const answer = model?.compare(text, items).then(closeness => {
+      if (!closeness.isComplete) this.onBehind();
+      return closeness;
+    }, fail);
+    return { answer };
   }
 
   /** Returns whether every item is now embedded. */

@@ -7,7 +7,7 @@ import { revisionOf, textToStore } from '../item-text';
 import type { Work } from '../upkeep';
 import { Embedder, type WorkerSetup } from './embedder';
 import { passagesOf } from './passages';
-import { VectorStore, hashOf, quantized, type Embedded } from './vector-store';
+import { VectorStore, hashOf, quantized, quantizedQuery, type Embedded } from './vector-store';
 
 const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model_quantized.onnx', 'model.onnx'];
 /** How many items are embedded between two saves, so how much work a kill can lose. */
@@ -53,7 +53,7 @@ export class Model {
 
   async compare(text: string, items: readonly Item[]): Promise<Closeness> {
     const { store } = this;
-    const query = await this.embedder.embed(text.slice(0, MAX_QUERY_LENGTH));
+    const query = quantizedQuery(await this.embedder.embed(text.slice(0, MAX_QUERY_LENGTH)));
     store.refresh();
     const fresh = items.filter(item => !store.find(item));
     if (fresh.length > 0 && fresh.length <= MAX_AWAITED) await this.embed(fresh, 'summaries');
@@ -95,6 +95,7 @@ export class Model {
           progress(`Embedding ${stage}`, done + count, items.length);
         });
         this.store.compact(items);
+        await giveWay();
       }
     }
   }

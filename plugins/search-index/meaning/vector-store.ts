@@ -12,12 +12,15 @@ const MIN_MAJOR_ITEMS = 500;
 /** A revision that this worktree lacks is kept this long, for other worktrees and branches. */
 const KEPT_MS = 7 * 24 * 3600_000;
 
-export interface Vector {
-  /** Of the passage's text, so that an edit elsewhere in its item costs nothing. */
-  hash: number;
-  values: Int8Array;
+interface Quantized<Values> {
+  values: Values;
   /** What each value is multiplied by. */
   scale: number;
+}
+
+export interface Vector extends Quantized<Int8Array> {
+  /** Of the passage's text, so that an edit elsewhere in its item costs nothing. */
+  hash: number;
   /** Where its section starts. */
   offset: number;
 }
@@ -88,12 +91,23 @@ class VectorFile {
     return this.facts[row * FACTS + 2] ?? 0;
   }
 
-  cosine(row: number, query: Float32Array): number {
+  /** In integers and four at a step, which takes half the time of a plain loop over floats. */
+  cosine(row: number, query: Quantized<Int16Array>): number {
     const { values, width } = this;
+    const other = query.values;
     let sum = 0;
-    for (let at = 0, cell = row * width; at < width; at++, cell++)
-      sum += (values[cell] as number) * (query[at] as number);
-    return sum * (this.facts[row * FACTS + 1] ?? 0);
+    let at = 0;
+    let cell = row * width;
+    for (; at + 4 <= width; at += 4, cell += 4)
+      sum =
+        (sum +
+          Math.imul(values[cell] as number, other[at] as number) +
+          Math.imul(values[cell + 1] as number, other[at + 1] as number) +
+          Math.imul(values[cell + 2] as number, other[at + 2] as number) +
+          Math.imul(values[cell + 3] as number, other[at + 3] as number)) |
+        0;
+    for (; at < width; at++, cell++) sum += (values[cell] as number) * (other[at] as number);
+    return sum * query.scale * (this.facts[row * FACTS + 1] ?? 0);
   }
 }
 
@@ -101,14 +115,27 @@ export function hashOf(text: string): number {
   return createHash('sha256').update(text).digest().readUIntLE(0, 6);
 }
 
-export function quantized(vector: Float32Array): Pick<Vector, 'values' | 'scale'> {
-  const scale = Math.max(...vector.map(Math.abs)) / 127 || 1;
-  return { values: Int8Array.from(vector, value => Math.round(value / scale)), scale };
+function rounded(vector: Float32Array, largest: number): Quantized<Float32Array> {
+  const scale = Math.max(...vector.map(Math.abs)) / largest || 1;
+  return { values: vector.map(value => Math.round(value / scale)), scale };
+}
+
+export function quantized(vector: Float32Array): Quantized<Int8Array> {
+  const { values, scale } = rounded(vector, 127);
+  return { values: Int8Array.from(values), scale };
+}
+
+/** Finer than a passage, and coarse enough that a sum over 4,096 dimensions fits 32 bits. */
+export function quantizedQuery(vector: Float32Array): Quantized<Int16Array> {
+  const { values, scale } = rounded(vector, 4095);
+  return { values: Int16Array.from(values), scale };
 }
 
 export class VectorStore {
   private readonly shelf: Shelf<VectorFile>;
   private byRevision = new Map<string, { file: VectorFile; entry: Entry }>();
+  private readonly linked = new Set<VectorFile>();
+  private filesAfterCompacting = 0;
 
   constructor(folder: string) {
     this.shelf = new Shelf(folder, path => new VectorFile(path));
@@ -139,7 +166,7 @@ export class VectorStore {
 
   /** `items` must be the whole catalog. */
   compact(items: readonly Item[]): void {
-    if (this.shelf.files.size <= MAX_MINOR_FILES) return;
+    if (this.shelf.files.size <= this.filesAfterCompacting + MAX_MINOR_FILES) return;
     this.shelf.sweep();
     const present = new Set(items.map(revisionOf));
     const isKept = (entry: Entry): boolean =>
@@ -148,6 +175,7 @@ export class VectorStore {
     const minor = [...this.shelf.files.values()].filter(
       ({ entries }) => entries.filter(isKept).length < Math.max(MIN_MAJOR_ITEMS, entries.length / 2),
     );
+    this.filesAfterCompacting = this.shelf.files.size - minor.length;
     if (minor.length <= MAX_MINOR_FILES) return;
     const kept = minor.flatMap(file =>
       file.entries.filter(isKept).map(({ first, end, ...rest }) => ({
@@ -162,8 +190,13 @@ export class VectorStore {
   }
 
   private link(): void {
-    this.byRevision = new Map();
+    if ([...this.linked].some(file => this.shelf.files.get(file.path) !== file)) {
+      this.byRevision = new Map();
+      this.linked.clear();
+    }
     for (const file of this.shelf.files.values()) {
+      if (this.linked.has(file)) continue;
+      this.linked.add(file);
       for (const entry of file.entries)
         if (!this.byRevision.get(entry.revision)?.entry.isWhole)
           this.byRevision.set(entry.revision, { file, entry });

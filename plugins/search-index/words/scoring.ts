@@ -23,6 +23,7 @@ export interface Counts {
   firstParts: ArrayLike<number>;
   /** By part. */
   lengths: ArrayLike<number>;
+  /** The answer holds until the next call. */
   count(term: Term): ArrayLike<number>;
 }
 
@@ -93,11 +94,14 @@ function addToParts(
   rarity: number,
   into: Float32Array,
 ): void {
+  // `saturated(count / norm)` with one division, since this is most of a long query's time.
+  const scale = rarity * (SATURATION + 1);
+  const base = SATURATION * (1 - LENGTH_NORM.section);
+  const slope = (SATURATION * LENGTH_NORM.section) / TYPICAL_SECTION;
   for (let part = 0; part < into.length; part++) {
     const count = byPart[part] ?? 0;
-    if (count === 0) continue;
-    const norm = 1 - LENGTH_NORM.section + (LENGTH_NORM.section * (lengths[part] ?? 0)) / TYPICAL_SECTION;
-    into[part] = (into[part] ?? 0) + rarity * saturated(count / norm);
+    if (count > 0)
+      into[part] = (into[part] ?? 0) + (scale * count) / (count + base + slope * (lengths[part] ?? 0));
   }
 }
 

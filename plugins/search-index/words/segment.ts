@@ -5,6 +5,7 @@ import { decodeText } from '../../../src/api';
 import { DamagedFile, numbersOf, unpack } from '../packed-file';
 import type { Counts } from './scoring';
 import type { Term } from './term';
+import { WordList } from './word-list';
 
 /** The lists are read and checksummed in blocks of this many bytes. */
 export const BLOCK = 16 * 1024;
@@ -14,9 +15,9 @@ export class Segment implements Counts {
   readonly revisions: string[];
   readonly firstParts: Uint32Array;
   readonly lengths: Uint32Array;
-  /** All words, one on each line. */
-  private readonly vocabulary: string;
-  private readonly wordOffsets: Uint32Array;
+  private readonly words: WordList;
+  /** Used again for each term, since fresh memory costs more than the counting. */
+  private readonly counts: Float32Array;
   private readonly listOffsets: Uint32Array;
   private readonly checksums: Uint32Array;
   private readonly lists: Buffer;
@@ -30,10 +31,10 @@ export class Segment implements Counts {
     const { arrays, tailOffset } = unpack(descriptor ?? -1, file);
     const [revisions = Buffer.alloc(0), vocabulary = Buffer.alloc(0), ...numbers] = arrays;
     this.revisions = decodeText(revisions).split('\n');
-    this.vocabulary = decodeText(vocabulary);
     this.firstParts = numbersOf(numbers[0]);
     this.lengths = numbersOf(numbers[1]);
-    this.wordOffsets = numbersOf(numbers[2]);
+    this.words = new WordList(decodeText(vocabulary), numbersOf(numbers[2]));
+    this.counts = new Float32Array(this.lengths.length);
     this.listOffsets = numbersOf(numbers[3]);
     this.checksums = numbersOf(numbers[4]);
     this.lists = Buffer.allocUnsafeSlow(this.listOffsets.at(-1) ?? 0);
@@ -63,12 +64,8 @@ export class Segment implements Counts {
   }
 
   count(term: Term): Float32Array {
-    const counts = new Float32Array(this.lengths.length);
-    let word = 0;
-    term.find(this.vocabulary, (offset, worth) => {
-      while ((this.wordOffsets[word] ?? Infinity) < offset) word++;
-      this.addList(word, worth, counts);
-    });
+    const counts = this.counts.fill(0);
+    this.words.find(term, (word, worth) => this.addList(word, worth, counts));
     return counts;
   }
 

@@ -13,6 +13,10 @@ export class Term {
   readonly stem: string;
   /** Occurs in every word that may match, and in some that do not. */
   readonly pattern: RegExp;
+  /** The codes of the letters that its forms start with. */
+  readonly initials: ReadonlySet<number>;
+  /** What a word counts for that only has the term somewhere inside. */
+  readonly worthInside: number;
   private readonly atStart: RegExp;
   private readonly worths = new Map<string, number>();
 
@@ -28,6 +32,8 @@ export class Term {
     const forms = new Set([root.replace(/(?<=..)bl$/, 'bi?l'), typed, ...irregularFormsOf(text)]);
     this.pattern = new RegExp([...forms].join('|'), 'gi');
     this.atStart = new RegExp(`^(?:${this.pattern.source})`);
+    this.initials = new Set([text, this.stem, ...irregularFormsOf(text)].map(form => form.charCodeAt(0)));
+    this.worthInside = reach === 'inside' ? WORTH.inside : 0;
   }
 
   occursIn(text: string): boolean {
@@ -59,6 +65,6 @@ export class Term {
     if (parts.length > 1 && parts.some(isForm)) return WORTH.identifierPart;
     if (this.reach === 'word') return 0;
     if (whole.startsWith(this.text) || parts.some(part => part.startsWith(this.text))) return WORTH.start;
-    return this.reach === 'inside' && whole.includes(this.text) ? WORTH.inside : 0;
+    return whole.includes(this.text) ? this.worthInside : 0;
   }
 }
