@@ -3,6 +3,7 @@ import { Validation, type Report } from './contract';
 import { linkRule } from './links';
 import { forAgents, forGitHub, forPeople, isError } from './output';
 import { slipSection } from './section';
+import { statusRule } from './statuses';
 import { strandedFault } from './stranded';
 import { Validator } from './validator';
 
@@ -12,6 +13,7 @@ export default definePlugin({
     const { root, host } = ctx.project;
     ctx.provide(Validation, validator);
     validator.addRule(linkRule(ctx));
+    validator.addRule(statusRule(ctx));
     validator.addRule({
       id: 'stranded',
       async check() {

@@ -7,9 +7,10 @@ import {
   type Problem,
 } from '../../src/api';
 import { FIELD_RULE } from './fields';
+import { statusProblems } from './statuses';
 
 /** Shows typing errors in the frontmatter above the page, where the reader would wonder at their effect. */
-export function slipSection({ catalog }: PluginContext): PageSection<Problem[]> {
+export function slipSection(ctx: PluginContext): PageSection<Problem[]> {
   return {
     id: 'frontmatter-slips',
     place: 'header',
@@ -17,7 +18,8 @@ export function slipSection({ catalog }: PluginContext): PageSection<Problem[]> 
     async load({ page: { path, text, item } }) {
       const frontmatter = readFrontmatter(text);
       const slip = !frontmatter && frontmatterSlip(text);
-      return (await catalog.problems(item?.kind)).filter(
+      const ofStatus = item ? await statusProblems(ctx, item) : [];
+      return [...(await ctx.catalog.problems(item?.kind)), ...ofStatus].filter(
         ({ path: other, line, rule, message }) =>
           other === path &&
           (frontmatter

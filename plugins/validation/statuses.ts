@@ -1,0 +1,63 @@
+// A status that an item's source does not list, in every kind of item. A task with one would silently count as open.
+import { posix } from 'node:path';
+import {
+  didYouMean,
+  giveWay,
+  lineAt,
+  normalStatus,
+  phaseOf,
+  readFrontmatter,
+  type Catalog,
+  type Item,
+  type PluginContext,
+  type Problem,
+} from '../../src/api';
+import type { Rule } from './contract';
+import { FIELD_RULE } from './fields';
+
+async function faultOf(catalog: Catalog, item: Item): Promise<string | undefined> {
+  const { status, path, role, external } = item;
+  if (!status || external || path === '') return undefined;
+  const names = (await catalog.statusesOf(item)).map(({ name }) => name);
+  if (names.length === 0 || names.some(name => normalStatus(name) === normalStatus(status))) return undefined;
+  const hint = didYouMean(status, names);
+  // Other tools' files may use any usual word, and their decisions also words of their own.
+  const mayBeMeant = phaseOf(status) !== undefined || (!hint && role !== 'task');
+  if (mayBeMeant && (await catalog.paths()).isForeign(path)) return undefined;
+  return `The status "${status}" is not one of: ${names.join(', ')}.${hint}`;
+}
+
+function lineOfStatus({ status = '', line, endLine }: Item, text: string): number {
+  const frontmatter = endLine === undefined ? readFrontmatter(text) : undefined;
+  if (frontmatter?.fields.status !== undefined) return frontmatter.lineOf(['status']);
+  return Math.max(line, lineAt(text, Math.max(0, text.indexOf(status))));
+}
+
+/** Empty where the item's parser has already said something of that line. */
+export async function statusProblems({ catalog, files }: PluginContext, item: Item): Promise<Problem[]> {
+  const message = await faultOf(catalog, item);
+  if (!message) return [];
+  const { path, kind } = item;
+  const line = lineOfStatus(item, await files.read(path).catch(() => ''));
+  const isReported = (await catalog.problems(kind)).some(other => other.path === path && other.line === line);
+  return isReported ? [] : [{ path, line, rule: FIELD_RULE, severity: 'warning', message }];
+}
+
+export function statusRule(ctx: PluginContext): Rule {
+  return {
+    id: 'statuses',
+    async check() {
+      const problems: Problem[] = [];
+      // Items of one type in one folder share their statuses, so each word is looked up once.
+      const valid = new Set<string>();
+      for (const item of await ctx.catalog.list()) {
+        const key = `${item.kind}\n${item.type}\n${item.status}\n${posix.dirname(item.path)}`;
+        if (valid.has(key)) continue;
+        if (await faultOf(ctx.catalog, item)) problems.push(...(await statusProblems(ctx, item)));
+        else valid.add(key);
+        await giveWay();
+      }
+      return problems;
+    },
+  };
+}

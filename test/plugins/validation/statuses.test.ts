@@ -1,0 +1,47 @@
+import { expect, it } from 'vitest';
+import { copyWritable } from '../../../src/testing/fixtures';
+import { REVIEW, openLoop, review, rfc, task, taskPath } from '../../support/loop';
+import { repository } from '../../support/project';
+
+const stated = status => `---\nowner: me\nstatus: ${status}\n---\n# One\n`;
+const record = status => `# 1. One\n\n## Status\n\n${status}\n`;
+
+it('warns once of a misspelt status, in every kind of item', async () => {
+  const { project, run, commit } = await openLoop(
+    {
+      '.vector/workbench.yaml':
+        'plugins:\n  notes:\n    folders:\n      - { path: plans, role: task, statuses: { idea: open, shipped: done } }\n',
+      'incidents/typo.md': stated('clsoed'),
+      'incidents/fine.md': stated('Closed'),
+      'plans/typo.md': stated('shiped'),
+      'plans/unknown.md': stated('parked'),
+      'plans/usual.md': stated('done'),
+      'docs/adr/0001-typo.md': record('Acepted'),
+      'docs/adr/0002-own-word.md': record('Trial'),
+      'other.md': stated('anything'),
+      ...task('a', '', { status: 'complted' }),
+      ...rfc(1, '', { status: 'drfat' }),
+      ...review('work', { body: 'Why?', state: 'resovled' }),
+    },
+    { allowPlugins: true },
+  );
+  copyWritable(`${repository}examples/plugins/incidents`, `${project.root}/.vector/plugins/incidents`);
+  await commit();
+  const said = (await run('validate')).problems
+    .filter(({ message }) => /status/.test(message))
+    .map(({ path, line, severity, message }) => [
+      `${path}:${line}`,
+      severity,
+      /mean "(.*)"/.exec(message)?.[1],
+    ]);
+  expect(said).toEqual([
+    [`${taskPath('a')}:3`, 'warning', 'completed'],
+    [`${REVIEW}:1`, 'warning', 'resolved'],
+    ['doc/rfc/drfat/rfc-001-topic.md:8', 'error', 'draft'],
+    ['docs/adr/0001-typo.md:5', 'warning', 'accepted'],
+    ['incidents/typo.md:3', 'warning', 'closed'],
+    ['plans/typo.md:3', 'warning', 'shipped'],
+    ['plans/unknown.md:3', 'warning', undefined],
+  ]);
+  expect((await project.render('incidents/typo.md')).html).toContain('Did you mean');
+});
