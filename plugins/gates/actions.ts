@@ -7,6 +7,7 @@ import type { Passage, Records } from './records';
 import type { Need, Requirements } from './requirements';
 import { summaryOf, type CheckResult, type CheckRunner } from './runner';
 import { subjectOf, type Subject } from './subject';
+import { refuseUnreadGates } from './typos';
 
 export interface Parts {
   config: ChecksFile;
@@ -97,7 +98,11 @@ export function handleActions(ctx: PluginContext, parts: Parts): void {
   });
 
   actions.handle<{ id: string }, Standing[]>('gate.show', {
-    run: async ({ id }) => standingsOf(ctx, parts, await subjectNamed(id)),
+    async run({ id }) {
+      const standings = await standingsOf(ctx, parts, await subjectNamed(id));
+      if (standings.length === 0) await refuseUnreadGates(ctx, config);
+      return standings;
+    },
     format: (standings, style, { id }) =>
       standings
         .flatMap(({ status, passage, needs }) =>

@@ -22,6 +22,7 @@ import {
   type OwnGate,
   type Subject,
 } from './subject';
+import { TYPO_NEED, mistypedGatesFor } from './typos';
 
 /** A refused write does not happen, so its refusal must point at the file as it is. */
 function placedAs(was: Subject, is: Subject): Subject {
@@ -43,7 +44,11 @@ export class Gatekeeper {
   ) {}
 
   async gatesOf(subject: Subject): Promise<OwnGate[]> {
-    return gatesFor((await this.config.rules()).gates, subject, subject.statuses);
+    const { gates } = await this.config.rules();
+    return [
+      ...gatesFor(gates, subject, subject.statuses),
+      ...(await mistypedGatesFor(this.ctx, this.config, subject)),
+    ];
   }
 
   /** Takes the code's fingerprint at most once. */
@@ -54,7 +59,9 @@ export class Gatekeeper {
 
   async needsOf(subject: Subject, status: string, code = this.codeNow()): Promise<Need[]> {
     const gates = (await this.gatesOf(subject)).filter(gate => gate.status === status);
-    const needs: Need[] = [];
+    const needs: Need[] = gates.flatMap(({ typo }) =>
+      typo ? [{ name: TYPO_NEED, met: false, detail: typo }] : [],
+    );
     for (const name of new Set(gates.flatMap(gate => gate.require)))
       needs.push(await this.requirements.check(name, subject, code));
     return needs;
@@ -112,7 +119,7 @@ export class Gatekeeper {
     return work().finally(() => this.overrides.delete(key));
   }
 
-  /** A deleted document's number is given out again, and its record must not go with it. A twin keeps the record. */
+  /** A new document may be given a deleted one's number by hand, and must not get its record. A twin keeps the record. */
   private async forget(subject: Subject): Promise<void> {
     const statuses = Object.keys(await this.records.passages(subject));
     if (statuses.length === 0) return;

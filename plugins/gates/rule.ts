@@ -1,12 +1,4 @@
-import {
-  didYouMean,
-  messageOf,
-  normalStatus,
-  parseYaml,
-  type PluginContext,
-  type Problem,
-  type Status,
-} from '../../src/api';
+import { didYouMean, messageOf, type PluginContext, type Problem } from '../../src/api';
 import type { Rule } from '../validation/contract';
 import type { Parts } from './actions';
 import { Audit } from './audit';
@@ -14,52 +6,20 @@ import { isFromPlugin, type Gate } from './config';
 import { CHECKS_PATH } from './contract';
 import { missingOf } from './requirements';
 import { isPlainBreach } from './severity';
-import { covers } from './subject';
+import { gateFaults, misnamedFiles } from './typos';
 
-/** A gate that no item can ever meet would pass for a gate that works. */
-async function idleGates(
+async function faultyGates(
   ctx: PluginContext,
   gates: readonly Gate[],
   added: readonly string[],
 ): Promise<Problem[]> {
-  const sets = await ctx.catalog.statusSets();
-  const { lineOf } = parseYaml(await ctx.files.read(CHECKS_PATH));
-  return gates.flatMap((gate, index): Problem[] => {
-    const problem = (message: string, severity: Problem['severity'] = 'error'): Problem[] => [
-      { path: CHECKS_PATH, line: lineOf(['gates', index]), rule: 'gate-config', severity, message },
-    ];
+  return (await gateFaults(ctx, gates)).flatMap(({ gate, line, fault }): Problem[] => {
+    const place = { path: CHECKS_PATH, line, rule: 'gate-config' };
     const lacking = gate.require.find(need => isFromPlugin(need) && !added.includes(need));
-    if (lacking) return problem(`No plugin that is on provides "${lacking}".${didYouMean(lacking, added)}`);
-    const covered = sets.filter(set => covers(gate, set));
-    const isMeant = ({ name, phase }: Status): boolean =>
-      [normalStatus(name), phase].includes(normalStatus(gate.status));
-    if (covered.some(set => set.statuses.some(isMeant))) return [];
-    const statuses = [...new Set(covered.flatMap(set => set.statuses.map(({ name }) => name)))];
-    if (statuses.length > 0)
-      return problem(
-        `This gate guards nothing: "${gate.status}" is not one of ${statuses.join(', ')}.${didYouMean(gate.status, statuses)}`,
-      );
-    const names = [...new Set(sets.flatMap(({ kind, type }) => [kind, type ?? kind]))];
-    const wanted = gate.type ?? gate.kind;
-    // A file may hold a type that its source does not list.
-    const isOpenSet = sets.some(set => !set.type && covers({ ...gate, type: undefined }, set));
-    return problem(
-      `This gate guards nothing: no "${wanted}" has a status.${didYouMean(wanted, names)}`,
-      isOpenSet ? 'warning' : 'error',
-    );
+    if (!lacking) return fault ? [{ ...place, severity: fault.severity, message: fault.message }] : [];
+    const message = `No plugin that is on provides "${lacking}".${didYouMean(lacking, added)}`;
+    return [{ ...place, severity: 'error', message }];
   });
-}
-
-/** Nothing reads such a file, so nothing would be gated. The core reports `checks.yml`. */
-async function misnamedFiles({ files }: PluginContext): Promise<Problem[]> {
-  const paths = (await files.children('.vector').catch(() => [])).map(({ name }) => `.vector/${name}`);
-  const message = `This file is not read, so its checks and gates do nothing. Rename it to ${CHECKS_PATH}.`;
-  return paths
-    .filter(
-      path =>
-        !/\/checks\.ya?ml$/.test(path) && /^\.vector\/(checks?|gates?)\.(ya?ml|json)(\.txt)?$/i.test(path),
-    )
-    .map(path => ({ path, line: 1, rule: 'gate-config', severity: 'warning', message }));
 }
 
 export function gateRule(ctx: PluginContext, { config, keeper, records, requirements }: Parts): Rule {
@@ -74,7 +34,7 @@ export function gateRule(ctx: PluginContext, { config, keeper, records, requirem
       const problems = await misnamedFiles(ctx);
       if (gates.length === 0) return problems;
       const code = keeper.codeNow();
-      problems.push(...(await idleGates(ctx, gates, await requirements.addedNames())));
+      problems.push(...(await faultyGates(ctx, gates, await requirements.addedNames())));
       const audit = new Audit(ctx, records);
       for (const { subject, gate } of await audit.unproven(gates)) {
         const { status } = gate;

@@ -2,6 +2,7 @@ import type { PluginContext } from '../../src/api';
 import type { Gate } from './config';
 import type { Need } from './requirements';
 import type { Subject } from './subject';
+import { TYPO_NEED } from './typos';
 
 /**
  * Whether an item that went past its gate fails validation. It is only a warning where that rests on a lenient reading,
@@ -13,7 +14,7 @@ export async function isPlainBreach(
   gates: readonly Gate[],
   needs: readonly Need[],
 ): Promise<boolean> {
-  const unmet = needs.filter(({ met }) => !met);
+  const unmet = needs.filter(({ met, name }) => !met && name !== TYPO_NEED);
   if (unmet.length === 0) return false;
   const { frontmatter, boxes } = await markdown.outline(await files.read(subject.path));
   const writtenType = frontmatter?.fields.type || subject.type;

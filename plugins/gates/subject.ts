@@ -24,6 +24,8 @@ export interface Subject extends Item {
 export interface OwnGate extends Gate {
   /** The gate names a phase or another kind's status. */
   isImplied?: boolean;
+  /** Why it cannot be passed: it would apply but for a typing error. */
+  typo?: string;
 }
 
 export async function subjectsIn(
