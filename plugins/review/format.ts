@@ -1,5 +1,5 @@
 // comments.json, version 2. People and agents edit it by hand, so reading fills in what is missing and keeps the rest.
-import { WorkbenchError, isRecord, parseJsonObject } from '../../src/api';
+import { WorkbenchError, isRecord, parseJsonObject, replaceSpans } from '../../src/api';
 import type { Anchor } from './anchors';
 
 export interface Author {
@@ -53,6 +53,8 @@ export interface ReviewFile {
   reviewedFiles?: string[];
   reviewedFileSnapshots?: Record<string, { version: 1; left: SideSnapshot; right: SideSnapshot }>;
 }
+
+const BODY = /[{,]\s*"body"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")/g;
 
 /** In the indentation, line ending and BOM of the text that it replaces. */
 export function formatJson(value: unknown, like = ''): string {
@@ -112,6 +114,23 @@ export function parseReview(text: string, path: string): ReviewFile {
     for (const comment of comments) comment.body = String(comment.body ?? '');
   }
   return Object.assign(file, { seqCounter: counter, version: file.version ?? 1 }) as unknown as ReviewFile;
+}
+
+/** Changes each comment's body where it stands in the text. A file that is cut off or of another version stays as it is. */
+export async function withBodies(text: string, change: (body: string) => Promise<string>): Promise<string> {
+  try {
+    if (parseReview(text, '').version !== 2) return text;
+  } catch {
+    return text;
+  }
+  const spans = [];
+  for (const { 0: entry, 1: literal = '""', index } of text.matchAll(BODY)) {
+    const body = String(JSON.parse(literal));
+    const changed = await change(body);
+    const to = index + entry.length;
+    if (changed !== body) spans.push({ from: to - literal.length, to, by: JSON.stringify(changed) });
+  }
+  return replaceSpans(text, spans);
 }
 
 /** The thread's file, unless its path is absolute or climbs out of the project. */

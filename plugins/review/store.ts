@@ -13,7 +13,7 @@ import {
 } from '../../src/api';
 import type { RunRecord } from '../run-records/contract';
 import { STORE, THREAD_KIND } from './contract';
-import { formatJson, parseReview, recordsIn, type ReviewFile } from './format';
+import { formatJson, parseReview, withBodies, recordsIn, type ReviewFile } from './format';
 import { RunFiles } from './run-files';
 
 const REGISTRY = `${STORE}/registry.json`;
@@ -95,6 +95,7 @@ export class Store {
       folder: STORE,
       pattern: '*/**/comments.json',
       statuses: () => [{ role: 'thread', statuses: THREAD_STATUSES }],
+      withProse: withBodies,
     });
   }
 

@@ -63,6 +63,8 @@ export interface FileSource extends StatusSource {
   nameOf?(path: string): string | undefined;
   /** The file's text with the item in one of its `statuses`. It must be pure, and change no other byte. */
   withStatus?(text: string, item: Item, status: string): string;
+  /** @internal For a file that is not Markdown but holds some: its text with each such part changed. */
+  withProse?(text: string, change: (markdown: string) => Promise<string>): Promise<string>;
   /** Where the file goes with that status, if statuses are folders. */
   pathWithStatus?(item: Item, status: string): string;
   /**

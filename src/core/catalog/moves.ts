@@ -8,6 +8,7 @@ import {
   linksInFile,
   replaceSpans,
   type FileEdit,
+  type FileSource,
   type Outline,
   type TextLink,
   type TextSpan,
@@ -40,6 +41,7 @@ class Relinker {
   constructor(
     private readonly moves: ReadonlyMap<string, string>,
     private readonly files: FileService,
+    private readonly sources: ReadonlyMap<string, Pick<FileSource, 'withProse'> | undefined>,
   ) {}
 
   /** Whether a text is worth parsing. */
@@ -52,7 +54,14 @@ class Relinker {
   }
 
   async rewrite(path: string, text: string): Promise<string> {
-    if (!isMarkdown(path)) return replaceSpans(text, await this.inData(path, text, 0));
+    const { withProse } = this.sources.get(path) ?? {};
+    if (withProse) return withProse(text, prose => this.inMarkdown(path, prose));
+    return isMarkdown(path)
+      ? this.inMarkdown(path, text)
+      : replaceSpans(text, await this.inData(path, text, 0));
+  }
+
+  private async inMarkdown(path: string, text: string): Promise<string> {
     const outline = await outlineOf(text);
     const changes: Change[] = [];
     for (const link of [...linksInFile(text, outline), ...htmlLinksInFile(text, outline)])
@@ -122,10 +131,11 @@ export class Moves {
       edits.flatMap(({ path, moveTo }) => (moveTo && moveTo !== path ? [[path, moveTo]] : [])),
     );
     if (moves.size === 0) return [...edits];
-    const relinker = new Relinker(moves, this.files);
+    const candidates = await this.candidates();
+    const relinker = new Relinker(moves, this.files, candidates);
     const all = new Map(edits.map(edit => [edit.path, edit]));
     // Files are read, since an unsaved one is in no index.
-    for (const path of await this.candidates()) {
+    for (const path of candidates.keys()) {
       const text = all.has(path) ? '' : await this.files.read(path, { unsaved: true }).catch(() => '');
       if (relinker.mayLink(text) && (await relinker.rewrite(path, text)) !== text) all.set(path, { path });
       await giveWay();
@@ -139,15 +149,20 @@ export class Moves {
     }));
   }
 
-  /** A thread keeps the path that it was written on, and another project's files are not ours to change. */
-  private async candidates(): Promise<Set<string>> {
-    const items = (await this.catalog.list()).filter(
-      ({ path, role, external, files }) =>
-        !external && role !== 'thread' && (isMarkdown(path) || files.length > 0),
-    );
-    const paths = new Set(items.map(({ path }) => path).filter(Boolean));
+  /** By path, with the source of each that is not Markdown. Another project's files are not ours to change. */
+  private async candidates(): Promise<Map<string, FileSource | undefined>> {
+    const paths = new Map<string, FileSource | undefined>();
+    for (const item of await this.catalog.list()) {
+      const { path, role, external, files, links } = item;
+      if (external || path === '' || paths.has(path)) continue;
+      const found = isMarkdown(path) ? undefined : await this.catalog.sourceOf(item);
+      const source = found && 'folder' in found ? found : undefined;
+      // A thread keeps the path that it was written on.
+      const mayLink = role !== 'thread' && (isMarkdown(path) || files.length + links.length > 0);
+      if (mayLink || source?.withProse) paths.set(path, source);
+    }
     for (const path of await this.files.walk({ takes: other => isMarkdown(other) && !paths.has(other) }))
-      paths.add(path);
+      paths.set(path, undefined);
     return paths;
   }
 }

@@ -1,0 +1,34 @@
+import { expect, it } from 'vitest';
+import { REVIEW, openLoop, review, rfc, rfcPath, task, taskPath } from '../../support/loop';
+
+const workflow = (description, promptId) => ({
+  'ship.mimir-workflow': JSON.stringify({ name: 'Ship', description, tasks: [{ id: 'a', promptId }] }),
+});
+
+it('follows moves in comments and workflows, and leaves the record of what was reviewed', async () => {
+  const files = (one, done) => ({
+    ...review('work', {
+      filePath: rfcPath(1),
+      anchorText: `[[${rfcPath(1)}]]`,
+      body: `"See"\n[[${one}#topic-1|it]], [a](/${done}).\n\n\`\`\`suggestion\n[[${rfcPath(1)}]]\n\`\`\``,
+    }),
+    ...workflow(`By [[${one}]]`, 'rfc-1'),
+  });
+  const { project, run } = await openLoop({
+    ...rfc(1, ''),
+    ...task('a', '', { status: 'completed' }),
+    ...files(rfcPath(1), taskPath('a')),
+  });
+  await run('doc.status', { id: 'rfc-1', status: 'draft' });
+  await run('doc.rename', { id: 'rfc-1', slug: 'new' });
+  await run('task.archive');
+  const moved = files('doc/rfc/draft/rfc-001-new.md', taskPath('a').replace('/', '/archive/'));
+  for (const [path, text] of Object.entries(moved)) expect(project.read(path)).toBe(text);
+});
+
+it('changes no review in a newer format', async () => {
+  const text = review('work', { body: `[[${rfcPath(1)}]]` })[REVIEW].replace('"version":2', '"version":3');
+  const { project, run } = await openLoop({ ...rfc(1, ''), [REVIEW]: text });
+  await run('doc.status', { id: 'rfc-1', status: 'draft' });
+  expect(project.read(REVIEW)).toBe(text);
+});
