@@ -1,7 +1,10 @@
 // Dead links and images, in every kind of item.
 import {
+  codeOf,
   findAnchor,
   giveWay,
+  messageOf,
+  requireTarget,
   shortNameIn,
   type Item,
   type Outline,
@@ -45,11 +48,18 @@ class LinkChecker {
 
   private async faultOf(target: string, from: string, isImage: boolean): Promise<string | undefined> {
     const { path, anchor } = (await this.resolve(target, from)) ?? {};
-    if (path === undefined)
-      return isImage ? `The image "${target}" does not exist.` : `The link to "${target}" leads nowhere.`;
+    if (path === undefined) return isImage ? `The image "${target}" does not exist.` : this.whyDead(target);
     if (!anchor || !path.endsWith('.md') || /^(L\d+|top$)/.test(anchor)) return undefined;
     const outline = await this.outlineOf(path);
     return !outline || findAnchor(outline, anchor) ? undefined : `${path} has no heading "${anchor}".`;
+  }
+
+  /** A former id may fit two items: one has its number, and the other its slug. */
+  private async whyDead(target: string): Promise<string> {
+    const short = shortNameIn(target);
+    const error =
+      short && this.names.has(short) && (await requireTarget(this.ctx.catalog, target).catch(e => e));
+    return codeOf(error) === 'ambiguous' ? messageOf(error) : `The link to "${target}" leads nowhere.`;
   }
 
   private outlineOf(path: string): Promise<Pick<Outline, 'headings' | 'targets'> | undefined> {

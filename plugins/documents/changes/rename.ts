@@ -7,7 +7,7 @@ import {
   type Outline,
   type PluginContext,
 } from '../../../src/api';
-import type { DocumentFile } from '../contract';
+import { DOCUMENT_KIND, type DocumentFile } from '../contract';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
 import {
@@ -34,6 +34,9 @@ type Arbiter = (path: string, text: string, offset: number) => Promise<boolean>;
 
 /** What must change in other files, and in the document itself, when it gets another name within its type. */
 export class Renaming {
+  /** The files that hold threads. */
+  private reviews: ReadonlySet<string> = new Set();
+
   private constructor(
     private readonly ctx: PluginContext,
     private readonly listing: Listing,
@@ -67,10 +70,9 @@ export class Renaming {
     const { catalog, files } = this.ctx;
     const items = await catalog.list();
     const indexed = new Set(items.map(({ path }) => path));
-    // A link with an old slug still finds its document, and one with an old code does not.
-    const linkingData = items.filter(
-      ({ path, links }) => this.isRenumbering && path.endsWith('.json') && links.length > 0,
-    );
+    // An old slug finds its document only until another document takes that slug.
+    const linkingData = items.filter(({ path, links, external }) => path && !external && links.length > 0);
+    this.reviews = new Set(items.filter(({ role }) => role === 'thread').map(({ path }) => path));
     const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
     const paths = new Set([
       ...markdown.filter(path => isMarkdown(path) && !packageOf(path)),
@@ -90,9 +92,12 @@ export class Renaming {
 
   private async rewrite(path: string, text: string): Promise<string> {
     if (!isMarkdown(path)) {
-      const whole = { from: 0, text };
-      const links = this.isRenumbering ? await this.links(path, text, wikilinksInData(text)) : [];
-      return applyReplacements(text, [...links, ...this.exact(idsIn(whole))]);
+      // In a review, a bare id may be a branch's name or quoted code. Only a key is a reference.
+      const ids = idsIn({ from: 0, text }).filter(
+        ({ from }) => !this.reviews.has(path) || text.endsWith(`"${DOCUMENT_KIND}:`, from),
+      );
+      const links = await this.links(path, text, wikilinksInData(text));
+      return applyReplacements(text, [...links, ...this.exact(ids)]);
     }
     const outline = await this.ctx.markdown.outline(text);
     const rewritten = applyReplacements(text, await this.replacements(path, text, outline));

@@ -100,6 +100,22 @@ it('never takes the former id for the document that kept the code', async () => 
   );
   const { problems } = await run('validate');
   expect(problems.filter(({ path }) => path === taskPath('unmerged'))).toMatchObject([
-    { message: expect.stringContaining('"rfc-0002-queue"') },
+    { message: expect.stringContaining('"rfc-0002-queue" could mean rfc-0002-cache or rfc-0003-queue') },
   ]);
+});
+
+it('keeps links by id in comments and workflows, when another document has the former slug', async () => {
+  const files = id => ({
+    ...review('rfc-0002-cache', { body: `See\n[[${id}]].`, tasks: [`document:${id}`] }),
+    'ship.mimir-workflow': JSON.stringify({ name: 'Ship', tasks: [{ id: 'a', promptId: id }] }),
+  });
+  const { project, run } = await openLoop({ [TYPES]: CONFIG, ...doc(CACHE), ...files('rfc-0002-cache') });
+  const expectLinksTo = id => {
+    for (const [path, text] of Object.entries(files(id))) expect(project.read(path)).toBe(text);
+  };
+  await run('doc.rename', { id: 'rfc-2', slug: 'store' });
+  await run('doc.create', { type: 'rfc', title: 'Cache' });
+  expectLinksTo('rfc-0002-store');
+  await run('doc.renumber', { id: 'rfc-0002-store' });
+  expectLinksTo('rfc-0004-store');
 });
