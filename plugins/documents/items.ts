@@ -12,7 +12,7 @@ import { inspect } from './checks/inspect';
 import { documentAt, roleOfType, shortNameOf, type DocumentFile } from './contract';
 import type { DocumentFacts, ParserOptions, TypeShape } from './facts';
 import { TEMPLATE_TYPE } from './names';
-import { mayMention, mentionsIn } from './prose';
+import { isInTitle, mayMention, mentionsIn } from './prose';
 
 /** A template's fields describe its product, with `<placeholders>`. */
 function realText(value: unknown): string | undefined {
@@ -73,7 +73,10 @@ function draftOf(
   const status = isLayoutKnown ? (type.layout === 'status' ? group : undefined) : realText(fields.status);
   return {
     id: file.package ? `${file.package}/${file.id}` : file.id,
-    title: realText(title) ?? (file.slug || file.id),
+    // Once the id is filled in, angle brackets are the author's own.
+    title:
+      (fields.id === file.id && typeof title === 'string' && title) ||
+      (realText(title) ?? (file.slug || file.id)),
     status,
     role: roleOfType(file.type),
     phase: status === undefined ? undefined : new Map(Object.entries(type?.phases ?? {})).get(status),
@@ -95,7 +98,9 @@ function factsForValidation(text: string, outline: Outline, options: ParserOptio
   const fences = outline.fences.filter(
     ({ language }) => language.includes('-') || options.fences.includes(language),
   );
-  const mentions = mayMention(outline) ? mentionsIn(text, outline) : [];
+  const mentions = mayMention(outline)
+    ? mentionsIn(text, outline).filter(id => !isInTitle(text, id, outline))
+    : [];
   const extensions = outline.links.filter(
     ({ syntax, target }) => syntax === 'wikilink' && /^[^#]*\.md(#|$)/.test(target),
   );

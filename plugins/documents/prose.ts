@@ -83,6 +83,16 @@ export function mayMention({ prose }: Outline): boolean {
   return prose.some(({ source }) => ID_SHAPE.test(source) && ID_SHAPE.test(withoutMarkup(source)));
 }
 
+/** Whether `span` is a part of the document's title, on a line that repeats it. A title is text, however it is escaped. */
+export function isInTitle(text: string, span: Span, { frontmatter }: Outline): boolean {
+  const title = frontmatter?.fields.title;
+  if (typeof title !== 'string') return false;
+  const plain = (part: string): string => part.replace(/[\\']/g, '');
+  if (!plain(title).includes(plain(span.text))) return false;
+  const [line = ''] = text.slice(text.lastIndexOf('\n', span.from) + 1).split('\n', 1);
+  return plain(line).includes(plain(title));
+}
+
 /** Ids in the body that are not links yet, and that brackets would turn into links. */
 export function mentionsIn(text: string, outline: Outline): Span[] {
   return proseOf(text, outline)

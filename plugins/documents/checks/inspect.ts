@@ -4,6 +4,7 @@ import { fieldFaults, type FieldShapes } from '../../validation/contract';
 import type { DocumentFile } from '../contract';
 import type { Finding, TypeShape } from '../facts';
 import { SLUG, TEMPLATE_TYPE } from '../names';
+import { isInTitle } from '../prose';
 
 export interface Inspected {
   path: string;
@@ -55,9 +56,9 @@ function* encodingNotes(text: string): Generator<Finding> {
   if (crlf !== -1) yield warning('encoding', lineAt(text, crlf), 'The file has CRLF line endings.');
 }
 
-function* bodyErrors({ text }: Inspected): Generator<Finding> {
+function* bodyErrors({ text, outline }: Inspected): Generator<Finding> {
   for (const { 0: written, 1: name = '', index } of text.matchAll(/#\{([^}\n]{1,200})\}/g)) {
-    if (!isKebab(name))
+    if (!isKebab(name) && !isInTitle(text, { from: index, text: written }, outline))
       yield error(
         'placeholder',
         lineAt(text, index),

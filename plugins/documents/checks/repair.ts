@@ -3,7 +3,7 @@ import { WorkbenchError, readFrontmatter, type ActionCall, type PluginContext } 
 import type { Fix } from '../../validation/contract';
 import { DOCUMENT_KIND, type DocumentType } from '../contract';
 import { TEMPLATE_TYPE, isFolderName, pathFor } from '../names';
-import { applyReplacements, mentionsIn, wikilinksIn, type Replacement } from '../prose';
+import { applyReplacements, isInTitle, mentionsIn, wikilinksIn, type Replacement } from '../prose';
 import type { Vault } from '../vault';
 import { idTest, withoutExtension } from './documents';
 import { fieldText } from './inspect';
@@ -36,7 +36,8 @@ async function repairText(
     if (by) stripped.push({ ...link, by });
   }
   step('normalize_wikilinks', 'Removed ".md" from links', applyReplacements(text, stripped));
-  const mentions = mentionsIn(text, await ctx.markdown.outline(text)).filter(mention => isId(mention.text));
+  const outline = await ctx.markdown.outline(text);
+  const mentions = mentionsIn(text, outline).filter(id => isId(id.text) && !isInTitle(text, id, outline));
   const linked = mentions.map(mention => ({ ...mention, by: `[[${mention.text}]]` }));
   step('normalize_governed_references', 'Made links of bare ids', applyReplacements(text, linked));
   return { text, steps };

@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { openLoop, rfc } from '../../support/loop';
+
+const TITLES = [
+  'Replace rfc-001-topic now',
+  "Don't use #{myVar} or #{_other}",
+  `Use #{myVar} ${'and more '.repeat(20)}in rfc-001-topic`,
+  '<b>Bold</b>',
+];
+
+it.each(TITLES)('keeps the title "%s" as text, through validation and repair', async title => {
+  const { project, run } = await openLoop({ ...rfc(1, ''), ...rfc(2, '') });
+  const created = await run('doc.create', { type: 'rfc', title, slug: 'new' });
+  const renamed = await run('doc.rename', { id: 'rfc-2', slug: 'topic', title });
+  const { problems, fixes } = await run('validate', { fix: true });
+  expect([problems.filter(({ path }) => path.startsWith('doc/')), fixes]).toEqual([[], []]);
+  for (const { path } of [created, renamed]) expect((await run('item.show', { id: path })).title).toBe(title);
+
+  await project.write({ [created.path]: `${project.read(created.path)}\nSee rfc-001-topic, #{myVar}.\n` });
+  const before = project.read(created.path);
+  const rules = async () => (await run('validate')).problems.filter(({ path }) => path === created.path);
+  expect((await rules()).map(({ rule }) => rule)).toEqual(['bare-id', 'placeholder']);
+  await run('validate', { fix: true });
+  expect(project.read(created.path)).toBe(before.replace('See rfc-001-topic', 'See [[rfc-001-topic]]'));
+});
