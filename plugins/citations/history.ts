@@ -90,7 +90,12 @@ export class CommitHistory implements History {
   }
 
   lineageOf(path: string): readonly Version[] {
-    return this.lineages.get(this.identityOf(path)) ?? [];
+    const identity = this.identityOf(path);
+    const versions = this.lineages.get(identity) ?? [];
+    const last = versions.at(-1)?.path;
+    // A file that git has never seen does not continue one that was deleted.
+    const isNew = last && path !== identity && !this.changes.has(path) && !this.files.has(last);
+    return isNew && this.fileKeyOf(last) !== this.fileKeyOf(path) ? [] : versions;
   }
 
   isAncestor(ancestor: Commit, commit: Commit): boolean {
@@ -144,16 +149,17 @@ export class CommitHistory implements History {
     return (this.namesakes.size > 0 && this.namesakes.get(this.fileKeyOf(path))) || this.nameAt(path);
   }
 
-  /** A new file under a name that is in use is another item, unless the same commit removes the old file. */
+  /** A new file under a name that is or was in use is another item, unless the same commit removes the old file. */
   private noteNamesake({ commit, path }: Version): void {
     const name = this.nameAt(path);
     const holder = this.lineages.get(name)?.at(-1)?.path;
     const key = this.fileKeyOf(path);
     if (holder === undefined || this.fileKeyOf(holder) === key || this.namesakes.has(key)) return;
     const removed = commit.versions.filter(other => !other.blob && this.nameAt(other.path) === name);
+    const isRenamed = this.nameAt(holder) !== name && !this.changesAt(holder).at(-1)?.blob;
     const former = removed.find(({ movedTo }) => movedTo === path) ?? removed[0];
     if (former) this.namesakes.set(key, this.identityOf(former.path));
-    else if (!commit.isMerge && this.changesAt(holder).at(-1)?.blob) this.namesakes.set(key, key);
+    else if (!commit.isMerge && !isRenamed) this.namesakes.set(key, key);
   }
 
   private floorOf({ index }: Commit): number {

@@ -4,7 +4,7 @@ import { giveWay, type Item, type PluginContext } from '../../src/api';
 import { Citations, type Citation, type Commit, type History, type Version } from '../citations/contract';
 import { Git, textOfBlob } from '../git/contract';
 import { CitedFiles, RestedOn, canDrift, type Claim } from './bases';
-import { confirm, readConfirmations, type Confirmed } from './confirmations';
+import { Confirmations, type Confirmed } from './confirmations';
 import { ItemText } from './item-text';
 import { changeSinceConfirmed } from './changes';
 import type { Drifted, Reason } from './model';
@@ -54,9 +54,10 @@ export class Detector {
     const seen: Confirmed = Object.fromEntries(
       reasons.map(({ basis, after }) => [basis.name, [after ?? null]]),
     );
+    const confirmations = await Confirmations.open(this.ctx, await this.ctx.use(Citations).history());
     return {
       files: [...new Set(reasons.map(({ basis }) => basis.path))],
-      record: await confirm(this.ctx.files, item, await this.ctx.use(Git).userName(), seen),
+      record: await confirmations.add(item, await this.ctx.use(Git).userName(), seen),
     };
   }
 
@@ -72,10 +73,10 @@ export class Detector {
       await giveWay();
     }
     await this.dateByText(subjects, found);
-    const confirmationsOf = await readConfirmations(this.ctx.files);
+    const confirmations = await Confirmations.open(this.ctx, history);
     const compared = [];
     for (const subject of subjects) {
-      const confirmed = await confirmationsOf(subject.item);
+      const confirmed = await confirmations.of(subject.item);
       const lists = subject.claims.map(claim => unconfirmed(subject, claim, confirmed, history));
       compared.push({ item: subject.item, lists });
       await giveWay();
