@@ -16,13 +16,13 @@ import type { Rule } from './contract';
 import { FIELD_RULE } from './fields';
 
 async function faultOf(catalog: Catalog, item: Item): Promise<string | undefined> {
-  const { status, path, role, external } = item;
+  const { status, path, role, external, endLine } = item;
   if (!status || external || path === '') return undefined;
   const names = (await catalog.statusesOf(item)).map(({ name }) => name);
   if (names.length === 0 || names.some(name => normalStatus(name) === normalStatus(status))) return undefined;
   const hint = didYouMean(status, names);
-  // Other tools' files may use any usual word, and their decisions also words of their own.
-  const mayBeMeant = phaseOf(status) !== undefined || (!hint && role !== 'task');
+  // Other tools' files may use any usual word, their decisions words of their own, and their task lines any mark.
+  const mayBeMeant = phaseOf(status) !== undefined || (!hint && (role !== 'task' || endLine !== undefined));
   if (mayBeMeant && (await catalog.paths()).isForeign(path)) return undefined;
   return `The status "${status}" is not one of: ${names.join(', ')}.${hint}`;
 }
