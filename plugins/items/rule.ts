@@ -61,7 +61,9 @@ export function fieldRule(ctx: PluginContext): Rule {
       const problems: Problem[] = [];
       for (const item of items) {
         if (item.role !== 'decision' && !isOpenTask(item)) continue;
-        if (item.external || item.path === '' || paths.isForeign(item.path)) continue;
+        // Of the files that are not ours, only a task with a file of its own has these fields.
+        const hasFields = !paths.isForeign(item.path) || (item.role === 'task' && item.endLine === undefined);
+        if (item.external || item.path === '' || !hasFields) continue;
         problems.push(...(await danglingRelations(ctx, item)), ...(await missingFiles(ctx, item)));
         await giveWay();
       }

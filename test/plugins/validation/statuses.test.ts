@@ -18,6 +18,7 @@ it('warns once of a misspelt status, in every kind of item', async () => {
       'plans/usual.md': stated('done'),
       'docs/adr/0001-typo.md': record('Acepted'),
       'docs/adr/0002-own-word.md': record('Trial'),
+      'openspec/changes/c/tasks.md': '- [~] 1.1 Under way\n',
       'other.md': stated('anything'),
       ...task('a', '', { status: 'complted' }),
       ...rfc(1, '', { status: 'drfat' }),
@@ -44,4 +45,27 @@ it('warns once of a misspelt status, in every kind of item', async () => {
     ['plans/unknown.md:3', 'warning', undefined],
   ]);
   expect((await project.render('incidents/typo.md')).html).toContain('Did you mean');
+});
+
+it('warns of slips in the frontmatter of a folder that has a role, and of no other note', async () => {
+  const slips = {
+    'a.md': ['---\nstauts: shipped\n---\n', 'Did you mean "status"?'],
+    'b.md': ['---\nstatus: [shipped]\n---\n', 'must be one value'],
+    'c.md': ['---\nstatus: shipped\n--\n# One\n', 'does not end'],
+    'd.md': ['+++\nstatus = "shipped"\n+++\n', 'TOML'],
+    'e.md': ['---\nblocked_by: plans/gone.md\n---\n', 'no such item'],
+  };
+  const { run } = await openLoop({
+    '.vector/workbench.yaml': 'plugins:\n  notes:\n    folders: [{ path: plans, role: task }]\n',
+    ...Object.fromEntries(
+      Object.entries(slips).flatMap(([name, [text]]) => [`plans/${name}`, name].map(path => [path, text])),
+    ),
+  });
+  expect((await run('validate')).problems.filter(({ path }) => path.endsWith('.md'))).toMatchObject(
+    Object.entries(slips).map(([name, [, said]]) => ({
+      path: `plans/${name}`,
+      severity: 'warning',
+      message: expect.stringContaining(said),
+    })),
+  );
 });
