@@ -75,11 +75,22 @@ export class Audit {
     const record = await this.records.pathOf(item);
     const written = past?.history.changesAt(record).at(-1)?.commit;
     if (!past || !written || past.isUncommitted(record)) return passage;
+    if (await this.hasInherited(item)) return undefined;
     const later = past.history
       .lineageOf(item.path)
       .filter(({ commit }) => commit !== written && past.history.isAncestor(written, commit));
     const held = await this.heldIn(item, past.isUncommitted(item.path) ? later : later.slice(0, -1), status);
     return held.includes(false) ? undefined : passage;
+  }
+
+  /** Whether its record is that of a deleted item with the same number: older than it, and under another id. */
+  async hasInherited(item: Item): Promise<boolean> {
+    const owner = await this.records.ownerOf(item);
+    const past = owner !== undefined && owner !== item.key && (await this.readPast());
+    const record = await this.records.pathOf(item);
+    const written = past && !past.isUncommitted(record) && past.history.changesAt(record).at(-1)?.commit;
+    if (!past || !written) return false;
+    return past.history.lineageOf(item.path).every(({ commit }) => commit.index > written.index);
   }
 
   private async isUntouchedSince({ path }: Item, { since }: Gate): Promise<boolean> {

@@ -60,6 +60,11 @@ export class Records {
     return isOthers && (await this.catalog.find(owner)).length > 0 ? own : shared;
   }
 
+  /** The key that the item had when its record was written. */
+  async ownerOf(item: Named): Promise<unknown> {
+    return (await this.read(await this.pathOf(item))).item;
+  }
+
   async passages(item: Named): Promise<Record<string, Passage>> {
     return passagesIn(await this.read(await this.pathOf(item)));
   }

@@ -44,11 +44,13 @@ export function gateRule(ctx: PluginContext, { config, keeper, records, requirem
           missing.length > 0
             ? `${missing.join('; ')}. Meet that, reopen it, or use "gate override". If it is older than the gate, give the gate a "since".`
             : 'it meets the gate now, which "validate --fix" records.';
+        const isError =
+          (await isPlainBreach(ctx, subject, gates, needs)) && !(await audit.hasInherited(subject));
         problems.push({
           path: subject.path,
           line: subject.statusLine,
           rule: 'gate',
-          severity: (await isPlainBreach(ctx, subject, gates, needs)) ? 'error' : 'warning',
+          severity: isError ? 'error' : 'warning',
           message: `${subject.id} became ${status} without passing its gate: ${advice}`,
         });
       }
