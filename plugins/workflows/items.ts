@@ -5,11 +5,9 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
   const { workflow, problems } = readWorkflow(text);
   const tasks = workflow?.tasks ?? [];
   const id = workflowIdOf(path);
-  // Tentative, because a name that leads nowhere has a problem of its own.
   const linkTo = (target: string, written: string): ItemLink => ({
     target,
     line: lineAt(text, text.indexOf(written)),
-    tentative: true,
   });
   const described = linksIn(workflow?.description ?? '').flatMap(({ syntax, target }) =>
     syntax === 'wikilink' ? [target] : [],
@@ -25,7 +23,8 @@ const parse: ItemParser<unknown, WorkflowFacts> = ({ path, text }) => {
         role: 'record',
         links: [
           ...described.map(target => linkTo(target, `[[${target}`)),
-          ...[...named].map(target => linkTo(target, JSON.stringify(target))),
+          // Tentative, because a name that leads nowhere has a problem of its own.
+          ...[...named].map(target => ({ ...linkTo(target, JSON.stringify(target)), tentative: true })),
         ],
         files: [...new Set(tasks.flatMap(({ files }) => files))],
         data: { tasks: tasks.length, valid: !problems.some(({ severity }) => severity === 'error') },

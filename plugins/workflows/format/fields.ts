@@ -1,4 +1,5 @@
 // Reads loosely typed JSON into the model. It is by hand because the canvas runs it too, where ajv cannot compile.
+import { closestMatch } from '../../../src/api/text/suggest';
 import {
   DEFAULT_ATTEMPTS,
   type AgentKind,
@@ -51,6 +52,28 @@ function fieldsOf(object: Json, at: JsonPath, faults: Fault[]) {
   };
 }
 
+/** The keys whose absence changes a run without a word. */
+const TASK_KEYS =
+  'dependencies prompt qcRole maxRetries reviewAgent promptId trackerTask files approval worktree timeout'.split(
+    ' ',
+  );
+const WORKFLOW_KEYS = ['tasks', 'concurrency', 'worktrees'];
+
+/** Other tools add keys of their own, so only one that is close to an absent key counts. */
+function misspeltKeys(json: Json, known: readonly string[], at: JsonPath): Fault[] {
+  const absent = known.filter(key => !(key in json));
+  return Object.keys(json).flatMap(key => {
+    if (known.includes(key)) return [];
+    const word = /^depends[_-]?on$/i.test(key) ? 'dependencies' : key;
+    const meant = closestMatch(
+      word,
+      absent.filter(name => name[0] === key[0]?.toLowerCase()),
+    );
+    const message = `Unknown key "${key}". Did you mean "${meant}"?`;
+    return meant ? [{ rule: 'key', message, at: [...at, key], severity: 'warning' as const }] : [];
+  });
+}
+
 /** For keys that a run can do without, where other tools write what they like. */
 const textOr = (value: unknown): string | undefined => (isText(value) && value.trim() ? value : undefined);
 const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
@@ -60,6 +83,7 @@ function readTask(json: Json, index: number, lambdas: Workflow['lambdas'], fault
   const field = fieldsOf(json, at, faults);
   const id = textOr(json.id) ?? '';
   if (!id) faults.push({ rule: 'schema', message: 'A task needs an "id" that is text.', at: [...at, 'id'] });
+  faults.push(...misspeltKeys(json, TASK_KEYS, at));
   const criteria = field('verificationCriteria', LINES) ?? [];
   const { position, workerAgent } = json;
   const task: WorkflowTask = {
@@ -121,6 +145,7 @@ function readRole(json: Json): Workflow['roles'][number] {
 
 export function readFields(json: Json, faults: Fault[]): Workflow {
   const field = fieldsOf(json, [], faults);
+  faults.push(...misspeltKeys(json, WORKFLOW_KEYS, []));
   const lambdas = (field('lambdas', LIST) ?? []).flatMap((lambda, index) => {
     if (!isObject(lambda) || !isText(lambda.id)) return [];
     const own = fieldsOf(lambda, ['lambdas', index], faults);

@@ -26,6 +26,13 @@ it('follows moves in comments and workflows, and leaves the record of what was r
   for (const [path, text] of Object.entries(moved)) expect(project.read(path)).toBe(text);
 });
 
+it("warns of a dead link in a workflow's description", async () => {
+  const { run } = await openLoop({ ...rfc(1, ''), ...workflow('[[rfc-1]] and [[rfc-9]]', 'rfc-1') });
+  expect((await run('validate')).problems.filter(({ rule }) => rule === 'broken-link')).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('"rfc-9"') },
+  ]);
+});
+
 it('changes no review in a newer format', async () => {
   const text = review('work', { body: `[[${rfcPath(1)}]]` })[REVIEW].replace('"version":2', '"version":3');
   const { project, run } = await openLoop({ ...rfc(1, ''), [REVIEW]: text });

@@ -13,6 +13,16 @@ const faults = tasks =>
   read({ tasks }).problems.map(({ rule, taskId, severity }) => `${severity} ${rule} ${taskId}`);
 
 describe('reading', () => {
+  it('warns of a misspelt key, and of none that another tool adds', () => {
+    const own = { aproval: true, dependsOn: ['a'], agentId: 'w', executionStatus: 'done' };
+    const { problems } = read({ concurency: 2, agents: [], tasks: [{ id: 'b', agent: 'x', ...own }] });
+    expect(problems.map(({ severity, message }) => `${severity}: ${message}`)).toEqual([
+      'warning: Unknown key "concurency". Did you mean "concurrency"?',
+      'warning: Unknown key "aproval". Did you mean "approval"?',
+      'warning: Unknown key "dependsOn". Did you mean "dependencies"?',
+    ]);
+  });
+
   it("takes the editor studio's criteria string, group 0 and 0 retries", () => {
     const own = {
       verificationCriteria: 'One\r\n\nTwo',
