@@ -23,6 +23,22 @@ describe('short cuts', () => {
     await expect(run('task.from', { source: 'rfc-1#rests' })).rejects.toThrow('Did you mean "rest"');
   });
 
+  it('keep links by reference, and wikilinks to files beside the document', async () => {
+    const definitions = '[Pay]: ../../../src/pay.ts\n[unused]: ../../../src';
+    const { run, linksOf } = await open({
+      ...rfc(1, `## Roll out\n\n[it][pay] [[flow.png]] [[src/pay.ts]]\n\n## Rest\n\n${definitions}`),
+      'doc/rfc/accepted/flow.png': '',
+    });
+    const { bean: made } = await run('task.from', { source: 'rfc-1#roll-out' });
+    expect(await linksOf(made.id)).toEqual([
+      'rfc-001-topic',
+      'src/pay.ts',
+      'doc/rfc/accepted/flow.png',
+      'src/pay.ts',
+    ]);
+    expect(made.body).not.toContain('unused');
+  });
+
   it("open the task that a heading's button makes", async () => {
     const opened = [];
     const ui = { input: async (_question, title) => title, openPage: async path => void opened.push(path) };
