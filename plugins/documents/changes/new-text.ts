@@ -1,8 +1,11 @@
 import {
   YamlSource,
   escapeMarkdown,
+  isRecord,
+  parseYaml,
   readFrontmatter,
   setFrontmatterField,
+  setYamlValue,
   type YamlValue,
 } from '../../../src/api';
 import { today, type DocumentFile, type DocumentType } from '../contract';
@@ -49,20 +52,47 @@ export function withFields(text: string, fields: Record<string, YamlValue | unde
 }
 
 const CODE_OR_TITLE = /(`{3,}|~{3,})[^]*?\1|`[^`\n]+`|<Title>/g;
+const OUR_FENCE = /^((?:`{3,}|~{3,})vector-.*\n)([^]*\n)(.*)$/;
 
-/** A title can hold anything, so in frontmatter it goes in as a value, and in prose with its marks escaped. */
+const fill = (part: string, title: string): string => part.replaceAll('<Title>', () => title);
+
+/** The texts and lists in parsed YAML that hold `<Title>`, filled in, each with the keys that lead to it. */
+function titledValues(value: unknown, title: string, keys: string[] = []): [string[], YamlValue][] {
+  if (isRecord(value))
+    return Object.entries(value).flatMap(([key, inner]) => titledValues(inner, title, [...keys, key]));
+  const items = [value].flat();
+  if (!items.every(item => typeof item === 'string') || !items.some(item => item.includes('<Title>')))
+    return [];
+  return [[keys, Array.isArray(value) ? items.map(item => fill(item, title)) : fill(String(value), title)]];
+}
+
+/** Code gets the title as it is, and one of our fences as a value. */
+function codeWithTitle(code: string, title: string): string {
+  const [, opening, yaml, closing] = (code.includes('<Title>') && OUR_FENCE.exec(code)) || [];
+  if (!yaml) return fill(code, title);
+  try {
+    const values = titledValues(parseYaml(yaml).value, title);
+    if (values.length > 0)
+      return (
+        opening + values.reduce((text, [keys, value]) => setYamlValue(text, keys, value), yaml) + closing
+      );
+  } catch {
+    // A form's fence is not YAML.
+  }
+  return fill(code, title);
+}
+
+/** A title can hold anything, so in YAML it goes in as a value, and in prose with its marks escaped. */
 function withTitle(text: string, title: string): string {
-  const fill = (part: string): string => part.replaceAll('<Title>', () => title);
   const { fields = {}, bodyOffset = 0 } = readFrontmatter(text) ?? {};
-  const filled = Object.entries(fields).flatMap(([key, value]): [string, YamlValue][] => {
-    const items = [value].flat();
-    if (!items.every(item => typeof item === 'string') || !items.some(item => item.includes('<Title>')))
-      return [];
-    return [[key, Array.isArray(value) ? items.map(fill) : fill(String(value))]];
-  });
+  const filled = titledValues(fields, title).flatMap(([[key = '', ...inner], value]) =>
+    inner.length === 0 ? [[key, value] as const] : [],
+  );
   const body = text
     .slice(bodyOffset)
-    .replace(CODE_OR_TITLE, match => (match === '<Title>' ? escapeMarkdown(title) : fill(match)));
+    .replace(CODE_OR_TITLE, match =>
+      match === '<Title>' ? escapeMarkdown(title) : codeWithTitle(match, title),
+    );
   return withFields(text.slice(0, bodyOffset) + body, Object.fromEntries(filled));
 }
 

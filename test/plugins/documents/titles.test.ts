@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { openLoop, rfc } from '../../support/loop';
+import { parseYaml } from '../../../src/api';
+import { LOOP_FILES, openLoop, rfc } from '../../support/loop';
 
 const TITLES = [
   'Replace rfc-001-topic now',
@@ -22,4 +23,19 @@ it.each(TITLES)('keeps the title "%s" as text, through validation and repair', a
   expect((await rules()).map(({ rule }) => rule)).toEqual(['bare-id', 'placeholder']);
   await run('validate', { fix: true });
   expect(project.read(created.path)).toBe(before.replace('See rfc-001-topic', 'See [[rfc-001-topic]]'));
+});
+
+it("puts a title into a template's fence as a value", async () => {
+  const types = '.vector/document-types.yaml';
+  const fence = 'label: Discuss <Title>\ninput:\n  topic: "<Title>"\n  list: [a, <Title>]\n';
+  const { project, run } = await openLoop({
+    [types]: `${LOOP_FILES[types]}    template: template-1-rfc\n`,
+    'doc/template/template-1-rfc.md': `---\ntitle: <Title>\n---\n\`\`\`vector-agent-action\n${fence}\`\`\`\n`,
+  });
+  const title = 'api: "retry", #2 $&';
+  const { path } = await run('doc.create', { type: 'rfc', title });
+  expect(parseYaml(/```.*\n([^]*)```/.exec(project.read(path))[1]).value).toEqual({
+    label: `Discuss ${title}`,
+    input: { topic: title, list: ['a', title] },
+  });
 });
