@@ -87,7 +87,8 @@ export function findAnchor(
     headings.find(({ text }) => text.toLowerCase() === lower) ??
     bySlug(lower) ??
     bySlug(anchorOf(wanted));
-  return heading && { anchor: heading.anchor, line: heading.line, heading };
+  if (heading) return { anchor: heading.anchor, line: heading.line, heading };
+  return targets.find(({ anchor }) => anchor === anchorOf(wanted));
 }
 
 /** The anchor that the first heading with this text gets. */
