@@ -1,5 +1,4 @@
 import {
-  escapeMarkdown,
   giveWay,
   isMarkdown,
   readFrontmatter,
@@ -7,7 +6,7 @@ import {
   type Outline,
   type PluginContext,
 } from '../../../src/api';
-import { DOCUMENT_KIND, type DocumentFile } from '../contract';
+import { DOCUMENT_KIND, documentAt, type DocumentFile } from '../contract';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE, checkSlug, packageOf, parseReference, pathFor } from '../names';
 import {
@@ -24,10 +23,12 @@ import {
 import type { Vault } from '../vault';
 import { configFiles, otherMarkdown } from '../walk';
 import { quoted, withFields } from './new-text';
+import { anchorsInto, withNewTitle } from './retitle';
 import { refusePackaged } from './status';
 
 /** With or without its slug, and not part of a file's name. */
 const FENCE_ID = /(?<![\p{L}\p{N}_/-])\p{L}[\p{L}\p{N}_/-]*(?![\p{L}\p{N}_/-]|\.[a-z0-9])/giu;
+const THREAD_PATH = /(?<="filePath":\s{0,9}")[^"\n]+/g;
 
 /** Whether the link at `offset`, whose code several documents share, means the one that is renamed. */
 type Arbiter = (path: string, text: string, offset: number) => Promise<boolean>;
@@ -71,7 +72,9 @@ export class Renaming {
     const items = await catalog.list();
     const indexed = new Set(items.map(({ path }) => path));
     // An old slug finds its document only until another document takes that slug.
-    const linkingData = items.filter(({ path, links, external }) => path && !external && links.length > 0);
+    const linkingData = items.filter(
+      ({ path, links, role, external }) => path && !external && (links.length > 0 || role === 'thread'),
+    );
     this.reviews = new Set(items.filter(({ role }) => role === 'thread').map(({ path }) => path));
     const markdown = [...indexed, ...(await otherMarkdown(files, indexed))];
     const paths = new Set([
@@ -97,7 +100,8 @@ export class Renaming {
         ({ from }) => !this.reviews.has(path) || text.endsWith(`"${DOCUMENT_KIND}:`, from),
       );
       const links = await this.links(path, text, wikilinksInData(text));
-      return applyReplacements(text, [...links, ...this.exact(ids)]);
+      const threads = this.isRenumbering && this.reviews.has(path) ? this.threadsOnIt(text) : [];
+      return applyReplacements(text, [...links, ...this.exact(ids), ...threads]);
     }
     const outline = await this.ctx.markdown.outline(text);
     const rewritten = applyReplacements(text, await this.replacements(path, text, outline));
@@ -125,6 +129,16 @@ export class Renaming {
 
   private get isRenumbering(): boolean {
     return Number(this.from.code) !== Number(this.to.code);
+  }
+
+  /** A thread finds its document by the code in its path, which outlasts every other move. */
+  private threadsOnIt(text: string): Replacement[] {
+    return matchesIn({ from: 0, text }, THREAD_PATH)
+      .filter(span => {
+        const [file, another] = this.listing.matching(documentAt(span.text)?.id ?? '');
+        return file?.path === this.from.path && !another;
+      })
+      .map(span => ({ ...span, by: this.to.path }));
   }
 
   private exact(spans: readonly Span[]): Replacement[] {
@@ -180,23 +194,6 @@ export class Renaming {
   }
 }
 
-/** Sets the field, a description that only repeats it, and the first heading if it spells the old title. */
-async function withTitle(ctx: PluginContext, text: string, title: string): Promise<string> {
-  const { frontmatter, headings } = await ctx.markdown.outline(text);
-  const { title: old, description } = frontmatter?.fields ?? {};
-  const [first] = headings;
-  const written =
-    typeof old === 'string' && [escapeMarkdown(old), old].find(form => first?.source.endsWith(form));
-  const lines = text.split('\n');
-  if (written && first?.level === 1) {
-    const line = lines[first.line - 1] ?? '';
-    const at = line.lastIndexOf(written);
-    if (at >= 0)
-      lines[first.line - 1] = line.slice(0, at) + escapeMarkdown(title) + line.slice(at + written.length);
-  }
-  return withFields(lines.join('\n'), { title, description: old && description === old ? title : undefined });
-}
-
 /** Gives a document another slug, and perhaps a title, as one edit with every reference to it. Returns its new path. */
 export async function renameDocument(
   ctx: PluginContext,
@@ -209,13 +206,14 @@ export async function renameDocument(
   checkSlug(slug);
   const id = `${file.type}-${file.code}-${slug}`;
   const to = { ...file, id, slug, path: pathFor(file.type, file.group, id) };
+  const anchors = title === undefined ? [] : await anchorsInto(ctx.catalog, file.path);
   const edits = (await (await Renaming.of(ctx, vault, file, to)).edits()).map((edit): FileEdit => {
     if (title === undefined || edit.path !== file.path) return edit;
     return {
       ...edit,
       async change(text) {
         const renamed = edit.change ? await edit.change(text) : text;
-        return renamed && withTitle(ctx, renamed, title.trim());
+        return renamed && withNewTitle(ctx, renamed, title.trim(), anchors);
       },
     };
   });

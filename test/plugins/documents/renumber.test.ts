@@ -119,3 +119,14 @@ it('keeps links by id in comments and workflows, when another document has the f
   await run('doc.renumber', { id: 'rfc-0002-store' });
   expectLinksTo('rfc-0004-store');
 });
+
+it('takes the threads on a document along to its new code', async () => {
+  const { run, commit } = await openClash('merge');
+  await commit({
+    '.vector/checks.yaml': 'gates: [{ kind: rfc, status: accepted, require: [threads-resolved] }]\n',
+    ...review('work', { body: 'Why?', filePath: QUEUE }),
+  });
+  await run('doc.renumber', { id: 'rfc-0002-queue' });
+  const isClear = async id => (await run('gate.show', { id }))[0].needs[0].met;
+  expect([await isClear('rfc-2'), await isClear('rfc-3')]).toEqual([true, false]);
+});

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { parseYaml } from '../../../src/api';
-import { LOOP_FILES, openLoop, rfc } from '../../support/loop';
+import { LOOP_FILES, openLoop, rfc, rfcPath } from '../../support/loop';
 
 const TITLES = [
   'Replace rfc-001-topic now',
@@ -38,4 +38,16 @@ it("puts a title into a template's fence as a value", async () => {
     label: `Discuss ${title}`,
     input: { topic: title, list: ['a', title] },
   });
+});
+
+it('keeps links to the first heading when the title changes, and marks its place only then', async () => {
+  const { project, run } = await openLoop({
+    ...rfc(1, ''),
+    ...rfc(2, ''),
+    ...rfc(3, '[top](#topic-3)'),
+    'README.md': '[[rfc-1#topic-1]] [[rfc-1#Topic 1]] [[rfc-2]]\n',
+  });
+  for (const id of ['rfc-1', 'rfc-2', 'rfc-3']) await run('doc.rename', { id, slug: 'topic', title: 'New' });
+  expect((await run('validate')).problems.filter(({ path }) => path.endsWith('.md'))).toEqual([]);
+  expect(project.read(rfcPath(2))).not.toContain('<a');
 });
