@@ -110,8 +110,11 @@ export class Ranker {
     { match, wholeWords }: RankOptions,
   ): Promise<Item | undefined> {
     if (match === 'prose' || wholeWords || /\s/.test(text.trim())) return undefined;
-    const key = (await this.ctx.catalog.resolve(text.trim()))?.item?.key;
-    return key === undefined ? undefined : items.find(item => item.key === key);
+    // It knows which words are no item's id, where `resolve` would ask each source.
+    const found = await (await this.ctx.catalog.resolverOfMany())(text.trim(), '');
+    if (!found) return undefined;
+    const key = found.item?.key;
+    return items.find(item => (key ? item.key === key : item.path === found.path && !item.endLine));
   }
 
   private async answerAs(

@@ -9,7 +9,7 @@ import { Upkeep, type Work } from './upkeep';
 import { WordIndex } from './words/word-index';
 
 /** Raise it when the files, the words or the passages change form. */
-const FORMAT = 'v2';
+const FORMAT = 'v3';
 
 export class Service {
   readonly ranker: Ranker;

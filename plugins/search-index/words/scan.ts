@@ -2,6 +2,7 @@ import { giveWay, type Catalog, type Item } from '../../../src/api';
 import { textOf } from '../item-text';
 import { namesOf, textsOf } from '../parts';
 import type { Coverage } from './scoring';
+import { Tally } from './tally';
 import type { Term } from './term';
 import { spaced } from './vocabulary';
 
@@ -40,12 +41,11 @@ export async function scan(
     await giveWay();
     signal?.throwIfAborted();
   }
-  function count(term: Term): Float32Array {
-    const counts = new Float32Array(lengths.length);
+  const tally = new Tally(Uint32Array.from(firstParts), Uint32Array.from(lengths));
+  function count(term: Term): void {
     const pairs = found.get(term) ?? [];
-    for (let at = 0; at < pairs.length; at += 2) counts[pairs[at] ?? 0] = pairs[at + 1] ?? 0;
-    return counts;
+    tally.clear();
+    for (let at = 0; at < pairs.length; at += 2) tally.add(pairs[at] ?? 0, pairs[at + 1] ?? 0);
   }
-  const counts = { firstParts: Uint32Array.from(firstParts), lengths: Uint32Array.from(lengths), count };
-  return { counts, slots: [...matched.keys()], places: matched };
+  return { counts: { tally, count }, slots: [...matched.keys()], places: matched };
 }

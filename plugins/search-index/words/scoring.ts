@@ -1,6 +1,7 @@
 // BM25F over each item's fields and body, plus BM25 over its best section.
 import type { Weights } from '../contract';
 import { FIELDS } from '../parts';
+import type { Tally } from './tally';
 import type { Term } from './term';
 
 export const DEFAULT_WEIGHTS: Weights = {
@@ -17,14 +18,10 @@ const SATURATION = 1.2;
 const TYPICAL_SECTION = 500;
 const LENGTH_NORM = { body: 0.75, section: 0.5 };
 
-/** How often each part of some items holds a term. An item's parts are numbered in a row, from its slot's first. */
 export interface Counts {
-  /** By slot, and one more for the end. */
-  firstParts: ArrayLike<number>;
-  /** By part. */
-  lengths: ArrayLike<number>;
-  /** The answer holds until the next call. */
-  count(term: Term): ArrayLike<number>;
+  readonly tally: Tally;
+  /** Fills the tally, in place of the last term. */
+  count(term: Term): void;
 }
 
 /** The searched items that one `Counts` covers: their slots in it, and their places among all that are searched. */
@@ -45,80 +42,85 @@ export interface WordScores {
 
 const saturated = (count: number): number => (count * (SATURATION + 1)) / (count + SATURATION);
 
-/** Sets each item's weighted count of a term, and returns how many items hold it. */
-function weigh(
-  { counts: { firstParts }, slots, places }: Coverage,
-  byPart: ArrayLike<number>,
-  bodyWeights: Float32Array,
-  weights: Weights,
-  into: Float32Array,
-): number {
-  let holders = 0;
-  for (let i = 0; i < slots.length; i++) {
-    const first = firstParts[slots[i] ?? 0] ?? 0;
-    const end = firstParts[(slots[i] ?? 0) + 1] ?? 0;
-    let inBody = 0;
-    for (let part = first + FIELDS.length; part < end; part++) inBody += byPart[part] ?? 0;
-    const inTitle = byPart[first] ?? 0;
-    const inSummary = byPart[first + 1] ?? 0;
-    const inValues = byPart[first + 2] ?? 0;
-    holders += Math.min(1, inTitle + inSummary + inValues + inBody);
-    into[places[i] ?? 0] =
-      weights.title * inTitle +
-      weights.summary * inSummary +
-      weights.values * inValues +
-      weights.keys * (byPart[first + 3] ?? 0) +
-      (bodyWeights[i] ?? 0) * inBody;
-  }
-  return holders;
-}
+const KEYS = FIELDS.indexOf('keys');
 
-function bodyWeightsOf(
-  { counts: { firstParts, lengths }, slots }: Coverage,
-  { body, typicalLength }: Weights,
-): Float32Array {
-  const weights = new Float32Array(slots.length);
-  for (let i = 0; i < slots.length; i++) {
-    const end = firstParts[(slots[i] ?? 0) + 1] ?? 0;
-    let length = 0;
-    for (let part = (firstParts[slots[i] ?? 0] ?? 0) + FIELDS.length; part < end; part++)
-      length += lengths[part] ?? 0;
-    weights[i] = body / (1 - LENGTH_NORM.body + (LENGTH_NORM.body * length) / typicalLength);
-  }
-  return weights;
-}
+/** One query's scores for the items of one {@link Coverage}. Each pass visits only the parts that hold the term. */
+class Sheet {
+  private readonly tally: Tally;
+  private readonly partScores: Float32Array;
+  /** These are by slot. */
+  private readonly weighted: Float32Array;
+  private readonly held: Float32Array;
+  private readonly bestSections: Float32Array;
 
-function addToParts(
-  byPart: ArrayLike<number>,
-  { lengths }: Counts,
-  rarity: number,
-  into: Float32Array,
-): void {
-  // `saturated(count / norm)` with one division, since this is most of a long query's time.
-  const scale = rarity * (SATURATION + 1);
-  const base = SATURATION * (1 - LENGTH_NORM.section);
-  const slope = (SATURATION * LENGTH_NORM.section) / TYPICAL_SECTION;
-  for (let part = 0; part < into.length; part++) {
-    const count = byPart[part] ?? 0;
-    if (count > 0)
-      into[part] = (into[part] ?? 0) + (scale * count) / (count + base + slope * (lengths[part] ?? 0));
+  constructor(
+    private readonly covered: Coverage,
+    private readonly weights: Weights,
+  ) {
+    const { lengths, bodyLengths } = (this.tally = covered.counts.tally);
+    this.partScores = new Float32Array(lengths.length);
+    this.weighted = new Float32Array(bodyLengths.length);
+    this.held = new Float32Array(bodyLengths.length);
+    this.bestSections = new Float32Array(bodyLengths.length);
   }
-}
 
-function addBestSections(
-  { counts: { firstParts }, slots, places }: Coverage,
-  partScores: Float32Array,
-  weight: number,
-  into: Float32Array,
-): void {
-  for (let i = 0; i < slots.length; i++) {
-    const end = firstParts[(slots[i] ?? 0) + 1] ?? 0;
-    let best = 0;
-    for (let part = (firstParts[slots[i] ?? 0] ?? 0) + FIELDS.length; part < end; part++)
-      best = Math.max(best, partScores[part] ?? 0);
-    // A title that no heading repeats would otherwise lose to a mere mention.
-    best ||= partScores[firstParts[slots[i] ?? 0] ?? 0] ?? 0;
-    into[places[i] ?? 0] = (into[places[i] ?? 0] ?? 0) + weight * best;
+  /** Sets each item's weighted count of a term, and returns how many items hold it. */
+  weigh(term: Term, into: Float32Array): number {
+    const { counts, slots, places } = this.covered;
+    counts.count(term);
+    this.sumBySlot();
+    let holders = 0;
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i] ?? 0;
+      holders += Math.min(1, this.held[slot] ?? 0);
+      into[places[i] ?? 0] = this.weighted[slot] ?? 0;
+    }
+    return holders;
+  }
+
+  /** Adds the term that was weighed last to the score of each part. */
+  addToParts(rarity: number): void {
+    const { parts, size, counts, slots, lengths, firstParts } = this.tally;
+    const { partScores, bestSections } = this;
+    for (let i = 0; i < size; i++) {
+      const part = parts[i] ?? 0;
+      const slot = slots[part] ?? 0;
+      const norm = 1 - LENGTH_NORM.section + (LENGTH_NORM.section * (lengths[part] ?? 0)) / TYPICAL_SECTION;
+      const score = (partScores[part] ?? 0) + rarity * saturated((counts[part] ?? 0) / norm);
+      partScores[part] = score;
+      if (part - (firstParts[slot] ?? 0) >= FIELDS.length && score > (bestSections[slot] ?? 0))
+        bestSections[slot] = score;
+    }
+  }
+
+  addBestSections(into: Float32Array): void {
+    const { slots, places } = this.covered;
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i] ?? 0;
+      // A title that no heading repeats would otherwise lose to a mere mention.
+      const best = this.bestSections[slot] || (this.partScores[this.tally.firstParts[slot] ?? 0] ?? 0);
+      into[places[i] ?? 0] = (into[places[i] ?? 0] ?? 0) + this.weights.section * best;
+    }
+  }
+
+  private sumBySlot(): void {
+    const { parts, size, counts, slots, firstParts, bodyLengths } = this.tally;
+    const { body, typicalLength } = this.weights;
+    const fieldWeights = Float64Array.from(FIELDS, field => this.weights[field]);
+    const weighted = this.weighted.fill(0);
+    const held = this.held.fill(0);
+    for (let i = 0; i < size; i++) {
+      const part = parts[i] ?? 0;
+      const slot = slots[part] ?? 0;
+      const field = part - (firstParts[slot] ?? 0);
+      const count = counts[part] ?? 0;
+      const weight =
+        field < FIELDS.length
+          ? (fieldWeights[field] ?? 0)
+          : body / (1 - LENGTH_NORM.body + (LENGTH_NORM.body * (bodyLengths[slot] ?? 0)) / typicalLength);
+      weighted[slot] = (weighted[slot] ?? 0) + weight * count;
+      if (field !== KEYS) held[slot] = (held[slot] ?? 0) + count;
+    }
   }
 }
 
@@ -137,23 +139,13 @@ export function scoreWords(
   ];
   const isExcluded = new Uint8Array(total);
   const rarities = new Map<Term, number>();
-  const sources = coverages.map(covered => ({
-    covered,
-    bodyWeights: bodyWeightsOf(covered, weights),
-    partScores: new Float32Array(weights.section > 0 ? covered.counts.lengths.length : 0),
-    byPart: [] as ArrayLike<number>,
-  }));
+  const sheets = coverages.map(covered => new Sheet(covered, weights));
   for (const term of terms) {
     ofTerm.fill(0);
-    let holders = 0;
-    for (const source of sources) {
-      source.byPart = source.covered.counts.count(term);
-      holders += weigh(source.covered, source.byPart, source.bodyWeights, weights, ofTerm);
-    }
+    const holders = sheets.reduce((sum, sheet) => sum + sheet.weigh(term, ofTerm), 0);
     const rarity = Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
     rarities.set(term, rarity);
-    for (const { byPart, covered, partScores } of sources)
-      addToParts(byPart, covered.counts, rarity, partScores);
+    if (weights.section > 0) for (const sheet of sheets) sheet.addToParts(rarity);
     for (let place = 0; place < total; place++) {
       const count = ofTerm[place] ?? 0;
       if (count > 0) coverage[place] = (coverage[place] ?? 0) + rarity * Math.min(1, 4 * count);
@@ -163,9 +155,7 @@ export function scoreWords(
     adjust?.(ofTerm, 'word');
     for (let place = 0; place < total; place++) scores[place] = (scores[place] ?? 0) + (ofTerm[place] ?? 0);
   }
-  if (weights.section > 0)
-    for (const { covered, partScores } of sources)
-      addBestSections(covered, partScores, weights.section, scores);
+  if (weights.section > 0) for (const sheet of sheets) sheet.addBestSections(scores);
   const whole = [...rarities.values()].reduce((sum, rarity) => sum + rarity, 0) || 1;
   return { scores, coverage: coverage.map(held => held / whole), isExcluded, rarities };
 }

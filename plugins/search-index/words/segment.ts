@@ -4,20 +4,18 @@ import { crc32 } from 'node:zlib';
 import { decodeText } from '../../../src/api';
 import { DamagedFile, numbersOf, unpack } from '../packed-file';
 import type { Counts } from './scoring';
+import { Tally } from './tally';
 import type { Term } from './term';
 import { WordList } from './word-list';
 
 /** The lists are read and checksummed in blocks of this many bytes. */
-export const BLOCK = 16 * 1024;
+export const BLOCK = 4096;
 
 export class Segment implements Counts {
   /** Of its items, by slot. */
   readonly revisions: string[];
-  readonly firstParts: Uint32Array;
-  readonly lengths: Uint32Array;
+  readonly tally: Tally;
   private readonly words: WordList;
-  /** Used again for each term, since fresh memory costs more than the counting. */
-  private readonly counts: Float32Array;
   private readonly listOffsets: Uint32Array;
   private readonly checksums: Uint32Array;
   private readonly lists: Buffer;
@@ -31,10 +29,8 @@ export class Segment implements Counts {
     const { arrays, tailOffset } = unpack(descriptor ?? -1, file);
     const [revisions = Buffer.alloc(0), vocabulary = Buffer.alloc(0), ...numbers] = arrays;
     this.revisions = decodeText(revisions).split('\n');
-    this.firstParts = numbersOf(numbers[0]);
-    this.lengths = numbersOf(numbers[1]);
+    this.tally = new Tally(numbersOf(numbers[0]), numbersOf(numbers[1]));
     this.words = new WordList(decodeText(vocabulary), numbersOf(numbers[2]));
-    this.counts = new Float32Array(this.lengths.length);
     this.listOffsets = numbersOf(numbers[3]);
     this.checksums = numbersOf(numbers[4]);
     this.lists = Buffer.allocUnsafeSlow(this.listOffsets.at(-1) ?? 0);
@@ -63,15 +59,14 @@ export class Segment implements Counts {
     this.load(0, this.lists.length);
   }
 
-  count(term: Term): Float32Array {
-    const counts = this.counts.fill(0);
-    this.words.find(term, (word, worth) => this.addList(word, worth, counts));
-    return counts;
+  count(term: Term): void {
+    this.tally.clear();
+    this.words.find(term, (word, worth) => this.addList(word, worth));
   }
 
   /** Each entry is a varint of twice the step to the next part. If that is odd, a byte with the count follows. */
-  private addList(word: number, worth: number, counts: Float32Array): void {
-    const { lists } = this;
+  private addList(word: number, worth: number): void {
+    const { lists, tally } = this;
     let at = this.listOffsets[word] ?? 0;
     const end = this.listOffsets[word + 1] ?? 0;
     this.load(at, end);
@@ -82,7 +77,7 @@ export class Segment implements Counts {
         entry |= (byte & 127) << shift;
       }
       part += entry >>> 1;
-      counts[part] = (counts[part] ?? 0) + worth * (entry & 1 ? (lists[at++] ?? 0) : 1);
+      tally.add(part, worth * (entry & 1 ? (lists[at++] ?? 0) : 1));
     }
   }
 
