@@ -16,10 +16,12 @@ const TABLE_ROW = /^\s*\|[\s*_]*Status[\s*_:]*\|\s*([^|]*?)\s*\|\s*$/i;
 /** Emphasis, a template's bracket or an emoji before the word. */
 const ORNAMENT = /^[^\p{L}\p{N}]+/u;
 
-export function statementIn(text: string, { frontmatter, headings, prose }: Outline): Statement | undefined {
+export function statementIn(text: string, outline: Outline): Statement | undefined {
+  const { frontmatter, prose } = outline;
   const field = frontmatter?.fields.status;
   if (frontmatter && typeof field === 'string' && field !== '')
     return { dialect: 'frontmatter', text: field, line: frontmatter.lineOf(['status']) };
+  const { headings } = outline;
   const at = headings.findIndex(({ text }) => /^status:?$/i.test(text));
   const [from = Infinity, to = Infinity] = [headings[at]?.line, headings[at + 1]?.line];
   const below = prose.find(({ line }) => from < line && line < to);

@@ -14,7 +14,8 @@ export interface Replacement extends Span {
 const CODE_OR_ESCAPE = /\\[\\`[\]]|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)/g;
 /** An unclosed comment takes the rest, so that a run of `<!--` does not cost a search each. */
 const CODE_OR_COMMENT = new RegExp(`${CODE_OR_ESCAPE.source}|<!--[^]*?(?:-->|$)`, 'g');
-const BRACKETS_OR_ADDRESS = /\[[^[\]]*\]|<[^<>]*>|:\/\/\S+/g;
+const BRACKETS = /\[[^[\]]*\]/g;
+const BRACKETS_OR_ADDRESS = new RegExp(String.raw`${BRACKETS.source}|<[^<>]*>|://\S+`, 'g');
 const WORD = /[\p{L}\p{N}_/-]+/gu;
 const ID_SHAPE = /-\d+-./;
 
@@ -80,7 +81,12 @@ function withoutMarkup(text: string): string {
 
 /** A quick test that spares most documents the work of {@link mentionsIn}. */
 export function mayMention({ prose }: Outline): boolean {
-  return prose.some(({ source }) => ID_SHAPE.test(source) && ID_SHAPE.test(withoutMarkup(source)));
+  return prose.some(
+    ({ source }) =>
+      ID_SHAPE.test(source) &&
+      ID_SHAPE.test(source.replace(BRACKETS, '\0')) &&
+      ID_SHAPE.test(withoutMarkup(source)),
+  );
 }
 
 /** Whether `span` is a part of the document's title, on a line that repeats it. A title is text, however it is escaped. */

@@ -6,8 +6,11 @@ import type { Host } from '../host';
 import { defaultExport, type ModuleRef } from '../plugins/plugin-package';
 import { parseFile, parseText, type FileEntry, type ParseJob } from './parse-file';
 
-/** Starting a worker costs about as much as parsing this many files, or bytes, here. */
-const WORKER_THRESHOLD = { files: 300, bytes: 2 * 2 ** 20 };
+/** A worker takes over what would hold up the editor. Elsewhere it must pay for compiling the parsers again. */
+const WORKER_THRESHOLD = {
+  editor: { files: 300, bytes: 2 * 2 ** 20 },
+  elsewhere: { files: 1500, bytes: 10 * 2 ** 20 },
+};
 const MAX_WORKERS = 4;
 /** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
@@ -43,19 +46,26 @@ export class BatchParser {
   async many(paths: readonly string[], bytes: number): Promise<FileEntry[]> {
     const pending = [...paths];
     const entries: FileEntry[] = [];
-    if (this.module.file && (paths.length > WORKER_THRESHOLD.files || bytes > WORKER_THRESHOLD.bytes)) {
-      // An editor keeps a core for itself.
-      const cores = Math.max(1, availableParallelism() - Number(this.host.project.host === 'editor'));
-      const count = Math.min(cores, MAX_WORKERS, Math.ceil(paths.length / WORKER_THRESHOLD.files));
-      await Promise.all(Array.from({ length: count }, () => this.drainInWorker(pending, entries)));
-    }
-    for (const path of pending) {
-      if (this.signal.aborted) break;
+    const isEditor = this.host.project.host === 'editor';
+    const threshold = WORKER_THRESHOLD[isEditor ? 'editor' : 'elsewhere'];
+    const isLarge = paths.length > threshold.files || bytes > threshold.bytes;
+    const spareCores = Math.max(Number(isEditor), availableParallelism() - 1);
+    const count =
+      this.module.file && isLarge
+        ? Math.min(spareCores, MAX_WORKERS, Math.ceil(paths.length / threshold.files))
+        : 0;
+    const workers = Array.from({ length: count }, () => this.drainInWorker(pending, entries));
+    await Promise.all([...workers, !isEditor && this.drain(pending, entries)]);
+    await this.drain(pending, entries);
+    return entries;
+  }
+
+  private async drain(pending: string[], entries: FileEntry[]): Promise<void> {
+    for (let path; !this.signal.aborted && (path = pending.pop()) !== undefined;) {
       const entry = await this.one(path);
       if (entry) entries.push(entry);
       await giveWay();
     }
-    return entries;
   }
 
   private parser(): Promise<ItemParser> {

@@ -32,27 +32,36 @@ function between<Entry extends { line: number }>(
 }
 
 /** A link in a field such as `blocked_by` has that field's meaning. */
-function typed({ frontmatter }: Outline, { syntax, ...link }: Outline['links'][number]): ItemLink {
-  if (syntax !== 'frontmatter' || !frontmatter) return link;
-  const field = Object.keys(frontmatter.fields)
-    .map(name => ({ name, line: frontmatter.lineOf([name]) }))
-    .findLast(({ line }) => line <= link.line);
-  const type = field && linkTypeOfField(field.name);
-  return type ? { ...link, type } : link;
+function typed({ frontmatter }: Outline, links: Outline['links']): ItemLink[] {
+  const names = Object.keys(frontmatter?.fields ?? {});
+  const fields = names.some(linkTypeOfField)
+    ? names.map(name => ({ type: linkTypeOfField(name), line: frontmatter?.lineOf([name]) ?? 1 }))
+    : [];
+  return links.map(({ syntax, ...link }) => {
+    const type = syntax === 'frontmatter' && fields.findLast(({ line }) => line <= link.line)?.type;
+    return type ? { ...link, type } : link;
+  });
+}
+
+/** The source files that code spans name. */
+function citedIn(prose: Outline['prose']): ItemLink[] {
+  const links: ItemLink[] = [];
+  for (const { source, line } of prose) {
+    for (let span; (span = CODE_SPAN.exec(source));) {
+      const code = span[1] ?? '';
+      const named = /[/.]/.test(code) && SOURCE_PATH.exec(code)?.[1];
+      if (!named || !/\/|\.[a-z]\w*$/i.test(named) || named.includes('..')) continue;
+      const at = line + source.slice(0, span.index).split('\n').length - 1;
+      links.push({ target: `/${named}`, line: at, tentative: true, type: 'cites' });
+    }
+  }
+  return links;
 }
 
 export function describe(path: string, outline: Outline, first = 1, last = Infinity): Description {
   const within = <Entry extends { line: number }>(list: readonly Entry[]): Entry[] =>
     between(list, first, last);
   const { title, status, tags, files } = (first === 1 && outline.frontmatter?.fields) || {};
-  const cited = within(outline.prose).flatMap(({ source, line }) =>
-    [...source.matchAll(CODE_SPAN)].flatMap(({ 1: code = '', index }) => {
-      const named = SOURCE_PATH.exec(code)?.[1];
-      if (!named || !/\/|\.[a-z]\w*$/i.test(named) || named.includes('..')) return [];
-      const at = line + source.slice(0, index).split('\n').length - 1;
-      return [{ target: `/${named}`, line: at, tentative: true, type: 'cites' as const }];
-    }),
-  );
   return {
     title:
       (typeof title === 'string' && title.trim()) ||
@@ -61,7 +70,7 @@ export function describe(path: string, outline: Outline, first = 1, last = Infin
     ...(typeof status === 'string' && status.trim() !== '' && { status: status.trim() }),
     tags: textList(tags),
     files: textList(files),
-    links: [...within(outline.links).map(link => typed(outline, link)), ...cited],
+    links: [...typed(outline, within(outline.links)), ...citedIn(within(outline.prose))],
     checklist: within(outline.checklist),
   };
 }

@@ -126,7 +126,7 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
 function slippedBoxes(prose: Outline['prose']): Outline['checklist'] {
   const boxes: Outline['checklist'] = [];
   for (const { source, line } of prose) {
-    if (!SLIPPED_BOX.test(source)) continue;
+    if (!source.includes('[') || !SLIPPED_BOX.test(source)) continue;
     for (const [index, text] of source.split('\n').entries()) {
       const [box, mark] = SLIPPED_BOX.exec(text) ?? [];
       if (box) boxes.push({ done: mark?.toLowerCase() === 'x', line: line + index });
