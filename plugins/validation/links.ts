@@ -102,7 +102,7 @@ export function linkRule(ctx: PluginContext): Rule {
       const checker = new LinkChecker(
         ctx,
         await ctx.catalog.resolverOfMany(),
-        new Set(items.flatMap(({ id, name }) => [id, name])),
+        items.reduce((names, { id, name }) => names.add(id).add(name), new Set<string | undefined>()),
         sharedNames(items),
       );
       const [own, foreign]: [Problem[], Problem[]] = [[], []];

@@ -6,6 +6,7 @@ import { dist, fromRoot, root } from './paths.mjs';
 const SHARED = {
   'src/api': 'lib/api',
   'src/core/plugins/native-import': 'lib/native-import',
+  picomatch: 'lib/picomatch',
   rxjs: 'lib/rxjs',
 };
 

@@ -18,14 +18,17 @@ type Wrapper = (
   dirname: string,
 ) => void;
 
-/** Takes over the loading of our own bundles, and of no other file. Returns a function that saves what was compiled. */
-export function useCodeCache(installFolder: string): () => void {
-  const { extensions } = createRequire(join(installFolder, 'cli.cjs'));
+/**
+ * Takes over the loading of our own bundles, and of no other file. Returns a function that saves what was compiled.
+ * Only functions that were called are kept, so each `job` has a cache of its own.
+ */
+export function useCodeCache(installFolder: string, job: string): () => void {
+  const { cache, extensions } = createRequire(join(installFolder, 'cli.cjs'));
   const loadPlainly = extensions['.js'];
   // V8 refuses code that was compiled by another version or under other flags, as a run's supervisor has.
   const flags = process.execArgv.filter(word => word.startsWith('--'));
   const engine = [process.versions.v8, process.arch, process.env.NODE_OPTIONS, ...flags].join(' ');
-  const cacheFolder = join(cacheHome(), 'code', crc32(engine).toString(16));
+  const cacheFolder = join(cacheHome(), 'code', crc32(`${engine} ${job}`).toString(16));
   const seed = crc32(`${readBuildInfo(installFolder).buildId} ${engine}`);
   const compiled = new Map<string, Script>();
 
@@ -49,7 +52,9 @@ export function useCodeCache(installFolder: string): () => void {
     const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
     const script = new Script(wrapped, { filename: file, cachedData });
     if (!cachedData || script.cachedDataRejected) compiled.set(cacheFile, script);
-    (script.runInThisContext() as Wrapper)(module, module.exports, createRequire(file), file, dirname(file));
+    // Most requests are for a shared bundle that is loaded already, and resolving one takes longer than compiling.
+    const load = (id: string): unknown => cache[join(file, '..', id)]?.exports ?? module.require(id);
+    (script.runInThisContext() as Wrapper)(module, module.exports, load, file, dirname(file));
   };
 
   return () => {

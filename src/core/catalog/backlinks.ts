@@ -18,6 +18,8 @@ interface Index {
 const fileNameIn = (path: string): string =>
   path.endsWith('.') ? '' : path.slice(path.lastIndexOf('/') + 1).toLowerCase();
 
+const newList = <Entry>(): Entry[] => [];
+
 const nameOf = ({ item, path }: ResolvedLink): string => item?.key ?? `/${path}`;
 
 /** Turns all links around, on first need after each change. */
@@ -64,21 +66,19 @@ export class Backlinks {
     const resolve = await resolverOfMany(this.links, items);
     const index: Index = { resolve, resolved: new Map(), byFileName: new Map() };
     const byAnswer = new Map<ResolvedLink, IncomingLink[]>();
+    const listOf = (found: ResolvedLink): IncomingLink[] =>
+      entryOf(index.resolved, nameOf(found), newList<IncomingLink>);
     for (const from of items) {
       for (const { target, line } of from.links) {
         if (target.startsWith('#')) continue;
         const fileName = isExplicitPath(target) && fileNameIn(splitAnchor(target).target);
         if (fileName) {
-          entryOf(index.byFileName, fileName, () => []).push({ from, line, target });
+          entryOf(index.byFileName, fileName, newList).push({ from, line, target });
           continue;
         }
         const answer = resolve(target, from.path);
         const found = answer instanceof Promise ? await answer : answer;
-        if (found)
-          entryOf(byAnswer, found, () => entryOf(index.resolved, nameOf(found), () => [])).push({
-            from,
-            line,
-          });
+        if (found) entryOf(byAnswer, found, listOf).push({ from, line });
       }
       await giveWay();
     }

@@ -3,7 +3,8 @@ import type { CacheLines } from '../cache';
 import { decodeChunk, encodeChunk } from './entry-chunk';
 import type { FileEntry } from './parse-file';
 
-const ENTRIES_PER_CHUNK = 200;
+const ENTRIES_PER_CHUNK = 64;
+const MAX_APPENDED = 200;
 /** The file is written anew once it would hold this many times the entries that are in use. */
 const MAX_BLOAT = 1.1;
 
@@ -37,7 +38,7 @@ export class EntryCache {
     const stored = new Set(this.stored);
     const added = entries.filter(entry => entry.stamp.length > 0 && !stored.has(entry));
     const count = stored.size + added.length;
-    if (stored.size > 0 && added.length <= ENTRIES_PER_CHUNK && count <= entries.length * MAX_BLOAT) {
+    if (stored.size > 0 && added.length <= MAX_APPENDED && count <= entries.length * MAX_BLOAT) {
       await this.file.append(chunksOf(added));
       this.stored = [...stored, ...added];
     } else {

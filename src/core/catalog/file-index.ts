@@ -12,6 +12,11 @@ const STATS_PER_STEP = 50;
 const MAX_ALIKE = 3;
 const SAVE_DELAY_MS = 3000;
 
+interface Stale {
+  paths: string[];
+  bytes: number;
+}
+
 export interface FileIndexParts {
   root: string;
   listing: FileListing;
@@ -34,11 +39,19 @@ function asWarnings(problems: readonly Problem[]): Problem[] {
   });
 }
 
+/** As `flatMap`, in a fifth of its time. */
+function itemsOf(entries: readonly FileEntry[]): Item[] {
+  const items: Item[] = [];
+  for (const entry of entries) for (const item of entry.items) items.push(item);
+  return items;
+}
+
 /** Does no work until asked. A change only marks what must be looked at again before the next answer. */
 export class FileIndex implements SourceIndex {
   readonly kind: string;
   private listing: Promise<Listing> | undefined;
   private lastPaths: readonly string[] = [];
+  private filled: Listing['filled'];
   private entries = new Map<string, FileEntry>();
   private isCacheLoaded = false;
   /** Paths whose entries were checked since their last change. */
@@ -70,6 +83,7 @@ export class FileIndex implements SourceIndex {
         : change.paths.filter(path => listing.concerns(path) || isSibling(path));
     if (paths?.length === 0) return false;
     this.isCurrent = false;
+    this.filled = undefined;
     if (paths?.every(path => listing.matches(path) && !isSibling(path))) {
       if (!paths.every(path => this.verified.has(path) && existsSync(`${root}/${path}`)))
         this.listing = undefined;
@@ -83,9 +97,15 @@ export class FileIndex implements SourceIndex {
 
   /** Whether a file at `path` would be one of its items, as far as the path tells. */
   takes(path: string): boolean {
+    if (!this.parts.listing.contains(path)) return false;
     if (this.entries.get(path)?.items.length) return true;
     const { idOf } = this.source;
     return this.parts.listing.matches(path) && (!idOf || idOf(path) !== undefined);
+  }
+
+  /** False unless the index is current. */
+  takesAllIn(folder: string): boolean {
+    return this.filled?.get(folder)?.every(path => this.entries.get(path)?.items.length) ?? false;
   }
 
   async itemsIn(path: string, text: string): Promise<Item[]> {
@@ -143,11 +163,11 @@ export class FileIndex implements SourceIndex {
   }
 
   private list(): Promise<Listing> {
-    return (this.listing ??= this.parts.listing.scan().then(({ paths, problems }) => {
+    return (this.listing ??= this.parts.listing.scan().then(({ paths, ...rest }) => {
       const isSame =
         paths.length === this.lastPaths.length && paths.every((path, i) => path === this.lastPaths[i]);
       if (!isSame) this.lastPaths = paths;
-      return { paths: this.lastPaths, problems };
+      return { paths: this.lastPaths, ...rest };
     }));
   }
 
@@ -166,12 +186,14 @@ export class FileIndex implements SourceIndex {
   private async bringUpToDate(): Promise<void> {
     if (this.isCurrent) return;
     this.isCurrent = true;
-    const paths = await this.paths();
-    if (!this.isCacheLoaded && paths.length > 0) {
-      this.entries = await this.parts.cache.load();
-      this.isCacheLoaded = true;
-    }
-    const { stale, bytes } = await this.findStale(paths);
+    // Side by side, since each waits for the disk.
+    const [{ paths, filled }, cached] = await Promise.all([
+      this.list(),
+      !this.isCacheLoaded && this.parts.cache.load(),
+    ]);
+    if (cached) this.entries = cached;
+    this.isCacheLoaded = true;
+    const { paths: stale, bytes } = await this.findStale(paths);
     const parsed = await this.parts.parser.many(stale, bytes);
     for (const path of stale) this.entries.delete(path);
     for (const entry of parsed) this.entries.set(entry.path, entry);
@@ -183,28 +205,30 @@ export class FileIndex implements SourceIndex {
       this.isUnsaved = true;
       this.save$.next();
     }
+    if (this.isCurrent) this.filled = filled;
     const previous = this.snapshot.entries;
     if (entries.length !== previous.length || entries.some((entry, index) => entry !== previous[index])) {
-      this.snapshot = { entries, items: entries.flatMap(entry => entry.items) };
+      this.snapshot = { entries, items: itemsOf(entries) };
     }
   }
 
-  private async findStale(paths: readonly string[]): Promise<{ stale: string[]; bytes: number }> {
-    const stale: string[] = [];
-    let bytes = 0;
-    let checked = 0;
-    for (const path of paths) {
-      const entry = this.entries.get(path);
-      if (entry && this.verified.has(path)) continue;
-      this.verified.add(path);
-      const stats = this.stat(path);
-      if (!stats || !entry || !this.isFresh(entry, stats)) {
-        stale.push(path);
-        bytes += stats?.size ?? 0;
-      }
-      if (++checked % STATS_PER_STEP === 0) await giveWay();
+  private async findStale(paths: readonly string[]): Promise<Stale> {
+    const stale: Stale = { paths: [], bytes: 0 };
+    for (let start = 0; start < paths.length; start += STATS_PER_STEP) {
+      for (const path of paths.slice(start, start + STATS_PER_STEP)) this.verify(path, stale);
+      await giveWay();
     }
-    return { stale, bytes };
+    return stale;
+  }
+
+  private verify(path: string, stale: Stale): void {
+    const entry = this.entries.get(path);
+    if (entry && this.verified.has(path)) return;
+    this.verified.add(path);
+    const stats = this.stat(path);
+    if (stats && entry && this.isFresh(entry, stats)) return;
+    stale.paths.push(path);
+    stale.bytes += stats?.size ?? 0;
   }
 
   private async save(): Promise<void> {

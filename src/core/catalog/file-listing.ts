@@ -11,6 +11,8 @@ export interface Listing {
   paths: readonly string[];
   /** Folders and links that could not be followed. */
   problems: Problem[];
+  /** The paths in each folder that holds nothing else. */
+  filled?: ReadonlyMap<string, readonly string[]>;
 }
 
 /** What the listing of a `foreign` source needs besides. */
@@ -18,6 +20,8 @@ export interface Foreign {
   files: Pick<Files, 'walk'>;
   /** Whether a more specific source has the file. The answer holds once `startSources` has resolved. */
   isTaken(path: string): boolean;
+  /** Whether one is known to have all that is in the folder, which then need not be read again. */
+  isFolderTaken(folder: string): boolean;
   startSources(): Promise<void>;
 }
 
@@ -52,8 +56,12 @@ export class FileListing {
     this.entersDotFolders = /(^|[/{,])\.[^/]*\//.test(pattern);
   }
 
+  contains(path: string): boolean {
+    return path.startsWith(this.prefix);
+  }
+
   matches(path: string): boolean {
-    if (!path.startsWith(this.prefix)) return false;
+    if (!this.contains(path)) return false;
     const below = path.slice(this.prefix.length);
     return this.matcher.test(below) && !this.isExcluded?.(below);
   }
@@ -84,12 +92,15 @@ export class FileListing {
     if (this.foreign) return { paths: (await this.walk(this.foreign)).sort(), problems: [] };
     const found: string[] = [];
     const problems: Problem[] = [];
+    const filled = new Map<string, string[]>();
     const report = (error: unknown, path: string): void => {
       if (!isMissing(error)) problems.push(problemFrom(ioError(error, path), path));
     };
 
     const visit = async (real: string, prefix: string, above: readonly string[]): Promise<void> => {
-      for (const entry of await readdir(real, { withFileTypes: true })) {
+      const entries = await readdir(real, { withFileTypes: true });
+      const here: string[] = [];
+      for (const entry of entries) {
         const path = prefix + entry.name;
         const isWanted = this.matches(path);
         const mayEnter =
@@ -107,7 +118,7 @@ export class FileListing {
             ? await this.paths.absolute(path, !isWanted)
             : real + sep + entry.name;
           const stats = entry.isSymbolicLink() ? statSync(target) : entry;
-          if (stats.isFile() && isWanted) found.push(path);
+          if (stats.isFile() && isWanted) here.push(path);
           else if (stats.isDirectory() && mayEnter && target !== real && !above.includes(target)) {
             await visit(target, `${path}/`, [...above, real]);
           }
@@ -115,6 +126,9 @@ export class FileListing {
           report(error, path);
         }
       }
+      for (const path of here) found.push(path);
+      // A flat source is not told of other files in its folder.
+      if (here.length === entries.length && this.maxDepth > 1) filled.set(prefix.slice(0, -1), here);
     };
 
     try {
@@ -124,7 +138,7 @@ export class FileListing {
     } catch (error) {
       report(error, this.folder);
     }
-    return { paths: found.sort(), problems };
+    return { paths: found.sort(), problems, filled };
   }
 
   dispose(): void {
@@ -149,11 +163,11 @@ export class FileListing {
     return names.length < this.maxDepth && !names.some(isHidden);
   }
 
-  private async walk({ files, isTaken, startSources }: Foreign): Promise<string[]> {
+  private async walk({ files, isTaken, isFolderTaken, startSources }: Foreign): Promise<string[]> {
     if (!existsSync(`${this.paths.root}/${this.folder}`)) return [];
     await startSources();
     return files.walk({
-      enters: folder => this.mayEnter(folder),
+      enters: folder => this.mayEnter(folder) && !isFolderTaken(folder),
       takes: path => !isTaken(path) && this.matches(path),
     });
   }

@@ -205,7 +205,8 @@ export class ItemCatalog {
       index instanceof FileIndex && index.source.foreign ? index.paths() : [],
     );
     const filled = lists.filter(({ length }) => length > 0);
-    return name => filled.flatMap(list => lookUp(list, fileNameOf, name.toLowerCase()));
+    return name =>
+      ([] as string[]).concat(...filled.map(list => lookUp(list, fileNameOf, name.toLowerCase())));
   }
 
   async pathFacts(): Promise<PathFacts> {
@@ -262,10 +263,14 @@ export class ItemCatalog {
         this.events.items$.next({ kind: index.kind });
   }
 
-  private isTakenFrom({ folder }: FileSource, path: string): boolean {
-    return this.fileIndexes().some(
-      index => (!index.source.foreign || index.source.folder.length > folder.length) && index.takes(path),
-    );
+  /** The sources that are more specific than a foreign one. */
+  private rivalsOf({ folder }: FileSource): () => readonly FileIndex[] {
+    let [all, rivals]: (readonly FileIndex[])[] = [];
+    return () => {
+      if (rivals && all === this.fileIndexes()) return rivals;
+      all = this.fileIndexes();
+      return (rivals = all.filter(({ source }) => !source.foreign || source.folder.length > folder.length));
+    };
   }
 
   private fileIndex({ package: pkg }: PlannedPlugin, source: FileSource, signal: AbortSignal): FileIndex {
@@ -274,9 +279,11 @@ export class ItemCatalog {
     const { kind, folder, pattern, options } = source;
     const { root, version } = this.host.project;
     const name = `${pkg.manifest.id}-${digest(JSON.stringify([kind, folder, pattern]), 8)}.jsonl`;
+    const rivals = this.rivalsOf(source);
     const foreign = {
       files: this.files,
-      isTaken: (path: string) => this.isTakenFrom(source, path),
+      isTaken: (path: string) => rivals().some(index => index.takes(path)),
+      isFolderTaken: (path: string) => rivals().some(index => index.takesAllIn(path)),
       startSources: () => this.startSources(),
     };
     const cacheVersion = JSON.stringify([version, pkg.revision, options]);

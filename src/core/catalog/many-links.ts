@@ -11,9 +11,9 @@ interface Tables {
   local: Answers;
 }
 
-export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: (key: Key) => Value): Value {
   let value = map.get(key);
-  if (value === undefined) map.set(key, (value = create()));
+  if (value === undefined) map.set(key, (value = create(key)));
   return value;
 }
 
@@ -22,7 +22,7 @@ function knownFrom(items: readonly Item[]): Known {
   let paths: Set<string> | undefined;
   return {
     mayBeItem(keyOrId) {
-      names ??= new Set(items.flatMap(({ id, name }) => [id, name]));
+      names ??= items.reduce((all, { id, name }) => all.add(id).add(name), new Set<string | undefined>());
       return keyOrId.includes(':') || names.has(keyOrId) || names.has(keyOrId.toLowerCase());
     },
     hasPath: path => path !== '' && (paths ??= new Set(items.map(item => item.path))).has(path),

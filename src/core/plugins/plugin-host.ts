@@ -164,9 +164,10 @@ export class PluginHost {
   }
 
   private withinLimit(work: () => Promise<void>): Promise<void> {
-    const late = new WorkbenchError('timeout', `it did not finish within ${this.activationLimitMs / 1000} s`);
+    const late = (): Error =>
+      new WorkbenchError('timeout', `it did not finish within ${this.activationLimitMs / 1000} s`);
     return firstValueFrom(
-      defer(work).pipe(timeout({ first: this.activationLimitMs, with: () => throwError(() => late) })),
+      defer(work).pipe(timeout({ first: this.activationLimitMs, with: () => throwError(late) })),
     );
   }
 

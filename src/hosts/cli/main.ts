@@ -9,7 +9,7 @@ export async function main(installFolder: string, prefix: readonly string[] = []
     return;
   }
   // At the end, so that the functions that were compiled on first call are kept too.
-  process.on('exit', useCodeCache(installFolder));
+  process.on('exit', useCodeCache(installFolder, args.find(word => /^[a-z]+$/.test(word)) ?? ''));
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

@@ -9,7 +9,7 @@ const SAVE_AFTER_MS = 3000;
 let activation: typeof Activation | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
-  setTimeout(useCodeCache(context.extensionPath), SAVE_AFTER_MS).unref();
+  setTimeout(useCodeCache(context.extensionPath, 'editor'), SAVE_AFTER_MS).unref();
   activation = await import('./activation');
   await activation.activate(context);
 }
