@@ -258,7 +258,7 @@ describe('an ordinary mistake in a plugin', () => {
 });
 
 it('indexes many files with a parser in workers', async () => {
-  const notes = Object.fromEntries(Array.from({ length: 320 }, (_, i) => [`notes/n${i}.txt`, `word${i}`]));
+  const notes = Object.fromEntries(Array.from({ length: 1600 }, (_, i) => [`notes/n${i}.txt`, `word${i}`]));
   const project = await openProject({
     only: true,
     files: {
@@ -270,7 +270,7 @@ it('indexes many files with a parser in workers', async () => {
       }),
     },
   });
-  expect((await vwb(project, ['search', 'word319', '--allow-plugins', '--json'])).json).toMatchObject([
+  expect((await vwb(project, ['search', 'word0', '--allow-plugins', '--json'])).json).toMatchObject([
     { kind: 'note', title: 'worker' },
   ]);
 });
