@@ -52,8 +52,10 @@ export function useCodeCache(installFolder: string, job: string): () => void {
     const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
     const script = new Script(wrapped, { filename: file, cachedData });
     if (!cachedData || script.cachedDataRejected) compiled.set(cacheFile, script);
-    // Most requests are for a shared bundle that is loaded already, and resolving one takes longer than compiling.
-    const load = (id: string): unknown => cache[join(file, '..', id)]?.exports ?? module.require(id);
+    // A bundle asks for the API once for each of its modules, and resolving that takes longer than compiling.
+    const required: Record<string, unknown> = {};
+    const load = (id: string): unknown =>
+      (required[id] ??= cache[join(file, '..', id)]?.exports ?? module.require(id));
     (script.runInThisContext() as Wrapper)(module, module.exports, load, file, dirname(file));
   };
 

@@ -7,11 +7,16 @@ import { Links, isExplicitPath, splitAnchor } from './links';
 import { entryOf, resolverOfMany } from './many-links';
 
 interface Index {
-  resolve: ResolverOfMany;
   /** The links that lead to each `/path`, or to each item's key where a link named the item itself. */
   resolved: Map<string, IncomingLink[]>;
   /** A path ends in the name of its file, so it is resolved only when a file of that name is asked about. */
   byFileName: Map<string, (IncomingLink & { target: string })[]>;
+}
+
+/** What one question is about. */
+interface Wanted {
+  path: string;
+  keys: readonly string[];
 }
 
 /** Empty where a path ends in a slash or a dot. */
@@ -22,9 +27,10 @@ const newList = <Entry>(): Entry[] => [];
 
 const nameOf = ({ item, path }: ResolvedLink): string => item?.key ?? `/${path}`;
 
-/** Turns all links around, on first need after each change. */
+/** Turns links around. The first question after a change is often the only one, so only the second builds a whole index. */
 @injectable()
 export class Backlinks {
+  private resolver: Promise<ResolverOfMany> | undefined;
   private index: Promise<Index> | undefined;
 
   constructor(
@@ -32,7 +38,7 @@ export class Backlinks {
     @inject(Links) private readonly links: Links,
     @inject(EventBus) events: EventBus,
   ) {
-    merge(events.files$, events.items$, links.resolvers.changed$).subscribe(() => (this.index = undefined));
+    merge(events.files$, events.items$, links.resolvers.changed$).subscribe(() => this.forget());
   }
 
   async to(target: Item | string): Promise<IncomingLink[]> {
@@ -41,15 +47,18 @@ export class Backlinks {
     const keys = (typeof target === 'string' ? inFile : [target]).map(({ key }) => key);
     // A link to a file means its first item.
     const isWholeFile = typeof target === 'string' || (inFile[0]?.key === target.key && !target.endLine);
-    const index = await (this.index ??= this.build()).catch(error => {
-      this.index = undefined;
+    const isFirst = !this.resolver;
+    const resolver = (this.resolver ??= this.catalog.list().then(items => resolverOfMany(this.links, items)));
+    const building = isFirst ? this.build(resolver, { path, keys }) : (this.index ??= this.build(resolver));
+    const [resolve, index] = await Promise.all([resolver, building]).catch(error => {
+      this.forget();
       throw error;
     });
     const incoming = (isWholeFile ? [`/${path}`, ...keys] : keys).flatMap(
       name => index.resolved.get(name) ?? [],
     );
     for (const { target: link, from, line } of (isWholeFile && index.byFileName.get(fileNameIn(path))) || [])
-      if ((await index.resolve(link, from.path))?.path === path) incoming.push({ from, line });
+      if ((await resolve(link, from.path))?.path === path) incoming.push({ from, line });
     return incoming
       .filter(({ from }) => !keys.includes(from.key))
       .sort(({ from: a, line: first }, { from: b, line: second }) =>
@@ -61,10 +70,16 @@ export class Backlinks {
       );
   }
 
-  private async build(): Promise<Index> {
-    const items = await this.catalog.list();
-    const resolve = await resolverOfMany(this.links, items);
-    const index: Index = { resolve, resolved: new Map(), byFileName: new Map() };
+  private forget(): void {
+    this.resolver = this.index = undefined;
+  }
+
+  private async build(resolver: Promise<ResolverOfMany>, only?: Wanted): Promise<Index> {
+    const [resolve, items] = [await resolver, await this.catalog.list()];
+    const index: Index = { resolved: new Map(), byFileName: new Map() };
+    const onlyName = only && fileNameIn(only.path);
+    const isWanted = ({ path, item }: ResolvedLink): boolean =>
+      !only || path === only.path || (item !== undefined && only.keys.includes(item.key));
     const byAnswer = new Map<ResolvedLink, IncomingLink[]>();
     const listOf = (found: ResolvedLink): IncomingLink[] =>
       entryOf(index.resolved, nameOf(found), newList<IncomingLink>);
@@ -73,12 +88,13 @@ export class Backlinks {
         if (target.startsWith('#')) continue;
         const fileName = isExplicitPath(target) && fileNameIn(splitAnchor(target).target);
         if (fileName) {
-          entryOf(index.byFileName, fileName, newList).push({ from, line, target });
+          if (!only || fileName === onlyName)
+            entryOf(index.byFileName, fileName, newList).push({ from, line, target });
           continue;
         }
         const answer = resolve(target, from.path);
         const found = answer instanceof Promise ? await answer : answer;
-        if (found) entryOf(byAnswer, found, listOf).push({ from, line });
+        if (found && isWanted(found)) entryOf(byAnswer, found, listOf).push({ from, line });
       }
       await giveWay();
     }

@@ -1,17 +1,16 @@
 // Entries as one line of the cache, with a list for each property, which parses in half the time that objects take.
-// Links, data and checklists are most of the bytes, and many commands need none of them, so each of those lists is a
+// Links, data, checklists and tags are most of the bytes, and many commands need none of them, so each of those lists is a
 // JSON text of its own, parsed when an item's property is first read.
 import { decodeText, type Item, type Problem } from '../../api';
 import type { FileEntry, Stamp } from './parse-file';
 
-const LAZY = ['links', 'data', 'checklist'] as const;
+const LAZY = ['links', 'data', 'checklist', 'tags'] as const;
 /** What most items have. Their other properties are kept as an object. */
 const LISTED = [
   'id',
   'kind',
   'title',
   'status',
-  'tags',
   'files',
   'line',
   'role',
@@ -67,7 +66,6 @@ class CachedItem {
     item.kind = lists.kind[index];
     item.title = lists.title[index];
     item.status = lists.status[index] ?? undefined;
-    item.tags = lists.tags[index];
     item.files = lists.files[index];
     item.path = path;
     item.line = lists.line[index];

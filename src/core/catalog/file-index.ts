@@ -9,6 +9,7 @@ import type { BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
 const STATS_PER_STEP = 50;
+const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 const MAX_ALIKE = 3;
 const SAVE_DELAY_MS = 3000;
 
@@ -176,8 +177,10 @@ export class FileIndex implements SourceIndex {
   }
 
   private stat(path: string): Stats | undefined {
+    const { root } = this.parts;
     try {
-      return statSync(`${this.parts.root}/${path}`, { throwIfNoEntry: false });
+      // The system finds a relative path sooner.
+      return statSync(root === process.cwd() ? path : `${root}/${path}`, MAY_BE_MISSING);
     } catch {
       return undefined;
     }

@@ -17,15 +17,28 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: (key
   return value;
 }
 
+/** A set takes as long to build as about this many searches of the list. */
+const MAX_SEARCHES = 8;
+
+/** Tells whether an item has a text as one of these properties. */
+function finderOf(
+  items: readonly Item[],
+  properties: readonly ('id' | 'name' | 'path')[],
+): (text: string) => boolean {
+  const texts = new Set<string | undefined>();
+  let searches = 0;
+  return text => {
+    if (++searches <= MAX_SEARCHES) return properties.some(name => items.some(item => item[name] === text));
+    if (texts.size === 0) for (const name of properties) for (const item of items) texts.add(item[name]);
+    return texts.has(text);
+  };
+}
+
 function knownFrom(items: readonly Item[]): Known {
-  let names: Set<string | undefined> | undefined;
-  let paths: Set<string> | undefined;
+  const [isName, isPath] = [finderOf(items, ['id', 'name']), finderOf(items, ['path'])];
   return {
-    mayBeItem(keyOrId) {
-      names ??= items.reduce((all, { id, name }) => all.add(id).add(name), new Set<string | undefined>());
-      return keyOrId.includes(':') || names.has(keyOrId) || names.has(keyOrId.toLowerCase());
-    },
-    hasPath: path => path !== '' && (paths ??= new Set(items.map(item => item.path))).has(path),
+    mayBeItem: keyOrId => keyOrId.includes(':') || isName(keyOrId) || isName(keyOrId.toLowerCase()),
+    hasPath: path => path !== '' && isPath(path),
   };
 }
 
