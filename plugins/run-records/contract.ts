@@ -10,6 +10,8 @@ import type {
 } from '../agent-launcher/contract';
 import type { Work } from './work';
 
+export { HEARTBEAT_MS, isAlive, processOf } from './owner';
+
 export * from './work';
 
 export const RUN_KIND = 'agent-run';

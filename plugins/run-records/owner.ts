@@ -29,8 +29,12 @@ function exists(pid: number): boolean {
   }
 }
 
-export function ownerFor(token: string, pid = process.pid): Owner {
-  return { token, pid, host: hostname(), birth: birthOf(pid) };
+export function processOf(pid = process.pid): Omit<Owner, 'token'> {
+  return { pid, host: hostname(), birth: birthOf(pid) };
+}
+
+export function ownerFor(token: string, pid?: number): Owner {
+  return { token, ...processOf(pid) };
 }
 
 /** `beatAt` is the record's modification time, which its owner renews. It counts where ids can be reused unseen. */

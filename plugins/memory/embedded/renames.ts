@@ -1,29 +1,34 @@
 // Where cited files have gone, according to git.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText, messageOf } from '../../../src/api';
-import { Git, type GitService } from '../../git/contract';
+import { messageOf } from '../../../src/api';
+import { Citations, type History } from '../../citations/contract';
+import { Git } from '../../git/contract';
 import type { Context } from '../store';
 
-const MAX_COMMITS = 2000;
-const RENAMES_ONLY = ['-M', '--diff-filter=R', '--name-status', '--relative', '-z'];
-
-type Rename = [from: string, to: string];
-
-async function renamesIn(git: GitService, args: readonly string[]): Promise<Rename[]> {
-  const output = decodeText(await git.run([...args, ...RENAMES_ONLY]));
-  return [...output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = '', to = '']) => [from, to]);
+interface Past {
+  history: History;
+  /** Renames that are not committed yet. */
+  pending: ReadonlyMap<string, string>;
 }
 
-/** A count given to `log` would bound only what it prints, and it would still compare every commit of a long history. */
-async function committedRenames(git: GitService, head: string): Promise<Rename[]> {
-  const horizon = decodeText(await git.run(['rev-list', '-1', `--skip=${MAX_COMMITS}`, head])).trim();
-  return renamesIn(git, ['log', '--format=', horizon ? `${horizon}..${head}` : head]);
+/** The last name of a file, by the renames after the commit with the index `after`. */
+function fateOf(path: string, past: Past, after = -1): string | undefined {
+  const move = past.history
+    .changesAt(path)
+    .findLast(({ movedTo, commit }) => movedTo && commit.index > after);
+  return (
+    past.pending.get(path) ??
+    (move?.movedTo && (fateOf(move.movedTo, past, move.commit.index) ?? move.movedTo))
+  );
 }
 
 /** Git knows no folders: one has gone where most of its renamed files went, with their names kept. */
-function fateOfFolder(folder: string, fates: ReadonlyMap<string, string>): string | undefined {
-  const members = [...fates].filter(([from]) => from.startsWith(`${folder}/`));
+function fateOfFolder(folder: string, past: Past): string | undefined {
+  const members = past.history.matching(folder).flatMap(from => {
+    const to = fateOf(from, past);
+    return to ? [[from, to] as const] : [];
+  });
   const votes = new Map<string, number>();
   for (const [from, to] of members) {
     const rest = from.slice(folder.length);
@@ -35,37 +40,33 @@ function fateOfFolder(folder: string, fates: ReadonlyMap<string, string>): strin
   return [...votes].find(([, count]) => count > members.length / 2)?.[0];
 }
 
-export class Renames {
-  private history: { head: string; renames: Rename[] } | undefined;
-
-  constructor(private readonly ctx: Context) {}
-
-  /** The present path of each of `cited` that is missing and was renamed, in a commit or in the index. */
-  async trace(cited: Iterable<string>): Promise<Map<string, string>> {
-    const exists = (path: string): boolean => existsSync(join(this.ctx.project.root, path));
-    const missing = [...cited].filter(path => !path.includes('*') && !path.includes('..') && !exists(path));
-    if (missing.length === 0) return new Map();
-    const fates = new Map<string, string>();
-    for (const [from, to] of await this.newestFirst())
-      if (!fates.has(from)) fates.set(from, fates.get(to) ?? to);
-    return new Map(
-      missing.flatMap((path): Rename[] => {
-        const now = fates.get(path) ?? fateOfFolder(path, fates);
-        return now !== undefined && exists(now) ? [[path, now]] : [];
-      }),
-    );
+async function readPast(ctx: Context): Promise<Past | undefined> {
+  const [git, citations] = [ctx.useOptional(Git), ctx.useOptional(Citations)];
+  if (!git || !citations) return undefined;
+  try {
+    const [history, changes] = await Promise.all([
+      citations.history(),
+      git.commitOf('HEAD').then(head => git.changes(head)),
+    ]);
+    return {
+      history,
+      pending: new Map(changes.flatMap(({ oldPath, path }) => (oldPath ? [[oldPath, path] as const] : []))),
+    };
+  } catch (error) {
+    ctx.log.debug(`Renames are not followed: ${messageOf(error)}`);
+    return undefined;
   }
+}
 
-  private async newestFirst(): Promise<Rename[]> {
-    const git = this.ctx.useOptional(Git);
-    if (!git) return [];
-    try {
-      const head = await git.commitOf('HEAD');
-      if (this.history?.head !== head) this.history = { head, renames: await committedRenames(git, head) };
-      return [...(await renamesIn(git, ['diff', '--cached'])), ...this.history.renames];
-    } catch (error) {
-      this.ctx.log.debug(`Renames are not followed: ${messageOf(error)}`);
-      return [];
-    }
-  }
+/** The present path of each of `cited` that is missing and was renamed, in a commit or in the index. */
+export async function traceRenames(ctx: Context, cited: Iterable<string>): Promise<Map<string, string>> {
+  const exists = (path: string): boolean => existsSync(join(ctx.project.root, path));
+  const missing = [...cited].filter(path => !path.includes('*') && !path.includes('..') && !exists(path));
+  const past = missing.length > 0 ? await readPast(ctx) : undefined;
+  return new Map(
+    missing.flatMap(path => {
+      const now = past && (fateOf(path, past) ?? fateOfFolder(path, past));
+      return now !== undefined && exists(now) ? [[path, now] as const] : [];
+    }),
+  );
 }

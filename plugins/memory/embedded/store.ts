@@ -21,7 +21,7 @@ import { matchesOf, recall, timelineOf, type Timeline } from '../ranking/recall'
 import { relatedToFile, relatedToMemory } from '../ranking/related';
 import { newestFirst, noSuchMemory, passes, type Context, type Store } from '../store';
 import { Ratings, currentEpisode } from './personal';
-import { Renames } from './renames';
+import { traceRenames } from './renames';
 
 const SLUG_WORDS = 5;
 
@@ -40,14 +40,12 @@ export class EmbeddedStore implements Store {
     { items: readonly Item<Memory>[]; all: Memory[]; active: Memory[]; patterns?: Pattern[] } | undefined;
   private moves: Promise<Map<string, string>> | undefined;
   private readonly ratings: Ratings;
-  private readonly renames: Renames;
 
   constructor(
     private readonly ctx: Context,
     private readonly source: SourceHandle<Memory>,
   ) {
     this.ratings = new Ratings(ctx.project);
-    this.renames = new Renames(ctx);
     const anything$ = ctx.events.files$.pipe(filter(({ paths }) => paths === 'all'));
     ctx.own(
       merge(anything$, ctx.useOptional(Git)?.changed$ ?? EMPTY).subscribe(() => (this.moves = undefined)),
@@ -124,7 +122,7 @@ export class EmbeddedStore implements Store {
   async moved(): Promise<Map<string, string>> {
     // Wrapped, so that recall does not queue behind git.
     const [moves] = await this.withIndex(
-      index => [(this.moves ??= this.renames.trace(index.byFile.keys()))] as const,
+      index => [(this.moves ??= traceRenames(this.ctx, index.byFile.keys()))] as const,
     );
     return moves;
   }
