@@ -30,8 +30,8 @@ export async function diffsOf(
     if ([old, fresh].some(bytes => bytes.length > MAX_FILE_BYTES || bytes.includes(0)))
       return '(The file is binary or too large to compare.)';
     const [oldText, freshText] = [old, fresh].map(textOfBlob);
-    if (oldText === undefined || freshText === undefined)
-      return '(The file is not valid UTF-8. Save it as UTF-8.)';
+    if (freshText === undefined) return '(The file is not valid UTF-8. Save it as UTF-8.)';
+    if (oldText === undefined) return '(The earlier content is not valid UTF-8, so it cannot be compared.)';
     const patch = structuredPatch('', '', oldText, freshText, '', '', {
       context: 3,
       maxEditLength: MAX_EDITS,

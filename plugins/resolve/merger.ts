@@ -131,7 +131,7 @@ export class Merger implements MergeService {
     if (!ours || !theirs) return { isClean: false };
     try {
       const texts = {
-        base: base && decodeText(base, path),
+        base: textOfBlob(base),
         ours: decodeText(ours, path),
         theirs: decodeText(theirs, path),
       };

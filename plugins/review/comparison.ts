@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { lstat, open, readFile, readlink, realpath } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import { LIMITS, WorkbenchError, decodeText, replaceFile, type PluginContext } from '../../src/api';
-import type { ChangedFile, GitService } from '../git/contract';
+import { textOfBlob, type ChangedFile, type GitService } from '../git/contract';
 import { savedRefOf, type RunRecord } from '../run-records/contract';
 import { Lines, type FoundRange } from './anchors';
 import { STORE } from './contract';
@@ -103,7 +103,11 @@ export class Comparison {
     if (side === 'head' && this.folder) return this.readWorking(path);
     const commit = side === 'base' ? this.base : this.tip;
     const bytes = commit === undefined ? undefined : await this.git.show(commit, path);
-    return bytes && decodeText(bytes, path);
+    if (!bytes || side === 'head') return bytes && decodeText(bytes, path);
+    const text = textOfBlob(bytes);
+    if (text !== undefined) return text;
+    const reason = 'At the merge base, the file is not valid UTF-8. Comment on its new version.';
+    throw new WorkbenchError('bad-encoding', reason, { path });
   }
 
   /** Undefined for a thread on the whole review. */

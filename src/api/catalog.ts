@@ -5,7 +5,7 @@ import type { PageLocation } from './host';
 import type { Item, ItemDraft, ItemGraph, Role, Status } from './items';
 import type { Outline } from './markdown';
 import type { Disposable } from './disposable';
-import { wikilinkAt } from './text/links';
+import { isMarkdown, wikilinkAt } from './text/links';
 
 /** What any Markdown says about itself, ready to spread into an {@link ItemDraft}. */
 export type Description = Pick<Item, 'title' | 'status' | 'tags' | 'files' | 'links' | 'checklist'>;
@@ -44,6 +44,7 @@ export interface StatusSet {
 
 /** How a source offers to change its items' statuses. */
 export interface StatusSource {
+  /** A source of files must be added again when they change. */
   statuses?(): readonly StatusSet[];
   /** Where a change of text will not do, as when a program or a server must make it. Ask the guards with `files.vet`. */
   setStatus?(item: Item, status: string): Promise<unknown>;
@@ -195,6 +196,7 @@ export async function requireTarget(catalog: Catalog, name: string): Promise<Res
   const link = wikilinkAt(name);
   if (link?.to === name.length) return requireTarget(catalog, link.target);
   const found = await catalog.resolve(name);
+  if (found && !found.item) await refuseUnreadable(catalog, found.path);
   if (found) return found;
   const keys = (await catalog.find(name)).map(({ key }) => key);
   if (keys.length > 0)
@@ -211,6 +213,15 @@ export async function requireTarget(catalog: Catalog, name: string): Promise<Res
     throw new WorkbenchError('ambiguous', `"${name}" could mean ${ids.join(' or ')}. Give one of those.`);
   const hint = (await unreadable(catalog, name)) ?? 'Try the search command.';
   throw new WorkbenchError('not-found', `No item or file is called "${name}". ${hint}`);
+}
+
+/** A file that would be an item, but for its bytes, must not pass for a plain one. */
+async function refuseUnreadable(catalog: Catalog, path: string): Promise<void> {
+  if (!isMarkdown(path) || (await catalog.at(path)).length > 0) return;
+  const problem = (await catalog.problems()).find(
+    other => other.path === path && ['bad-encoding', 'too-large'].includes(other.rule),
+  );
+  if (problem) throw new WorkbenchError(problem.rule, problem.message, { path });
 }
 
 /** Why a file that has `name` in its own name gave no item, if there is one. */

@@ -49,6 +49,11 @@ export interface WalkOptions {
   /** Asked about each file and folder, by project path, before git's rules are. Both default to yes. */
   takes?(path: string): boolean;
   enters?(folder: string): boolean;
+  /**
+   * A folder that is entered even if git ignores it, or one above it.
+   * @internal
+   */
+  wanted?: string;
   /** Stops at about this many files or folders. */
   limit?: number;
 }

@@ -50,7 +50,7 @@ export interface Item<Data = unknown> {
   /** The source's own facts, as plain JSON. */
   data: Data;
   role?: Role;
-  /** If the source gives none, it follows from `status` by {@link phaseOf}. */
+  /** If the item gives none, it is that of its status in the source's `statuses`, or else follows by {@link phaseOf}. */
   phase?: Phase;
   /** A division of its kind, such as `rfc` or `bug`. */
   type?: string;

@@ -74,7 +74,10 @@ export class FileListing {
     // A file that is about to be written cannot be found by walking.
     if (!existsSync(`${this.paths.root}/${path}`)) return true;
     const enters = (folder: string): boolean => path.startsWith(`${folder}/`);
-    return (await this.foreign.files.walk({ enters, takes: other => other === path })).length > 0;
+    return (
+      (await this.foreign.files.walk({ enters, takes: other => other === path, wanted: this.folder }))
+        .length > 0
+    );
   }
 
   /** Whether a change at `path` could add or remove files. */
@@ -169,6 +172,7 @@ export class FileListing {
     return files.walk({
       enters: folder => this.mayEnter(folder) && !isFolderTaken(folder),
       takes: path => !isTaken(path) && this.matches(path),
+      wanted: this.folder,
     });
   }
 

@@ -286,14 +286,15 @@ export class ItemCatalog {
       isFolderTaken: (path: string) => rivals().some(index => index.takesAllIn(path)),
       startSources: () => this.startSources(),
     };
-    const cacheVersion = JSON.stringify([version, pkg.revision, options]);
+    const statuses = source.statuses?.() ?? [];
+    const cacheVersion = JSON.stringify([version, pkg.revision, options, statuses]);
     return new FileIndex(source, {
       root,
       listing: new FileListing(source, this.paths, this.watcher, source.foreign ? foreign : undefined),
       parser: new BatchParser(
         this.host,
         pkg.itemParser,
-        { root, kind, options, siblings: source.siblings },
+        { root, kind, options, statuses, siblings: source.siblings },
         signal,
       ),
       cache: new EntryCache(

@@ -135,6 +135,8 @@ export class ItemGraphs {
   private async build(): Promise<ItemGraph> {
     const items = await this.catalog.list();
     const byKey = new Map(items.map(item => [item.key, item]));
+    // Of two items with one id, the open one must go on blocking.
+    for (const item of byKey.size < items.length ? items : []) if (!isClosed(item)) byKey.set(item.key, item);
     const graph = new Graph();
     let resolve: ResolverOfMany | undefined;
     let byPath: Map<string, Item> | undefined;

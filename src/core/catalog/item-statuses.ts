@@ -10,6 +10,7 @@ import { inject, injectable } from '../di';
 import { FileService } from '../files/file-service';
 import { ItemCatalog } from './item-catalog';
 import { Moves } from './moves';
+import { statusesFor } from './parse-file';
 
 /** Reads and writes statuses through whichever source holds an item. */
 @injectable()
@@ -26,8 +27,7 @@ export class ItemStatuses {
   }
 
   async of(item: Item): Promise<readonly Status[]> {
-    const sets = (await this.catalog.sourceOf(item))?.statuses?.() ?? [];
-    return (sets.find(({ type }) => type === item.type) ?? sets.find(({ type }) => !type))?.statuses ?? [];
+    return statusesFor((await this.catalog.sourceOf(item))?.statuses?.() ?? [], item);
   }
 
   async set(item: Item, wanted: string): Promise<Item> {

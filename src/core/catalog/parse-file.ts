@@ -4,6 +4,7 @@ import { lstatSync, statSync, type Stats } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import {
   mergeConflictsIn,
+  normalStatus,
   phaseOf,
   problemFrom,
   type Item,
@@ -11,7 +12,10 @@ import {
   type ItemParser,
   type Outline,
   type ParsedFile,
+  type Phase,
   type Problem,
+  type Status,
+  type StatusSet,
 } from '../../api';
 import { readText } from '../files/text-io';
 import { describe } from '../markdown/describe';
@@ -31,6 +35,7 @@ export interface ParseJob {
   root: string;
   kind: string;
   options: unknown;
+  statuses: readonly StatusSet[];
   siblings?: readonly string[];
 }
 
@@ -93,12 +98,32 @@ export function partOf(text: string, { line, endLine }: Pick<Item, 'line' | 'end
         .join('\n');
 }
 
+/** Those of the item's type, or else those for all types. */
+export function statusesFor(sets: readonly StatusSet[], item: Pick<Item, 'type'>): readonly Status[] {
+  return (sets.find(({ type }) => type === item.type) ?? sets.find(({ type }) => !type))?.statuses ?? [];
+}
+
+function phaseFor(sets: readonly StatusSet[], draft: ItemDraft): Phase | undefined {
+  const { status, role } = draft;
+  if (status === undefined) return undefined;
+  const statuses = statusesFor(sets, draft);
+  const declared =
+    statuses.find(({ name }) => name === status) ??
+    statuses.find(({ name }) => normalStatus(name) === normalStatus(status));
+  return declared?.phase ?? phaseOf(status, role);
+}
+
 /** `content` is what the revision covers, besides the facts that may follow from a path. */
-export function completeItem(draft: ItemDraft, kind: string, path: string, content: string): Item {
+export function completeItem(
+  draft: ItemDraft,
+  { kind, statuses }: Pick<ParseJob, 'kind' | 'statuses'>,
+  path: string,
+  content: string,
+): Item {
   const { id, tags = [], links = [], files = [], line = 1, title, status, text, data = null } = draft;
   const {
     role,
-    phase = phaseOf(status, role),
+    phase = phaseFor(statuses, draft),
     type,
     priority,
     endLine,
@@ -137,7 +162,7 @@ export async function parseText(
   path: string,
   text: string,
 ): Promise<{ items: Item[]; problems?: ParsedFile['problems'] }> {
-  const { kind, options } = job;
+  const { options } = job;
   let own: Promise<Outline> | undefined;
   const outline = (markdown = text): Promise<Outline> =>
     markdown === text ? (own ??= outlineOf(text)) : outlineOf(markdown);
@@ -153,7 +178,7 @@ export async function parseText(
   const contentOf = ({ line = 1, endLine }: ItemDraft): string =>
     endLine === undefined ? text : (lines ??= text.split('\n')).slice(line - 1, endLine).join('\n');
   return {
-    items: items.map(draft => completeItem(draft, kind, path, draft.text ?? contentOf(draft))),
+    items: items.map(draft => completeItem(draft, job, path, draft.text ?? contentOf(draft))),
     problems,
   };
 }

@@ -53,8 +53,9 @@ export function providedIndex(
   let loading: Promise<readonly Item[]> | undefined;
   const load = async (): Promise<readonly Item[]> => {
     try {
+      const job = { kind, statuses: source.statuses?.() ?? [] };
       last = (await source.list()).map(draft =>
-        completeItem(draft, kind, draft.path ?? '', JSON.stringify(draft)),
+        completeItem(draft, job, draft.path ?? '', JSON.stringify(draft)),
       );
     } catch (error) {
       onError(error);

@@ -39,7 +39,7 @@ const entriesOf = (folder: string): Promise<Dirent[]> =>
 /** It does not ask git, whose config can name programs to run. `excludeFile` is the repository's `info/exclude`. */
 export async function walk(
   root: string,
-  { takes, enters, limit = Infinity }: WalkOptions,
+  { takes, enters, wanted = '', limit = Infinity }: WalkOptions,
   excludeFile?: string,
 ): Promise<string[]> {
   const found: string[] = [];
@@ -62,8 +62,9 @@ export async function walk(
       const path = prefix + entry.name;
       if (NEVER_ENTERED.has(entry.name)) continue;
       if (entry.isFile() && (takes?.(path) ?? true) && !isIgnored(path, rules)) found.push(path);
-      else if (entry.isDirectory() && (enters?.(path) ?? true) && !isIgnored(`${path}/`, rules))
-        queue.push(queued(`${path}/`, rules));
+      else if (!entry.isDirectory() || !(enters?.(path) ?? true)) continue;
+      else if (!isIgnored(`${path}/`, rules)) queue.push(queued(`${path}/`, rules));
+      else if (`${wanted}/`.startsWith(`${path}/`)) queue.push(queued(`${path}/`, []));
     }
     await giveWay();
   }

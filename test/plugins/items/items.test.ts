@@ -176,6 +176,19 @@ describe("a team's own kind", () => {
     expect(text.split('\n').length).toBeLessThan(120);
   });
 
+  it('has the phases that it declares, whatever its words', async () => {
+    const { project, run } = await open();
+    const index = '.vector/plugins/incidents/index.js';
+    const statuses = "[{ name: 'new', phase: 'open' }, { name: 'mitigated', phase: 'done' }]";
+    await project.write({ [index]: project.read(index).replace(/(?<=const statuses = ).*/, statuses) });
+    await project.write({ '.vector/checks.yaml': null });
+    await run('item.status', { id: 'inc-1', status: 'done' });
+    expect(await run('item.list', { kind: 'incident' })).toMatchObject([
+      { status: 'mitigated', phase: 'done' },
+    ]);
+    expect(await run('item.list', { kind: 'incident', ready: true })).toEqual([]);
+  });
+
   it('takes part in context, drift, queries and new tasks', async () => {
     const { project, run, commit } = await open();
     expect(ids((await run('context.get', { target: 'inc-1' })).items)).toEqual(['inc-1', 'rfc-001-topic']);
@@ -204,4 +217,10 @@ describe("a team's own kind", () => {
     await project.write({ '.vector/plugins/incidents/plugin.json': null });
     expect(await gateProblems(run)).toContainEqual(expect.objectContaining({ rule: 'gate-config' }));
   });
+});
+
+it('says of an item that is not UTF-8 how to save it', async () => {
+  const { project, run } = await openLoop(rfc(1, 'Cents.'));
+  await project.write({ [rfcPath(1)]: Buffer.from(`${project.read(rfcPath(1))}café`, 'latin1') });
+  await expect(run('item.show', { id: 'rfc-1' })).rejects.toThrow(/rfc-.*Save it as UTF-8/);
 });

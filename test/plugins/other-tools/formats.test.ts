@@ -300,7 +300,38 @@ it('reads beads, loses one issue to one bad line, and writes nothing', async () 
   expect(await problems()).toMatchObject([{ line: 1, severity: 'warning' }]);
 });
 
+it('lets an open task go on blocking, though a closed one has its id', async () => {
+  const lines = [
+    { id: 'web-1', title: 'A', status: 'open', dependencies: [{ depends_on_id: 'web-2', type: 'blocks' }] },
+    { id: 'web-2', title: 'B', status: 'open' },
+    { id: 'web-2', title: 'B', status: 'closed' },
+  ];
+  const { ready } = await open({ '.beads/issues.jsonl': lines.map(line => JSON.stringify(line)).join('\n') });
+  expect(await ready()).toEqual(['web-2']);
+});
+
+it("reads a tool's folder although .gitignore names it", async () => {
+  const { project, ready, set } = await open({
+    '.gitignore': '.kiro/\n',
+    '.kiro/specs/pay/tasks.md': '- [ ] 1. Charge\n',
+  });
+  expect(await ready()).toEqual(['pay/1']);
+  await set('pay/1', 'done');
+  expect(project.read('.kiro/specs/pay/tasks.md')).toBe('- [x] 1. Charge\n');
+});
+
 describe('notes', () => {
+  it('follow a file that is put among governed documents', async () => {
+    const { project, list } = await open({
+      '.vector/document-types.yaml': 'document-types:\n  memo: { layout: directory, code-width: 3 }\n',
+      'doc/memo/memo-001-a.md': '# A\n',
+    });
+    const paths = async () => (await list()).map(({ path }) => path).sort();
+    expect(await paths()).toEqual(['doc/memo/memo-001-a.md']);
+    await project.write({ 'doc/memo/README.md': '# Memos\n' });
+    expect(await paths()).toEqual(['doc/memo/README.md', 'doc/memo/memo-001-a.md']);
+  });
+
   it('are the Markdown that git does not ignore and nothing else has, and follow the settings', async () => {
     const { project, list, set } = await open({
       'README.md': '# Shop\n',
