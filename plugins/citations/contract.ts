@@ -89,6 +89,12 @@ export function nameOf({ id, name }: Pick<Item, 'id' | 'name'>): string {
   return name ?? id.toLowerCase();
 }
 
+/** The names that the item at a path has had, the present one first. Renumbering gives it another. */
+export function namesOfItemAt(path: string, history: History): string[] {
+  const paths = [path, ...history.lineageOf(path).map(version => version.path)];
+  return [...new Set(paths.flatMap(one => history.itemNameAt(one) ?? []))];
+}
+
 /** Every {@link nameOf} that a message or a branch's name may hold: `fix/RFC-007-cache` gives `rfc-7` among others. */
 export function namesIn(text: string): Set<string> {
   const names = new Set<string>();

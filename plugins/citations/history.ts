@@ -19,6 +19,9 @@ function firstWhere<Value>(sorted: readonly Value[], passes: (value: Value) => b
   return at;
 }
 
+/** A file's name without its item's number, which renumbering changes. */
+const unnumbered = (path: string): string => posix.basename(path).replace(/-\d+-/, '-\0-');
+
 export class CommitHistory implements History {
   isPartial = false;
   private readonly commits: Commit[] = [];
@@ -34,11 +37,14 @@ export class CommitHistory implements History {
   /** By {@link fileKeyOf}: the identity of an item whose name another had first, as with two clones' `rfc-7`. */
   private readonly namesakes = new Map<string, string>();
   private sortedPaths: string[] | undefined;
+  /** The items' files at HEAD, by name and by {@link unnumbered}. */
+  private committedItems: Map<string, string[]> | undefined;
   private naming: Map<string, Commit[]> | undefined;
 
   private constructor(
     readonly files: ReadonlyMap<string, string>,
     private readonly paths: PathFacts,
+    private readonly isOnDisk: (path: string) => boolean,
   ) {}
 
   static async of(
@@ -46,8 +52,9 @@ export class CommitHistory implements History {
     files: ReadonlyMap<string, string>,
     isShallow: boolean,
     paths: PathFacts,
+    isOnDisk: (path: string) => boolean,
   ): Promise<History> {
-    const history = new CommitHistory(files, paths);
+    const history = new CommitHistory(files, paths, isOnDisk);
     const byId = new Map(log.map(({ commit }) => [commit.id, commit]));
     const childless = new Set<Commit>();
     for (const [index, { commit, parents: ids }] of log.entries()) {
@@ -90,6 +97,8 @@ export class CommitHistory implements History {
   }
 
   lineageOf(path: string): readonly Version[] {
+    const former = this.movedFrom(path);
+    if (former) return this.lineageOf(former);
     const identity = this.identityOf(path);
     const versions = this.lineages.get(identity) ?? [];
     const last = versions.at(-1)?.path;
@@ -138,6 +147,23 @@ export class CommitHistory implements History {
     let name = this.names.get(path);
     if (name === undefined) this.names.set(path, (name = this.paths.nameAt(path) ?? path));
     return name;
+  }
+
+  /** Where HEAD has an item whose move is not committed: the one file that has gone and has its name or its slug. */
+  private movedFrom(path: string): string | undefined {
+    if (this.changes.has(path) || this.files.has(path) || !this.itemNameAt(path)) return undefined;
+    if (!this.committedItems) {
+      this.committedItems = new Map();
+      for (const file of this.files.keys()) {
+        const name = this.itemNameAt(file);
+        for (const key of name ? [name, unnumbered(file)] : []) append(this.committedItems, key, file);
+      }
+    }
+    for (const key of [this.nameAt(path), unnumbered(path)]) {
+      const gone = this.committedItems.get(key)?.filter(file => !this.isOnDisk(file));
+      if (gone?.length === 1) return gone[0];
+    }
+    return undefined;
   }
 
   /** It stays the same when an item moves to another folder. */

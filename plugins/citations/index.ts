@@ -28,6 +28,7 @@ class CitationIndex implements CitationService {
   private known: Known;
   private recent: Promise<History> | undefined;
   private last: { state: string; history: Promise<History> } | undefined;
+  private readonly exists = (path: string): boolean => existsSync(join(this.ctx.project.root, path));
 
   constructor(
     private readonly ctx: PluginContext,
@@ -53,14 +54,13 @@ class CitationIndex implements CitationService {
   }
 
   async citing(path: string): Promise<Citation[]> {
-    const exists = (name: string): boolean => existsSync(join(this.ctx.project.root, name));
     const patterns = await (this.known.byPattern ??= this.all().then(all => {
       const groups = new Map<string, Citation[]>();
       for (const citation of all)
         if (!groups.get(citation.pattern)?.push(citation)) groups.set(citation.pattern, [citation]);
       return [...groups].map(([pattern, citations]) => ({
         pattern,
-        covers: coverOf(pattern, exists),
+        covers: coverOf(pattern, this.exists),
         citations,
       }));
     }));
@@ -93,14 +93,16 @@ class CitationIndex implements CitationService {
     const state = String(await this.git.run(['rev-parse', '--is-shallow-repository', '--revs-only', 'HEAD']));
     const [isShallow, head] = state.trim().split('\n');
     const paths = await this.ctx.catalog.paths();
-    if (!head) return CommitHistory.of([], new Map(), false, paths);
+    if (!head) return CommitHistory.of([], new Map(), false, paths, this.exists);
     // A shallow clone may have been deepened.
     if (this.last?.state === state && isShallow !== 'true') return this.last.history;
     const cache = new LogCache(this.git, this.ctx.cache);
     const history = Promise.all([
       isShallow === 'true' ? cache.ask(head).then(parseLog) : cache.logOf(head),
       this.git.run(['ls-tree', '-r', '-z', head]),
-    ]).then(([log, tree]) => CommitHistory.of(log, parseTree(String(tree)), isShallow === 'true', paths));
+    ]).then(([log, tree]) =>
+      CommitHistory.of(log, parseTree(String(tree)), isShallow === 'true', paths, this.exists),
+    );
     this.last = { state, history };
     history.catch(() => (this.last = undefined));
     return history;

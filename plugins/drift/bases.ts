@@ -1,7 +1,8 @@
 // What an item relies on: the files that it cites and, for an open task, the documents that it links to.
 import { posix } from 'node:path';
 import { isOpenTask, type Catalog, type Item, type ItemLink } from '../../src/api';
-import { EVIDENCE_FOLDER, type Citation, type History } from '../citations/contract';
+import { EVIDENCE_FOLDER, namesOfItemAt, type Citation, type History } from '../citations/contract';
+import { finalPath } from './changes';
 import { FileSet } from './file-set';
 import type { ItemText } from './item-text';
 import type { Basis } from './model';
@@ -58,9 +59,12 @@ export class CitedFiles {
       .filter(path => !path.startsWith(`${EVIDENCE_FOLDER}/`))
       .map((path): Basis => {
         const name = history.itemNameAt(path);
-        return name
-          ? { path: history.lineageOf(path).at(-1)?.path ?? path, name, isDocument: true, symbol }
-          : { path, name: path, isDocument: false, symbol };
+        if (!name) return { path, name: path, isDocument: false, symbol };
+        const last = history.lineageOf(path).at(-1)?.path ?? path;
+        // A document that was renumbered goes on under its new name.
+        const now = finalPath(last, history) ?? last;
+        const nameNow = history.itemNameAt(now);
+        return { path: nameNow ? now : last, name: nameNow ?? name, isDocument: true, symbol };
       });
     const files = new FileSet([...new Map(bases.map(basis => [basis.name, basis])).values()], history);
     this.sets.set(key, files);
@@ -124,9 +128,11 @@ export class RestedOn {
     // If that document is still there, the link is ambiguous, and may mean another.
     if (!path || (!item && history.files.has(path))) return undefined;
     const name = item ? item.name : `${numbered?.[1]}-${numbered?.[2]}`;
+    const names = name ? [...new Set([name, ...namesOfItemAt(path, history)])] : [];
     return {
       files: new FileSet([{ path, name: name ?? path, isDocument: true }], history),
-      isIn: text => (name ? text.linksTo(name) : text.source.includes(posix.basename(target))),
+      isIn: text =>
+        name ? names.some(one => text.linksTo(one)) : text.source.includes(posix.basename(target)),
     };
   }
 }

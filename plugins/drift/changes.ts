@@ -37,7 +37,8 @@ function unseenSince(basis: Basis, since: Commit | undefined, history: History):
   );
 }
 
-function finalPath(path: string, history: History): string | undefined {
+/** Where the file is at HEAD, after all its renames. */
+export function finalPath(path: string, history: History): string | undefined {
   const visited = new Set([path]);
   for (const name of visited) {
     if (history.files.has(name)) return name;

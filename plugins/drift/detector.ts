@@ -209,7 +209,7 @@ function unconfirmed(
     );
   const seen = new Map(
     Object.entries(confirmed).flatMap(([name, blobs]) => {
-      const basis = files.named(name);
+      const basis = files.confirmedAs(name, blobs);
       return basis ? [[basis, blobs] as const] : [];
     }),
   );

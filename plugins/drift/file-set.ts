@@ -1,10 +1,11 @@
-import type { Commit, History } from '../citations/contract';
+import { namesOfItemAt, type Commit, type History } from '../citations/contract';
 import { changeAfter, changeSince, lastChangeOf } from './changes';
 import type { Basis, Reason } from './model';
 
 /** The files of one citation. Items share it and its answers, and only files that changed late enough are compared. */
 export class FileSet {
   private readonly byName = new Map<string, Basis>();
+  private readonly byFormerName = new Map<string, Basis[]>();
   private readonly newestFirst: { basis: Basis; place: number; index: number }[];
   private readonly answers = new Map<Commit | undefined, readonly Reason[]>();
 
@@ -14,9 +15,11 @@ export class FileSet {
   ) {
     for (const basis of bases) {
       this.byName.set(basis.name, basis);
+      if (!basis.isDocument) continue;
       // Earlier confirmations hold a cited item by its path.
-      if (basis.isDocument)
-        for (const { path } of history.lineageOf(basis.path)) this.byName.set(path, basis);
+      for (const { path } of history.lineageOf(basis.path)) this.byName.set(path, basis);
+      for (const name of namesOfItemAt(basis.path, history))
+        if (name !== basis.name) this.byFormerName.set(name, [...(this.byFormerName.get(name) ?? []), basis]);
     }
     this.newestFirst = bases
       .map((basis, place) => ({ basis, place, index: lastChangeOf(basis, history) }))
@@ -25,6 +28,13 @@ export class FileSet {
 
   named(name: string): Basis | undefined {
     return this.byName.get(name);
+  }
+
+  /** As `named`, also by a number that a document had. Another may have that number, so `blobs` must be its own. */
+  confirmedAs(name: string, blobs: readonly (string | null)[]): Basis | undefined {
+    const isOwn = ({ path }: Basis): boolean =>
+      this.history.lineageOf(path).some(({ blob }) => blob && blobs.includes(blob));
+    return this.named(name) ?? this.byFormerName.get(name)?.find(isOwn);
   }
 
   /** Whether any was changed by a commit that `since` may not have known, even if that was reverted. */

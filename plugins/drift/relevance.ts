@@ -1,6 +1,6 @@
 // A file that differs may still say the same: its cited symbol is as it was, or only our own bookkeeping changed.
 import { findAnchor, giveWay, readFrontmatter, withoutBom, type PluginContext } from '../../src/api';
-import type { History } from '../citations/contract';
+import { namesOfItemAt, type History } from '../citations/contract';
 import { Git, textOfBlob } from '../git/contract';
 import { pathsMeantBy } from './item-text';
 import { MAX_FILE_BYTES, type Reason } from './model';
@@ -32,13 +32,28 @@ function referentsOf(word: string, from: string, history: History): string[] {
   return [...named, ...pathsMeantBy(word, from).map(path => history.itemNameAt(path) ?? path)];
 }
 
+/** The names that an item had before it was renumbered. */
+function formerNamesOf(name: string, history: History): string[] {
+  const path = history.lineageOf(name).at(-1)?.path;
+  return path && history.itemNameAt(path) === name ? namesOfItemAt(path, history) : [];
+}
+
+/** A document's heading and aliases may hold its number, as in `RFC 0007: Cache`. */
+function isOwnNumber(word: string, { path }: Side, history: History): boolean {
+  return /^\d+$/.test(word) && Boolean(history.itemNameAt(path)?.endsWith(`-${Number(word)}`));
+}
+
 function saysTheSame(old: Side, now: Side, isDocument: boolean, history: History): boolean {
   const [before, after] = [piecesOf(old.text, isDocument), piecesOf(now.text, isDocument)];
   return (
     before.length === after.length &&
     before.every((word, at) => {
       if (word === after[at]) return true;
-      const referents = referentsOf(after[at] ?? '', now.path, history);
+      if (isOwnNumber(word, old, history) && isOwnNumber(after[at] ?? '', now, history)) return true;
+      const referents = referentsOf(after[at] ?? '', now.path, history).flatMap(referent => [
+        referent,
+        ...formerNamesOf(referent, history),
+      ]);
       return referentsOf(word, old.path, history).some(referent => referents.includes(referent));
     })
   );

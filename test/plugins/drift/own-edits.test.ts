@@ -76,3 +76,40 @@ it('neither raises nor clears a flag by any sequence of our own edits', async ()
   });
   await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true });
 }, 120_000);
+
+const QUEUE = 'doc/rfc/accepted/rfc-001-queue.md';
+
+/** Two documents with one code. The later one has drifted, and has changed under the items that rest on it. */
+async function openClash() {
+  const loop = await openLoop(rfc(1, ''));
+  const text = rfc(1, '[[src/pay.ts]]')
+    [rfcPath(1)].replace(/(-|slug: )topic/g, '$1queue')
+    .replace('# Topic 1', '# RFC 001: Queue');
+  await loop.commit({
+    [QUEUE]: text,
+    ...rfc(2, 'After [[rfc-001-queue]].'),
+    ...task('changed', 'By [[rfc-001-queue]].'),
+    ...task('calm', 'By [[rfc-001-topic]] and [[rfc-002-topic]].'),
+    ...memory('changed', QUEUE),
+  });
+  await loop.commit({ 'src/pay.ts': 'let b;\n', [QUEUE]: `${text}\nA second thought.\n` });
+  await loop.commit({ ...task('later', 'By [[rfc-001-queue]].'), ...memory('later', QUEUE) });
+  const flags = async () => (await loop.run('drift.list')).map(({ id }) => id.replace(/^rfc.*/, 'rfc'));
+  return { ...loop, flags };
+}
+
+it.each([
+  ['doc.renumber', {}],
+  ['doc.rename', { slug: 'line' }],
+])('keeps flags and confirmations through %s under a shared code', async (action, input) => {
+  for (const isConfirmed of [false, true]) {
+    const { run, commit, flags } = await openClash();
+    const drifted = ['rfc', 'changed', 'shop-changed'];
+    expect(await flags()).toEqual(drifted);
+    if (isConfirmed) for (const { path } of await run('drift.list')) await run('drift.confirm', { id: path });
+    await run(action, { id: 'rfc-001-queue', ...input });
+    expect(await flags(), 'before the commit').toEqual(isConfirmed ? [] : drifted);
+    await commit();
+    expect(await flags(), 'after the commit').toEqual(isConfirmed ? [] : drifted);
+  }
+});
