@@ -82,6 +82,9 @@ export interface CitationService {
 
 export const Citations = token<CitationService>('citations');
 
+/** The `why` of a thread that is about an item through a link. */
+export const LINKS_TO_IT = 'that links to it';
+
 const LONGEST_NAME = 6;
 
 /** What no rename changes, in lower case. */

@@ -1,5 +1,5 @@
 import type { Catalog, Item } from '../../src/api';
-import { nameOf, namesIn } from './contract';
+import { LINKS_TO_IT, nameOf, namesIn } from './contract';
 
 export async function openThreadsAbout(
   catalog: Catalog,
@@ -18,7 +18,7 @@ export async function openThreadsAbout(
   return open.flatMap(thread => {
     const { branch = '', line } = thread.about ?? {};
     if (thread.files.some(isItsFile) && isOnItsLines(line)) return [{ thread, why: 'on its file' }];
-    if (linking.has(thread.key)) return [{ thread, why: 'that links to it' }];
+    if (linking.has(thread.key)) return [{ thread, why: LINKS_TO_IT }];
     return naming.has(branch) ? [{ thread, why: `in the review of ${branch}` }] : [];
   });
 }

@@ -9,8 +9,9 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
   for (const thread of threads) {
     const file = fileOf(thread);
     const bodies = thread.comments.map(({ body }) => body).join('\n\n');
-    const written = bodies.includes('[[')
-      ? (await outline(bodies)).links.filter(({ syntax }) => syntax === 'wikilink')
+    // A relative link counts from this file's folder, as it does when a move rewrites it.
+    const written = /\[\[|\][(:]/.test(bodies)
+      ? (await outline(bodies)).links.filter(({ syntax }) => syntax !== 'frontmatter')
       : [];
     const [question, ...replies] = thread.comments;
     const ofOthers = replies.filter(({ author }) => author !== question?.author);
@@ -27,7 +28,7 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
       tags: thread.tags,
       text: bodies,
       files: file ? [file] : [],
-      links: [...written.map(({ target }) => ({ target, line: 1 })), ...tasks],
+      links: [...written.map(({ target, type }) => ({ target, line: 1, type })), ...tasks],
       data: {
         review,
         thread: thread.id,

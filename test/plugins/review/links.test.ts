@@ -39,3 +39,27 @@ it('changes no review in a newer format', async () => {
   await run('doc.status', { id: 'rfc-1', status: 'draft' });
   expect(project.read(REVIEW)).toBe(text);
 });
+
+it('warns of a dead Markdown link or image in an open thread', async () => {
+  const body = '[a](gone.md) ![](/gone.png) [b](/src/pay.ts) [c](../../../src/pay.ts) `[d](code.md)`';
+  const { run } = await openLoop(review('work', { body }, { body: '[e](old.md)', state: 'resolved' }));
+  expect((await run('validate')).problems.filter(({ path }) => path === REVIEW)).toMatchObject([
+    { severity: 'warning', message: 'The image "/gone.png" does not exist.' },
+    { severity: 'warning', message: 'The link to "./gone.md" leads nowhere.' },
+  ]);
+});
+
+it.each([
+  [`[it](/${taskPath('a')}) [[shop-b]]`, 'warning'],
+  [`[[/${taskPath('a')}]]`, 'error'],
+])('counts %s for a gate, and a breach of it as %s', async (body, severity) => {
+  const { run } = await openLoop({
+    '.vector/checks.yaml': 'gates: [{ kind: task, status: completed, require: [threads-resolved] }]\n',
+    ...task('a', '', { status: 'completed' }),
+    ...task('b'),
+    ...review('work', { body }),
+  });
+  expect((await run('validate')).problems.filter(({ rule }) => rule === 'gate')).toMatchObject([
+    { severity, message: expect.stringContaining('thread is unresolved') },
+  ]);
+});
