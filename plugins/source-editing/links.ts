@@ -9,6 +9,7 @@ import {
   type PluginContext,
   type ResolvedLink,
 } from '../../src/api';
+import { ambiguityOf } from '../validation/contract';
 
 /** Columns start at 0, and `to` is excluded. */
 export interface Span {
@@ -96,7 +97,7 @@ export async function brokenLinks(
   path: string,
   text: string,
 ): Promise<(PlacedLink & { message: string })[]> {
-  const broken = [];
+  const broken: (PlacedLink & { message: string })[] = [];
   for (const link of await linksIn(ctx, text)) {
     const { target } = link;
     // Templates and prompts link to placeholders.
@@ -104,10 +105,11 @@ export async function brokenLinks(
     const found = await follow(ctx, target, path);
     if (!found) {
       const name = target.split('#')[0] ?? '';
-      const meant =
-        link.syntax !== 'markdown' && broken.length < MAX_SUGGESTIONS && (await similarId(ctx, name));
-      const hint: string = meant ? ` Did you mean "${meant}"?` : '';
-      broken.push({ ...link, message: `The link to "${name}" leads nowhere.${hint}` });
+      const mayBeId = link.syntax !== 'markdown' && broken.length < MAX_SUGGESTIONS;
+      const ambiguity = mayBeId && (await ambiguityOf(ctx.catalog, target));
+      const meant = mayBeId && !ambiguity && (await similarId(ctx, name));
+      const hint = meant ? ` Did you mean "${meant}"?` : '';
+      broken.push({ ...link, message: ambiguity || `The link to "${name}" leads nowhere.${hint}` });
     } else if (found.otherAnchors) {
       const { anchor = '', otherAnchors } = found;
       const message = `${found.path} has no heading "${anchor}".${didYouMean(anchorOf(anchor), otherAnchors)}`;

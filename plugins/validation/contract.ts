@@ -1,5 +1,6 @@
 import { token, type ActionCall, type Disposable, type Fence, type Problem } from '../../src/api';
 
+export { ambiguityOf } from './ambiguity';
 export { FIELD_RULE, fieldFaults, keyMeantBy, sameWord, type FieldShapes } from './fields';
 export { strandedBelow } from './stranded';
 

@@ -1,10 +1,7 @@
 // Dead links and images, in every kind of item.
 import {
-  codeOf,
   findAnchor,
   giveWay,
-  messageOf,
-  requireTarget,
   shortNameIn,
   type Item,
   type Outline,
@@ -12,6 +9,7 @@ import {
   type Problem,
   type ResolverOfMany,
 } from '../../src/api';
+import { ambiguityOf } from './ambiguity';
 import type { Rule } from './contract';
 
 /** Templates and prompts link to placeholders. */
@@ -27,16 +25,17 @@ class LinkChecker {
     private readonly ctx: PluginContext,
     private readonly resolve: ResolverOfMany,
     private readonly names: ReadonlySet<string | undefined>,
-    private readonly shared: ReadonlyMap<string | undefined, readonly string[]>,
+    private readonly shared: ReadonlySet<string | undefined>,
   ) {}
 
   async check({ path, links }: Item): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const { target, line, tentative, type } of links) {
-      const namesakes = this.shared.size > 0 ? this.shared.get(shortNameIn(target)) : undefined;
-      if (namesakes && !(await this.resolve(target, path))) {
-        const message = `The link to "${target}" could mean ${namesakes.join(' or ')}. Write one of those.`;
-        problems.push({ path, line, rule: 'ambiguous-link', severity: 'warning', message });
+      const isShared = this.shared.size > 0 && this.shared.has(shortNameIn(target));
+      const ambiguity =
+        isShared && !(await this.resolve(target, path)) && (await ambiguityOf(this.ctx.catalog, target));
+      if (ambiguity) {
+        problems.push({ path, line, rule: 'ambiguous-link', severity: 'warning', message: ambiguity });
         continue;
       }
       if (tentative || this.names.has(target) || PLACEHOLDER.test(target)) continue;
@@ -57,9 +56,8 @@ class LinkChecker {
   /** A former id may fit two items: one has its number, and the other its slug. */
   private async whyDead(target: string): Promise<string> {
     const short = shortNameIn(target);
-    const error =
-      short && this.names.has(short) && (await requireTarget(this.ctx.catalog, target).catch(e => e));
-    return codeOf(error) === 'ambiguous' ? messageOf(error) : `The link to "${target}" leads nowhere.`;
+    const ambiguity = short && this.names.has(short) && (await ambiguityOf(this.ctx.catalog, target));
+    return ambiguity || `The link to "${target}" leads nowhere.`;
   }
 
   private outlineOf(path: string): Promise<Pick<Outline, 'headings' | 'targets'> | undefined> {
@@ -78,12 +76,15 @@ class LinkChecker {
   }
 }
 
-/** The ids of the items that share a short name, as two clones' `rfc-7` do. */
-function sharedNames(items: readonly Item[]): Map<string, string[]> {
-  const ids = new Map<string, string[]>();
-  for (const { id, name, external } of items)
-    if (name && !external && !ids.get(name)?.includes(id)) ids.set(name, [...(ids.get(name) ?? []), id]);
-  return new Map([...ids].filter(([, { length }]) => length > 1));
+/** The short names that items with different ids share, as two clones' `rfc-7` do. */
+function sharedNames(items: readonly Item[]): Set<string> {
+  const [ids, shared] = [new Map<string, string>(), new Set<string>()];
+  for (const { id, name, external } of items) {
+    if (!name || external) continue;
+    if ((ids.get(name) ?? id) !== id) shared.add(name);
+    ids.set(name, id);
+  }
+  return shared;
 }
 
 function inOneLine(problems: Problem[]): Problem[] {

@@ -54,3 +54,15 @@ it.each([
 ])('finds the typo of %j', (message, line, from) => {
   expect(correctionFor(message, line)?.from).toBe(from);
 });
+
+it('says of a link that fits two documents what validate says', async () => {
+  const text = '[[rfc-7]] [[rfc-0007-queue]]\n';
+  const twin = doc(CACHE.replace('-cache', '-twin'), { body: text });
+  const [path] = Object.keys(twin);
+  const { ctx, project } = await openContext({ files: { ...files, ...twin } });
+  const said = (await project.run('validate')).problems
+    .filter(problem => problem.path === path && problem.rule.endsWith('-link'))
+    .map(({ message }) => message);
+  expect(said).toEqual(Array(2).fill(expect.stringMatching(/could mean.*rfc-0007-twin/)));
+  expect((await brokenLinks(ctx, path, text)).map(({ message }) => message).sort()).toEqual(said.sort());
+});
