@@ -1,34 +1,12 @@
 import { posix } from 'node:path';
-import {
-  frontmatterSlip,
-  normalStatus,
-  readFrontmatter,
-  type ItemParser,
-  type ParsedFile,
-  type Phase,
-  type Role,
-} from '../../src/api';
-import { fieldFaults, type FieldShapes } from '../validation/contract';
+import { normalStatus, type ItemParser, type Phase, type Role } from '../../src/api';
+import { frontmatterFaults } from '../validation/contract';
 
 /** An entry of the setting `folders`. */
 export interface Folder {
   path: string;
   role: Role;
   statuses?: Record<string, Phase>;
-}
-
-const SHAPES: FieldShapes = {
-  ...{ title: 'text', status: 'text', tags: 'list', files: 'list' },
-  ...{ parent: 'any', blocks: 'any', supersedes: 'any' },
-};
-const SYNONYMS = { depends_on: 'blocked_by', 'depends-on': 'blocked_by', blockedBy: 'blocked_by' };
-
-function slipsIn(text: string): ParsedFile['problems'] {
-  const frontmatter = readFrontmatter(text);
-  if (frontmatter)
-    return [frontmatter.problem ?? [], fieldFaults(text, frontmatter, SHAPES, SYNONYMS)].flat();
-  const message = frontmatterSlip(text);
-  return message ? [{ line: 1, rule: 'frontmatter', severity: 'warning', message }] : [];
 }
 
 const parse: ItemParser<Folder, null> = async ({ path, text, options: folder, describe }) => {
@@ -50,7 +28,7 @@ const parse: ItemParser<Folder, null> = async ({ path, text, options: folder, de
       },
     ],
     // The frontmatter of any other note may be meant for another tool.
-    problems: folder.role !== 'note' || statuses.length > 0 ? slipsIn(text) : [],
+    problems: folder.role !== 'note' || statuses.length > 0 ? frontmatterFaults(text) : [],
   };
 };
 

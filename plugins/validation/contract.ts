@@ -1,7 +1,7 @@
 import { token, type ActionCall, type Disposable, type Fence, type Problem } from '../../src/api';
 
 export { ambiguityOf } from './ambiguity';
-export { FIELD_RULE, fieldFaults, keyMeantBy, sameWord, type FieldShapes } from './fields';
+export { FIELD_RULE, fieldFaults, frontmatterFaults, keyMeantBy, sameWord, type FieldShapes } from './fields';
 export { strandedBelow } from './stranded';
 
 /** One repair that was made. */

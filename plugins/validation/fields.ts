@@ -1,5 +1,11 @@
 // Typing errors in frontmatter, for every kind of item. It is pure, so item parsers can use it.
-import { closestMatch, type Frontmatter, type Problem } from '../../src/api';
+import {
+  closestMatch,
+  frontmatterSlip,
+  readFrontmatter,
+  type Frontmatter,
+  type Problem,
+} from '../../src/api';
 
 /** A kind's own keys. `text` is one value, and `list` is one or several. */
 export type FieldShapes = Readonly<Record<string, 'text' | 'list' | 'any'>>;
@@ -61,4 +67,19 @@ export function fieldFaults(
         : hasComments && known.includes(key) && cutOffIn(lines[lineOf([key]) - 1]);
     return message ? [{ line: lineOf([key]), rule: FIELD_RULE, severity: 'warning' as const, message }] : [];
   });
+}
+
+const COMMON_SHAPES: FieldShapes = {
+  ...{ title: 'text', status: 'text', tags: 'list', files: 'list' },
+  ...{ parent: 'any', blocks: 'any', supersedes: 'any' },
+};
+const COMMON_SYNONYMS = { depends_on: 'blocked_by', 'depends-on': 'blocked_by', blockedBy: 'blocked_by' };
+
+/** What is wrong with a file's frontmatter, for a kind that has only the keys that `describe` reads. */
+export function frontmatterFaults(text: string): Omit<Problem, 'path'>[] {
+  const frontmatter = readFrontmatter(text);
+  if (frontmatter)
+    return [frontmatter.problem ?? [], fieldFaults(text, frontmatter, COMMON_SHAPES, COMMON_SYNONYMS)].flat();
+  const message = frontmatterSlip(text);
+  return message ? [{ line: 1, rule: 'frontmatter', severity: 'warning', message }] : [];
 }

@@ -5,6 +5,7 @@ import { forAgents, forGitHub, forPeople, isError } from './output';
 import { slipSection } from './section';
 import { statusRule } from './statuses';
 import { strandedFault } from './stranded';
+import { teamKindRule } from './team-kinds';
 import { Validator } from './validator';
 
 export default definePlugin({
@@ -14,6 +15,7 @@ export default definePlugin({
     ctx.provide(Validation, validator);
     validator.addRule(linkRule(ctx));
     validator.addRule(statusRule(ctx));
+    validator.addRule(teamKindRule(ctx));
     validator.addRule({
       id: 'stranded',
       async check() {

@@ -8,6 +8,7 @@ import {
 } from '../../src/api';
 import { FIELD_RULE } from './fields';
 import { statusProblems } from './statuses';
+import { teamKindProblems } from './team-kinds';
 
 /** Shows typing errors in the frontmatter above the page, where the reader would wonder at their effect. */
 export function slipSection(ctx: PluginContext): PageSection<Problem[]> {
@@ -18,8 +19,10 @@ export function slipSection(ctx: PluginContext): PageSection<Problem[]> {
     async load({ page: { path, text, item } }) {
       const frontmatter = readFrontmatter(text);
       const slip = !frontmatter && frontmatterSlip(text);
-      const ofStatus = item ? await statusProblems(ctx, item) : [];
-      return [...(await ctx.catalog.problems(item?.kind)), ...ofStatus].filter(
+      const ofItem = item
+        ? [...(await statusProblems(ctx, item)), ...(await teamKindProblems(ctx, item))]
+        : [];
+      return [...(await ctx.catalog.problems(item?.kind)), ...ofItem].filter(
         ({ path: other, line, rule, message }) =>
           other === path &&
           (frontmatter

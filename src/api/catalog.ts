@@ -151,6 +151,8 @@ export interface Catalog {
   addOpener<Data>(kind: string, open: (item: Item<Data>) => unknown): Disposable;
   /** The kinds of the plugins that are on. */
   kinds(): string[];
+  /** @internal Those of `kinds` that only team plugins have. */
+  teamKinds(): string[];
   /** What people call one item of a kind. The default is the kind itself. */
   labelOf(kind: string): string;
   /** Sorted by path within each source. */

@@ -178,6 +178,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       open: (item, location) => catalog.open(item, location),
       addOpener: (kind, open) => lend(catalog.openers.add({ kind, open })),
       kinds: () => catalog.kinds(),
+      teamKinds: () => container.resolve(PluginHost).teamKinds(),
       labelOf: kind => catalog.labelOf(kind),
       list: kind => catalog.list(kind),
       find: keyOrId => catalog.find(keyOrId),

@@ -77,6 +77,15 @@ export class PluginHost {
     return found.find(({ status }) => status.state === 'on') ?? found[0];
   }
 
+  teamKinds(): string[] {
+    const kindsOf = (source: PluginStatus['source']): string[] =>
+      this.enabled().flatMap(
+        plugin => (plugin.status.source === source && plugin.package.manifest.itemKinds) || [],
+      );
+    const builtIn = kindsOf('built-in');
+    return [...new Set(kindsOf('team'))].filter(kind => !builtIn.includes(kind));
+  }
+
   loadTimeOf(id: string): number | undefined {
     return this.running.get(id)?.loadMs;
   }

@@ -69,3 +69,27 @@ it('warns of slips in the frontmatter of a folder that has a role, and of no oth
     })),
   );
 });
+
+it("warns of slips in the frontmatter of a team's own kind", async () => {
+  const slips = {
+    'incidents/a.md': ['---\nstauts: closed\n---\n', 'Did you mean "status"?'],
+    'incidents/b.md': ['---\nstatus: closed\n--\n# One\n', 'does not end'],
+    'incidents/c.md': ['---\nstatus: closed\ntags: [x\n---\n', 'never closed'],
+  };
+  const texts = Object.entries(slips).map(([path, [text]]) => [path, text]);
+  const { project, run, commit } = await openLoop(
+    { ...Object.fromEntries(texts), 'incidents/fine.md': stated('closed') },
+    { allowPlugins: true },
+  );
+  copyWritable(`${repository}examples/plugins/incidents`, `${project.root}/.vector/plugins/incidents`);
+  await commit();
+  expect((await run('validate')).problems.filter(({ path }) => path.endsWith('.md'))).toMatchObject(
+    Object.entries(slips).map(([path, [, said]]) => ({
+      path,
+      severity: 'warning',
+      message: expect.stringContaining(said),
+    })),
+  );
+  for (const path of ['incidents/a.md', 'incidents/b.md'])
+    expect((await project.render(path)).html).toContain('Did you mean');
+});
