@@ -4,6 +4,9 @@ import { nameOf, namesIn, type Commit, type History, type Version } from './cont
 import type { LoggedCommit } from './git-log';
 import { coverOf, prefixOf } from './patterns';
 
+/** A slug that more items share says too little to be worth a look at each one's file. */
+const MAX_NAMESAKES = 10;
+
 function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
   if (!map.get(key)?.push(value)) map.set(key, [value]);
 }
@@ -160,8 +163,9 @@ export class CommitHistory implements History {
       }
     }
     for (const key of [this.nameAt(path), unnumbered(path)]) {
-      const gone = this.committedItems.get(key)?.filter(file => !this.isOnDisk(file));
-      if (gone?.length === 1) return gone[0];
+      const files = this.committedItems.get(key) ?? [];
+      const gone = files.length > MAX_NAMESAKES ? [] : files.filter(file => !this.isOnDisk(file));
+      if (gone.length === 1) return gone[0];
     }
     return undefined;
   }

@@ -82,9 +82,8 @@ const QUEUE = 'doc/rfc/accepted/rfc-001-queue.md';
 /** Two documents with one code. The later one has drifted, and has changed under the items that rest on it. */
 async function openClash() {
   const loop = await openLoop(rfc(1, ''));
-  const text = rfc(1, '[[src/pay.ts]]')
-    [rfcPath(1)].replace(/(-|slug: )topic/g, '$1queue')
-    .replace('# Topic 1', '# RFC 001: Queue');
+  const original = rfc(1, '[[src/pay.ts]]')[rfcPath(1)];
+  const text = original.replace(/(-|slug: )topic/g, '$1queue').replace('# Topic 1', '# RFC 001: Queue');
   await loop.commit({
     [QUEUE]: text,
     ...rfc(2, 'After [[rfc-001-queue]].'),
