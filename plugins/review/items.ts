@@ -9,7 +9,6 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
   for (const thread of threads) {
     const file = fileOf(thread);
     const bodies = thread.comments.map(({ body }) => body).join('\n\n');
-    // A relative link counts from this file's folder, as it does when a move rewrites it.
     const written = /\[\[|\][(:]/.test(bodies)
       ? (await outline(bodies)).links.filter(({ syntax }) => syntax !== 'frontmatter')
       : [];
@@ -28,7 +27,11 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
       tags: thread.tags,
       text: bodies,
       files: file ? [file] : [],
-      links: [...written.map(({ target, type }) => ({ target, line: 1, type })), ...tasks],
+      // Nothing lies beside this file, so `src/a.ts` counts from the root, as it does when a move rewrites it.
+      links: [
+        ...written.map(({ target, type }) => ({ target: target.replace(/^\.\//, '/'), line: 1, type })),
+        ...tasks,
+      ],
       data: {
         review,
         thread: thread.id,

@@ -1,5 +1,5 @@
 import type { PluginContext, Problem } from '../../src/api';
-import { Validation, type Rule } from '../validation/contract';
+import { fenceProblemsIn, mayHoldFences, type Rule } from '../validation/contract';
 import type { Task } from './contract';
 import { KEYS, readTaskFile, spellingOf, type TaskFile } from './format/read';
 import { faultsIn, type TaskFault } from './model/checks';
@@ -11,14 +11,6 @@ const LINK_KEYS = [KEYS.parent, KEYS.blocking, KEYS.blockedBy];
 /** Dangling links, cycles, id clashes, hierarchy and unknown values. It repairs nothing: a missing task may be on another branch. */
 export function taskRule(ctx: PluginContext<unknown>, folder: TaskFolder): Rule {
   const { files } = ctx;
-
-  async function fenceProblems(path: string): Promise<Problem[]> {
-    const { fences } = await ctx.markdown.outline(await files.read(path));
-    const problems = await ctx.blocks.check(path, fences);
-    for (const fence of fences)
-      problems.push(...((await ctx.useOptional(Validation)?.checkFence(path, fence)) ?? []));
-    return problems;
-  }
 
   const fileOf = (path: string): Promise<TaskFile | undefined> =>
     files
@@ -58,7 +50,7 @@ export function taskRule(ctx: PluginContext<unknown>, folder: TaskFolder): Rule 
       const graph = await folder.graph();
       const problems = await Promise.all(faultsIn(graph, config).map(fault => located(fault, graph)));
       for (const { path, body } of graph.tasks)
-        if (/(```|~~~)\s*vector-/.test(body)) problems.push(...(await fenceProblems(path)));
+        if (mayHoldFences(body)) problems.push(...(await fenceProblemsIn(ctx, path)));
       return problems;
     },
   };

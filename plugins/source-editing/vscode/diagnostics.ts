@@ -29,18 +29,21 @@ export function checkOpenLinks(ctx: PluginContext): void {
     if (isMarkdown(document)) edited$.next();
   };
   // Validate finds the same links, and Problems would list each twice.
-  const claims = new Map<vscode.TextDocument, Disposable | undefined>();
+  const claims = new Map<vscode.TextDocument, (Disposable | undefined)[]>();
   const claim = (document: vscode.TextDocument): void => {
     const path = pathOf(ctx, document);
     if (path && !claims.has(document))
-      claims.set(document, ctx.useOptional(Validation)?.takeOver(path, 'broken-link'));
+      claims.set(
+        document,
+        ['broken-link', 'ambiguous-link'].map(rule => ctx.useOptional(Validation)?.takeOver(path, rule)),
+      );
   };
   const release = (document: vscode.TextDocument): void => {
     collection.delete(document.uri);
-    claims.get(document)?.dispose();
+    for (const held of claims.get(document) ?? []) held?.dispose();
     claims.delete(document);
   };
-  ctx.own({ dispose: () => claims.forEach(held => held?.dispose()) });
+  ctx.own({ dispose: () => [...claims.values()].flat().forEach(held => held?.dispose()) });
   async function checkAll(): Promise<void> {
     for (const document of vscode.workspace.textDocuments.filter(isMarkdown)) {
       const { version } = document;

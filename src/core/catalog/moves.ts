@@ -75,8 +75,11 @@ class Relinker {
     const [written = ''] = target.split(syntax === 'markdown' ? /[#?]/ : /\s*#/);
     if (written === '' || (syntax === 'markdown' && isExternalLink(written))) return [];
     const meant = syntax === 'markdown' ? targetOfHref(written.replace(/\\(?=[()_])/g, '')) : written;
-    let by = await this.respelled(path, meant);
+    // In the prose of a data file, a path that does not climb counts from the root.
+    const isFromRoot = syntax === 'markdown' && !isMarkdown(path) && meant.startsWith('./');
+    let by = await this.respelled(path, isFromRoot ? meant.slice(1) : meant);
     if (by === undefined) return [];
+    if (isFromRoot) by = `.${by}`;
     if (syntax === 'markdown' && !written.startsWith('./')) by = by.replace(/^\.\//, '');
     if (syntax === 'markdown') by = hrefFor(by, written);
     return [{ from: targetFrom, to: targetFrom + written.length, by }];

@@ -10,7 +10,7 @@ it('follows moves in comments and workflows, and leaves the record of what was r
     ...review('work', {
       filePath: rfcPath(1),
       anchorText: `[[${rfcPath(1)}]]`,
-      body: `"See"\n[[${one}#topic-1|it]], [a](/${done}).\n\n\`\`\`suggestion\n[[${rfcPath(1)}]]\n\`\`\``,
+      body: `"See"\n[[${one}#topic-1|it]], [a](/${done}), [b](${one}).\n\n\`\`\`suggestion\n[[${rfcPath(1)}]]\n\`\`\``,
     }),
     ...workflow(`By [[${one}]]`, 'rfc-1'),
   });
@@ -41,11 +41,11 @@ it('changes no review in a newer format', async () => {
 });
 
 it('warns of a dead Markdown link or image in an open thread', async () => {
-  const body = '[a](gone.md) ![](/gone.png) [b](/src/pay.ts) [c](../../../src/pay.ts) `[d](code.md)`';
+  const body = '[a](gone.md) ![](/gone.png) [b](src/pay.ts) [c](../../../src/pay.ts) `[d](code.md)`';
   const { run } = await openLoop(review('work', { body }, { body: '[e](old.md)', state: 'resolved' }));
   expect((await run('validate')).problems.filter(({ path }) => path === REVIEW)).toMatchObject([
     { severity: 'warning', message: 'The image "/gone.png" does not exist.' },
-    { severity: 'warning', message: 'The link to "./gone.md" leads nowhere.' },
+    { severity: 'warning', message: 'The link to "/gone.md" leads nowhere.' },
   ]);
 });
 

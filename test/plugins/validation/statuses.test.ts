@@ -93,3 +93,19 @@ it("warns of slips in the frontmatter of a team's own kind", async () => {
   for (const path of ['incidents/a.md', 'incidents/b.md'])
     expect((await project.render(path)).html).toContain('Did you mean');
 });
+
+it("warns of a mistyped fence in a memory and in a team's own kind", async () => {
+  const fence = 'Open ones:\n\n```vector-query\nphase: opne\n```\n';
+  const { project, run, commit } = await openLoop(
+    { 'incidents/a.md': stated('new') + fence },
+    { allowPlugins: true },
+  );
+  copyWritable(`${repository}examples/plugins/incidents`, `${project.root}/.vector/plugins/incidents`);
+  await project.write({ '.vector/memory/m.md': `---\ntype: fact\n---\n${fence}` });
+  await commit();
+  const { problems } = await run('validate');
+  expect(problems.filter(({ message }) => message.includes('Did you mean "open"'))).toMatchObject([
+    { path: '.vector/memory/m.md', severity: 'warning' },
+    { path: 'incidents/a.md', severity: 'warning' },
+  ]);
+});
