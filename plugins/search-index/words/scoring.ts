@@ -124,6 +124,21 @@ class Sheet {
   }
 }
 
+/** Turns a term's counts into scores, and notes which items hold or lack it. */
+function saturate(ofTerm: Float32Array, rarity: number, coverage: Float32Array, lacking?: Uint8Array): void {
+  for (let place = 0; place < ofTerm.length; place++) {
+    const count = ofTerm[place] ?? 0;
+    if (count > 0) {
+      coverage[place] = (coverage[place] ?? 0) + rarity * Math.min(1, 4 * count);
+      ofTerm[place] = rarity * saturated(count);
+    } else if (lacking) lacking[place] = 1;
+  }
+}
+
+function addTo(sums: Float32Array, values: Float32Array): void {
+  for (let place = 0; place < sums.length; place++) sums[place] = (sums[place] ?? 0) + (values[place] ?? 0);
+}
+
 /** `total` is the number of items searched. */
 export function scoreWords(
   coverages: readonly Coverage[],
@@ -146,14 +161,9 @@ export function scoreWords(
     const rarity = Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
     rarities.set(term, rarity);
     if (weights.section > 0) for (const sheet of sheets) sheet.addToParts(rarity);
-    for (let place = 0; place < total; place++) {
-      const count = ofTerm[place] ?? 0;
-      if (count > 0) coverage[place] = (coverage[place] ?? 0) + rarity * Math.min(1, 4 * count);
-      else if (term.isRequired) isExcluded[place] = 1;
-      ofTerm[place] = rarity * saturated(count);
-    }
+    saturate(ofTerm, rarity, coverage, term.isRequired ? isExcluded : undefined);
     adjust?.(ofTerm, 'word');
-    for (let place = 0; place < total; place++) scores[place] = (scores[place] ?? 0) + (ofTerm[place] ?? 0);
+    addTo(scores, ofTerm);
   }
   if (weights.section > 0) for (const sheet of sheets) sheet.addBestSections(scores);
   const whole = [...rarities.values()].reduce((sum, rarity) => sum + rarity, 0) || 1;

@@ -42,6 +42,8 @@ class LazyList {
 }
 
 class CachedItem {
+  [property: string]: unknown;
+
   /** Own and enumerable, so that the item spreads and serialises as one that was just parsed. */
   static readonly #getters = LAZY.map((name, list): PropertyDescriptor => {
     const absent = name === 'data' ? null : undefined;
@@ -60,21 +62,20 @@ class CachedItem {
   constructor(path: string, lists: Lists, lazy: LazyList[], index: number) {
     this.#lazy = lazy;
     this.#index = index;
-    const item = this as Partial<Record<keyof Item, unknown>>;
-    item.key = `${lists.kind[index]}:${lists.id[index]}`;
-    item.id = lists.id[index];
-    item.kind = lists.kind[index];
-    item.title = lists.title[index];
-    item.status = lists.status[index] ?? undefined;
-    item.files = lists.files[index];
-    item.path = path;
-    item.line = lists.line[index];
-    item.role = lists.role[index] ?? undefined;
-    item.phase = lists.phase[index] ?? undefined;
-    item.type = lists.type[index] ?? undefined;
-    item.name = lists.name[index] ?? undefined;
-    item.updated = lists.updated[index] ?? undefined;
-    item.revision = lists.revision[index];
+    this.key = `${lists.kind[index]}:${lists.id[index]}`;
+    this.id = lists.id[index];
+    this.kind = lists.kind[index];
+    this.title = lists.title[index];
+    this.status = lists.status[index] ?? undefined;
+    this.files = lists.files[index];
+    this.path = path;
+    this.line = lists.line[index];
+    this.role = lists.role[index] ?? undefined;
+    this.phase = lists.phase[index] ?? undefined;
+    this.type = lists.type[index] ?? undefined;
+    this.name = lists.name[index] ?? undefined;
+    this.updated = lists.updated[index] ?? undefined;
+    this.revision = lists.revision[index];
     for (let list = 0; list < LAZY.length; list++)
       Object.defineProperty(this, LAZY[list] ?? '', CachedItem.#getters[list] ?? {});
     if (lists.rest[index]) Object.assign(this, lists.rest[index]);

@@ -104,6 +104,10 @@ export class FileIndex implements SourceIndex {
     return this.parts.listing.matches(path) && (!idOf || idOf(path) !== undefined);
   }
 
+  reaches(prefix: string): boolean {
+    return this.parts.listing.reaches(prefix);
+  }
+
   /** False unless the index is current. */
   takesAllIn(folder: string): boolean {
     return this.filled?.get(folder)?.every(path => this.entries.get(path)?.items.length) ?? false;

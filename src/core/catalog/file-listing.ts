@@ -60,6 +60,11 @@ export class FileListing {
     return path.startsWith(this.prefix);
   }
 
+  /** Whether a file directly in the folder could match. `prefix` is empty or ends in a slash. */
+  reaches(prefix: string): boolean {
+    return this.contains(prefix) && prefix.slice(this.prefix.length).split('/').length <= this.maxDepth;
+  }
+
   matches(path: string): boolean {
     if (!this.contains(path)) return false;
     const below = path.slice(this.prefix.length);

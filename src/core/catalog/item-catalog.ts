@@ -29,6 +29,7 @@ import { FileIndex } from './file-index';
 import { FileListing } from './file-listing';
 import { partOf } from './parse-file';
 import { BatchParser } from './parse-many';
+import { Rivals } from './rivals';
 import { SourceGroup } from './source-group';
 import { lookUp, providedIndex, type SourceIndex } from './source-index';
 
@@ -263,27 +264,17 @@ export class ItemCatalog {
         this.events.items$.next({ kind: index.kind });
   }
 
-  /** The sources that are more specific than a foreign one. */
-  private rivalsOf({ folder }: FileSource): () => readonly FileIndex[] {
-    let [all, rivals]: (readonly FileIndex[])[] = [];
-    return () => {
-      if (rivals && all === this.fileIndexes()) return rivals;
-      all = this.fileIndexes();
-      return (rivals = all.filter(({ source }) => !source.foreign || source.folder.length > folder.length));
-    };
-  }
-
   private fileIndex({ package: pkg }: PlannedPlugin, source: FileSource, signal: AbortSignal): FileIndex {
     if (!pkg.itemParser)
       throw new WorkbenchError('undeclared', 'A source of files needs an "items" module in the plugin.');
     const { kind, folder, pattern, options } = source;
     const { root, version } = this.host.project;
     const name = `${pkg.manifest.id}-${digest(JSON.stringify([kind, folder, pattern]), 8)}.jsonl`;
-    const rivals = this.rivalsOf(source);
+    const rivals = new Rivals(source, () => this.fileIndexes());
     const foreign = {
       files: this.files,
-      isTaken: (path: string) => rivals().some(index => index.takes(path)),
-      isFolderTaken: (path: string) => rivals().some(index => index.takesAllIn(path)),
+      isTaken: (path: string) => rivals.take(path),
+      isFolderTaken: (path: string) => rivals.takeAllIn(path),
       startSources: () => this.startSources(),
     };
     const statuses = source.statuses?.() ?? [];

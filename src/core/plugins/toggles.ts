@@ -66,7 +66,7 @@ export class Toggles {
   }
 
   private toggleOf(
-    { manifest: { id, settings: schema }, source, blocked }: PluginPackage,
+    { manifest: { id, settings: schema }, blocked }: PluginPackage,
     team: Record<string, unknown>,
     personal: Record<string, unknown>,
     faults: Fault[],
@@ -78,8 +78,8 @@ export class Toggles {
     };
     let found: SchemaFault[];
     try {
-      // Compiling a team's schema is slow, so with nothing to check it waits until the plugin starts.
-      const isDue = source === 'built-in' || (!blocked && Object.keys(settings).length > 0);
+      // Loading a schema is slow, so with nothing to check it waits until the plugin starts.
+      const isDue = !blocked && Object.keys(settings).length > 0;
       found = schema && toggle.enabled && isDue ? this.schemas.check(schema, settings) : [];
     } catch (error) {
       return { ...toggle, settings, fault: messageOf(error) };

@@ -95,7 +95,7 @@ it("warns of slips in the frontmatter of a team's own kind", async () => {
 });
 
 it("warns of a mistyped fence in a memory and in a team's own kind", async () => {
-  const fence = 'Open ones:\n\n```vector-query\nphase: opne\n```\n';
+  const fence = 'Open ones:\n\n```vector-query\ntype: rcf\n```\n';
   const { project, run, commit } = await openLoop(
     { 'incidents/a.md': stated('new') + fence },
     { allowPlugins: true },
@@ -104,7 +104,7 @@ it("warns of a mistyped fence in a memory and in a team's own kind", async () =>
   await project.write({ '.vector/memory/m.md': `---\ntype: fact\n---\n${fence}` });
   await commit();
   const { problems } = await run('validate');
-  expect(problems.filter(({ message }) => message.includes('Did you mean "open"'))).toMatchObject([
+  expect(problems.filter(({ message }) => message.includes('Did you mean "rfc"'))).toMatchObject([
     { path: '.vector/memory/m.md', severity: 'warning' },
     { path: 'incidents/a.md', severity: 'warning' },
   ]);
