@@ -6,7 +6,8 @@ const hasCorpora = existsSync(process.env.VWB_CORPORA ?? new URL('../shared/corp
 const SLOW_SUITES = [
   'test/compatibility/results.test.ts',
   'test/robustness/**/*.test.ts',
-  'test/plugins/{runs,work}/**/*.test.ts',
+  'test/plugins/{doctor,report,runs,work}/**/*.test.ts',
+  'test/team/authoring.test.ts',
   'test/plugins/workflows/{properties,running,worktrees}.test.ts',
   'test/plugins/tasks/processes.test.ts',
 ];

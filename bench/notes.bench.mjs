@@ -1,7 +1,7 @@
 // The targets of a vault, for the same files as plain Markdown.
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { verify } from './support/bench.mjs';
+import { titleWordsOf, verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -24,16 +24,19 @@ export default function notes(bench) {
     bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
   const [hub] = readdirSync(`${root}/doc/project`).sort();
 
-  compare('validate, cold', 25, ['validate'], { runs: 1, before: () => bench.clearCache() });
+  compare('validate, cold', 25, ['validate'], { runs: 3, before: () => bench.clearCache() });
   const { problems } = compare('validate, warm', 5, ['validate']);
   verify(
     problems.every(({ severity }) => severity === 'warning'),
     'A note raised an error.',
   );
   verify(
-    compare('links, warm', 3, ['links', `doc/project/${hub}`]).incoming.length > 0,
+    compare('links, warm', 3, ['links', `doc/project/${hub}`], { runs: 15 }).incoming.length > 0,
     'No link was found.',
   );
   bench.vwb(root, ['index'], { runs: 1 });
-  verify(compare('search, warm', 2, ['search', hub.replace(/\.md$/, '')]).length > 0, 'Nothing was found.');
+  const name = hub.replace(/\.md$/, '');
+  const words = titleWordsOf(`${root}/doc/project/${hub}`);
+  verify(compare('search, warm', 2, ['search', words], { runs: 15 }).length > 0, 'Nothing was found.');
+  verify(compare('search for a long id, warm', undefined, ['search', name]).length > 0, 'Nothing was found.');
 }

@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromRoot } from '../scripts/build/paths.mjs';
-import { verify } from './support/bench.mjs';
+import { titleWordsOf, verify } from './support/bench.mjs';
 
 export const scales = true;
 
@@ -48,7 +48,7 @@ function inProcess(bench, root, label, indexOptions, targets) {
 export default function search(bench) {
   const root = bench.workspace({ docs: bench.size });
   const files = documentsIn(root);
-  const query = /^title: (\S+ \S+)/m.exec(readFileSync(files[0], 'utf8'))[1];
+  const query = titleWordsOf(files[0]);
   function compare(name, atMost, options, words = query) {
     const hits = bench.againstReading(name, atMost, {
       root,
@@ -61,7 +61,7 @@ export default function search(bench) {
 
   inProcess(bench, root, 'words', {}, { ms: 50, mib: 300 });
   bench.report('vwb index, peak memory', bench.vwb(root, ['index'], { runs: 1 }).mib, 'MiB', { atMost: 300 });
-  compare('vwb search, warm', 2);
+  compare('vwb search, warm', 2, { runs: 15 });
   compare(
     'vwb search, after an edit',
     undefined,

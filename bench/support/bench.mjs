@@ -14,6 +14,9 @@ export const FULL_SIZE = 10_000;
 
 export const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** What the benchmarks search for: the first two words of a document's title. */
+export const titleWordsOf = file => /^title: (\S+ \S+)/m.exec(readFileSync(file, 'utf8'))[1];
+
 /** A wrong answer, however fast, is no result. */
 export function verify(condition, fault) {
   if (!condition) throw new Error(fault);
