@@ -48,10 +48,11 @@ const KEYS = FIELDS.indexOf('keys');
 class Sheet {
   private readonly tally: Tally;
   private readonly partScores: Float32Array;
-  /** These are by slot. */
-  private readonly weighted: Float32Array;
-  private readonly held: Float32Array;
-  private readonly bestSections: Float32Array;
+  /** These are by slot. The first three are sums for one term. */
+  private readonly weightedFields: Float32Array;
+  private readonly inFields: Float32Array;
+  private readonly inBody: Float32Array;
+  private readonly isHit: Uint8Array;
 
   constructor(
     private readonly covered: Coverage,
@@ -59,67 +60,84 @@ class Sheet {
   ) {
     const { lengths, bodyLengths } = (this.tally = covered.counts.tally);
     this.partScores = new Float32Array(lengths.length);
-    this.weighted = new Float32Array(bodyLengths.length);
-    this.held = new Float32Array(bodyLengths.length);
-    this.bestSections = new Float32Array(bodyLengths.length);
+    this.weightedFields = new Float32Array(bodyLengths.length);
+    this.inFields = new Float32Array(bodyLengths.length);
+    this.inBody = new Float32Array(bodyLengths.length);
+    this.isHit = new Uint8Array(bodyLengths.length);
   }
 
   /** Sets each item's weighted count of a term, and returns how many items hold it. */
   weigh(term: Term, into: Float32Array): number {
     const { counts, slots, places } = this.covered;
+    const { body, typicalLength } = this.weights;
     counts.count(term);
     this.sumBySlot();
     let holders = 0;
     for (let i = 0; i < slots.length; i++) {
       const slot = slots[i] ?? 0;
-      holders += Math.min(1, this.held[slot] ?? 0);
-      into[places[i] ?? 0] = this.weighted[slot] ?? 0;
+      const inBody = this.inBody[slot] ?? 0;
+      const held = inBody + (this.inFields[slot] ?? 0);
+      let weighted = this.weightedFields[slot] ?? 0;
+      if (held > 0) {
+        const length = (this.tally.bodyLengths[slot] ?? 0) / typicalLength;
+        weighted += (body * inBody) / (1 - LENGTH_NORM.body + LENGTH_NORM.body * length);
+        holders += Math.min(1, held);
+        this.isHit[slot] = 1;
+      }
+      into[places[i] ?? 0] = weighted;
     }
     return holders;
   }
 
   /** Adds the term that was weighed last to the score of each part. */
   addToParts(rarity: number): void {
-    const { parts, size, counts, slots, lengths, firstParts } = this.tally;
-    const { partScores, bestSections } = this;
+    const { parts, size, counts, lengths } = this.tally;
+    const { partScores } = this;
+    // `rarity * saturated(count / norm)` with one division, since this is much of a long query's time.
+    const scale = rarity * (SATURATION + 1);
+    const base = SATURATION * (1 - LENGTH_NORM.section);
+    const slope = (SATURATION * LENGTH_NORM.section) / TYPICAL_SECTION;
     for (let i = 0; i < size; i++) {
       const part = parts[i] ?? 0;
-      const slot = slots[part] ?? 0;
-      const norm = 1 - LENGTH_NORM.section + (LENGTH_NORM.section * (lengths[part] ?? 0)) / TYPICAL_SECTION;
-      const score = (partScores[part] ?? 0) + rarity * saturated((counts[part] ?? 0) / norm);
-      partScores[part] = score;
-      if (part - (firstParts[slot] ?? 0) >= FIELDS.length && score > (bestSections[slot] ?? 0))
-        bestSections[slot] = score;
+      const count = counts[part] ?? 0;
+      partScores[part] =
+        (partScores[part] ?? 0) + (scale * count) / (count + base + slope * (lengths[part] ?? 0));
     }
   }
 
   addBestSections(into: Float32Array): void {
     const { slots, places } = this.covered;
+    const { partScores } = this;
+    const { firstParts } = this.tally;
     for (let i = 0; i < slots.length; i++) {
       const slot = slots[i] ?? 0;
+      if (!this.isHit[slot]) continue;
+      const first = firstParts[slot] ?? 0;
+      let best = 0;
+      for (let part = first + FIELDS.length, end = firstParts[slot + 1] ?? 0; part < end; part++)
+        best = Math.max(best, partScores[part] ?? 0);
       // A title that no heading repeats would otherwise lose to a mere mention.
-      const best = this.bestSections[slot] || (this.partScores[this.tally.firstParts[slot] ?? 0] ?? 0);
+      best ||= partScores[first] ?? 0;
       into[places[i] ?? 0] = (into[places[i] ?? 0] ?? 0) + this.weights.section * best;
     }
   }
 
   private sumBySlot(): void {
-    const { parts, size, counts, slots, firstParts, bodyLengths } = this.tally;
-    const { body, typicalLength } = this.weights;
+    const { parts, size, counts, slots, firstParts } = this.tally;
     const fieldWeights = Float64Array.from(FIELDS, field => this.weights[field]);
-    const weighted = this.weighted.fill(0);
-    const held = this.held.fill(0);
+    const weighted = this.weightedFields.fill(0);
+    const inFields = this.inFields.fill(0);
+    const inBody = this.inBody.fill(0);
     for (let i = 0; i < size; i++) {
       const part = parts[i] ?? 0;
       const slot = slots[part] ?? 0;
       const field = part - (firstParts[slot] ?? 0);
       const count = counts[part] ?? 0;
-      const weight =
-        field < FIELDS.length
-          ? (fieldWeights[field] ?? 0)
-          : body / (1 - LENGTH_NORM.body + (LENGTH_NORM.body * (bodyLengths[slot] ?? 0)) / typicalLength);
-      weighted[slot] = (weighted[slot] ?? 0) + weight * count;
-      if (field !== KEYS) held[slot] = (held[slot] ?? 0) + count;
+      if (field >= FIELDS.length) inBody[slot] = (inBody[slot] ?? 0) + count;
+      else {
+        weighted[slot] = (weighted[slot] ?? 0) + (fieldWeights[field] ?? 0) * count;
+        if (field !== KEYS) inFields[slot] = (inFields[slot] ?? 0) + count;
+      }
     }
   }
 }
