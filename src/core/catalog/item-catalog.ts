@@ -31,7 +31,7 @@ import { partOf } from './parse-file';
 import { BatchParser } from './parse-many';
 import { Rivals } from './rivals';
 import { SourceGroup } from './source-group';
-import { lookUp, providedIndex, type SourceIndex } from './source-index';
+import { groupsOf, providedIndex, type SourceIndex } from './source-index';
 
 /** Config files, and the locks and drafts of writers. Team plugins and scripts in `.vector/` count as code. */
 const CORE_DATA = ['.vector/*.yaml', '**/.vwb-*'];
@@ -205,9 +205,12 @@ export class ItemCatalog {
     const lists = await this.ask(undefined, async index =>
       index instanceof FileIndex && index.source.foreign ? index.paths() : [],
     );
-    const filled = lists.filter(({ length }) => length > 0);
-    return name =>
-      ([] as string[]).concat(...filled.map(list => lookUp(list, fileNameOf, name.toLowerCase())));
+    const groups = lists.filter(({ length }) => length > 0).map(list => groupsOf(list, fileNameOf));
+    return name => {
+      const found: string[] = [];
+      for (const group of groups) found.push(...(group.get(name.toLowerCase()) ?? []));
+      return found;
+    };
   }
 
   async pathFacts(): Promise<PathFacts> {

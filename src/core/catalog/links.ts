@@ -30,7 +30,7 @@ export function splitAnchor(link: string): { target: string; anchor?: string } {
 
 /** `/a` starts at the root, and `./a` and `../a` at the linking file. Such a target is only ever a path. */
 export function isExplicitPath(target: string): boolean {
-  return /^\.{0,2}\//.test(target);
+  return target.startsWith('/') || target.startsWith('./') || target.startsWith('../');
 }
 
 @injectable()

@@ -17,27 +17,31 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: (key
   return value;
 }
 
-/** A set takes as long to build as about this many searches of the list. */
-const MAX_SEARCHES = 8;
+/** A set takes as long to build as a few searches of the list. */
+const MAX_SEARCHES = 2;
 
-/** Tells whether an item has a text as one of these properties. */
+/** Tells whether a text is what `textOf` gives for some item. */
 function finderOf(
   items: readonly Item[],
-  properties: readonly ('id' | 'name' | 'path')[],
+  textOf: (item: Item) => string | undefined,
 ): (text: string) => boolean {
-  const texts = new Set<string | undefined>();
+  let texts: Set<string | undefined> | undefined;
   let searches = 0;
-  return text => {
-    if (++searches <= MAX_SEARCHES) return properties.some(name => items.some(item => item[name] === text));
-    if (texts.size === 0) for (const name of properties) for (const item of items) texts.add(item[name]);
-    return texts.has(text);
-  };
+  return text =>
+    ++searches <= MAX_SEARCHES
+      ? items.some(item => textOf(item) === text)
+      : (texts ??= new Set(items.map(textOf))).has(text);
 }
 
 function knownFrom(items: readonly Item[]): Known {
-  const [isName, isPath] = [finderOf(items, ['id', 'name']), finderOf(items, ['path'])];
+  const isId = finderOf(items, item => item.id);
+  const isName = finderOf(items, item => item.name);
+  const isPath = finderOf(items, item => item.path);
   return {
-    mayBeItem: keyOrId => keyOrId.includes(':') || isName(keyOrId) || isName(keyOrId.toLowerCase()),
+    mayBeItem(keyOrId) {
+      const lower = keyOrId.toLowerCase();
+      return keyOrId.includes(':') || isId(keyOrId) || isName(lower) || (lower !== keyOrId && isId(lower));
+    },
     hasPath: path => path !== '' && isPath(path),
   };
 }
@@ -45,14 +49,18 @@ function knownFrom(items: readonly Item[]): Known {
 /** Each distinct link is resolved once. `items` is the whole catalog. */
 export async function resolverOfMany(links: Links, items: readonly Item[]): Promise<ResolverOfMany> {
   const locate = await links.locator(knownFrom(items));
-  const tables = new Map<string, Answers>();
+  const [byRoot, byFolder] = [new Map<string, Answers>(), new Map<string, Answers>()];
+  const newAnswers = (): Answers => new Map();
   let last: Tables | undefined;
 
   function tablesOf(from: string): Tables {
     if (last?.from === from) return last;
     const folder = from.slice(0, from.lastIndexOf('/') + 1);
-    const shared = entryOf(tables, `root ${links.rootOf(from)}`, () => new Map());
-    return (last = { from, shared, local: entryOf(tables, `folder ${folder}`, () => new Map()) });
+    return (last = {
+      from,
+      shared: entryOf(byRoot, links.rootOf(from), newAnswers),
+      local: entryOf(byFolder, folder, newAnswers),
+    });
   }
 
   async function look(link: string, from: string): Promise<ResolvedLink | undefined> {

@@ -17,7 +17,7 @@ type KeyOf<T> = (value: T) => string | undefined;
 const groupings = new WeakMap<readonly unknown[], Map<unknown, Map<string, unknown[]>>>();
 
 /** Groups a list once for each `keyOf` function, and remembers that for as long as the list lives. */
-export function lookUp<T>(list: readonly T[], keyOf: KeyOf<T>, key: string): readonly T[] {
+export function groupsOf<T>(list: readonly T[], keyOf: KeyOf<T>): ReadonlyMap<string, readonly T[]> {
   if (!groupings.has(list)) groupings.set(list, new Map());
   let groups = groupings.get(list)?.get(keyOf);
   if (!groups) {
@@ -28,7 +28,11 @@ export function lookUp<T>(list: readonly T[], keyOf: KeyOf<T>, key: string): rea
       if (name !== undefined && !groups.get(name)?.push(value)) groups.set(name, [value]);
     }
   }
-  return (groups.get(key) ?? []) as T[];
+  return groups as Map<string, T[]>;
+}
+
+export function lookUp<T>(list: readonly T[], keyOf: KeyOf<T>, key: string): readonly T[] {
+  return groupsOf(list, keyOf).get(key) ?? [];
 }
 
 const [idOf, nameOf]: [KeyOf<Item>, KeyOf<Item>] = [({ id }) => id, ({ name }) => name];
