@@ -12,7 +12,7 @@ it('has no circle of imports, not even of types', () => {
       .map(([, path]) => posix.join(posix.dirname(module), path))
       .map(path => modules.find(name => name === `${path}.ts` || name === `${path}/index.ts`));
   const left = new Map(modules.map(module => [module, importsOf(module)]));
-  for (const _round of modules)
+  for (let round = 0; round < modules.length; round++)
     for (const [module, imports] of left) if (!imports.some(other => left.has(other))) left.delete(module);
   expect([...left.keys()]).toEqual([]);
 });
