@@ -62,10 +62,10 @@ export interface ValidationService {
 
 export const Validation = token<ValidationService>('validation');
 
-/** A quick test that spares most items the work of {@link fenceProblemsIn}. */
+/** @internal A quick test that spares most items the work of {@link fenceProblemsIn}. */
 export const mayHoldFences = (text: string): boolean => /(```|~~~)\s*vector-/.test(text);
 
-/** Reads a Markdown file, and checks its fences. */
+/** @internal Reads a Markdown file, and checks its fences. */
 export async function fenceProblemsIn(ctx: PluginContext<unknown>, path: string): Promise<Problem[]> {
   const { fences } = await ctx.markdown.outline(await ctx.files.read(path));
   const problems = await ctx.blocks.check(path, fences);
