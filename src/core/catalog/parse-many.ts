@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { on } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { giveWay, messageOf, type Item, type ItemParser } from '../../api';
@@ -14,7 +14,9 @@ const WORKER_THRESHOLD = {
 const MAX_WORKERS = 4;
 /** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
-const BATCH_SIZE = 100;
+const BATCH_SIZE = 50;
+/** So that a worker need not wait while this thread is busy. */
+const BATCHES_AHEAD = 2;
 
 /** A parser that does not load costs its own files, and not every question to the catalog. */
 function failingParser(error: unknown): ItemParser {
@@ -80,15 +82,21 @@ export class BatchParser {
       workerData,
       resourceLimits: WORKER_LIMITS,
     });
-    let batch: string[] = [];
+    const replies = on(worker, 'message');
+    const sent: string[][] = [];
     try {
-      while (!this.signal.aborted && (batch = pending.splice(0, BATCH_SIZE)).length > 0) {
-        worker.postMessage(batch);
-        const [json] = (await once(worker, 'message')) as [string];
+      while (!this.signal.aborted) {
+        while (sent.length < BATCHES_AHEAD && pending.length > 0) {
+          sent.push(pending.splice(0, BATCH_SIZE));
+          worker.postMessage(sent.at(-1));
+        }
+        if (sent.length === 0) break;
+        const [json] = (await replies.next()).value as [string];
         entries.push(...(JSON.parse(json) as FileEntry[]));
+        sent.shift();
       }
     } catch (error) {
-      pending.push(...batch);
+      pending.push(...sent.flat());
       this.host.log.warn(`Indexing continues without a worker: ${messageOf(error)}`);
     } finally {
       await worker.terminate();

@@ -22,7 +22,8 @@ async function parseBatch(paths: readonly string[]): Promise<string> {
   return `[${entries.join(',')}]`;
 }
 
-parentPort?.on(
-  'message',
-  (paths: string[]) => void parseBatch(paths).then(json => parentPort?.postMessage(json)),
-);
+// Batches are answered in the order that they came.
+let turn: Promise<void> = Promise.resolve();
+parentPort?.on('message', (paths: string[]) => {
+  turn = turn.then(async () => parentPort?.postMessage(await parseBatch(paths)));
+});
