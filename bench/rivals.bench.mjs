@@ -52,6 +52,8 @@ export default function rivals(bench) {
   const tasks = JSON.parse(bench.vwb(root, ['task', 'list', '--full', '--json'], { runs: 1 }).stdout);
   const backlog = backlogOf(bench, tasks);
   const hub = readdirSync(`${documents}/doc/project`).sort()[0].replace(/\.md$/, '');
+  // Else the first search would start indexing, beside the commands that are timed.
+  bench.vwb(root, ['index'], { runs: 1 });
   const word = tasks[0].title.split(' ').at(-1);
 
   function compare(name, [program, cwd, theirs, answer], [home, folder, ours]) {
