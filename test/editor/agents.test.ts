@@ -99,6 +99,8 @@ it("keeps the overlay's text through Esc, edits on disk, a tab switch and a relo
   await window.tabs.last().click();
   await textOf(field()).toBe('Compare with @prompts-00001');
   await window.reload();
+  // VS Code saves its layout every few seconds, so it may restore the tab that was in front a moment earlier.
+  await window.tabs.last().click();
   await textOf(field()).toBe('Compare with @prompts-00001');
 
   await button('Run').click();
