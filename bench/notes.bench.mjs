@@ -38,5 +38,5 @@ export default function notes(bench) {
   const name = hub.replace(/\.md$/, '');
   const words = titleWordsOf(`${root}/doc/project/${hub}`);
   verify(compare('search, warm', 2, ['search', words], { runs: 15 }).length > 0, 'Nothing was found.');
-  verify(compare('search for a long id, warm', undefined, ['search', name]).length > 0, 'Nothing was found.');
+  verify(compare('search for a long id, warm', 2, ['search', name]).length > 0, 'Nothing was found.');
 }
