@@ -4,6 +4,8 @@ export interface Repository {
   top: string;
   /** The git folder that all worktrees share. */
   commonFolder: string;
+  /** @internal This checkout's own git folder. */
+  gitFolder: string;
   /** The project's root in the main checkout. */
   mainRoot: string;
   /** The project's root in every worktree, this one first. */

@@ -40,6 +40,7 @@ export function findRepository(root: string, top = root): Repository | undefined
   return {
     top,
     commonFolder,
+    gitFolder: own,
     mainRoot: join(mainTop, inside),
     roots: () =>
       [...new Set([top, mainTop, ...(isMember ? linkedTops(commonFolder) : [])])].map(one =>

@@ -2,8 +2,10 @@
 import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { walk } from '../../src/core/files/walk';
 import { findRepository } from '../../src/core/repository';
 import { writeFiles } from '../../src/testing/fixtures';
+import { repositoryIn } from '../support/git';
 import { openLoop } from '../support/loop';
 import { vwb } from '../support/programs';
 import { openContext } from '../support/project';
@@ -46,6 +48,38 @@ it('walks the files that git would list', async () => {
     'a.md',
     'sub/keep.log',
   ]);
+});
+
+it.each([
+  ['version 2', ['update-index', '--index-version', '2']],
+  ['version 3', ['add', '--intent-to-add', '.gitignore']],
+  ['version 4', ['update-index', '--index-version', '4']],
+])('walks the tracked files that a pattern matches, with an index of %s', async (_name, change) => {
+  const deep = `out/${'long-name/'.repeat(20)}a.md`;
+  const tracked = ['a.log', 'out/Zoë.md', deep, 'out/z.md', 'sub/c.log'];
+  const others = ['a.log.log', 'b.log', 'ou/t.log', 'out/b.md', 'out/new/c.md', 'dist/d.md', 'sub/a.md'];
+  const files = Object.fromEntries([...tracked, ...others].map(name => [name, '']));
+  const { ctx } = await openContext({ files: { ...files, '.gitignore': '*.log\nout/\ndist\n' } });
+  const { git } = repositoryIn(ctx.project.root);
+  git('add', '--force', ...tracked);
+  git(...change);
+  const listed = git('ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  expect(listed).toContain(deep);
+  expect((await ctx.files.walk()).sort()).toEqual(listed.filter(Boolean).sort());
+});
+
+it('walks the tracked files of a project below the top of a linked worktree, with SHA-256 ids', async () => {
+  const { ctx } = await openContext({ files: { 'app/.gitignore': '*.md\n', 'app/a.md': '', 'b.md': '' } });
+  vi.stubEnv('GIT_DEFAULT_HASH', 'sha256');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { git } = repositoryIn(ctx.project.root);
+  git('add', '--force', '.');
+  git('commit', '-qm', 'Start');
+  git('worktree', 'add', '-q', '../linked');
+  git('rm', '-q', 'app/a.md');
+  const root = join(dirname(ctx.project.root), 'linked', 'app');
+  writeFiles(root, { 'b.md': '' });
+  expect(await walk(root, {}, findRepository(root))).toEqual(['.gitignore', 'a.md']);
 });
 
 it('drops only the cached records that are damaged or of another version', async () => {

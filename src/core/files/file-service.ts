@@ -79,10 +79,7 @@ export class FileService implements Files {
 
   walk(options: WalkOptions = {}): Promise<string[]> {
     const { project } = this.host;
-    const repository = project.repository();
-    const excludes =
-      repository?.top === project.root ? join(repository.commonFolder, 'info', 'exclude') : undefined;
-    return walk(project.root, options, excludes);
+    return walk(project.root, options, project.repository());
   }
 
   absolute(path: string): Promise<string> {

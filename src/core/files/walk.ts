@@ -1,9 +1,10 @@
 import type { Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import type { Ignore } from 'ignore';
-import { giveWay, type WalkOptions } from '../../api';
+import { giveWay, type Repository, type WalkOptions } from '../../api';
 import { readText } from './text-io';
+import { trackedTest } from './tracked';
 
 const NEVER_ENTERED = new Set(['.git', 'node_modules']);
 
@@ -25,7 +26,8 @@ async function rulesIn(file: string, prefix: string): Promise<Rules[]> {
 }
 
 /** As in git, the deepest file that mentions a path decides. */
-function isIgnored(path: string, rules: readonly Rules[]): boolean {
+function isIgnored(path: string, rules: readonly Rules[] | undefined): boolean {
+  if (!rules) return true;
   for (const { prefix, patterns } of rules) {
     const { ignored, unignored } = patterns.test(path.slice(prefix.length));
     if (ignored || unignored) return ignored;
@@ -36,19 +38,25 @@ function isIgnored(path: string, rules: readonly Rules[]): boolean {
 const entriesOf = (folder: string): Promise<Dirent[]> =>
   readdir(folder, { withFileTypes: true }).catch(() => []);
 
-/** It does not ask git, whose config can name programs to run. `excludeFile` is the repository's `info/exclude`. */
+/** It does not ask git, whose config can name programs to run. */
 export async function walk(
   root: string,
   { takes, enters, wanted = '', limit = Infinity }: WalkOptions,
-  excludeFile?: string,
+  repository?: Repository,
 ): Promise<string[]> {
   const found: string[] = [];
-  // A folder is read on another thread while it waits its turn.
-  const queued = (prefix: string, rules: Rules[]) => ({
+  const inside = repository ? relative(repository.top, root).replaceAll(sep, '/') : '';
+  let tracked: ReturnType<typeof trackedTest> | undefined;
+  const isTracked = async (path: string): Promise<boolean> =>
+    repository !== undefined &&
+    (await (tracked ??= trackedTest(repository)))(inside ? `${inside}/${path}` : path);
+  // A folder is read on another thread while it waits its turn. One without rules is ignored as a whole.
+  const queued = (prefix: string, rules: Rules[] | undefined) => ({
     prefix,
     rules,
     reading: entriesOf(join(root, prefix)),
   });
+  const excludeFile = repository && inside === '' && join(repository.commonFolder, 'info', 'exclude');
   const queue = [queued('', excludeFile ? await rulesIn(excludeFile, '') : [])];
   for (const { prefix, rules: inherited, reading } of queue) {
     if (found.length >= limit || queue.length >= limit) break;
@@ -57,14 +65,16 @@ export async function walk(
     // Another repository, worktree or project has ids and rules of its own.
     if (prefix !== '' && (has('.git') || has('.vector'))) continue;
     const own = has('.gitignore') ? await rulesIn(join(root, prefix, '.gitignore'), prefix) : [];
-    const rules = [...own, ...inherited];
+    const rules = inherited && [...own, ...inherited];
     for (const entry of entries) {
       const path = prefix + entry.name;
       if (NEVER_ENTERED.has(entry.name)) continue;
-      if (entry.isFile() && (takes?.(path) ?? true) && !isIgnored(path, rules)) found.push(path);
-      else if (!entry.isDirectory() || !(enters?.(path) ?? true)) continue;
+      if (entry.isFile()) {
+        if ((takes?.(path) ?? true) && (!isIgnored(path, rules) || (await isTracked(path)))) found.push(path);
+      } else if (!entry.isDirectory() || !(enters?.(path) ?? true)) continue;
       else if (!isIgnored(`${path}/`, rules)) queue.push(queued(`${path}/`, rules));
       else if (`${wanted}/`.startsWith(`${path}/`)) queue.push(queued(`${path}/`, []));
+      else if (await isTracked(`${path}/`)) queue.push(queued(`${path}/`, undefined));
     }
     await giveWay();
   }
