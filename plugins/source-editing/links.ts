@@ -3,6 +3,7 @@ import {
   closestMatch,
   didYouMean,
   findAnchor,
+  htmlLinksIn,
   linksIn as linksInText,
   type Heading,
   type OutlineLink,
@@ -36,7 +37,7 @@ function spanOf({ target, syntax }: OutlineLink, line: string, start: number): S
   }
   const bare = target.replace(/^\.?\//, '');
   const isIt = (written: string): boolean => [bare, encodeURI(bare)].includes(written.replace(/^\.?\//, ''));
-  const link = linksInText(line).find(
+  const link = [...linksInText(line), ...htmlLinksIn(line)].find(
     one => one.targetFrom >= start && one.syntax === syntax && isIt(one.target),
   );
   return link && { from: link.targetFrom, to: link.targetFrom + link.target.length };

@@ -78,7 +78,8 @@ export function linksIn(text: string): TextLink[] {
   return links.sort((a, b) => a.from - b.from);
 }
 
-function htmlLinksIn(text: string): TextLink[] {
+/** @internal As {@link htmlLinksInFile}, in a piece of prose. */
+export function htmlLinksIn(text: string): TextLink[] {
   if (!text.includes('<')) return [];
   return [...text.matchAll(HTML_ADDRESS)].flatMap(({ groups, indices }) => {
     const [from = 0, to = 0] = indices?.groups?.address ?? [];

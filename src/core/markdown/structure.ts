@@ -2,7 +2,9 @@
 import type { Token } from 'markdown-it';
 import {
   WIKILINK_TOKEN,
+  htmlLinksIn,
   isExternalLink,
+  lineAt,
   readFrontmatter,
   wikilinkAt,
   withoutBom,
@@ -27,6 +29,9 @@ const UNLINKED_FIELDS = new Set([
   'aliases',
 ]);
 const SLIPPED_BOX = /^[ \t]*(?:[-*+]|\d+[.)])\[([ x]?)\](?![([:])/im;
+const COMMENT = /<!--[^]*?(?:-->|$)/g;
+/** An address that a site generator fills in. */
+const TEMPLATED = /\{[{%]|\$\{/;
 const MAX_TARGET_LENGTH = 200;
 
 export interface Structure extends Outline {
@@ -122,6 +127,22 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
   }
 }
 
+/** Our pages show tags such as `<img>` as text, but GitHub follows them. */
+function collectHtmlLinks(source: string, firstLine: number, links: OutlineLink[]): void {
+  const shown = source.replace(COMMENT, comment => comment.replace(/./g, ' '));
+  for (const { target, from } of htmlLinksIn(shown)) {
+    if (isExternalLink(target) || TEMPLATED.test(target)) continue;
+    const line = firstLine + lineAt(shown, from) - 1;
+    const isEmbedded = /src=.$/i.test(shown.slice(from - 5, from));
+    links.push({
+      target: targetOfHref(target),
+      line,
+      syntax: 'markdown',
+      ...(isEmbedded && { type: 'embeds' }),
+    });
+  }
+}
+
 /** `-[ ] a` is no list entry to Markdown, but a gate must not pass for want of a space. */
 function slippedBoxes(prose: Outline['prose']): Outline['checklist'] {
   const boxes: Outline['checklist'] = [];
@@ -157,6 +178,7 @@ export function readStructure(
     if (token.type === 'inline') {
       prose.push({ source: token.content, line });
       collectLinks(token, line, links, images);
+      if (token.content.includes('<')) collectHtmlLinks(token.content, line, links);
       for (const { meta } of token.children ?? [])
         if (meta?.anchor) targets.push({ anchor: String(meta.anchor), line });
     } else if (token.type === 'fence') {
