@@ -67,7 +67,7 @@ function itemOf(issue: Record<string, unknown>, id: string, line: number): ItemD
 }
 
 const parse: ItemParser<unknown, null> = ({ text }) => {
-  const parsed: Required<ParsedFile<null>> = { items: [], problems: [] };
+  const parsed: Required<Pick<ParsedFile<null>, 'items' | 'problems'>> = { items: [], problems: [] };
   for (const [index, json] of withoutBom(text).split('\n').entries()) {
     if (json.trim() === '') continue;
     try {

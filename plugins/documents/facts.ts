@@ -8,15 +8,12 @@ export type TypeShape = Pick<
 
 export interface ParserOptions {
   types: TypeShape[];
-  /** Fences of plugins that have no hyphen in their name, and so look like plain code. */
-  fences: string[];
 }
 
 export type Finding = Omit<Problem, 'path'>;
 
 /** Cached with each document, so that validation reads no file that is unchanged. Empty lists are left out. */
 export interface DocumentFacts extends DocumentData {
-  fences?: [language: string, line: number, body: string][];
   /** Wikilinks that end in `.md`. */
   extensions?: [target: string, line: number][];
   /** Text in the body that has the shape of an id. */

@@ -94,10 +94,7 @@ function draftOf(
   };
 }
 
-function factsForValidation(text: string, outline: Outline, options: ParserOptions): Partial<DocumentFacts> {
-  const fences = outline.fences.filter(
-    ({ language }) => language.includes('-') || options.fences.includes(language),
-  );
+function factsForValidation(text: string, outline: Outline): Partial<DocumentFacts> {
   const mentions = mayMention(outline)
     ? mentionsIn(text, outline).filter(id => !isInTitle(text, id, outline))
     : [];
@@ -106,7 +103,6 @@ function factsForValidation(text: string, outline: Outline, options: ParserOptio
   );
   return {
     ...(extensions.length > 0 && { extensions: extensions.map(({ target, line }) => [target, line]) }),
-    ...(fences.length > 0 && { fences: fences.map(({ language, line, body }) => [language, line, body]) }),
     ...(mentions.length > 0 && { mentions: mentions.map(({ text: id, from }) => [id, lineAt(text, from)]) }),
   };
 }
@@ -125,9 +121,9 @@ const parse: ItemParser<ParserOptions | undefined, DocumentFacts> = async ({
   const { problems, notes } = inspect({ path, text, outline, type, file });
   if (!file) return { items: [], problems: [...problems, ...notes] };
   const draft = draftOf(file, type, outline);
-  if (outline.frontmatter) Object.assign(draft.data, factsForValidation(text, outline, options));
+  if (outline.frontmatter) Object.assign(draft.data, factsForValidation(text, outline));
   if (notes.length > 0) draft.data.notes = notes;
-  return { items: [draft], problems };
+  return { items: [draft], problems, isTemplate: type.name === TEMPLATE_TYPE };
 };
 
 export default parse;

@@ -200,12 +200,10 @@ export class Vault implements DocumentsService {
         codeWidth,
         guessed,
       })),
-      fences: this.ctx.blocks
-        .declared()
-        .map(({ language }) => language)
-        .filter(name => !name.includes('-')),
     };
-    const signature = JSON.stringify(options);
+    // The catalog keeps the fences that were declared when a source was added.
+    const plain = this.ctx.blocks.declared().filter(({ language }) => !language.includes('-'));
+    const signature = JSON.stringify([options, plain]);
     if (signature === this.own?.signature || this.ctx.signal.aborted) return;
     void this.own?.source.dispose();
     this.own = undefined;

@@ -6,7 +6,7 @@ import { Validation } from '../validation/contract';
 import { handleActions } from './actions';
 import { MEMORY_FOLDER, Memories } from './contract';
 import { GUIDE } from './guide';
-import { fenceRule, movedFilesRule } from './rules';
+import { movedFilesRule } from './rules';
 import { Service, TheService } from './service';
 import type { MemorySettings } from './store';
 
@@ -26,7 +26,6 @@ export default definePlugin<MemorySettings>({
             : [],
       }),
       ctx.useOptional(Validation)?.addRule(movedFilesRule(service)),
-      ctx.useOptional(Validation)?.addRule(fenceRule(ctx, service)),
       ctx.useOptional(Merges)?.addFormat({
         syntax: 'markdown',
         globs: () => [`${MEMORY_FOLDER}/**/*.md`],

@@ -1,5 +1,5 @@
-import type { PluginContext, Problem } from '../../src/api';
-import { fenceProblemsIn, mayHoldFences, type Rule } from '../validation/contract';
+import type { Problem } from '../../src/api';
+import type { Rule } from '../validation/contract';
 import type { EmbeddedStore } from './embedded/store';
 import type { Service } from './service';
 
@@ -29,19 +29,6 @@ export function movedFilesRule(service: Service): Rule {
         type: 'follow_rename',
         detail: 'Cites the renamed file by its new path',
       }));
-    },
-  };
-}
-
-export function fenceRule(ctx: PluginContext<unknown>, service: Service): Rule {
-  return {
-    id: 'memory-fences',
-    async check() {
-      const isEmbedded = (await service.isUsed()) && (await service.embedded());
-      const problems: Problem[] = [];
-      for (const { path, content } of isEmbedded ? await service.list() : [])
-        if (path && mayHoldFences(content)) problems.push(...(await fenceProblemsIn(ctx, path)));
-      return problems;
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { PluginContext, Problem } from '../../src/api';
-import { fenceProblemsIn, mayHoldFences, type Rule } from '../validation/contract';
+import type { Rule } from '../validation/contract';
 import type { Task } from './contract';
 import { KEYS, readTaskFile, spellingOf, type TaskFile } from './format/read';
 import { faultsIn, type TaskFault } from './model/checks';
@@ -48,10 +48,7 @@ export function taskRule(ctx: PluginContext<unknown>, folder: TaskFolder): Rule 
       const config = await folder.config().catch(() => undefined);
       if (!config) return [];
       const graph = await folder.graph();
-      const problems = await Promise.all(faultsIn(graph, config).map(fault => located(fault, graph)));
-      for (const { path, body } of graph.tasks)
-        if (mayHoldFences(body)) problems.push(...(await fenceProblemsIn(ctx, path)));
-      return problems;
+      return Promise.all(faultsIn(graph, config).map(fault => located(fault, graph)));
     },
   };
 }

@@ -1,11 +1,4 @@
-import {
-  token,
-  type ActionCall,
-  type Disposable,
-  type Fence,
-  type PluginContext,
-  type Problem,
-} from '../../src/api';
+import { token, type ActionCall, type Disposable, type Fence, type Problem } from '../../src/api';
 
 export { ambiguityOf } from './ambiguity';
 export { FIELD_RULE, fieldFaults, frontmatterFaults, keyMeantBy, sameWord, type FieldShapes } from './fields';
@@ -61,15 +54,3 @@ export interface ValidationService {
 }
 
 export const Validation = token<ValidationService>('validation');
-
-/** @internal A quick test that spares most items the work of {@link fenceProblemsIn}. */
-export const mayHoldFences = (text: string): boolean => /(```|~~~)\s*vector-/.test(text);
-
-/** @internal Reads a Markdown file, and checks its fences. */
-export async function fenceProblemsIn(ctx: PluginContext<unknown>, path: string): Promise<Problem[]> {
-  const { fences } = await ctx.markdown.outline(await ctx.files.read(path));
-  const problems = await ctx.blocks.check(path, fences);
-  const validation = ctx.useOptional(Validation);
-  for (const fence of fences) problems.push(...((await validation?.checkFence(path, fence)) ?? []));
-  return problems;
-}

@@ -1,4 +1,5 @@
 import { definePlugin } from '../../src/api';
+import { blockRule } from './blocks';
 import { Validation, type Report } from './contract';
 import { linkRule } from './links';
 import { forAgents, forGitHub, forPeople, isError } from './output';
@@ -13,6 +14,7 @@ export default definePlugin({
     const validator = new Validator(ctx);
     const { root, host } = ctx.project;
     ctx.provide(Validation, validator);
+    validator.addRule(blockRule(ctx, validator));
     validator.addRule(linkRule(ctx));
     validator.addRule(statusRule(ctx));
     validator.addRule(teamKindRule(ctx));

@@ -1,6 +1,6 @@
-// Typing errors in the frontmatter and fences of team plugins' items. Our own parsers report them, where the result is cached.
+// Typing errors in the frontmatter of team plugins' items. Our own parsers report them, where the result is cached.
 import { giveWay, isMarkdown, type Item, type PluginContext, type Problem } from '../../src/api';
-import { fenceProblemsIn, mayHoldFences, type Rule } from './contract';
+import type { Rule } from './contract';
 import { frontmatterFaults } from './fields';
 
 /** Without statuses, the frontmatter may be meant for another tool. */
@@ -28,9 +28,6 @@ export function teamKindRule(ctx: PluginContext): Rule {
       for (const kind of ctx.catalog.teamKinds()) {
         for (const item of await ctx.catalog.list(kind)) {
           problems.push(...(await faultsOf(ctx, item)));
-          const isWholeFile = isMarkdown(item.path) && !item.external && item.endLine === undefined;
-          if (isWholeFile && mayHoldFences(await ctx.catalog.content(item).catch(() => '')))
-            problems.push(...(await fenceProblemsIn(ctx, item.path)));
           await giveWay();
         }
       }

@@ -3,7 +3,7 @@ import { WorkbenchError, type Problem } from './errors';
 import type { FileEdit } from './files';
 import type { PageLocation } from './host';
 import type { Item, ItemDraft, ItemGraph, Role, Status } from './items';
-import type { Outline } from './markdown';
+import type { Fence, Outline } from './markdown';
 import type { Disposable } from './disposable';
 import { isMarkdown, wikilinkAt } from './text/links';
 
@@ -28,6 +28,16 @@ export interface ParserInput<Options> {
 export interface ParsedFile<Data = unknown> {
   items: ItemDraft<Data>[];
   problems?: Omit<Problem, 'path'>[];
+  /** @internal Its fences are for the files that are made from it, so they are not checked. */
+  isTemplate?: boolean;
+}
+
+/** @internal The fences of a Markdown file that may be a plugin's blocks. */
+export interface FileBlocks {
+  path: string;
+  /** Changes when the language or body of one does. */
+  digest: string;
+  fences: Fence[];
 }
 
 /** The default export of a plugin's `items` module. It may run in a worker and its result is cached, so keep it pure. */
@@ -153,6 +163,8 @@ export interface Catalog {
   kinds(): string[];
   /** @internal Those of `kinds` that only team plugins have. */
   teamKinds(): string[];
+  /** @internal Of the project's own items, from the cache. */
+  blocks(): Promise<FileBlocks[]>;
   /** What people call one item of a kind. The default is the kind itself. */
   labelOf(kind: string): string;
   /** Sorted by path within each source. */

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** A short, stable name for some content. */
 export function digest(content: string | Uint8Array, length = 16): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, length);
+  return hash('sha256', content).slice(0, length);
 }

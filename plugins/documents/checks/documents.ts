@@ -1,22 +1,9 @@
 // The checks that look across documents, from the facts that the catalog has cached.
-import {
-  didYouMean,
-  giveWay,
-  lineAt,
-  type Catalog,
-  type Item,
-  type PluginContext,
-  type Problem,
-} from '../../../src/api';
-import { Validation } from '../../validation/contract';
+import { giveWay, type Catalog, type Item, type PluginContext, type Problem } from '../../../src/api';
 import type { DocumentFacts } from '../facts';
 import type { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
 import type { Vault } from '../vault';
-import { FenceChecker } from './fences';
-
-/** The key of one of our fences that names a document. A placeholder does not match. */
-const FENCE_TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
 
 /** Tells whether a text is the full id of a document that exists, here or in a package. */
 export async function idTest(vault: Vault): Promise<(text: string) => boolean> {
@@ -60,50 +47,20 @@ function clashesIn(listing: Listing, declared: readonly string[]): Problem[] {
   );
 }
 
-class LinkChecker {
-  constructor(
-    private readonly ctx: PluginContext,
-    private readonly ids: ReadonlySet<string>,
-  ) {}
-
-  async checkExtensions({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
-    const problems: Problem[] = [];
-    for (const [target, line] of data.extensions ?? []) {
-      if (!(await withoutExtension(this.ctx.catalog, target.replace(/\s*#.*/, ''), path))) continue;
-      const message = `The link [[${target}]] must not end in ".md".`;
-      problems.push({ path, line, rule: 'link-extension', severity: 'error', message });
-    }
-    return problems;
+async function extensionErrors(catalog: Catalog, { path, data }: Item<DocumentFacts>): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [target, line] of data.extensions ?? []) {
+    if (!(await withoutExtension(catalog, target.replace(/\s*#.*/, ''), path))) continue;
+    const message = `The link [[${target}]] must not end in ".md".`;
+    problems.push({ path, line, rule: 'link-extension', severity: 'error', message });
   }
-
-  /** A valid fence whose target has gone would fail only on a click. */
-  async checkFences({ path, data }: Item<DocumentFacts>): Promise<Problem[]> {
-    const problems: Problem[] = [];
-    const validation = this.ctx.useOptional(Validation);
-    for (const [language, start, body] of data.fences ?? []) {
-      problems.push(...((await validation?.checkFence(path, { language, line: start, body })) ?? []));
-      const match = language.startsWith('vector-') ? FENCE_TARGET.exec(body) : null;
-      const [, key, target = ''] = match ?? [];
-      if (!match || this.ids.has(target) || (await this.ctx.catalog.resolve(target, path))) continue;
-      const message = `${language}: "${key}" names ${target}, and there is no such document.${didYouMean(target, this.ids)}`;
-      problems.push({
-        path,
-        line: start + lineAt(body, match.index),
-        rule: 'fence',
-        severity: 'warning',
-        message,
-      });
-    }
-    return problems;
-  }
+  return problems;
 }
 
 export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<Problem[]> {
   const items = await vault.items();
   const listing = await vault.listing();
   const isId = await idTest(vault);
-  const links = new LinkChecker(ctx, new Set(items.map(({ id }) => id)));
-  const fences = await FenceChecker.open(ctx);
   const problems = clashesIn(
     listing,
     (await vault.config()).types.map(({ name }) => name),
@@ -121,14 +78,9 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
           message: `Write ${id} as a link: [[${id}]].`,
         });
     }
-    if (data.type !== TEMPLATE_TYPE)
-      problems.push(
-        ...(await links.checkExtensions(item)),
-        ...(await links.checkFences(item)),
-        ...(await fences.check(item)),
-      );
+    if (data.extensions && data.type !== TEMPLATE_TYPE)
+      problems.push(...(await extensionErrors(ctx.catalog, item)));
     await giveWay();
   }
-  await fences.save();
   return problems;
 }

@@ -1,7 +1,7 @@
 // Entries as one line of the cache, with a list for each property, which parses in half the time that objects take.
 // Links, data, checklists and tags are most of the bytes, and many commands need none of them, so each of those lists is a
-// JSON text of its own, parsed when an item's property is first read.
-import { decodeText, type Item, type Problem } from '../../api';
+// JSON text of its own, parsed when an item's property is first read. So are the files' blocks.
+import { decodeText, type FileBlocks, type Item, type Problem } from '../../api';
 import type { FileEntry, Stamp } from './parse-file';
 
 const LAZY = ['links', 'data', 'checklist', 'tags'] as const;
@@ -82,6 +82,21 @@ class CachedItem {
   }
 }
 
+class CachedEntry implements FileEntry {
+  constructor(
+    readonly path: string,
+    readonly stamp: Stamp,
+    readonly items: Item[],
+    readonly problems: Problem[] | undefined,
+    private readonly blockList: LazyList | undefined,
+    private readonly index: number,
+  ) {}
+
+  get blocks(): FileBlocks | undefined {
+    return (this.blockList?.at(this.index) ?? undefined) as FileBlocks | undefined;
+  }
+}
+
 function restOf(item: Item): Partial<Item> | null {
   const names = Object.keys(item).filter(name => !NOT_REST.has(name)) as (keyof Item)[];
   return names.length > 0 ? Object.fromEntries(names.map(name => [name, item[name]])) : null;
@@ -97,7 +112,9 @@ export function encodeChunk(entries: readonly FileEntry[]): string {
     problems: entries.map(({ problems }) => problems ?? null),
   };
   const lists = { ...Object.fromEntries(LISTED.map(name => [name, listOf(name)])), rest: items.map(restOf) };
-  return [[files, lists], ...LAZY.map(listOf)].map(part => JSON.stringify(part)).join(SEPARATOR);
+  return [[files, lists], ...LAZY.map(listOf), entries.map(({ blocks }) => blocks)]
+    .map(part => JSON.stringify(part))
+    .join(SEPARATOR);
 }
 
 export function decodeChunk(line: Buffer): FileEntry[] {
@@ -114,6 +131,13 @@ export function decodeChunk(line: Buffer): FileEntry[] {
     const items = new Array<Item>(files.counts[at] ?? 0);
     for (let n = 0; n < items.length; n++)
       items[n] = new CachedItem(path, lists, lazy, index++) as unknown as Item;
-    return { path, stamp: files.stamps[at] ?? [], problems: files.problems[at] ?? undefined, items };
+    return new CachedEntry(
+      path,
+      files.stamps[at] ?? [],
+      items,
+      files.problems[at] ?? undefined,
+      lazy.at(-1),
+      at,
+    );
   });
 }

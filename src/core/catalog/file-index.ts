@@ -1,7 +1,14 @@
 import { existsSync, statSync, type Stats } from 'node:fs';
 import { posix } from 'node:path';
 import { Subject, debounceTime, type Subscription } from 'rxjs';
-import { giveWay, type FileChange, type FileSource, type Item, type Problem } from '../../api';
+import {
+  giveWay,
+  type FileBlocks,
+  type FileChange,
+  type FileSource,
+  type Item,
+  type Problem,
+} from '../../api';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
 import { isSameStamp, stampWith, type FileEntry } from './parse-file';
@@ -158,6 +165,11 @@ export class FileIndex implements SourceIndex {
     return all.map(problem =>
       this.source.isLenient?.(problem.path) ? { ...problem, severity: 'warning' } : problem,
     );
+  }
+
+  async blocks(): Promise<FileBlocks[]> {
+    await this.items();
+    return this.snapshot.entries.map(entry => entry.blocks).filter(blocks => blocks !== undefined);
   }
 
   async dispose(): Promise<void> {

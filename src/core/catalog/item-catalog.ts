@@ -5,6 +5,7 @@ import {
   WorkbenchError,
   messageOf,
   type Disposable,
+  type FileBlocks,
   type FileSource,
   type Item,
   type PageLocation,
@@ -168,6 +169,13 @@ export class ItemCatalog {
     return (await this.ask(kind, index => index.problems())).flat();
   }
 
+  async blocks(): Promise<FileBlocks[]> {
+    await this.indexOwnFiles(undefined);
+    return (
+      await this.ask(undefined, async index => (index instanceof FileIndex ? index.blocks() : []))
+    ).flat();
+  }
+
   async content(item: Item, { unsaved = false } = {}): Promise<string> {
     const { text, path } = item;
     if (text !== undefined || path === '') return text ?? '';
@@ -281,14 +289,18 @@ export class ItemCatalog {
       startSources: () => this.startSources(),
     };
     const statuses = source.statuses?.() ?? [];
-    const cacheVersion = JSON.stringify([version, pkg.revision, options, statuses]);
+    const languages = this.plugins
+      .all()
+      .flatMap(plugin => plugin.package.manifest.blocks?.map(({ language }) => language) ?? [])
+      .filter(language => !language.includes('-'));
+    const cacheVersion = JSON.stringify([version, pkg.revision, options, statuses, languages]);
     return new FileIndex(source, {
       root,
       listing: new FileListing(source, this.paths, this.watcher, source.foreign ? foreign : undefined),
       parser: new BatchParser(
         this.host,
         pkg.itemParser,
-        { root, kind, options, statuses, siblings: source.siblings },
+        { root, kind, options, statuses, languages, siblings: source.siblings },
         signal,
       ),
       cache: new EntryCache(

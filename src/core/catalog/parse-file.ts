@@ -1,12 +1,14 @@
 // Runs on the main thread and in workers.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lstatSync, statSync, type Stats } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import {
+  isMarkdown,
   mergeConflictsIn,
   normalStatus,
   phaseOf,
   problemFrom,
+  type FileBlocks,
   type Item,
   type ItemDraft,
   type ItemParser,
@@ -17,6 +19,7 @@ import {
   type Status,
   type StatusSet,
 } from '../../api';
+import { digest } from '../digest';
 import { readText } from '../files/text-io';
 import { describe } from '../markdown/describe';
 import { outlineOf } from '../markdown/lazy';
@@ -29,6 +32,7 @@ export interface FileEntry {
   stamp: Stamp;
   items: Item[];
   problems?: Problem[];
+  blocks?: FileBlocks;
 }
 
 export interface ParseJob {
@@ -36,6 +40,8 @@ export interface ParseJob {
   kind: string;
   options: unknown;
   statuses: readonly StatusSet[];
+  /** The plugins' fences that have no hyphen in their name, and so look like plain code. */
+  languages: readonly string[];
   siblings?: readonly string[];
 }
 
@@ -134,12 +140,24 @@ export function completeItem(
   } = draft;
   const checklist = draft.checklist?.length ? draft.checklist : undefined;
   const key = `${kind}:${id}`;
-  const revision = createHash('sha1')
-    .update(JSON.stringify([key, title, status, phase, tags]))
-    .update(content)
-    .digest('base64url')
-    .slice(0, 16);
-  const meaning = {
+  const revision = hash(
+    'sha1',
+    JSON.stringify([key, title, status, phase, tags]) + content,
+    'base64url',
+  ).slice(0, 16);
+  return {
+    key,
+    id,
+    kind,
+    title,
+    status,
+    tags,
+    links,
+    files,
+    path,
+    line,
+    text,
+    data,
     role,
     phase,
     type,
@@ -152,7 +170,18 @@ export function completeItem(
     external,
     revision,
   };
-  return { key, id, kind, title, status, tags, links, files, path, line, text, data, ...meaning };
+}
+
+function blocksIn(path: string, outline: Outline, { languages }: ParseJob): FileBlocks | undefined {
+  const fences = outline.fences.filter(
+    ({ language }) => language.includes('-') || languages.includes(language),
+  );
+  if (fences.length === 0) return undefined;
+  return {
+    path,
+    digest: digest(JSON.stringify(fences.map(({ language, body }) => [language, body]))),
+    fences,
+  };
 }
 
 /** Throws what the parser throws. */
@@ -161,12 +190,12 @@ export async function parseText(
   job: ParseJob,
   path: string,
   text: string,
-): Promise<{ items: Item[]; problems?: ParsedFile['problems'] }> {
+): Promise<{ items: Item[]; problems?: ParsedFile['problems']; blocks?: FileBlocks }> {
   const { options } = job;
   let own: Promise<Outline> | undefined;
   const outline = (markdown = text): Promise<Outline> =>
     markdown === text ? (own ??= outlineOf(text)) : outlineOf(markdown);
-  const { items, problems } = await parser({
+  const { items, problems, isTemplate } = await parser({
     path,
     text,
     options,
@@ -177,9 +206,12 @@ export async function parseText(
   let lines: string[] | undefined;
   const contentOf = ({ line = 1, endLine }: ItemDraft): string =>
     endLine === undefined ? text : (lines ??= text.split('\n')).slice(line - 1, endLine).join('\n');
+  const mayHoldBlocks =
+    !isTemplate && items.some(({ external }) => !external) && isMarkdown(path) && /```|~~~/.test(text);
   return {
     items: items.map(draft => completeItem(draft, job, path, draft.text ?? contentOf(draft))),
     problems,
+    blocks: mayHoldBlocks ? blocksIn(path, await outline(), job) : undefined,
   };
 }
 
@@ -216,7 +248,7 @@ export async function parseFile(
     const text = readText(file, path);
     if (stamp === undefined || text === undefined) return undefined;
     const parsed = await parseText(parser, job, path, text);
-    const entry: FileEntry = { path, stamp, items: parsed.items };
+    const entry: FileEntry = { path, stamp, items: parsed.items, blocks: parsed.blocks };
     const conflicts = await conflictProblems(text, path);
     // Whatever else the parser found is likely to be a consequence.
     const isConflicted = conflicts.some(({ severity }) => severity === 'error');

@@ -179,6 +179,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       addOpener: (kind, open) => lend(catalog.openers.add({ kind, open })),
       kinds: () => catalog.kinds(),
       teamKinds: () => container.resolve(PluginHost).teamKinds(),
+      blocks: () => catalog.blocks(),
       labelOf: kind => catalog.labelOf(kind),
       list: kind => catalog.list(kind),
       find: keyOrId => catalog.find(keyOrId),

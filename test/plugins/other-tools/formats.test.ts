@@ -353,6 +353,40 @@ describe('notes', () => {
     expect((await list()).map(({ id }) => id)).toContain('out/a.md');
   });
 
+  it('have their HTML links and images checked, outside comments and code', async () => {
+    const { problems } = await open({
+      'README.md': [
+        '<p align="center">',
+        '  <img src="logo.png"> <img width="9" src="gone.png">',
+        '  <a href="docs/gone.md">Docs</a> <a href="https://example.org">Site</a>',
+        '</p>',
+        '',
+        'Not `<img src="a.png">`, <!-- <img src="b.png"> --> or <img src="{{ site.url }}/c.png">.',
+      ].join('\n'),
+      'logo.png': '',
+    });
+    expect((await problems()).map(({ line, message }) => [line, message])).toEqual([
+      [2, 'The image "./gone.png" does not exist.'],
+      [3, 'The link to "./docs/gone.md" leads nowhere.'],
+    ]);
+  });
+
+  it('have their fences checked, as ADRs do, again after an edit', async () => {
+    const fence = body => `# A\n\n\`\`\`vector-open-doc\n${body}\n\`\`\`\n`;
+    const { project, problems } = await open({
+      'a.md': fence('label: "Open'),
+      'docs/adr/0001-a.md': '# 1. A\n\n~~~vector-query\nkind: nte\n~~~\n',
+    });
+    const found = async () =>
+      (await problems()).map(({ path, line, severity, message }) => `${path}:${line} ${severity} ${message}`);
+    expect(await found()).toEqual([
+      expect.stringMatching(/^a.md:4 warning .*never closed/),
+      expect.stringMatching(/^docs.adr.0001-a.md:4 warning .*Did you mean "note"/),
+    ]);
+    await project.write({ 'a.md': fence('label: Open\ndoc: gone.md'), 'docs/adr/0001-a.md': '# 1. A\n' });
+    expect(await found()).toEqual([expect.stringMatching(/^a.md:5 warning .*no such document/)]);
+  });
+
   it('are linked by path from any folder, and by a file name that only one has', async () => {
     const { project, problems } = await open({
       'wiki/Set up.md': '# Set up\n',

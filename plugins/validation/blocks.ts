@@ -1,0 +1,87 @@
+// The plugins' fences in every kind of item, from what the catalog has cached of them.
+import {
+  didYouMean,
+  giveWay,
+  lineAt,
+  type Fence,
+  type FileBlocks,
+  type PluginContext,
+  type PluginStatus,
+  type Problem,
+  type ResolverOfMany,
+} from '../../src/api';
+import type { Rule, ValidationService } from './contract';
+
+/** The key of one of our fences that names a document. A placeholder does not match. */
+const TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
+/** What stands below a key, which no fence rule sees. */
+const NESTED = /\n[ \t].*/g;
+
+/** Parsing the fences would be half the work of a warm run, so the digests of the valid ones are cached. */
+async function schemaProblems(ctx: PluginContext, files: readonly FileBlocks[]): Promise<Problem[]> {
+  const plugins = await ctx.actions.run<PluginStatus[]>('plugin.list');
+  // A team's plugin can change its mind without a new version.
+  const hasTeamPlugin = plugins.some(({ source, state }) => source === 'team' && state === 'on');
+  const version = JSON.stringify([ctx.project.version, plugins, ctx.blocks.declared()]);
+  const cache = hasTeamPlugin ? undefined : ctx.cache.file<string[]>('valid-fences', version);
+  const known = new Set((await cache?.read())?.[0]);
+  const knownBefore = known.size;
+  const problems: Problem[] = [];
+  for (const { path, digest, fences } of files) {
+    if (known.has(digest)) continue;
+    const found = await ctx.blocks.check(path, fences);
+    if (found.length === 0) known.add(digest);
+    problems.push(...found);
+    await giveWay();
+  }
+  if (known.size > knownBefore)
+    await cache?.write([files.map(({ digest }) => digest).filter(digest => known.has(digest))]);
+  return problems;
+}
+
+/** A valid fence whose target has gone would fail only on a click. */
+async function deadTarget(
+  { catalog }: PluginContext,
+  resolve: ResolverOfMany,
+  path: string,
+  { language, line, body }: Fence,
+): Promise<Problem[]> {
+  const match = language.startsWith('vector-') ? TARGET.exec(body) : null;
+  const [, key, target = ''] = match ?? [];
+  if (!match || (await resolve(target, path))) return [];
+  const hint = didYouMean(
+    target,
+    (await catalog.list()).map(({ id }) => id),
+  );
+  const message = `${language}: "${key}" names ${target}, and there is no such document.${hint}`;
+  return [{ path, line: line + lineAt(body, match.index), rule: 'fence', severity: 'warning', message }];
+}
+
+export function blockRule(ctx: PluginContext, validation: ValidationService): Rule {
+  return {
+    id: 'fences',
+    async check() {
+      const files = await ctx.catalog.blocks();
+      if (files.length === 0) return [];
+      const resolve = await ctx.catalog.resolverOfMany();
+      const problems = await schemaProblems(ctx, files);
+      // Fences come from templates, so those of one folder mostly name the same things.
+      const valid = new Set<string>();
+      for (const { path, fences } of files) {
+        const folder = path.slice(0, path.lastIndexOf('/') + 1);
+        for (const fence of fences) {
+          const names = `${folder}\n${fence.language}\n${fence.body.replace(NESTED, '')}`;
+          if (valid.has(names)) continue;
+          const found = [
+            ...(await validation.checkFence(path, fence)),
+            ...(await deadTarget(ctx, resolve, path, fence)),
+          ];
+          if (found.length === 0) valid.add(names);
+          problems.push(...found);
+        }
+        await giveWay();
+      }
+      return problems;
+    },
+  };
+}
