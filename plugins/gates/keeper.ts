@@ -22,7 +22,8 @@ import {
   type OwnGate,
   type Subject,
 } from './subject';
-import { TYPO_NEED, mistypedGatesFor } from './typos';
+import { TYPO_NEED, mistypedGatesFor, unreadFiles } from './typos';
+import { unappliedWarning } from './unapplied';
 
 /** A refused write does not happen, so its refusal must point at the file as it is. */
 function placedAs(was: Subject, is: Subject): Subject {
@@ -69,7 +70,8 @@ export class Gatekeeper {
 
   /** Records are removed only once the write is in place: one that fails must not cost an override. */
   async guard({ path, movedTo, before, after }: FileWrite): Promise<AfterWrite | undefined> {
-    if (!(await this.config.file.read()).exists) return;
+    const { exists } = await this.config.file.read();
+    if (!exists && (await unreadFiles(this.ctx, this.config)).length === 0) return;
     const [were, are] = await Promise.all([
       subjectsIn(this.ctx, path, before),
       subjectsIn(this.ctx, movedTo ?? path, after),
@@ -90,7 +92,9 @@ export class Gatekeeper {
     const entered = gates.filter(gate => enters(was && covers(gate, was) ? was : undefined, is, gate.status));
     for (const status of new Set(entered.map(gate => gate.status)))
       await this.admit(was ? placedAs(was, is) : is, status);
+    const warning = was?.status !== is.status && (await unappliedWarning(this.ctx, this.config, is));
     return async () => {
+      if (warning) this.ctx.ui.notify('warning', warning);
       if (was) await this.records.carry(was, is);
       for (const { status } of gates.filter(gate => has(was, gate.status) && !has(is, gate.status)))
         await this.records.setPassage(is, status, undefined);

@@ -39,7 +39,7 @@ function faultOf(gate: Gate, sets: Sets): GateFault | undefined {
   }
   const names = [...new Set(sets.flatMap(({ kind, type }) => [kind, type ?? kind]))];
   const isKindKnown = sets.some(set => covers({ ...gate, type: undefined }, set));
-  const wanted = (isKindKnown && gate.type) || gate.kind;
+  const wanted = isKindKnown ? (gate.type ?? gate.kind) : gate.kind;
   // A file may hold a type that its source does not list.
   const isOpenSet = sets.some(set => !set.type && covers({ ...gate, type: undefined }, set));
   return {
@@ -106,13 +106,19 @@ export async function misnamedFiles({ files }: PluginContext): Promise<Problem[]
     .map(path => ({ path, line: 1, rule: 'gate-config', severity: 'warning', message }));
 }
 
+/** As {@link misnamedFiles}, with what the core says of a `checks.yml` that stands in the place of the real file. */
+export async function unreadFiles(ctx: PluginContext, config: ChecksFile): Promise<Problem[]> {
+  const { exists, problems } = await config.file.read();
+  return [...(exists ? [] : problems), ...(await misnamedFiles(ctx))];
+}
+
 /** Throws if a gate that seems absent may only be unread or misspelt. */
 export async function refuseUnreadGates(ctx: PluginContext, config: ChecksFile): Promise<void> {
   await config.refuseIfBroken();
-  const { exists, problems, value } = await config.file.read();
+  const { exists, value } = await config.file.read();
   const idle = (exists ? await gateFaults(ctx, value?.gates ?? []) : []).flatMap(({ line, fault }) =>
     fault?.severity === 'error' ? [{ path: CHECKS_PATH, line, message: fault.message }] : [],
   );
-  const [first] = [...idle, ...(exists ? [] : problems), ...(await misnamedFiles(ctx))];
+  const [first] = [...idle, ...(await unreadFiles(ctx, config))];
   if (first) throw new WorkbenchError('checks-config', first.message, { path: first.path, line: first.line });
 }
