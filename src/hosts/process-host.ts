@@ -2,7 +2,7 @@
 import { Console } from 'node:console';
 import { resolve } from 'node:path';
 import { inspect } from 'node:util';
-import { config } from 'rxjs';
+import { Subject, config } from 'rxjs';
 import type { Log, Project, Ui } from '../api';
 import type { Host } from '../core/host';
 import { loadBuiltIns } from '../core/plugins/built-ins';
@@ -23,10 +23,17 @@ export function writeError(line: string): void {
   process.stderr.write(`${process.stderr.isTTY ? printable(line) : line}\n`);
 }
 
+/** The warnings and errors that {@link unattendedUi} has told. */
+export const warnings$ = new Subject<string>();
+
 /** Tells what happens on standard error, and asks nothing. */
 export const unattendedUi: Ui = {
   canAsk: false,
-  notify: (level, message) => writeError(level === 'info' ? message : `${level}: ${message}`),
+  notify(level, message) {
+    const line = level === 'info' ? message : `${level}: ${message}`;
+    writeError(line);
+    if (level !== 'info') warnings$.next(line);
+  },
   confirm: async () => false,
   pick: async () => undefined,
   input: async () => undefined,

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { repositoryIn } from '../support/git';
+import { openLoop, task } from '../support/loop';
 import { connectMcp, vwb } from '../support/programs';
 import { openProject } from '../support/project';
 
@@ -31,6 +32,21 @@ it('sends instructions, schemas that every client takes, and marks what only rea
   const reading = tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name);
   expect(reading).toEqual(expect.arrayContaining(['beans_query', 'item_show']));
   expect(reading).not.toContain('item_status');
+});
+
+it('adds the warnings of a call after its result, and to no later call', async () => {
+  const gates = 'gates: [{ kind: ticket, status: completed, require: [checklist] }]\n';
+  const { project } = await openLoop({ '.vector/checks.yaml': gates, ...task('a', '- [ ] One') });
+  const { client } = await connectMcp(project);
+  const { content } = await client.callTool({
+    name: 'item_status',
+    arguments: { id: 'shop-a', status: 'done' },
+  });
+  expect(JSON.parse(content[0].text)).toMatchObject({ status: 'completed' });
+  expect(content.slice(1)).toEqual([
+    { type: 'text', text: expect.stringMatching(/^warning: .*a gate could not be applied/) },
+  ]);
+  expect((await client.callTool({ name: 'item_show', arguments: { id: 'shop-a' } })).content).toHaveLength(1);
 });
 
 it.each(['task', 'document', 'review'])(

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { Command, CommanderError } from 'commander';
-import { openInProcess, unattendedUi, writeError } from '../process-host';
+import { openInProcess, unattendedUi, warnings$, writeError } from '../process-host';
 import { WorkbenchError, messageOf, type ActionDeclaration } from '../../api';
 import type { ActionRegistry } from '../../core/actions/action-registry';
 import { ApprovalStore } from '../../core/approvals';
@@ -93,7 +93,12 @@ class Program {
       .option('--job <name>', 'offer only the few tools for this job, such as task')
       .option('--allow-run', 'also offer tools that start programs')
       .action(async (options: McpOptions) =>
-        (await import('../mcp/server')).serveMcp(this.workbench, this.workbench.get(ApprovalStore), options),
+        (await import('../mcp/server')).serveMcp(
+          this.workbench,
+          this.workbench.get(ApprovalStore),
+          options,
+          warnings$,
+        ),
       );
     for (const group of this.root.commands.filter(
       command => command.commands.length > 0 && !command.description(),

@@ -7,6 +7,7 @@ import {
   type CallToolResult,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
+import type { Observable } from 'rxjs';
 import { WorkbenchError, didYouMean, isRecord, messageOf, type ActionCall, type ActionInfo } from '../../api';
 import type { ApprovalStore } from '../../core/approvals';
 import { toolNameOf } from '../../core/plugins/plan';
@@ -82,11 +83,24 @@ function checkJob(workbench: Workbench, job: string): void {
     throw new WorkbenchError('invalid-input', `There is no job "${job}". Choose from: ${jobs.join(', ')}.`);
 }
 
+/** An agent never sees standard error, so the warnings that arise during a call follow its result. */
+async function withWarnings(
+  warnings$: Observable<string>,
+  call: () => Promise<CallToolResult>,
+): Promise<CallToolResult> {
+  const warnings = new Set<string>();
+  const listening = warnings$.subscribe(warning => warnings.add(warning));
+  const result = await call().finally(() => listening.unsubscribe());
+  for (const text of warnings) result.content.push({ type: 'text', text });
+  return result;
+}
+
 /** Resolves when the client has gone and its calls have ended. */
 export async function serveMcp(
   workbench: Workbench,
   approvals: ApprovalStore,
   options: McpOptions,
+  warnings$: Observable<string>,
 ): Promise<void> {
   const launch = takeLaunchSettings(process.env);
   const { toolsets, allowRun, job = launch.job } = options;
@@ -165,7 +179,11 @@ export async function serveMcp(
 
   server.setRequestHandler(ListToolsRequestSchema, () => track(listTools()));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>
-    track(callTool(params.name, params.arguments ?? {}, { surface: 'mcp', signal })),
+    track(
+      withWarnings(warnings$, () =>
+        callTool(params.name, params.arguments ?? {}, { surface: 'mcp', signal }),
+      ),
+    ),
   );
   const announcing = workbench.events.plugins$.subscribe(
     () => void server.sendToolListChanged().catch(() => {}),
