@@ -9,6 +9,7 @@ import {
   type Item,
   type Problem,
 } from '../../api';
+import { clashesIn } from './clashes';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
 import { isSameStamp, stampWith, type FileEntry } from './parse-file';
@@ -156,12 +157,12 @@ export class FileIndex implements SourceIndex {
   }
 
   async problems(): Promise<Problem[]> {
-    await this.items();
+    const items = await this.items();
     const all = [
       ...(await this.list()).problems,
       ...this.snapshot.entries.flatMap(entry => entry.problems ?? []),
     ];
-    if (this.source.foreign) return asWarnings(all);
+    if (this.source.foreign) return asWarnings([...all, ...clashesIn(items)]);
     return all.map(problem =>
       this.source.isLenient?.(problem.path) ? { ...problem, severity: 'warning' } : problem,
     );
