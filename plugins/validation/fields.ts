@@ -75,11 +75,15 @@ const COMMON_SHAPES: FieldShapes = {
 };
 const COMMON_SYNONYMS = { depends_on: 'blocked_by', 'depends-on': 'blocked_by', blockedBy: 'blocked_by' };
 
-/** What is wrong with a file's frontmatter, for a kind that has only the keys that `describe` reads. */
-export function frontmatterFaults(text: string): Omit<Problem, 'path'>[] {
+/** What is wrong with a file's frontmatter. Without `shapes`, its kind has only the keys that `describe` reads. */
+export function frontmatterFaults(text: string, shapes?: FieldShapes): Omit<Problem, 'path'>[] {
   const frontmatter = readFrontmatter(text);
+  const synonyms = shapes ? {} : COMMON_SYNONYMS;
   if (frontmatter)
-    return [frontmatter.problem ?? [], fieldFaults(text, frontmatter, COMMON_SHAPES, COMMON_SYNONYMS)].flat();
+    return [
+      frontmatter.problem ?? [],
+      fieldFaults(text, frontmatter, shapes ?? COMMON_SHAPES, synonyms),
+    ].flat();
   const message = frontmatterSlip(text);
   return message ? [{ line: 1, rule: 'frontmatter', severity: 'warning', message }] : [];
 }
