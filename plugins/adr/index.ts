@@ -1,52 +1,18 @@
-import { posix } from 'node:path';
-import {
-  definePlugin,
-  isRecord,
-  parseYaml,
-  phaseOf,
-  withoutBom,
-  type Files,
-  type FileSource,
-} from '../../src/api';
+import { definePlugin, phaseOf, type FileSource } from '../../src/api';
+import { Validation } from '../validation/contract';
 import { createRecord } from './create';
+import { FOLDER_PATHS, findFolders, folderProblems } from './folders';
 import { withStatus, type Statement } from './status';
 
-const CONFIGS = ['.adr-dir', '.log4brains.yml'];
-const USUAL = ['doc', 'docs', '.'].flatMap(top =>
-  ['adr', 'adrs', 'decisions', 'architecture/decisions', 'architecture/adr'].map(name =>
-    posix.join(top, name),
-  ),
-);
 const STATUSES = ['proposed', 'accepted', 'rejected', 'deprecated', 'superseded'].map(name => ({
   name,
   phase: phaseOf(name),
 }));
 
-async function configuredFolders(files: Files): Promise<unknown[]> {
-  const [plain = '', yaml = ''] = await Promise.all(CONFIGS.map(path => files.read(path).catch(() => '')));
-  let project: unknown;
-  try {
-    const { value } = parseYaml(yaml);
-    project = isRecord(value) && value.project;
-  } catch {
-    // The usual folders are still found.
-  }
-  const projects = isRecord(project) ? [project, project.packages].flat().filter(isRecord) : [];
-  return [withoutBom(plain).trim(), ...projects.map(({ adrFolder }) => adrFolder)];
-}
-
 export default definePlugin<{ folders: string[] }>({
   activate(ctx) {
     const { catalog, files, settings } = ctx;
-    async function folders(): Promise<string[]> {
-      const named = [...settings.folders, ...(await configuredFolders(files)), ...USUAL].filter(
-        name => name && typeof name === 'string',
-      );
-      const found = [];
-      for (const folder of new Set(named.map(name => posix.join(String(name).replaceAll('\\', '/'), '.'))))
-        if ((await files.kind(folder).catch(() => undefined)) === 'folder') found.push(folder);
-      return found;
-    }
+    const folders = (): Promise<string[]> => findFolders(files, settings.folders);
     const sourceOf = (folder: string): FileSource => ({
       kind: 'adr',
       folder,
@@ -57,9 +23,10 @@ export default definePlugin<{ folders: string[] }>({
       withStatus: (text, { data }, status) =>
         withStatus(text, status, (data as Statement | null) ?? undefined),
     });
-    catalog.addSources([...CONFIGS, ...USUAL, ...settings.folders], async () =>
-      (await folders()).map(sourceOf),
-    );
+    catalog.addSources([...FOLDER_PATHS, ...settings.folders], async () => (await folders()).map(sourceOf));
+    const validation = ctx.useOptional(Validation);
+    if (validation)
+      ctx.own(validation.addRule({ id: 'adr', check: () => folderProblems(files, settings.folders) }));
     ctx.actions.handle<{ title: string }, { path: string }>('adr.create', {
       async run({ title }) {
         const path = await createRecord(ctx, (await folders())[0], title);

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { phaseOf, type ItemLink, type ItemParser } from '../../src/api';
+import { frontmatterFaults } from '../validation/contract';
 import { statementIn, wordOf, type Statement } from './status';
 
 /** adr-tools spells these with a "c". A partial one, like an amendment, retires nothing. */
@@ -48,6 +49,7 @@ const parse: ItemParser<unknown, Statement | null> = async ({ path, text, outlin
         data: statement ?? null,
       },
     ],
+    problems: frontmatterFaults(text),
   };
 };
 

@@ -6,6 +6,7 @@ import {
   withoutBom,
   type Files,
   type Phase,
+  type Problem,
 } from '../../src/api';
 
 export interface Config {
@@ -21,23 +22,27 @@ export const CONFIG_PATHS = [
   ROOT_CONFIG,
 ];
 
-export async function readConfig(files: Files): Promise<Config | undefined> {
+export async function readConfig(files: Files): Promise<{ config: Config; problems: Problem[] } | undefined> {
   for (const path of CONFIG_PATHS) {
     const text = await files.readIfExists(path).catch(() => '');
     if (text === undefined) continue;
     // Backlog.md reads its config line by line, so it need not be valid YAML. The frontmatter's reader allows that.
-    const {
-      statuses,
-      task_prefix: prefix,
-      backlog_directory: named,
-    } = readFrontmatter(`---\n${withoutBom(text).replace(/^---.*/, '')}\n---`)?.fields ?? {};
+    const frontmatter = readFrontmatter(`---\n${withoutBom(text).replace(/^---.*/, '')}\n---`);
+    const { statuses: written, task_prefix: prefix, backlog_directory: named } = frontmatter?.fields ?? {};
+    // A list that does not parse is left as text. Its brackets and quotes must not be written into a task.
+    const isBroken = typeof written === 'string' && written.startsWith('[');
+    const statuses = textList(isBroken ? written.replace(/[[\]"]|(?<!\w)'|'(?!\w)/g, '') : written);
     const beside =
       path === ROOT_CONFIG ? ((await files.kind('.backlog')) ? '.backlog' : 'backlog') : path.split('/')[0];
-    return {
+    const config = {
       folder: (path === ROOT_CONFIG && textList(named)[0]) || (beside ?? ''),
       prefix: (textList(prefix)[0] ?? 'task').toLowerCase(),
-      statuses: textList(statuses).length > 0 ? textList(statuses) : ['To Do', 'In Progress', 'Done'],
+      statuses: statuses.length > 0 ? statuses : ['To Do', 'In Progress', 'Done'],
     };
+    if (!frontmatter || !isBroken) return { config, problems: [] };
+    const message = `"statuses" is not a valid list, and is read as: ${config.statuses.join(', ')}. Check its brackets and quotes.`;
+    const line = frontmatter.lineOf(['statuses']) - 1;
+    return { config, problems: [{ path, line, rule: 'yaml-syntax', severity: 'warning', message }] };
   }
   return undefined;
 }

@@ -6,7 +6,9 @@ import {
   readFrontmatter,
   setFrontmatterField,
 } from '../../src/api';
+import { Validation } from '../validation/contract';
 import { CONFIG_PATHS, phaseIn, readConfig } from './config';
+import { backlogRule } from './rule';
 
 /** Backlog.md writes the time in UTC, in single quotes, and a new `updated_date` below `created_date`. */
 function withStatus(text: string, status: string): string {
@@ -25,9 +27,12 @@ function withStatus(text: string, status: string): string {
 }
 
 export default definePlugin({
-  activate({ catalog, files }) {
+  activate(ctx) {
+    const { catalog, files } = ctx;
+    const validation = ctx.useOptional(Validation);
+    if (validation) ctx.own(validation.addRule(backlogRule(ctx)));
     catalog.addSources(CONFIG_PATHS, async () => {
-      const config = await readConfig(files);
+      const { config } = (await readConfig(files)) ?? {};
       if (!config) return [];
       const statuses = config.statuses.map(name => ({ name, phase: phaseIn(config, name) }));
       return [

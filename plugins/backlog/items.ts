@@ -1,11 +1,24 @@
 import { posix } from 'node:path';
-import { textList, type ItemLink, type ItemParser, type LinkType } from '../../src/api';
+import { textList, type ItemLink, type ItemParser, type LinkType, type Problem } from '../../src/api';
+import { frontmatterFaults, type FieldShapes } from '../validation/contract';
 import { phaseIn, type Config } from './config';
 
 const textOf = (value: unknown): string | undefined =>
   (typeof value === 'string' && value.trim()) || undefined;
 
-const parse: ItemParser<Config, null> = async ({ path, options: config, outline, describe }) => {
+const SHAPES: FieldShapes = {
+  ...{ id: 'text', title: 'text', status: 'text', priority: 'text', parent_task_id: 'text' },
+  ...{ labels: 'list', dependencies: 'list' },
+};
+
+/** Backlog.md accepts `assignee: [@name]`, which YAML does not. */
+const faultsIn = (text: string): Omit<Problem, 'path'>[] =>
+  frontmatterFaults(
+    text.replace(/^(?:assignee|reporter):.*/gm, line => line.replaceAll('@', '')),
+    SHAPES,
+  );
+
+const parse: ItemParser<Config, null> = async ({ path, text, options: config, outline, describe }) => {
   const [{ frontmatter }, description] = [await outline(), await describe()];
   const fields = frontmatter?.fields ?? {};
   const place = posix.relative(config.folder, path).split('/')[0];
@@ -55,6 +68,7 @@ const parse: ItemParser<Config, null> = async ({ path, options: config, outline,
         data: null,
       },
     ],
+    problems: place === 'archive' ? [] : faultsIn(text),
   };
 };
 

@@ -68,6 +68,7 @@ function itemOf(issue: Record<string, unknown>, id: string, line: number): ItemD
 
 const parse: ItemParser<unknown, null> = ({ text }) => {
   const parsed: Required<Pick<ParsedFile<null>, 'items' | 'problems'>> = { items: [], problems: [] };
+  const lines = new Map<string, number>();
   for (const [index, json] of withoutBom(text).split('\n').entries()) {
     if (json.trim() === '') continue;
     try {
@@ -75,6 +76,12 @@ const parse: ItemParser<unknown, null> = ({ text }) => {
       if (!isRecord(issue) || (issue._type ?? 'issue') !== 'issue' || issue.status === 'tombstone') continue;
       if (typeof issue.id !== 'string') throw new Error('it has no id');
       parsed.items.push(itemOf(issue, issue.id, index + 1));
+      const first = lines.get(issue.id);
+      if (first === undefined) lines.set(issue.id, index + 1);
+      else {
+        const message = `Line ${first} has the id ${issue.id} too. Export the file again with bd.`;
+        parsed.problems.push({ line: index + 1, rule: 'duplicate-id', severity: 'warning', message });
+      }
     } catch (error) {
       const message = `This line is no issue: ${messageOf(error)}. Export the file again with bd.`;
       parsed.problems.push({ line: index + 1, rule: 'bad-json', severity: 'warning', message });

@@ -1,11 +1,6 @@
-import {
-  readFrontmatter,
-  taskListItems,
-  taskListProgress,
-  type Heading,
-  type ItemParser,
-  type TaskLine,
-} from '../../src/api';
+import { taskListItems, taskListProgress, type Heading, type ItemParser, type TaskLine } from '../../src/api';
+import { frontmatterFaults } from '../validation/contract';
+import { appliesAlways, steeringFaults } from './steering';
 
 /** `_Requirements: 1.2, 3.1-3.4_` in any language, and `**Validates: Requirements 1.2**`. */
 const REFERENCES = /(?:^|\s)(?:_[^_:：\n]{2,30}[:：]|\*\*Validates:)([^_*\n]*)/g;
@@ -32,13 +27,13 @@ const parse: ItemParser<string, null> = async input => {
   const [, area, name = '', file] = path.split('/');
   const folder = `/.kiro/specs/${name}`;
   if (kind === 'note') {
-    // Steering that is for some files only, or on request, is no rule for every task.
-    const isRule = area === 'steering' && (readFrontmatter(text)?.fields.inclusion ?? 'always') === 'always';
+    const isRule = area === 'steering' && appliesAlways(text);
     const description = await describe();
     if (area === 'specs')
       description.links.push({ target: `kiro:${name}`, line: 1, type: 'parent', tentative: true });
     return {
       items: [{ ...description, id: path, role: 'note', type: isRule ? 'rules' : undefined, data: null }],
+      problems: area === 'steering' ? steeringFaults(text) : [],
     };
   }
   const main = ['requirements.md', 'bugfix.md', 'tasks.md'].find(one => one in siblings) ?? file;
@@ -48,6 +43,7 @@ const parse: ItemParser<string, null> = async input => {
     // Its heading is nearly always "Requirements Document".
     return {
       items: [{ ...(await describe()), ...progress, id: name, title: name, role: 'decision', data: null }],
+      problems: frontmatterFaults(text),
     };
   }
   const { headings } = await outline(siblings[main ?? ''] ?? '');

@@ -1,4 +1,5 @@
 import { taskListItems, taskListProgress, type ItemDraft, type ItemParser } from '../../src/api';
+import { frontmatterFaults } from '../validation/contract';
 
 const IN_CHANGE = /^(openspec\/changes\/(archive\/)?([^/]+))\/(.*)$/;
 
@@ -8,7 +9,7 @@ function archived(item: ItemDraft<null>): ItemDraft<null> {
 }
 
 const parse: ItemParser<string, null> = async input => {
-  const { path, options: kind, siblings, describe } = input;
+  const { path, text, options: kind, siblings, describe } = input;
   const [, folder, isArchived, name = '', file = ''] = IN_CHANGE.exec(path) ?? [];
   const change = `openspec-change:${name}`;
   if (kind === 'openspec-task') {
@@ -24,7 +25,10 @@ const parse: ItemParser<string, null> = async input => {
   if (kind === 'openspec') {
     const id = path.slice('openspec/specs/'.length, -'/spec.md'.length);
     const title = description.title.replace(/ Specification$/, '');
-    return { items: [{ ...description, id, title, role: 'decision', status: 'current', phase: 'done' }] };
+    return {
+      items: [{ ...description, id, title, role: 'decision', status: 'current', phase: 'done' }],
+      problems: frontmatterFaults(text),
+    };
   }
   let item: ItemDraft<null>;
   if (kind === 'openspec-change') {
@@ -44,7 +48,8 @@ const parse: ItemParser<string, null> = async input => {
     const title = capability ? `Changes to ${capability}` : description.title;
     item = { ...description, id: path, title, links, role: 'note' };
   } else item = { ...description, id: path, role: 'note', type: 'rules' };
-  return { items: [isArchived ? archived(item) : item] };
+  if (isArchived) return { items: [archived(item)] };
+  return { items: [item], problems: item.role === 'note' ? [] : frontmatterFaults(text) };
 };
 
 export default parse;

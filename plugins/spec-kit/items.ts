@@ -1,4 +1,5 @@
 import { taskListItems, taskListProgress, type ItemParser, type TaskLine } from '../../src/api';
+import { frontmatterFaults } from '../validation/contract';
 
 const phaseNumberOf = (heading: string): number =>
   Number(/^\W*Phase (\d+(?:\.\d+)?)/i.exec(heading)?.[1] ?? NaN);
@@ -12,7 +13,7 @@ function dependenciesOf({ source }: TaskLine, all: readonly TaskLine[]): string[
 }
 
 const parse: ItemParser<string, null> = async input => {
-  const { path, options: kind, siblings, describe, outline } = input;
+  const { path, text, options: kind, siblings, describe, outline } = input;
   const [, name = '', file] = path.split('/');
   if (kind === 'note')
     return { items: [{ ...(await describe()), id: path, role: 'note', type: 'rules', data: null }] };
@@ -22,7 +23,10 @@ const parse: ItemParser<string, null> = async input => {
     const title = description.title.replace(/^(Feature Specification|Tasks):\s*/i, '');
     // The written status stays "Draft" for good, so the boxes decide.
     const progress = await taskListProgress(input, siblings['tasks.md']);
-    return { items: [{ ...description, ...progress, id: name, title, role: 'decision', data: null }] };
+    return {
+      items: [{ ...description, ...progress, id: name, title, role: 'decision', data: null }],
+      problems: frontmatterFaults(text),
+    };
   }
   const spec = await outline(siblings['spec.md'] ?? '');
   const sectionOf = (label: string): string | undefined => {
