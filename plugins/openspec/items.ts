@@ -1,5 +1,6 @@
-import { taskListItems, taskListProgress, type ItemDraft, type ItemParser } from '../../src/api';
+import { taskListItems, type ItemDraft, type ItemParser } from '../../src/api';
 import { frontmatterFaults } from '../validation/contract';
+import { progressOf } from './progress';
 
 const IN_CHANGE = /^(openspec\/changes\/(archive\/)?([^/]+))\/(.*)$/;
 
@@ -33,7 +34,7 @@ const parse: ItemParser<string, null> = async input => {
   let item: ItemDraft<null>;
   if (kind === 'openspec-change') {
     if (file === 'tasks.md' && 'proposal.md' in siblings) return { items: [] };
-    const progress = await taskListProgress(input, siblings['tasks.md']);
+    const progress = progressOf(siblings['tasks.md']);
     const title = /^(?:Change|Proposal):\s*(.+)/i.exec(description.title)?.[1] ?? name;
     item = { ...description, ...progress, id: name, title, role: 'decision' };
     if (isArchived) Object.assign(item, { status: 'archived', phase: 'done' });

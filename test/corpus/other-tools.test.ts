@@ -79,6 +79,29 @@ it('counts as OpenSpec does, before and after a tick', async () => {
   expect(theirCounts()).toMatchObject({ ...(await ours()), 'add-category-spending-chart': { done: 1 } });
 });
 
+it('counts odd boxes as OpenSpec does', async () => {
+  const { project, theirs, list } = await open('openspec');
+  const lists = [
+    '```\n- [ ] Fenced\n- [x] Too\n```',
+    '<!--\n- [ ] Hidden\n-->\n<!-- - [ ] Inline -->',
+    'Text\n\n      - [ ] Indented',
+    '> - [ ] Quoted\n\n- - [ ] Nested',
+    '+ [X] A\r\n1) [ x] B\r\n-[ ] C',
+    '- [P] Legend\n- [~] A\n- [] B\n- [WIP] C',
+    '- [ ]* 1.1 Starred',
+    '- [x](a.md)\n- [x][a]\n- [ ](later) A',
+  ];
+  for (const [at, text] of lists.entries())
+    await project.write({ [`openspec/changes/odd-${at}/tasks.md`]: `\uFEFF- [x] First\n\n${text}\n` });
+  const changes = JSON.parse(theirs('openspec', 'list', '--json')).changes;
+  const ours = await list({ kind: 'openspec-change' });
+  expect(changes.filter(({ name }) => name.startsWith('odd-'))).toHaveLength(lists.length);
+  for (const { name, completedTasks: done, totalTasks: total, status } of changes) {
+    const { progress, phase } = ours.find(({ id }) => id === name);
+    expect([progress, phase === 'done'], name).toEqual([{ done, total }, status === 'complete']);
+  }
+});
+
 it('counts as Backlog.md does, which reads our edit', async () => {
   const { project, git, theirs, list } = await open('backlog');
   const theirIds = status =>

@@ -229,6 +229,16 @@ it("links OpenSpec's deltas to their capability, and offers no archived task", a
   );
 });
 
+it("counts an OpenSpec change's fenced and hidden boxes, and offers none of them as a task", async () => {
+  const { list } = await open({
+    'openspec/changes/otp/tasks.md': '- [x] 1.1 A\n\n```\n- [ ] 1.2 B\n```\n\n<!--\n- [x] 1.3 C\n-->\n',
+  });
+  expect(await list({ kind: 'openspec-change' })).toMatchObject([
+    { phase: 'active', progress: { done: 2, total: 3 } },
+  ]);
+  expect(await list({ kind: 'openspec-task' })).toMatchObject([{ id: 'otp/1.1' }]);
+});
+
 it("goes by Backlog.md's config, and runs none of its commands", async () => {
   const task = (id, status, more = '') =>
     `---\nid: ${id}\ntitle: >-\n  Work\nstatus: ${status}\ncreated_date: '2026-01-01'\n${more}---\n\n- [ ] #1 Works\n`;
