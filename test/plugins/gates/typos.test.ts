@@ -51,3 +51,10 @@ it('does not call a gate idle that guards by the phase of its status', async () 
     { severity: 'warning', message: expect.stringContaining('guards every finished status') },
   ]);
 });
+
+it('says how to write the day of "since"', async () => {
+  const { run } = await open('kind: task, status: completed, since: 1.2.2027');
+  expect((await run('validate')).problems.filter(({ path }) => path === '.vector/checks.yaml')).toMatchObject(
+    [{ line: 2, message: '"gates.0.since" must be a day, written as YYYY-MM-DD.' }],
+  );
+});
