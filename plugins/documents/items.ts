@@ -34,23 +34,17 @@ function targetsOf(value: unknown): string[] {
 
 /** The links that the frontmatter gives a meaning get their type, and are added if they did not look like links. */
 function linksOf({ links, frontmatter }: Outline): ItemLink[] {
-  const all: (ItemLink & { syntax: string })[] = links.map(link => ({ ...link }));
+  const bodyLine = frontmatter?.bodyLine ?? 1;
+  const all = links.map(({ target, line, tentative, type }): ItemLink => ({ target, line, tentative, type }));
   for (const [field, value] of Object.entries(frontmatter?.fields ?? {})) {
     const type = linkTypeOfField(field);
     for (const target of type ? targetsOf(value) : []) {
-      const link = all.find(one => one.syntax === 'frontmatter' && one.target === target && !one.type);
+      const link = all.find(one => one.line < bodyLine && one.target === target && !one.type);
       if (link) link.type = type;
-      else
-        all.push({
-          target,
-          type,
-          tentative: true,
-          line: frontmatter?.lineOf([field]) ?? 1,
-          syntax: 'frontmatter',
-        });
+      else all.push({ target, line: frontmatter?.lineOf([field]) ?? 1, tentative: true, type });
     }
   }
-  return all.map(({ syntax: _syntax, ...link }) => link);
+  return all;
 }
 
 function draftOf(

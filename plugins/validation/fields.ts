@@ -12,6 +12,7 @@ export type FieldShapes = Readonly<Record<string, 'text' | 'list' | 'any'>>;
 
 export const FIELD_RULE = 'field';
 const MAX_FIELD_LINES = 100;
+const SIGN_AFTER_SPACE = /[ \t]#/;
 
 const squashed = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
 
@@ -33,7 +34,7 @@ export function keyMeantBy(
 
 function shapeFault(shape: FieldShapes[string] | undefined, value: unknown): string | undefined {
   if (shape === 'text' && typeof value !== 'string') return 'one value. Put text with brackets in quotes';
-  if (shape === 'list' && ![value].flat().every(entry => typeof entry === 'string'))
+  if (shape === 'list' && (Array.isArray(value) ? value : [value]).some(entry => typeof entry !== 'string'))
     return 'a list of plain values, such as [a, b]. Put text with brackets or a colon in quotes';
   return undefined;
 }
@@ -49,12 +50,12 @@ function cutOffIn(line = ''): string | undefined {
 /** Warns of misspelt keys and of values that cannot be read. `synonyms` gives our key for another tool's. */
 export function fieldFaults(
   text: string,
-  { fields, lineOf }: Pick<Frontmatter, 'fields' | 'lineOf'>,
+  { fields, lineOf, bodyOffset }: Pick<Frontmatter, 'fields' | 'lineOf'> & { bodyOffset?: number },
   shapes: FieldShapes,
   synonyms: Readonly<Record<string, string>> = {},
 ): Omit<Problem, 'path'>[] {
   const [known, present] = [Object.keys(shapes), Object.keys(fields)];
-  const lines = text.includes('#') ? text.split('\n', MAX_FIELD_LINES) : [];
+  const lines = SIGN_AFTER_SPACE.test(text.slice(0, bodyOffset)) ? text.split('\n', MAX_FIELD_LINES) : [];
   const hasComments = lines.some(line => /^[\w-]+:.*\s#\S/.test(line.slice(0, 1000)));
   return present.flatMap(key => {
     const synonym = Object.hasOwn(synonyms, key) ? synonyms[key] : undefined;

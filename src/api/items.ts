@@ -17,7 +17,8 @@ const FIELD_TYPES: LinkType[] = ['parent', 'blocks', 'blocked-by', 'supersedes',
 
 /** The type of the links in a frontmatter field, such as `blocked_by`. */
 export function linkTypeOfField(field: string): LinkType | undefined {
-  return FIELD_TYPES.find(type => type === field.replace('_', '-'));
+  const name = field.replace('_', '-') as LinkType;
+  return FIELD_TYPES.includes(name) ? name : undefined;
 }
 
 export interface ItemLink {

@@ -57,6 +57,7 @@ function* encodingNotes(text: string): Generator<Finding> {
 }
 
 function* bodyErrors({ text, outline }: Inspected): Generator<Finding> {
+  if (!text.includes('#{')) return;
   for (const { 0: written, 1: name = '', index } of text.matchAll(/#\{([^}\n]{1,200})\}/g)) {
     if (!isKebab(name) && !isInTitle(text, { from: index, text: written }, outline))
       yield error(

@@ -74,17 +74,18 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
   const span = locate(text);
   if (!span) return undefined;
   const yaml = text.slice(span.start, span.end);
-  const position = { bodyOffset: span.bodyOffset, bodyLine: lineAt(text, span.end) + 1 };
+  const [{ bodyOffset }, bodyLine] = [span, lineAt(text, span.end) + 1];
   try {
     const { value = {}, lineOf } = parseYaml(yaml, { scalars: 'text' });
     if (!isRecord(value)) throw new WorkbenchError('yaml-syntax', 'Frontmatter must be "key: value" lines.');
-    return { ...position, fields: value, problem: undefined, lineOf: path => lineOf(path) + 1 };
+    return { bodyOffset, bodyLine, fields: value, problem: undefined, lineOf: path => lineOf(path) + 1 };
   } catch (error) {
     const entries = splitEntries(yaml);
     const offsets = new Map(entries.map(({ name, offset }) => [name, offset] as const).reverse());
     const { line, rule, severity, message } = problemFrom(error, '', 1);
     return {
-      ...position,
+      bodyOffset,
+      bodyLine,
       fields: Object.fromEntries(entries.map(entry => [entry.name, parseEntry(entry) ?? restOfLine(entry)])),
       problem: { line, rule, severity, message },
       lineOf: ([key]) => lineAt(yaml, offsets.get(String(key)) ?? 0) + 1,

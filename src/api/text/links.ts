@@ -36,7 +36,7 @@ const HTML_ADDRESS = new RegExp(
 const WIKILINK_HERE = new RegExp(WIKILINK, 'y');
 
 function wikilinkOf(source: string, inner: string, from: number): TextLink | undefined {
-  const [written = '', ...label] = inner.split(/\\?\|/);
+  const [written = '', ...label] = inner.includes('|') ? inner.split(/\\?\|/) : [inner];
   const target = written.trim();
   if (target === '') return undefined;
   const targetFrom = from + 2 + written.indexOf(target);

@@ -13,7 +13,7 @@ import { clashesIn } from './clashes';
 import type { EntryCache } from './entry-cache';
 import type { FileListing, Listing } from './file-listing';
 import { isSameStamp, stampWith, type FileEntry } from './parse-file';
-import type { BatchParser } from './parse-many';
+import { MOST_WITHOUT_WORKERS, type BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
 const STATS_PER_STEP = 50;
@@ -245,7 +245,8 @@ export class FileIndex implements SourceIndex {
     const entry = this.entries.get(path);
     if (entry && this.verified.has(path)) return;
     this.verified.add(path);
-    const stats = this.stat(path);
+    // The size only decides whether workers parse, and so many files do that by themselves.
+    const stats = entry || stale.paths.length <= MOST_WITHOUT_WORKERS ? this.stat(path) : undefined;
     if (stats && entry && this.isFresh(entry, stats)) return;
     stale.paths.push(path);
     stale.bytes += stats?.size ?? 0;

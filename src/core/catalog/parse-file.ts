@@ -1,6 +1,6 @@
 // Runs on the main thread and in workers.
 import { hash } from 'node:crypto';
-import { lstatSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import {
   isMarkdown,
@@ -200,7 +200,7 @@ export async function parseText(
     text,
     options,
     outline,
-    siblings: siblingTexts(job, path),
+    siblings: job.siblings ? siblingTexts(job, path) : {},
     describe: async (first, last) => describe(path, await outline(), first, last),
   });
   let lines: string[] | undefined;
@@ -241,12 +241,15 @@ export async function parseFile(
   job: ParseJob,
   path: string,
 ): Promise<string | undefined> {
-  const file = resolve(job.root, path);
+  const file = `${job.root}/${path}`;
   try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    const stamp = stats && stampWith(file, stats, job.siblings, settledStampOf);
-    const text = readText(file, path);
-    if (stamp === undefined || text === undefined) return undefined;
+    let stamp: Stamp = [];
+    const text = readText(
+      file,
+      path,
+      stats => (stamp = stampWith(file, stats, job.siblings, settledStampOf)),
+    );
+    if (text === undefined) return undefined;
     const parsed = await parseText(parser, job, path, text);
     const entry: FileEntry = { path, stamp, items: parsed.items, blocks: parsed.blocks };
     const conflicts = await conflictProblems(text, path);

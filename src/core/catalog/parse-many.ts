@@ -11,6 +11,7 @@ const WORKER_THRESHOLD = {
   editor: { files: 300, bytes: 2 * 2 ** 20 },
   elsewhere: { files: 1500, bytes: 10 * 2 ** 20 },
 };
+export const MOST_WITHOUT_WORKERS = WORKER_THRESHOLD.elsewhere.files;
 const MAX_WORKERS = 4;
 /** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync, type Stats } from 'node:fs';
 import { LIMITS, WorkbenchError, codeOf, decodeText, messageOf } from '../../api';
 
 const CAUSES: Record<string, string> = {
@@ -64,13 +64,18 @@ function refuseLoneReturns(text: string, path: string): string {
 }
 
 /** Undefined if the file is missing. Synchronous, which for files of these sizes is several times faster. */
-export function readText(absolutePath: string, path: string): string | undefined {
+export function readText(
+  absolutePath: string,
+  path: string,
+  onOpen?: (stats: Stats) => void,
+): string | undefined {
   let descriptor: number | undefined;
   try {
     // Without O_NONBLOCK, opening a named pipe would hang.
     descriptor = openSync(absolutePath, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new WorkbenchError('io', 'This is not a regular file.', { path });
+    onOpen?.(stats);
     refuseOversized(path, stats.size);
     return refuseLoneReturns(decodeText(readFileSync(descriptor), path), path);
   } catch (error) {

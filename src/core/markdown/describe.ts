@@ -37,9 +37,9 @@ function typed({ frontmatter }: Outline, links: Outline['links']): ItemLink[] {
   const fields = names.some(linkTypeOfField)
     ? names.map(name => ({ type: linkTypeOfField(name), line: frontmatter?.lineOf([name]) ?? 1 }))
     : [];
-  return links.map(({ syntax, ...link }) => {
-    const type = syntax === 'frontmatter' && fields.findLast(({ line }) => line <= link.line)?.type;
-    return type ? { ...link, type } : link;
+  return links.map(({ syntax, target, line, tentative, type }) => {
+    const field = syntax === 'frontmatter' ? fields.findLast(other => other.line <= line) : undefined;
+    return { target, line, tentative, type: field?.type ?? type };
   });
 }
 

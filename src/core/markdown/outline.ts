@@ -1,5 +1,5 @@
 import type { MarkdownIt, StateCore, Token } from 'markdown-it';
-import type { Outline } from '../../api';
+import type { Heading, Outline } from '../../api';
 import { nameHeadings } from './anchors';
 import { createEngine } from './engine';
 import { readStructure, splitFrontmatter } from './structure';
@@ -21,11 +21,16 @@ let engine: MarkdownIt | undefined;
 
 /** Inline parsing is most of the cost, and an outline needs it only where a link or a styled heading can be. */
 function parseInlineWhereNeeded({ tokens, md, env }: StateCore): void {
-  tokens.forEach((token, index) => {
-    if (token.type !== 'inline' || !token.children) return;
-    const mayMatter = tokens[index - 1]?.type === 'heading_open' ? /[[*_`<&\\~\n]/ : /\[|<a /;
-    if (mayMatter.test(token.content)) md.inline.parse(token.content, md, env, token.children);
-  });
+  let isHeading = false;
+  for (const { type, content, children } of tokens) {
+    if (type === 'inline' && children) {
+      const mayMatter = isHeading
+        ? /[[*_`<&\\~\n]/.test(content)
+        : content.includes('[') || content.includes('<a ');
+      if (mayMatter) md.inline.parse(content, md, env, children);
+    }
+    isHeading = type === 'heading_open';
+  }
 }
 
 /** A piece ends before a line that is not indented, and never inside a fence. */
@@ -45,32 +50,53 @@ function* piecesOf(body: string, md: MarkdownIt): Generator<{ tokens: Token[]; l
   }
 }
 
+/** Gives the headings their anchors on first use, since most parsers never ask. */
+class LazyAnchors {
+  /** Own and enumerable, so that an outline spreads. A getter for each would give each a shape of its own. */
+  static readonly #getter: PropertyDescriptor = {
+    enumerable: true,
+    get(this: LazyAnchors) {
+      if (!this.#isNamed) nameHeadings(this.#headings);
+      this.#isNamed = true;
+      return this.#headings;
+    },
+  };
+
+  declare readonly headings: Heading[];
+  readonly #headings: Heading[];
+  #isNamed = false;
+
+  constructor(headings: Heading[]) {
+    this.#headings = headings;
+    Object.defineProperty(this, 'headings', LazyAnchors.#getter);
+  }
+}
+
 export function outline(text: string): Outline {
   if (!engine) {
     engine = createEngine();
     engine.core.ruler.at('inline', parseInlineWhereNeeded);
   }
   const { frontmatter, body } = splitFrontmatter(text);
-  const {
-    fenceOf: _fences,
-    headingOf: _headings,
-    images: _images,
-    ...whole
-  } = readStructure([], frontmatter);
+  let whole: Outline | undefined;
   let line = frontmatter?.bodyLine ?? 1;
   for (const { tokens, lines } of piecesOf(body, engine)) {
-    const part = readStructure(tokens, undefined, line);
-    for (const name of LISTS) for (const entry of part[name]) (whole[name] as unknown[]).push(entry);
+    const part = readStructure(tokens, whole ? undefined : frontmatter, line);
+    if (whole)
+      for (const name of LISTS) for (const entry of part[name]) (whole[name] as unknown[]).push(entry);
+    whole ??= part;
     line += lines;
   }
-  let isNamed = false;
-  return {
-    ...whole,
-    // Most parsers never ask.
-    get headings() {
-      if (!isNamed) nameHeadings(whole.headings);
-      isNamed = true;
-      return whole.headings;
-    },
-  };
+  const { headings, links, fences, checklist, boxes, definitions, targets, prose } =
+    whole ?? readStructure([], frontmatter);
+  return Object.assign(new LazyAnchors(headings), {
+    frontmatter,
+    links,
+    fences,
+    checklist,
+    boxes,
+    definitions,
+    targets,
+    prose,
+  });
 }

@@ -8,10 +8,7 @@ import {
   readFrontmatter,
   wikilinkAt,
   withoutBom,
-  type Box,
-  type Fence,
   type Frontmatter,
-  type Heading,
   type Outline,
   type OutlineLink,
 } from '../../api';
@@ -28,15 +25,18 @@ const UNLINKED_FIELDS = new Set([
   'tags',
   'aliases',
 ]);
-const SLIPPED_BOX = /^[ \t]*(?:[-*+]|\d+[.)])\[([ x]?)\](?![([:])/im;
+/** Starts at the bracket, which is quick to search for. */
+const UNSPACED_BOX = /\[(?<=^[ \t]*(?:[-*+]|\d+[.)])\[)([ x]?)\](?![([:])/im;
+const ANY_BOX = /^[ \t]*(?:[-*+]|\d+[.)]) *\[([ x]?)\](?![([:])/im;
 const COMMENT = /<!--[^]*?(?:-->|$)/g;
 /** An address that a site generator fills in. */
 const TEMPLATED = /\{[{%]|\$\{/;
 const MAX_TARGET_LENGTH = 200;
 
 export interface Structure extends Outline {
-  fenceOf: Map<Token, Fence>;
-  headingOf: Map<Token, Heading>;
+  /** The tokens of `fences` and of `headings`, in their order. */
+  fenceTokens: Token[];
+  headingTokens: Token[];
   /** The sources of local images. */
   images: Set<string>;
 }
@@ -67,7 +67,7 @@ export function frontmatterTarget(
     Array.isArray(value) && value.length === 1 && Array.isArray(value[0]) ? String(value[0]) : undefined;
   const text = nested === undefined ? value : `[[${nested}]]`;
   if (typeof text !== 'string' || text.length > MAX_TARGET_LENGTH) return undefined;
-  const link = wikilinkAt(text);
+  const link = text.startsWith('[[') ? wikilinkAt(text) : undefined;
   if (link?.to === text.length) return { target: link.target, label: link.label || undefined };
   const isCandidate =
     !UNLINKED_FIELDS.has(key) && /^\p{L}/u.test(text) && text !== 'null' && !/:\/\/|\n/.test(text);
@@ -79,17 +79,18 @@ export function valuesOf(key: string, value: unknown): unknown[] {
   return Array.isArray(value) && !frontmatterTarget(key, value) ? value : [value];
 }
 
-function frontmatterLinks(frontmatter: Frontmatter): OutlineLink[] {
-  return Object.entries(frontmatter.fields).flatMap(([key, field]) =>
-    valuesOf(key, field).flatMap((value, index): OutlineLink[] => {
-      const link = frontmatterTarget(key, value);
-      if (!link) return [];
-      const line = frontmatter.lineOf([key, index]);
-      return [
-        { target: link.target, line, syntax: 'frontmatter', ...(link.tentative && { tentative: true }) },
-      ];
-    }),
-  );
+function frontmatterLinks({ fields, lineOf }: Frontmatter): OutlineLink[] {
+  const links: OutlineLink[] = [];
+  for (const [key, field] of Object.entries(fields)) {
+    for (const [index, value] of valuesOf(key, field).entries()) {
+      const { target, tentative } = frontmatterTarget(key, value) ?? {};
+      if (target === undefined) continue;
+      const line = lineOf([key, index]);
+      const syntax = 'frontmatter';
+      links.push(tentative ? { target, line, syntax, tentative } : { target, line, syntax });
+    }
+  }
+  return links;
 }
 
 function plainText(inline: Token): string {
@@ -102,6 +103,11 @@ function plainText(inline: Token): string {
   return inline.children.map(textOf).join('').trim();
 }
 
+function breaksIn(text: string, from: number, to: number): number {
+  const part = text.slice(from, to);
+  return part.includes('\n') ? part.split('\n').length - 1 : 0;
+}
+
 function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], images: Set<string>): void {
   let line = firstLine;
   let exact = { line, offset: 0 };
@@ -110,7 +116,7 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
     else if (child.type === WIKILINK_TOKEN) {
       // Counted in the source, since a code span hides the line breaks inside it.
       const offset = Number(child.meta?.offset);
-      line = exact.line + inline.content.slice(exact.offset, offset).split('\n').length - 1;
+      line = exact.line + breaksIn(inline.content, exact.offset, offset);
       exact = { line, offset };
       links.push({ target: child.content, line, syntax: 'wikilink' });
     } else if (child.type === 'link_open') {
@@ -143,17 +149,32 @@ function collectHtmlLinks(source: string, firstLine: number, links: OutlineLink[
   }
 }
 
-/** `-[ ] a` is no list entry to Markdown, but a gate must not pass for want of a space. */
-function slippedBoxes(prose: Outline['prose']): Outline['checklist'] {
-  const boxes: Outline['checklist'] = [];
-  for (const { source, line } of prose) {
-    if (!source.includes('[') || !SLIPPED_BOX.test(source)) continue;
-    for (const [index, text] of source.split('\n').entries()) {
-      const [box, mark] = SLIPPED_BOX.exec(text) ?? [];
-      if (box) boxes.push({ done: mark?.toLowerCase() === 'x', line: line + index });
-    }
-  }
-  return boxes;
+/** A gate must not pass for want of a space, as in `-[ ] a`, or because a fence above its boxes was never closed. */
+function slippedBoxes(source: string, line: number, pattern: RegExp): Outline['checklist'] {
+  return source.split('\n').flatMap((text, index) => {
+    const [box, mark] = pattern.exec(text) ?? [];
+    return box ? [{ done: mark?.toLowerCase() === 'x', line: line + index }] : [];
+  });
+}
+
+/** The lines of its body are all that follow its opening marks. */
+const isUnclosed = ({ map, content }: Token): boolean =>
+  map !== null && content.replace(/\n$/, '').split('\n').length === map[1] - map[0] - 1;
+
+function readProse(
+  inline: Token,
+  line: number,
+  { prose, links, images, targets, checklist }: Structure,
+): void {
+  const { content: source, children } = inline;
+  prose.push({ source, line });
+  if (children?.length) collectLinks(inline, line, links, images);
+  if (source.includes('[') && UNSPACED_BOX.test(source))
+    for (const box of slippedBoxes(source, line, UNSPACED_BOX)) checklist.push(box);
+  if (!source.includes('<')) return;
+  collectHtmlLinks(source, line, links);
+  for (const { meta } of children ?? [])
+    if (meta?.anchor) targets.push({ anchor: String(meta.anchor), line });
 }
 
 /** The headings get their anchors from `nameHeadings`. */
@@ -162,63 +183,44 @@ export function readStructure(
   frontmatter: Frontmatter | undefined,
   firstLine = frontmatter?.bodyLine ?? 1,
 ): Structure {
-  const links = frontmatter ? frontmatterLinks(frontmatter) : [];
-  const images = new Set<string>();
-  const fenceOf = new Map<Token, Fence>();
-  const headingOf = new Map<Token, Heading>();
-  const boxes: Box[] = [];
-  const definitions: number[] = [];
-  const prose: Outline['prose'] = [];
-  const targets: Outline['targets'] = [];
-  let line = firstLine;
-  tokens.forEach((token, index) => {
-    // A table cell has no map, and takes its row's line.
-    if (token.map) line = token.map[0] + firstLine;
-    const next = tokens[index + 1];
-    if (token.type === 'inline') {
-      prose.push({ source: token.content, line });
-      collectLinks(token, line, links, images);
-      if (token.content.includes('<')) collectHtmlLinks(token.content, line, links);
-      for (const { meta } of token.children ?? [])
-        if (meta?.anchor) targets.push({ anchor: String(meta.anchor), line });
-    } else if (token.type === 'fence') {
-      const language = /^\S*/.exec(token.info.trim())?.[0] ?? '';
-      fenceOf.set(token, {
-        language,
-        body: token.content,
-        line,
-        endLine: (token.map?.[1] ?? 1) + firstLine - 1,
-      });
-    } else if (token.type === 'heading_open' && next) {
-      const text = plainText(next);
-      headingOf.set(token, {
-        level: Number(token.tag[1]),
-        text,
-        source: next.content,
-        anchor: '',
-        line,
-      });
-    } else if (token.type === 'list_item_open' && typeof token.meta?.done === 'boolean') {
-      const source = tokens[index + 2]?.content ?? '';
-      const endLine = (token.map?.[1] ?? 1) + firstLine - 1;
-      boxes.push({ mark: String(token.meta.mark), done: token.meta.done, source, line, endLine });
-    } else if (token.type === 'reference_definition') definitions.push(line);
-  });
-  const [fences, headings] = [[...fenceOf.values()], [...headingOf.values()]];
-  const checklist = [...boxes.map(({ done, line: at }) => ({ done, line: at })), ...slippedBoxes(prose)];
-  checklist.sort((a, b) => a.line - b.line);
-  return {
+  const structure: Structure = {
     frontmatter,
-    links,
-    checklist,
-    boxes,
-    definitions,
-    targets,
-    prose,
-    fences,
-    headings,
-    fenceOf,
-    headingOf,
-    images,
+    links: frontmatter ? frontmatterLinks(frontmatter) : [],
+    checklist: [],
+    boxes: [],
+    definitions: [],
+    targets: [],
+    prose: [],
+    fences: [],
+    headings: [],
+    fenceTokens: [],
+    headingTokens: [],
+    images: new Set(),
   };
+  const { checklist } = structure;
+  let line = firstLine;
+  for (let index = 0, token; (token = tokens[index]); index++) {
+    const { type, map, content, meta } = token;
+    // A table cell has no map, and takes its row's line.
+    if (map) line = map[0] + firstLine;
+    if (type === 'inline') readProse(token, line, structure);
+    else if (type === 'fence') {
+      const language = /^\S*/.exec(token.info.trim())?.[0] ?? '';
+      structure.fences.push({ language, body: content, line, endLine: (map?.[1] ?? 1) + firstLine - 1 });
+      structure.fenceTokens.push(token);
+      if (ANY_BOX.test(content) && isUnclosed(token))
+        for (const box of slippedBoxes(content, line + 1, ANY_BOX)) checklist.push(box);
+    } else if (type === 'heading_open') {
+      const next = tokens[index + 1] ?? token;
+      const level = Number(token.tag[1]);
+      structure.headings.push({ level, text: plainText(next), source: next.content, anchor: '', line });
+      structure.headingTokens.push(token);
+    } else if (type === 'list_item_open' && typeof meta?.done === 'boolean') {
+      const source = tokens[index + 2]?.content ?? '';
+      const endLine = (map?.[1] ?? 1) + firstLine - 1;
+      structure.boxes.push({ mark: String(meta.mark), done: meta.done, source, line, endLine });
+      checklist.push({ done: meta.done, line });
+    } else if (type === 'reference_definition') structure.definitions.push(line);
+  }
+  return structure;
 }

@@ -3,6 +3,7 @@ import markdownIt, { type MarkdownIt, type StateBlock, type StateInline } from '
 import { WIKILINK_TOKEN, html, replaceSpans, wikilinkAt } from '../../api';
 
 const MASKED_BAR = '\uFDD0';
+const BEFORE_BAR = /\[(?=\[[^\n|]{1,1000}\|)/g;
 
 function inlineRule(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== '[' || state.linkLevel > 0) return false;
@@ -10,11 +11,9 @@ function inlineRule(state: StateInline, silent: boolean): boolean {
   if (!link || link.to > state.posMax) return false;
   if (!silent) {
     const token = state.push(WIKILINK_TOKEN, '', 0);
-    Object.assign(token, {
-      content: link.target,
-      info: link.label,
-      markup: state.src.slice(link.from, link.to),
-    });
+    token.content = link.target;
+    token.info = link.label;
+    token.markup = state.src.slice(link.from, link.to);
     token.meta = { offset: state.pos };
   }
   state.pos = link.to;
@@ -23,7 +22,7 @@ function inlineRule(state: StateInline, silent: boolean): boolean {
 
 function withMaskedBars(source: string): string {
   const spans = [];
-  for (let from = source.indexOf('[['); from !== -1; from = source.indexOf('[[', from + 1)) {
+  for (const { index: from } of source.matchAll(BEFORE_BAR)) {
     const to = wikilinkAt(source, from)?.to;
     if (to) spans.push({ from, to, by: source.slice(from, to).replaceAll('|', MASKED_BAR) });
   }
@@ -49,7 +48,7 @@ function keepLinksInOneCell(md: MarkdownIt): void {
     state.src = masked;
     const isTable = table(state, line, endLine, silent);
     state.src = src;
-    for (const token of isTable ? tokens.slice(first) : []) {
+    for (const token of isTable && masked !== src ? tokens.slice(first) : []) {
       if (token.content.includes(MASKED_BAR)) token.content = token.content.replace(/\\?\uFDD0/g, '|');
     }
     return isTable;

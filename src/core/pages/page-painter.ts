@@ -58,7 +58,10 @@ export class PagePainter {
   ) {
     const { structure, blocks, tokens } = parsed;
     const firstLine = structure.frontmatter?.bodyLine ?? 1;
-    const fenceBlocks = new Map([...structure.fenceOf.keys()].map((token, index) => [token, blocks[index]]));
+    const fenceIndexes = new Map(structure.fenceTokens.map((token, index) => [token, index]));
+    const headingOf = new Map(
+      structure.headingTokens.map((token, index) => [token, structure.headings[index]]),
+    );
     const headingBlocks = new Map<Heading | undefined, PageBlock[]>();
     for (const block of blocks.filter(({ place }) => place === 'heading')) {
       headingBlocks.set(block.context.heading, [...(headingBlocks.get(block.context.heading) ?? []), block]);
@@ -71,10 +74,13 @@ export class PagePainter {
     this.env = {
       ...parsed.env,
       firstLine,
-      fence: token => this.block(fenceBlocks.get(token), structure.fenceOf.get(token)?.endLine),
-      anchorOf: token => structure.headingOf.get(token)?.anchor,
+      fence: token => {
+        const index = fenceIndexes.get(token) ?? -1;
+        return this.block(blocks[index], structure.fences[index]?.endLine);
+      },
+      anchorOf: token => headingOf.get(token)?.anchor,
       headingSections: token =>
-        html`${headingBlocks.get(structure.headingOf.get(token))?.map(block => this.block(block))}`,
+        html`${headingBlocks.get(headingOf.get(token))?.map(block => this.block(block))}`,
       lineSections: ({ map }) =>
         html`${lineBlocks.get((map?.[0] ?? NaN) + firstLine)?.map(block => this.block(block))}`,
       linkAttributes: target => this.linkAttributes(target),
