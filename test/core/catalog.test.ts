@@ -144,6 +144,20 @@ it('takes items from a provider, and keeps them while it fails', async () => {
   expect(project.messages).toEqual(['[remote] offline']);
 });
 
+it('names our own file by its source, though a foreign one that takes it came first', async () => {
+  const source = { kind: 'note', folder: 'notes', pattern: '*.md' };
+  const notes = inlinePlugin(
+    { id: 'notes', itemKinds: ['note'] },
+    ({ catalog }) => {
+      catalog.addSource({ ...source, foreign: true, idOf: path => path });
+      catalog.addSource({ ...source, idOf });
+    },
+    async () => ({ items: [] }),
+  );
+  const { ctx } = await openContext({ only: true, plugins: [notes] });
+  expect((await ctx.catalog.paths()).nameAt('notes/a.md')).toBe('a');
+});
+
 describe('the cache', () => {
   it('spares a later process the parsing, but not for a file that changed', async () => {
     const opened = await open({ 'notes/a.md': 'one', 'notes/b.md': 'two' });

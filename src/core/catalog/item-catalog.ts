@@ -229,13 +229,17 @@ export class ItemCatalog {
       ({ manifest }) => manifest.dataPaths ?? [],
     );
     const isData = picomatch([...new Set([...CORE_DATA, ...globs])], { dot: true });
+    // The order in which plugins started must not let a foreign source name one of our files.
+    const naming = indexes
+      .filter(({ source }) => source.idOf)
+      .sort((a, b) => Number(a.source.foreign ?? false) - Number(b.source.foreign ?? false));
     return {
       isData: path => isData(path),
       isForeign: path =>
         indexes.some(index => index.takes(path)) &&
         indexes.every(index => index.source.foreign || !index.takes(path)),
       nameAt(path) {
-        const source = indexes.find(index => index.source.idOf && index.takes(path))?.source;
+        const source = naming.find(index => index.takes(path))?.source;
         return (source?.nameOf ?? source?.idOf)?.(path)?.toLowerCase();
       },
     };
