@@ -195,6 +195,11 @@ export interface Catalog {
   setStatus(item: Item, statusOrPhase: string): Promise<Item>;
   /** The edits, and what it takes for links by path to work after their moves, in and out. Pass it to `files.edit`. */
   followMoves(edits: readonly FileEdit[]): Promise<FileEdit[]>;
+  /**
+   * @internal Markdown from the file `from`, with its links by path following `moves`, which are already made. For a
+   * `copy` in another file, they are spelled from the root.
+   */
+  relink(markdown: string, from: string, moves: ReadonlyMap<string, string> | 'copy'): Promise<string>;
   /** What paths tell without being read, also of files that are gone. */
   paths(): Promise<PathFacts>;
 }

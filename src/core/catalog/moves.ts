@@ -22,6 +22,8 @@ import { ItemCatalog } from './item-catalog';
 type Change = TextSpan & { by: string };
 
 const isRelative = (target: string): boolean => /^\.\.?\//.test(target);
+/** In the prose of a data file, a path that does not climb counts from the root. */
+const isFromRoot = (path: string, target: string): boolean => !isMarkdown(path) && target.startsWith('./');
 /** The forms that a path takes in YAML, JSON or a fence, whether or not that parses. The longest come first. */
 const PATH_FORMS = [
   /(?<=")[^"\n]+(?=")|(?<=')[^'\n]+(?=')/g,
@@ -41,7 +43,7 @@ class Relinker {
   constructor(
     private readonly moves: ReadonlyMap<string, string>,
     private readonly files: FileService,
-    private readonly sources: ReadonlyMap<string, Pick<FileSource, 'withProse'> | undefined>,
+    private readonly sources?: ReadonlyMap<string, Pick<FileSource, 'withProse'> | undefined>,
   ) {}
 
   /** Whether a text is worth parsing. */
@@ -54,14 +56,14 @@ class Relinker {
   }
 
   async rewrite(path: string, text: string): Promise<string> {
-    const { withProse } = this.sources.get(path) ?? {};
+    const { withProse } = this.sources?.get(path) ?? {};
     if (withProse) return withProse(text, prose => this.inMarkdown(path, prose));
     return isMarkdown(path)
       ? this.inMarkdown(path, text)
       : replaceSpans(text, await this.inData(path, text, 0));
   }
 
-  private async inMarkdown(path: string, text: string): Promise<string> {
+  async inMarkdown(path: string, text: string): Promise<string> {
     const outline = await outlineOf(text);
     const changes: Change[] = [];
     for (const link of [...linksInFile(text, outline), ...htmlLinksInFile(text, outline)])
@@ -73,16 +75,29 @@ class Relinker {
 
   private async inLink(path: string, { syntax, target, targetFrom }: TextLink): Promise<Change[]> {
     const [written = ''] = target.split(syntax === 'markdown' ? /[#?]/ : /\s*#/);
-    if (written === '' || (syntax === 'markdown' && isExternalLink(written))) return [];
-    const meant = syntax === 'markdown' ? targetOfHref(written.replace(/\\(?=[()_])/g, '')) : written;
-    // In the prose of a data file, a path that does not climb counts from the root.
-    const isFromRoot = syntax === 'markdown' && !isMarkdown(path) && meant.startsWith('./');
-    let by = await this.respelled(path, isFromRoot ? meant.slice(1) : meant);
+    if (syntax === 'markdown' && isExternalLink(written)) return [];
+    const meant =
+      syntax === 'markdown' && written ? targetOfHref(written.replace(/\\(?=[()_])/g, '')) : written;
+    let by = await this.linkTo(path, meant, syntax);
     if (by === undefined) return [];
-    if (isFromRoot) by = `.${by}`;
     if (syntax === 'markdown' && !written.startsWith('./')) by = by.replace(/^\.\//, '');
     if (syntax === 'markdown') by = hrefFor(by, written);
     return [{ from: targetFrom, to: targetFrom + written.length, by }];
+  }
+
+  protected async linkTo(
+    path: string,
+    target: string,
+    syntax: TextLink['syntax'],
+  ): Promise<string | undefined> {
+    if (target === '') return undefined;
+    if (syntax !== 'markdown' || !isFromRoot(path, target)) return this.respelled(path, target);
+    const by = await this.respelled(path, target.slice(1));
+    return by && `.${by}`;
+  }
+
+  protected async exists(file: string): Promise<boolean> {
+    return this.moves.has(file) || Boolean(await this.files.kind(file).catch(() => undefined));
   }
 
   private async inData(path: string, text: string, offset: number): Promise<Change[]> {
@@ -95,20 +110,38 @@ class Relinker {
   }
 
   /** How `path` must spell the target once all moves are made. Undefined if it can stay, or leads to no file. */
-  private async respelled(path: string, target: string): Promise<string | undefined> {
-    const exists = async (file: string): Promise<boolean> =>
-      Boolean(await this.files.kind(file).catch(() => undefined));
+  protected async respelled(path: string, target: string): Promise<string | undefined> {
     const fromRoot = posix.join('.', target);
-    if (target.startsWith('/') || (!isRelative(target) && (await exists(fromRoot)))) {
+    if (target.startsWith('/') || (!isRelative(target) && (await this.exists(fromRoot)))) {
       const moved = this.moves.get(fromRoot);
       return moved && (target.startsWith('/') ? `/${moved}` : moved);
     }
     const beside = posix.join(posix.dirname(path), target);
     const [home, file] = [posix.dirname(this.moves.get(path) ?? path), this.moves.get(beside) ?? beside];
-    if (posix.join(home, target) === file || !(await exists(beside))) return undefined;
+    if (posix.join(home, target) === file || !(await this.exists(beside))) return undefined;
     const relative = posix.relative(`/${home}`, `/${file}`) + (target.endsWith('/') ? '/' : '');
     return isRelative(relative) ? relative : `./${relative}`;
   }
+}
+
+/** Spells links from the project's root, for a copy of their text in another file. */
+class Rooter extends Relinker {
+  protected override async linkTo(path: string, target: string): Promise<string | undefined> {
+    if (target === '') return isMarkdown(path) ? `/${path}` : undefined;
+    if (isFromRoot(path, target)) return target.slice(1);
+    // A plan may link to a file that is yet to be written.
+    return isRelative(target) ? rooted(path, target) : this.respelled(path, target);
+  }
+
+  protected override async respelled(path: string, target: string): Promise<string | undefined> {
+    if (target.startsWith('/') || (!isRelative(target) && (await this.exists(target)))) return undefined;
+    return (await this.exists(posix.join(posix.dirname(path), target))) ? rooted(path, target) : undefined;
+  }
+}
+
+function rooted(path: string, target: string): string | undefined {
+  const file = posix.join(posix.dirname(path), target);
+  return file.startsWith('../') ? undefined : `/${file}`;
 }
 
 /** The frontmatter and our own fences, which name files without link syntax. */
@@ -150,6 +183,11 @@ export class Moves {
         return text && relinker.rewrite(edit.path, text);
       },
     }));
+  }
+
+  relink(markdown: string, from: string, moves: ReadonlyMap<string, string> | 'copy'): Promise<string> {
+    const relinker = moves === 'copy' ? new Rooter(new Map(), this.files) : new Relinker(moves, this.files);
+    return relinker.inMarkdown(from, markdown);
   }
 
   /** By path, with the source of each that is not Markdown. Another project's files are not ours to change. */

@@ -189,6 +189,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       content: (item, options) => catalog.content(item, options),
       parse: (path, text) => catalog.parse(path, text),
       followMoves: edits => container.resolve(Moves).follow(edits),
+      relink: (markdown, from, moves) => container.resolve(Moves).relink(markdown, from, moves),
       paths: () => catalog.pathFacts(),
       graph: () => container.resolve(ItemGraphs).current(),
       statusesOf: item => container.resolve(ItemStatuses).of(item),
