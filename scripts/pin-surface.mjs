@@ -44,9 +44,9 @@ async function apiFacts() {
         // Member by member, so that a new one breaks no promise.
         const { members, heritageClauses = [] } = isType ? (statement.type ?? statement) : {};
         return members?.length > 0
-          ? [...heritageClauses, ...members].map(
-              part => `${label} ${statement.name.text}: ${print(part).trim()}`,
-            )
+          ? [...heritageClauses, ...members]
+              .filter(part => !part.getFullText(file).includes('@internal'))
+              .map(part => `${label} ${statement.name.text}: ${print(part).trim()}`)
           : withoutOptionalTails(print(statement)).map(text => `${label} ${text}`);
       });
   }

@@ -49,7 +49,7 @@ export async function declareServices() {
     const source = paths.map(path => readFileSync(fromRoot(path), 'utf8')).join('\n');
     const file = ts.createSourceFile(
       id,
-      ts.transpileDeclaration(source, {}).outputText,
+      ts.transpileDeclaration(source, { compilerOptions: { stripInternal: true } }).outputText,
       ts.ScriptTarget.Latest,
     );
     const types = typesBehind(ts, file, root).map(type =>
