@@ -48,6 +48,12 @@ export interface History {
   changesAt(path: string): readonly Version[];
   /** A file's contents under all the names that it had. It also takes a {@link nameOf}. */
   lineageOf(path: string): readonly Version[];
+  /** @internal Where a committed file is at HEAD, after all its renames. */
+  pathAtHead(path: string): string | undefined;
+  /** @internal As `pathAtHead`, and after an item's moves that are not committed. */
+  presentPathOf(path: string): string | undefined;
+  /** @internal Whether two items have had a {@link nameOf}, as two clones can give out one number. */
+  isShared(name: string): boolean;
   /** A commit counts as its own ancestor. */
   isAncestor(ancestor: Commit, commit: Commit): boolean;
   /** The commits below this index are all ancestors that `commit` had when it was first written. */
@@ -57,6 +63,8 @@ export interface History {
   /** The {@link nameOf} of our own item at a path, if the path carries it. */
   itemNameAt(path: string): string | undefined;
   commitsNaming(item: Item): readonly Commit[];
+  /** @internal The items that a commit's message names by a number that they no longer have, with their present paths. */
+  renumberedIn(commit: Commit): { name: string; path: string }[];
 }
 
 /** Lists need no git. `history` and `uncommitted` throw as git's contract does. */
@@ -69,7 +77,12 @@ export interface CitationService {
   namedIn(text: string): Promise<Item[]>;
   /** The unresolved threads on an item's file, linking to it, or in a review whose branch names it. */
   openThreadsAbout(item: Item): Promise<{ thread: Item; why: string }[]>;
-  /** One call of git while HEAD stays, and at most four when it has moved. Empty before the first commit. */
+  /** @internal The present path for each of these former paths and numbered ids. It leaves out paths that exist. */
+  whereAre(references: Iterable<string>): Promise<Map<string, string>>;
+  /**
+   * One call of git while HEAD stays, and at most five when it has moved. An item's uncommitted move adds up to two.
+   * Empty before the first commit.
+   */
   history(): Promise<History>;
   /** For display. In the editor it calls git only after the editor has seen the repository change. */
   recentHistory(): Promise<History>;

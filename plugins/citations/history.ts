@@ -1,11 +1,8 @@
 import { posix } from 'node:path';
 import { giveWay, type Item, type PathFacts } from '../../src/api';
-import { nameOf, namesIn, type Commit, type History, type Version } from './contract';
+import { nameOf, namesIn, namesOfItemAt, type Commit, type History, type Version } from './contract';
 import type { LoggedCommit } from './git-log';
 import { coverOf, prefixOf } from './patterns';
-
-/** A slug that more items share says too little to be worth a look at each one's file. */
-const MAX_NAMESAKES = 10;
 
 function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
   if (!map.get(key)?.push(value)) map.set(key, [value]);
@@ -22,11 +19,12 @@ function firstWhere<Value>(sorted: readonly Value[], passes: (value: Value) => b
   return at;
 }
 
-/** A file's name without its item's number, which renumbering changes. */
-const unnumbered = (path: string): string => posix.basename(path).replace(/-\d+-/, '-\0-');
-
 export class CommitHistory implements History {
   isPartial = false;
+  /** By its present path, where HEAD has each item whose move is not committed. */
+  private formers: ReadonlyMap<string, string> = new Map();
+  private presents: ReadonlyMap<string, string> = new Map();
+  private readonly sharedNames = new Set<string>();
   private readonly commits: Commit[] = [];
   private readonly parents: Commit[][] = [];
   /** For each commit, the index up to which all commits are its ancestors. */
@@ -39,25 +37,19 @@ export class CommitHistory implements History {
   private readonly names = new Map<string, string>();
   /** By {@link fileKeyOf}: the identity of an item whose name another had first, as with two clones' `rfc-7`. */
   private readonly namesakes = new Map<string, string>();
+  /** Every path that has carried each item's name. */
+  private readonly pathsNamed = new Map<string, string[]>();
   private sortedPaths: string[] | undefined;
-  /** The items' files at HEAD, by name and by {@link unnumbered}. */
-  private committedItems: Map<string, string[]> | undefined;
   private naming: Map<string, Commit[]> | undefined;
 
-  private constructor(
+  constructor(
     readonly files: ReadonlyMap<string, string>,
     private readonly paths: PathFacts,
     private readonly isOnDisk: (path: string) => boolean,
   ) {}
 
-  static async of(
-    log: readonly LoggedCommit[],
-    files: ReadonlyMap<string, string>,
-    isShallow: boolean,
-    paths: PathFacts,
-    isOnDisk: (path: string) => boolean,
-  ): Promise<History> {
-    const history = new CommitHistory(files, paths, isOnDisk);
+  /** Call it once, before any question about the past. */
+  async read(log: readonly LoggedCommit[], isShallow: boolean): Promise<void> {
     const byId = new Map(log.map(({ commit }) => [commit.id, commit]));
     const childless = new Set<Commit>();
     for (const [index, { commit, parents: ids }] of log.entries()) {
@@ -66,19 +58,24 @@ export class CommitHistory implements History {
       commit.isBoundary = ids.length === 0 ? isShallow : parents.length < ids.length;
       for (const parent of parents) childless.delete(parent);
       childless.add(commit);
-      history.isPartial ||= commit.isBoundary;
-      history.commits.push(commit);
-      history.parents.push(parents);
-      history.latestTimes.push(Math.max(history.latestTimes.at(-1) ?? 0, commit.time, commit.authorTime));
-      history.floors.push(
-        childless.size === 1 ? index : Math.max(-1, ...parents.map(parent => history.floorOf(parent))),
+      this.isPartial ||= commit.isBoundary;
+      this.commits.push(commit);
+      this.parents.push(parents);
+      this.latestTimes.push(Math.max(this.latestTimes.at(-1) ?? 0, commit.time, commit.authorTime));
+      this.floors.push(
+        childless.size === 1 ? index : Math.max(-1, ...parents.map(parent => this.floorOf(parent))),
       );
       for (const version of commit.versions) {
-        history.add(version);
+        this.add(version);
         await giveWay();
       }
     }
-    return history;
+  }
+
+  /** Takes {@link formers} anew, since the working tree changes while HEAD stays. */
+  setUncommittedMoves(formers: ReadonlyMap<string, string>): void {
+    this.formers = formers;
+    this.presents = new Map([...formers].map(([now, former]) => [former, now]));
   }
 
   matching(pattern: string): readonly string[] {
@@ -100,14 +97,34 @@ export class CommitHistory implements History {
   }
 
   lineageOf(path: string): readonly Version[] {
-    const former = this.movedFrom(path);
-    if (former) return this.lineageOf(former);
-    const identity = this.identityOf(path);
+    const known = this.formers.get(path) ?? path;
+    const identity = this.identityOf(known);
     const versions = this.lineages.get(identity) ?? [];
     const last = versions.at(-1)?.path;
-    // A file that git has never seen does not continue one that was deleted.
-    const isNew = last && path !== identity && !this.changes.has(path) && !this.files.has(last);
-    return isNew && this.fileKeyOf(last) !== this.fileKeyOf(path) ? [] : versions;
+    if (!last || known === identity || this.changes.has(known) || this.files.has(known)) return versions;
+    // A file that git has never seen continues neither one that was deleted nor one that is still there.
+    const isNew =
+      this.fileKeyOf(last) !== this.fileKeyOf(path) && (this.isOnDisk(path) || !this.files.has(last));
+    return isNew ? [] : versions;
+  }
+
+  pathAtHead(path: string): string | undefined {
+    const visited = new Set([path]);
+    for (const name of visited) {
+      if (this.files.has(name)) return name;
+      const next = this.changesAt(name).findLast(({ movedTo }) => movedTo)?.movedTo;
+      if (next) visited.add(next);
+    }
+    return undefined;
+  }
+
+  presentPathOf(path: string): string | undefined {
+    const committed = this.pathAtHead(path);
+    return committed && (this.presents.get(committed) ?? committed);
+  }
+
+  isShared(name: string): boolean {
+    return this.sharedNames.has(name);
   }
 
   isAncestor(ancestor: Commit, commit: Commit): boolean {
@@ -142,7 +159,27 @@ export class CommitHistory implements History {
       for (const commit of this.commits)
         for (const name of namesIn(commit.message)) append(this.naming, name, commit);
     }
-    return this.naming.get(nameOf(item)) ?? [];
+    const names = new Set([nameOf(item), ...namesOfItemAt(item.path, this)]);
+    const commits = new Set([...names].flatMap(name => this.naming?.get(name) ?? []));
+    return [...commits]
+      .filter(commit => {
+        const renumbered = this.renumberedIn(commit);
+        if (renumbered.some(({ path }) => path === item.path)) return true;
+        const isOthers = renumbered.some(({ name }) => name === nameOf(item));
+        return !isOthers && namesIn(commit.message).has(nameOf(item));
+      })
+      .sort((a, b) => a.index - b.index);
+  }
+
+  renumberedIn({ message }: Commit): { name: string; path: string }[] {
+    return [...namesIn(message)].flatMap(name =>
+      (this.pathsNamed.get(name) ?? []).flatMap(former => {
+        const path = this.presentPathOf(former);
+        // Of two with one number, only a full id tells which is meant.
+        const isMeant = !this.isShared(name) || message.includes(posix.parse(former).name);
+        return path && isMeant && this.nameAt(path) !== name ? [{ name, path }] : [];
+      }),
+    );
   }
 
   /** Many items carry their name in their path, which holds where git sees no rename, or has none yet. */
@@ -150,24 +187,6 @@ export class CommitHistory implements History {
     let name = this.names.get(path);
     if (name === undefined) this.names.set(path, (name = this.paths.nameAt(path) ?? path));
     return name;
-  }
-
-  /** Where HEAD has an item whose move is not committed: the one file that has gone and has its name or its slug. */
-  private movedFrom(path: string): string | undefined {
-    if (this.changes.has(path) || this.files.has(path) || !this.itemNameAt(path)) return undefined;
-    if (!this.committedItems) {
-      this.committedItems = new Map();
-      for (const file of this.files.keys()) {
-        const name = this.itemNameAt(file);
-        for (const key of name ? [name, unnumbered(file)] : []) append(this.committedItems, key, file);
-      }
-    }
-    for (const key of [this.nameAt(path), unnumbered(path)]) {
-      const files = this.committedItems.get(key) ?? [];
-      const gone = files.length > MAX_NAMESAKES ? [] : files.filter(file => !this.isOnDisk(file));
-      if (gone.length === 1) return gone[0];
-    }
-    return undefined;
   }
 
   /** It stays the same when an item moves to another folder. */
@@ -187,9 +206,12 @@ export class CommitHistory implements History {
     if (holder === undefined || this.fileKeyOf(holder) === key || this.namesakes.has(key)) return;
     const removed = commit.versions.filter(other => !other.blob && this.nameAt(other.path) === name);
     const isRenamed = this.nameAt(holder) !== name && !this.changesAt(holder).at(-1)?.blob;
-    const former = removed.find(({ movedTo }) => movedTo === path) ?? removed[0];
+    const former = removed.find(({ movedTo }) => movedTo === path) ?? removed.find(({ movedTo }) => !movedTo);
     if (former) this.namesakes.set(key, this.identityOf(former.path));
-    else if (!commit.isMerge && !isRenamed) this.namesakes.set(key, key);
+    else if (!commit.isMerge && !isRenamed) {
+      this.namesakes.set(key, key);
+      this.sharedNames.add(name);
+    }
   }
 
   private floorOf({ index }: Commit): number {
@@ -199,6 +221,8 @@ export class CommitHistory implements History {
   private add(version: Version): void {
     const { path, before, blob, movedTo } = version;
     if (blob && !before) this.noteNamesake(version);
+    if (!this.changes.has(path) && this.nameAt(path) !== path)
+      append(this.pathsNamed, this.nameAt(path), path);
     append(this.changes, path, version);
     if (blob) append(this.lineages, this.identityOf(path), version);
     else if (movedTo && this.nameAt(movedTo) !== this.nameAt(path))

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { filter, merge } from 'rxjs';
-import { definePlugin, giveWay, type Item, type PluginContext } from '../../src/api';
+import { definePlugin, giveWay, type Item, type PathFacts, type PluginContext } from '../../src/api';
 import { Git, type GitService } from '../git/contract';
 import { CitationFinder } from './citing';
 import { Citations, nameOf, namesIn, type Citation, type CitationService, type History } from './contract';
 import { parseLog, parseTree } from './git-log';
 import { CommitHistory } from './history';
+import { ItemMoves } from './item-moves';
 import { LogCache } from './log-cache';
 import { coverOf } from './patterns';
 import { openThreadsAbout } from './threads';
+import { whereabouts } from './whereabouts';
 
 /** An id that is an ordinary word, as a workflow's may be, would be found in any message. */
 function isNameable({ role, name, id, external }: Item): boolean {
@@ -24,10 +26,16 @@ interface Known {
   byName?: Promise<Map<string, Item[]>>;
 }
 
+/** What follows from HEAD. */
+interface Past {
+  history: CommitHistory;
+  moves: ItemMoves;
+}
+
 class CitationIndex implements CitationService {
   private known: Known;
   private recent: Promise<History> | undefined;
-  private last: { state: string; history: Promise<History> } | undefined;
+  private last: { state: string; past: Promise<Past> } | undefined;
   private readonly exists = (path: string): boolean => existsSync(join(this.ctx.project.root, path));
 
   constructor(
@@ -93,19 +101,19 @@ class CitationIndex implements CitationService {
     const state = String(await this.git.run(['rev-parse', '--is-shallow-repository', '--revs-only', 'HEAD']));
     const [isShallow, head] = state.trim().split('\n');
     const paths = await this.ctx.catalog.paths();
-    if (!head) return CommitHistory.of([], new Map(), false, paths, this.exists);
+    if (!head) return new CommitHistory(new Map(), paths, this.exists);
     // A shallow clone may have been deepened.
-    if (this.last?.state === state && isShallow !== 'true') return this.last.history;
-    const cache = new LogCache(this.git, this.ctx.cache);
-    const history = Promise.all([
-      isShallow === 'true' ? cache.ask(head).then(parseLog) : cache.logOf(head),
-      this.git.run(['ls-tree', '-r', '-z', head]),
-    ]).then(([log, tree]) =>
-      CommitHistory.of(log, parseTree(String(tree)), isShallow === 'true', paths, this.exists),
-    );
-    this.last = { state, history };
-    history.catch(() => (this.last = undefined));
+    if (this.last?.state !== state || isShallow === 'true') {
+      this.last = { state, past: this.readPast(head, isShallow === 'true', paths) };
+      this.last.past.catch(() => (this.last = undefined));
+    }
+    const { history, moves } = await this.last.past;
+    history.setUncommittedMoves(await moves.uncommitted());
     return history;
+  }
+
+  whereAre(references: Iterable<string>): Promise<Map<string, string>> {
+    return whereabouts(this.ctx, () => this.history(), references);
   }
 
   recentHistory(): Promise<History> {
@@ -124,6 +132,19 @@ class CitationIndex implements CitationService {
     if (files.size === 0) return () => true;
     const changed = new Set(String(await diff).split('\0'));
     return path => changed.has(path) || !files.has(path);
+  }
+
+  private async readPast(head: string, isShallow: boolean, paths: PathFacts): Promise<Past> {
+    const cache = new LogCache(this.git, this.ctx.cache);
+    const [log, tree] = await Promise.all([
+      isShallow ? cache.ask(head).then(parseLog) : cache.logOf(head),
+      this.git.run(['ls-tree', '-r', '-z', head]),
+    ]);
+    const history = new CommitHistory(parseTree(String(tree)), paths, this.exists);
+    const moves = new ItemMoves(this.ctx, this.git, history.files, path => history.itemNameAt(path));
+    await moves.markIn(log.map(({ commit }) => commit));
+    await history.read(log, isShallow);
+    return { history, moves };
   }
 
   private async findAll(finder: CitationFinder): Promise<Citation[]> {

@@ -79,7 +79,7 @@ export class Graph {
     const named = [];
     for (const { commit } of (await this.history())?.lineageOf(path).slice(-MAX_COMMITS).reverse() ?? []) {
       if (commit.versions.length > SWEEP) continue;
-      for (const item of await this.ctx.use(Citations).namedIn(commit.message)) named.push({ item, commit });
+      for (const item of await this.namedBy(commit)) named.push({ item, commit });
     }
     return named;
   }
@@ -105,7 +105,17 @@ export class Graph {
     const id = /^\w+/.exec(String(blame.stdout))?.[0];
     const commit = lineage.find(version => version.commit.id === id)?.commit;
     if (!commit) return [];
-    return (await this.ctx.use(Citations).namedIn(commit.message)).map(item => ({ item, commit }));
+    return (await this.namedBy(commit)).map(item => ({ item, commit }));
+  }
+
+  /** A message cannot be rewritten, so it may name an item by an earlier number, which another can have now. */
+  private async namedBy(commit: Commit): Promise<Item[]> {
+    const renumbered = (await this.history())?.renumberedIn(commit) ?? [];
+    const named = await this.ctx.use(Citations).namedIn(commit.message);
+    const items = named.filter(item => !renumbered.some(({ name }) => name === item.name));
+    for (const path of new Set(renumbered.map(({ path }) => path)))
+      items.push(...(await this.ctx.catalog.at(path)));
+    return items;
   }
 
   /** The names that a file had before, which items may still cite. */

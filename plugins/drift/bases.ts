@@ -2,7 +2,6 @@
 import { posix } from 'node:path';
 import { isOpenTask, type Catalog, type Item, type ItemLink } from '../../src/api';
 import { EVIDENCE_FOLDER, namesOfItemAt, type Citation, type History } from '../citations/contract';
-import { finalPath } from './changes';
 import { FileSet } from './file-set';
 import type { ItemText } from './item-text';
 import type { Basis } from './model';
@@ -29,6 +28,13 @@ const isPlain = ({ type }: ItemLink): boolean => type === undefined;
 function submoduleOf(pattern: string, { files }: History): string[] {
   const parts = pattern.split('/');
   return parts.map((_, end) => parts.slice(0, end).join('/')).filter(folder => files.has(folder));
+}
+
+/** It is named as HEAD has it, since a name between two uncommitted moves leaves no trace. Twins go by their paths. */
+function documentAt(path: string, fallback: string, history: History): Basis {
+  const committed = history.lineageOf(path).at(-1)?.path ?? path;
+  const name = history.itemNameAt(committed) ?? fallback;
+  return { path, name: history.isShared(name) ? committed : name, isDocument: true };
 }
 
 /** Expands each distinct citation once, however many items make it. */
@@ -62,9 +68,8 @@ export class CitedFiles {
         if (!name) return { path, name: path, isDocument: false, symbol };
         const last = history.lineageOf(path).at(-1)?.path ?? path;
         // A document that was renumbered goes on under its new name.
-        const now = finalPath(last, history) ?? last;
-        const nameNow = history.itemNameAt(now);
-        return { path: nameNow ? now : last, name: nameNow ?? name, isDocument: true, symbol };
+        const now = history.pathAtHead(last) ?? last;
+        return { ...documentAt(history.itemNameAt(now) ? now : last, name, history), symbol };
       });
     const files = new FileSet([...new Map(bases.map(basis => [basis.name, basis])).values()], history);
     this.sets.set(key, files);
@@ -130,7 +135,7 @@ export class RestedOn {
     const name = item ? item.name : `${numbered?.[1]}-${numbered?.[2]}`;
     const names = name ? [...new Set([name, ...namesOfItemAt(path, history)])] : [];
     return {
-      files: new FileSet([{ path, name: name ?? path, isDocument: true }], history),
+      files: new FileSet([documentAt(path, name ?? path, history)], history),
       isIn: text =>
         name ? names.some(one => text.linksTo(one)) : text.source.includes(posix.basename(target)),
     };

@@ -37,20 +37,9 @@ function unseenSince(basis: Basis, since: Commit | undefined, history: History):
   );
 }
 
-/** Where the file is at HEAD, after all its renames. */
-export function finalPath(path: string, history: History): string | undefined {
-  const visited = new Set([path]);
-  for (const name of visited) {
-    if (history.files.has(name)) return name;
-    const next = history.changesAt(name).findLast(({ movedTo }) => movedTo)?.movedTo;
-    if (next) visited.add(next);
-  }
-  return undefined;
-}
-
 /** What a confirmation is compared with. A file that was renamed is followed, so that its later changes count. */
 function presentBlob(basis: Basis, history: History): string | undefined {
-  return blobAtHead(basis, history) ?? history.files.get(finalPath(basis.path, history) ?? '');
+  return blobAtHead(basis, history) ?? history.files.get(history.pathAtHead(basis.path) ?? '');
 }
 
 /** `blobs` is the file as it was confirmed. Older records add uncommitted work: once that is committed, only it holds. */
@@ -92,7 +81,7 @@ function changeFrom(
   const commits = (edits.length > 0 ? edits : versions.slice(-1)).map(({ commit }) => commit);
   const facts = { basis, before, commits, commit: commits.at(-1) };
   if (after) return { ...facts, after, change: before ? 'modified' : 'added' };
-  const movedTo = finalPath(basis.path, history);
+  const movedTo = history.pathAtHead(basis.path);
   if (!movedTo) return { ...facts, change: 'deleted' };
   const later = history.changesAt(movedTo).map(({ commit }) => commit);
   const all = [...new Set([...commits, ...later])];

@@ -15,6 +15,8 @@ function parse(text: string, path: string): { owner: unknown; files: Confirmed }
   return { owner, files: Object.fromEntries(entries) as Confirmed };
 }
 
+const isNamedByFile = ({ id, path }: Item): boolean => posix.parse(path).name === id;
+
 /** A record goes by its item's number. Where another item has, or had, that number and its record, it goes by the full id. */
 export class Confirmations {
   private constructor(
@@ -35,12 +37,15 @@ export class Confirmations {
 
   /** Contents are recorded, and not a commit, so that a confirmation outlives a rebase. */
   async add(item: Item, by: string, seen: Confirmed): Promise<string> {
-    const [shared, own] = [recordPath(FOLDER, item), recordPath(FOLDER, { kind: item.kind, id: item.id })];
+    // It is kept under the committed id, which every later move leads back to.
+    const { id, name } = (isNamedByFile(item) && this.formerNamesOf(item).at(-1)) || item;
+    const { kind } = item;
+    const [shared, own] = [recordPath(FOLDER, { kind, id, name }), recordPath(FOLDER, { kind, id })];
     const path = (await this.recordOf(item))?.path ?? (this.paths.has(shared) ? own : shared);
     const at = new Date().toISOString();
     const change = (text: string | undefined): string => {
       const files = { ...(text && parse(text, path).files), ...seen };
-      return `${JSON.stringify({ ...EVIDENCE_FORMAT, item: item.key, by, at, files }, undefined, 2)}\n`;
+      return `${JSON.stringify({ ...EVIDENCE_FORMAT, item: `${kind}:${id}`, by, at, files }, undefined, 2)}\n`;
     };
     await this.ctx.files.edit([{ path, change }]);
     return path;
@@ -57,14 +62,21 @@ export class Confirmations {
         .then(text => parse(text, path))
         .catch(() => ({ owner: undefined, files: {} }));
       const isOwn = names.some(({ id }) => owner === `${item.kind}:${id}`);
-      if (isOwn || !(await this.isKnown(owner))) return { path, files };
+      const mayBeOwn = !names.some(({ name }) => name && this.history.isShared(name));
+      if (isOwn || (mayBeOwn && !(await this.isKnown(owner)))) return { path, files };
     }
     return undefined;
   }
 
+  /** The latest comes last. */
   private formerNamesOf({ path }: Item): Pick<Item, 'id' | 'name'>[] {
-    const paths = new Set(this.history.lineageOf(path).map(version => version.path));
-    return [...paths].flatMap(former => {
+    const newestFirst = new Set(
+      this.history
+        .lineageOf(path)
+        .map(version => version.path)
+        .reverse(),
+    );
+    return [...newestFirst].reverse().flatMap(former => {
       const name = this.history.itemNameAt(former);
       return name ? [{ id: posix.parse(former).name, name }] : [];
     });
@@ -83,6 +95,10 @@ export const MERGE_FORMAT: MergeFormat = {
   globs: () => [`${EVIDENCE_FOLDER}/${FOLDER}/*.json`],
   parse: (text, path) => parseJsonObject(text, path, EVIDENCE_FORMAT),
   tiebreaks: { item: keepOurs, by: keepOurs, at: keepLater },
+  prepare(sides: Sides<{ item?: string }>) {
+    // Two clones gave out one number, and each confirmed its own item. Theirs is flagged again.
+    if (!sides.base && sides.ours.item !== sides.theirs.item) sides.theirs = sides.ours;
+  },
   finish(merged: { by?: string }, sides: Sides<{ by?: string; at?: string }>) {
     merged.by = sides[keepLater(sides.ours.at, sides.theirs.at)].by;
   },

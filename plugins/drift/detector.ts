@@ -213,7 +213,7 @@ function unconfirmed(
       return basis ? [[basis, blobs] as const] : [];
     }),
   );
-  const own = files.named(item.path);
+  const own = files.named(versions.at(-1)?.path ?? item.path);
   if (seen.size === 0 && !own) return reasons;
   return [
     ...reasons.filter(({ basis }) => !seen.has(basis)),
