@@ -11,6 +11,7 @@ import { Contexts } from '../context/contract';
 import { Memories, type Remembered } from '../memory/contract';
 import { DescribeCreated, Tasks, type CreatedTask, type Task } from '../tasks/contract';
 import { Workflows, readWorkflow } from '../workflows/contract';
+import { filesOf } from './thread-files';
 import { lessonOf } from './to-memory';
 import { taskFrom } from './to-task';
 import { planFor } from './to-workflow';
@@ -78,13 +79,13 @@ export default definePlugin({
     actions.handle<{ thread: string; lesson?: string }, Remembered>('memory.from', {
       async run({ thread, lesson }) {
         const item = await requireItem(catalog, withoutHash(thread));
-        const { kind, role, id, key, files } = item;
+        const { kind, role, id, key, path } = item;
         if (role !== 'thread')
           throw new WorkbenchError('invalid-input', `${id} is a ${kind}, and not a review thread.`);
         return need(ctx, Memories, 'memory').remember({
-          content: lesson ?? lessonOf(item),
+          content: await catalog.relink(lesson ?? lessonOf(item), path, 'copy'),
           type: 'learning',
-          files,
+          files: await filesOf(ctx, item),
           links: [key],
         });
       },

@@ -1,34 +1,15 @@
-import { posix } from 'node:path';
 import {
   WorkbenchError,
   didYouMean,
   findAnchor,
-  isExternalLink,
-  linksIn,
-  replaceSpans,
   withoutLinks,
-  type Catalog,
   type Item,
   type PluginContext,
 } from '../../src/api';
 import type { NewTask } from '../tasks/contract';
+import { filesOf } from './thread-files';
 
 const LONGEST_TITLE = 100;
-
-/** A relative link would break in another folder, so it is spelled from the project's root. */
-async function rooted(catalog: Catalog, line: string, from: string): Promise<string> {
-  const isBeside = async (target: string): Promise<boolean> =>
-    /^(\.\.?\/|#)/.test(target) ||
-    (!(await catalog.resolve(target)) && Boolean(await catalog.resolve(target, from)));
-  const spans = [];
-  for (const { syntax, target, targetFrom } of linksIn(line)) {
-    const isRelative =
-      syntax === 'wikilink' ? await isBeside(target) : !target.startsWith('/') && !isExternalLink(target);
-    const by = `/${target.startsWith('#') ? from + target : posix.join(posix.dirname(from), target)}`;
-    if (isRelative) spans.push({ from: targetFrom, to: targetFrom + target.length, by });
-  }
-  return replaceSpans(line, spans);
-}
 
 /** Those of the reference definitions, such as `[a]: a.md`, whose labels `section` uses. */
 function usedBy(section: string, definitions: readonly string[]): string[] {
@@ -65,30 +46,29 @@ async function fromSection(
     const isUnderline = number === heading.line + 1 && /^\s*(=+|-+)\s*$/.test(line);
     if (number <= heading.line || number >= end || isUnderline || fence?.language.startsWith('vector-agent'))
       continue;
-    lines.push(fence ? line : await rooted(catalog, line, item.path));
+    lines.push(line);
   }
   const outside = definitions
     .filter(line => line < heading.line || line >= end)
     .map(line => all[line - 1] ?? '');
-  for (const line of usedBy(lines.join('\n'), outside))
-    lines.push(...(lines.at(-1) ? [''] : []), await rooted(catalog, line, item.path));
+  for (const line of usedBy(lines.join('\n'), outside)) lines.push(...(lines.at(-1) ? [''] : []), line);
   const title = heading.text.replace(/^\d+(\.\d+)*\.?\s+/, '');
-  return {
-    title,
-    body: `From [[${item.id}#${heading.anchor}]].\n\n${lines.join('\n').trim()}`.trimEnd() + '\n',
-  };
+  const body = `From [[${item.id}#${heading.anchor}]].\n\n${lines.join('\n').replace(/^\s*\n/, '')}`;
+  return { title, body: await catalog.relink(`${body.trimEnd()}\n`, item.path, 'copy') };
 }
 
-function fromThread({ key, title, text = '', files }: Item): NewTask {
-  const place = files.map(file => ` on [[/${file}]]`).join('');
+async function fromThread(ctx: PluginContext, thread: Item): Promise<NewTask> {
+  const { key, title, path, text = '' } = thread;
+  const place = (await filesOf(ctx, thread)).map(file => ` on [[/${file}]]`).join('');
+  const quote = text.trim().replace(/^/gm, '> ');
   return {
     title: withoutLinks(title).slice(0, LONGEST_TITLE),
-    body: `From [[${key}|a review thread]]${place}.\n\n${text.trim().replace(/^/gm, '> ')}\n`,
+    body: `From [[${key}|a review thread]]${place}.\n\n${await ctx.catalog.relink(quote, path, 'copy')}\n`,
   };
 }
 
 export async function taskFrom(ctx: PluginContext, item: Item, anchor: string | undefined): Promise<NewTask> {
-  if (item.role === 'thread') return fromThread(item);
+  if (item.role === 'thread') return fromThread(ctx, item);
   if (item.role !== undefined && item.role !== 'record') return fromSection(ctx, item, anchor);
   throw new WorkbenchError(
     'invalid-input',

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { agentsYaml, standInRuns } from '../../support/agents';
-import { LOOP_FILES, review, rfc, rfcPath, task } from '../../support/loop';
+import { LOOP_FILES, openLoop, review, rfc, rfcPath, task } from '../../support/loop';
 import { vwb } from '../../support/programs';
 import { openProject } from '../../support/project';
 
@@ -56,6 +56,37 @@ describe('short cuts', () => {
     const memory = await run('memory.from', { thread: 'work_main/t1' });
     expect(memory).toMatchObject({ content: 'Round half up.', files: ['src/pay.ts'] });
     expect(await linksOf(memory.id)).toContain('work_main/t1');
+  });
+
+  it("keep a thread's links in a task and a memory", async () => {
+    const body = '[a](src/pay.ts#L1) ![b](<../../../a b.png>) [[./src/pay.ts]] [[rfc-1]] `[c](src/pay.ts)`';
+    const copy = '[a](/src/pay.ts#L1) ![b](</a b.png>) [[/src/pay.ts]] [[rfc-1]] `[c](src/pay.ts)`';
+    const { run } = await open({ ...review('work', { body }), ...rfc(1, ''), 'a b.png': '' });
+    expect((await run('task.from', { source: 'work_main/1' })).bean.body).toContain(copy);
+    expect((await run('memory.from', { thread: 'work_main/1' })).content).toBe(copy);
+    const lesson = 'See [it](src/pay.ts).';
+    expect((await run('memory.from', { thread: 'work_main/1', lesson })).content).toContain('(/src/pay.ts)');
+    expect((await run('validate')).problems.filter(({ rule }) => rule.includes('link'))).toEqual([]);
+  });
+
+  it("keep a section's links that span lines or stand in HTML, and leave its indented code", async () => {
+    const section = folder =>
+      `[two\nlines](${folder}flow.png) <img src="${folder}flow.png"> [new](${folder}new%20one.ts)\n\n    [code](flow.png)`;
+    const { run } = await open({ ...rfc(1, `## Plan\n\n${section('')}`), 'doc/rfc/accepted/flow.png': '' });
+    expect((await run('task.from', { source: 'rfc-1#plan' })).bean.body).toContain(
+      section('/doc/rfc/accepted/'),
+    );
+  });
+
+  it("name a thread's file as it is called now", async () => {
+    const { run } = await openLoop({
+      ...rfc(1, ''),
+      ...review('work', { body: 'Why?', filePath: rfcPath(1) }),
+    });
+    await run('doc.status', { id: 'rfc-1', status: 'draft' });
+    const path = rfcPath(1, 'draft');
+    expect((await run('task.from', { source: 'work_main/1' })).bean.body).toContain(`[[/${path}]]`);
+    expect((await run('memory.from', { thread: 'work_main/1' })).files).toEqual([path]);
   });
 
   it("remember a thread's answer", async () => {
