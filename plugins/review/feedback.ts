@@ -1,6 +1,6 @@
 import type { OpenThreads } from './contract';
 import { threadAsMarkdown } from './describe';
-import { present, type Thread } from './format';
+import { parseReview, present, type Thread } from './format';
 import type { Reviews } from './reviews';
 
 /** What is kept of a printed answer. A comment holds 64 KiB, and a character takes up to three bytes. */
@@ -20,7 +20,11 @@ const repliesIn = ({ comments }: Thread): number =>
 export async function openThreads(reviews: Reviews, id: string): Promise<OpenThreads> {
   const review = await reviews.store.get(id);
   if (review.error) throw review.error;
-  const open = review.file.threads.filter(({ state }) => state !== 'resolved');
+  const { run } = review;
+  const { runFiles } = reviews.store;
+  // The agent follows links in its own worktree.
+  const file = run ? parseReview(await runFiles.read(run, run.folder), runFiles.fileOf(run)) : review.file;
+  const open = file.threads.filter(({ state }) => state !== 'resolved');
   const comparison = open.length > 0 ? await reviews.compare(review) : undefined;
   const texts = comparison ? await Promise.all(open.map(thread => threadAsMarkdown(thread, comparison))) : [];
   return {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { codeOf, decodeText, replaceFile, type PluginContext } from '../../src/api';
 import { RunRecords, isOpen, type RunRecord } from '../run-records/contract';
 import { formatJson, parseReview, type ReviewFile } from './format';
+import { MovedLinks } from './moved-links';
 
 async function readIfExists(file: string): Promise<string | undefined> {
   const bytes = await readFile(file).catch(error =>
@@ -14,9 +15,11 @@ async function readIfExists(file: string): Promise<string | undefined> {
 
 export class RunFiles {
   readonly records: RunRecords | undefined;
+  readonly links: MovedLinks;
 
   constructor(private readonly ctx: PluginContext) {
     this.records = ctx.useOptional(RunRecords);
+    this.links = new MovedLinks(ctx);
   }
 
   /** The run whose review has this id. */
@@ -33,8 +36,13 @@ export class RunFiles {
     return join(this.records?.folderOf(id) ?? '', 'comments.json');
   }
 
+  /** With its links as this checkout names their files, or as `worktree` does. */
+  async read(run: RunRecord, worktree?: string): Promise<string> {
+    return this.links.follow(await this.stored(run), worktree);
+  }
+
   /** A review has no file before its first thread. */
-  async read(run: RunRecord): Promise<string> {
+  private async stored(run: RunRecord): Promise<string> {
     const empty = {
       version: 2,
       sourceBranch: run.branch,
@@ -48,7 +56,7 @@ export class RunFiles {
   async update<T>(run: RunRecord, change: (file: ReviewFile) => T | Promise<T>): Promise<T> {
     const path = this.fileOf(run);
     const write = async (): Promise<T> => {
-      const file = parseReview(await this.read(run), path);
+      const file = parseReview(await this.stored(run), path);
       const result = await change(file);
       replaceFile(path, formatJson(file));
       const openThreads = file.threads.filter(({ state }) => state !== 'resolved').length;

@@ -35,7 +35,10 @@ export function addSharedThreads(ctx: PluginContext, runFiles: RunFiles): void {
       for (const draft of await threadsIn(run.id, () => runFiles.read(run)))
         drafts.push({ ...draft, links: [...(draft.links ?? []), ...about] });
     }
-    return drafts;
+    // A thread keeps the path that it was written on.
+    const written = drafts.flatMap(({ files = [] }) => files);
+    const places = written.length > 0 ? await runFiles.links.placesOf(written) : undefined;
+    return drafts.map(draft => ({ ...draft, files: draft.files?.map(file => places?.get(file) ?? file) }));
   }
 
   function threadsAt(root: string): Promise<Draft[][]> {
@@ -60,6 +63,7 @@ export function addSharedThreads(ctx: PluginContext, runFiles: RunFiles): void {
 
   const changed$: Observable<unknown> = merge(
     runFiles.records?.changesIn(runs => runs.filter(isOpen).flatMap(run => run.reviewedAt ?? [])) ?? NEVER,
+    runFiles.links.changed$,
     ctx.events.files$.pipe(filter(change => touches(change, STORE))),
   );
   ctx.catalog.addSource({
