@@ -128,15 +128,17 @@ export interface SidebarService {
 
 export const DocumentSidebar = token<SidebarService>('documents.sidebar');
 
-const DOCUMENT_PATH = /^(?:\.vector-database\/packages\/([^/]+)\/)?doc\/([^/]+)\/(?:(.+)\/)?([^/]+)\.md$/;
+const DOCUMENT_PATH =
+  /^(?:\.vector-database\/packages\/([^/]+)\/)?doc\/([^/]+)\/(?:(.+)\/)?(\2-(\d+)(?:-([^/\n]+))?)\.md$/;
 
 /** Undefined unless the path is `doc/<type>/…/<type>-<code>-<slug>.md`. Whether the type is declared is not checked. */
 export function documentAt(path: string): DocumentFile | undefined {
-  const [, owner, type = '', group = '', id] = DOCUMENT_PATH.exec(path) ?? [];
-  if (!id?.startsWith(`${type}-`)) return undefined;
-  const [, code, slug = ''] = /^(\d+)(?:-(.+))?$/.exec(id.slice(type.length + 1)) ?? [];
-  if (code === undefined) return undefined;
-  return { path, id, type, code, slug, group, ...(owner && { package: owner }) };
+  const match = DOCUMENT_PATH.exec(path);
+  if (!match) return undefined;
+  const { 1: owner, 2: type = '', 3: group = '', 4: id = '', 5: code = '', 6: slug = '' } = match;
+  const file: DocumentFile = { path, id, type, code, slug, group };
+  if (owner) file.package = owner;
+  return file;
 }
 
 /** A document's type and number, which no rename changes. */

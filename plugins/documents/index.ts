@@ -5,7 +5,7 @@ import { handleChanges } from './changes/actions';
 import { checkConfig } from './checks/config';
 import { checkDocuments } from './checks/documents';
 import { repair } from './checks/repair';
-import { DocumentSidebar, Documents, PACKAGES_FOLDER, documentAt } from './contract';
+import { DOCUMENT_KIND, DocumentSidebar, Documents, PACKAGES_FOLDER, documentAt } from './contract';
 import { packageOf } from './names';
 import { handleReading } from './reading';
 import { SidebarExtensions, SidebarToken } from './sidebar-extensions';
@@ -24,6 +24,7 @@ export default definePlugin({
     ctx.provide(SidebarToken, sidebar);
     ctx.catalog.addResolver({
       order: 100,
+      kind: DOCUMENT_KIND,
       rootOf: from => packageOf(from) && `${PACKAGES_FOLDER}/${packageOf(from)}`,
       resolve: async (target, from) => (await vault.locate(target, from))?.path,
     });

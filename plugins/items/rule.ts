@@ -6,6 +6,7 @@ import {
   linkTypeOfField,
   readFrontmatter,
   type Item,
+  type ItemLink,
   type PluginContext,
   type Problem,
 } from '../../src/api';
@@ -14,14 +15,18 @@ import type { Rule } from '../validation/contract';
 /** How people say that a field is empty. */
 const NOTHING = /^(none|nothing|no|n\/a|-+)$/i;
 
+/** The link check reports what is not tentative. */
+const isRelation = ({ type, tentative }: ItemLink): boolean =>
+  Boolean(tentative && type && linkTypeOfField(type));
+
 async function danglingRelations(
   { catalog }: PluginContext,
   { kind, path, links }: Item,
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
-  for (const { target, line, type, tentative } of links) {
-    // The link check reports what is not tentative. A source that links by its own keys checks those itself.
-    if (!tentative || !type || !linkTypeOfField(type) || target.startsWith(`${kind}:`)) continue;
+  for (const { target, line, type = '' } of links.filter(isRelation)) {
+    // A source that links by its own keys checks those itself.
+    if (target.startsWith(`${kind}:`)) continue;
     if (NOTHING.test(target) || (await catalog.resolve(target, path))) continue;
     const message = `"${type.replace('-', '_')}" names ${target}, and there is no such item.`;
     problems.push({ path, line, rule: 'broken-link', severity: 'warning', message });
@@ -61,6 +66,7 @@ export function fieldRule(ctx: PluginContext): Rule {
       const problems: Problem[] = [];
       for (const item of items) {
         if (item.role !== 'decision' && !isOpenTask(item)) continue;
+        if (item.files.length === 0 && !item.links.some(isRelation)) continue;
         // Of the files that are not ours, only a task with a file of its own has these fields.
         const hasFields = !paths.isForeign(item.path) || (item.role === 'task' && item.endLine === undefined);
         if (item.external || item.path === '' || !hasFields) continue;

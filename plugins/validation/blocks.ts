@@ -6,7 +6,6 @@ import {
   type Fence,
   type FileBlocks,
   type PluginContext,
-  type PluginStatus,
   type Problem,
   type ResolverOfMany,
 } from '../../src/api';
@@ -19,11 +18,8 @@ const NESTED = /\n[ \t].*/g;
 
 /** Parsing the fences would be half the work of a warm run, so the digests of the valid ones are cached. */
 async function schemaProblems(ctx: PluginContext, files: readonly FileBlocks[]): Promise<Problem[]> {
-  const plugins = await ctx.actions.run<PluginStatus[]>('plugin.list');
-  // A team's plugin can change its mind without a new version.
-  const hasTeamPlugin = plugins.some(({ source, state }) => source === 'team' && state === 'on');
-  const version = JSON.stringify([ctx.project.version, plugins, ctx.blocks.declared()]);
-  const cache = hasTeamPlugin ? undefined : ctx.cache.file<string[]>('valid-fences', version);
+  const revision = ctx.blocks.revision();
+  const cache = revision === undefined ? undefined : ctx.cache.file<string[]>('valid-fences', revision);
   const known = new Set((await cache?.read())?.[0]);
   const knownBefore = known.size;
   const problems: Problem[] = [];

@@ -28,6 +28,13 @@ class LinkChecker {
     private readonly shared: ReadonlySet<string | undefined>,
   ) {}
 
+  /** A quick test that spares most items the rest. */
+  mayHaveFaults({ links }: Item): boolean {
+    return (
+      this.shared.size > 0 || links.some(({ target, tentative }) => !tentative && !this.names.has(target))
+    );
+  }
+
   async check({ path, links }: Item): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const { target, line, tentative, type } of links) {
@@ -110,6 +117,7 @@ export function linkRule(ctx: PluginContext): Rule {
       for (const item of items) {
         // Nobody edits a thread once it is resolved.
         if (item.external || item.path === '' || (item.role === 'thread' && item.phase === 'done')) continue;
+        if (!checker.mayHaveFaults(item)) continue;
         for (const problem of await checker.check(item))
           (paths.isForeign(item.path) ? foreign : own).push(problem);
         await giveWay();

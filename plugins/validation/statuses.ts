@@ -1,5 +1,4 @@
 // A status that an item's source does not list, in every kind of item. A task with one would silently count as open.
-import { posix } from 'node:path';
 import {
   didYouMean,
   giveWay,
@@ -43,6 +42,9 @@ export async function statusProblems({ catalog, files }: PluginContext, item: It
   return isReported ? [] : [{ path, line, rule: FIELD_RULE, severity: 'warning', message }];
 }
 
+const isAlike = (a: Item, b: Item): boolean =>
+  a.status === b.status && a.type === b.type && a.kind === b.kind;
+
 export function statusRule(ctx: PluginContext): Rule {
   return {
     id: 'statuses',
@@ -50,11 +52,17 @@ export function statusRule(ctx: PluginContext): Rule {
       const problems: Problem[] = [];
       // Items of one type in one folder share their statuses, so each word is looked up once.
       const valid = new Set<string>();
+      let last: { item: Item; folder: string } | undefined;
       for (const item of await ctx.catalog.list()) {
-        const key = `${item.kind}\n${item.type}\n${item.status}\n${posix.dirname(item.path)}`;
-        if (valid.has(key)) continue;
-        if (await faultOf(ctx.catalog, item)) problems.push(...(await statusProblems(ctx, item)));
-        else valid.add(key);
+        const { kind, type, status, path } = item;
+        if (!status) continue;
+        const folder = path.slice(0, path.lastIndexOf('/') + 1);
+        if (folder === last?.folder && isAlike(item, last.item)) continue;
+        const key = `${kind}\n${type}\n${status}\n${folder}`;
+        if (valid.has(key) || !(await faultOf(ctx.catalog, item))) {
+          valid.add(key);
+          last = { item, folder };
+        } else problems.push(...(await statusProblems(ctx, item)));
         await giveWay();
       }
       return problems;

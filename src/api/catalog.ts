@@ -136,6 +136,8 @@ export interface LinkResolver {
    * `resolve` must give one answer to all files with the same root.
    */
   rootOf?(from: string): string | undefined;
+  /** @internal It leads the exact id of an item of this kind to that item's file, so it need not be asked. */
+  kind?: string;
 }
 
 export interface PathFacts {

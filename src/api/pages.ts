@@ -66,6 +66,8 @@ export interface Blocks {
   register<Data, Live = undefined>(renderer: BlockRenderer<Data, Live>): Disposable;
   /** The fence languages of the plugins that are on. */
   declared(): { language: string; description?: string; schema?: Readonly<Record<string, unknown>> }[];
+  /** @internal Changes when `check` may answer otherwise. Undefined where a team's plugin could change its mind at any time. */
+  revision(): string | undefined;
   /** What is wrong in these fences of `path`. Runs no `load`. */
   check(path: string, fences: readonly Fence[]): Promise<Problem[]>;
 }

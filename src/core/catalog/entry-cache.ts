@@ -1,6 +1,6 @@
 import { giveWay } from '../../api';
 import type { CacheLines } from '../cache';
-import { decodeChunk, encodeChunk } from './entry-chunk';
+import { LazyList, decodeChunk, encodeChunk } from './entry-chunk';
 import type { FileEntry } from './parse-file';
 
 const ENTRIES_PER_CHUNK = 64;
@@ -8,9 +8,13 @@ const MAX_APPENDED = 200;
 /** The file is written anew once it would hold this many times the entries that are in use. */
 const MAX_BLOAT = 1.1;
 
-function* chunksOf(entries: readonly FileEntry[]): Iterable<string> {
+/** Starts the line that lists the links' targets. Only a file that is written whole gets one. */
+const TABLE_MARK = '#';
+
+function* chunksOf(entries: readonly FileEntry[], table?: Map<string, number>): Iterable<string> {
   for (let start = 0; start < entries.length; start += ENTRIES_PER_CHUNK)
-    yield encodeChunk(entries.slice(start, start + ENTRIES_PER_CHUNK));
+    yield encodeChunk(entries.slice(start, start + ENTRIES_PER_CHUNK), table);
+  if (table) yield TABLE_MARK + JSON.stringify([...table.keys()]);
 }
 
 /** Parsed files between runs. A later entry replaces an earlier one, and each is used only while its stamp matches. */
@@ -23,8 +27,11 @@ export class EntryCache {
   async load(): Promise<Map<string, FileEntry>> {
     const entries: FileEntry[] = [];
     const byPath = new Map<string, FileEntry>();
-    for (const line of await this.file.read()) {
-      for (const entry of decodeChunk(line)) {
+    const lines = await this.file.read();
+    const tableLine = lines.find(line => line[0] === TABLE_MARK.charCodeAt(0));
+    const table = tableLine && new LazyList<string>(tableLine.subarray(1));
+    for (const line of lines) {
+      for (const entry of line === tableLine ? [] : decodeChunk(line, table)) {
         entries.push(entry);
         byPath.set(entry.path, entry);
       }
@@ -42,7 +49,7 @@ export class EntryCache {
       await this.file.append(chunksOf(added));
       this.stored = [...stored, ...added];
     } else {
-      await this.file.write(chunksOf(entries));
+      await this.file.write(chunksOf(entries, new Map()));
       this.stored = entries;
     }
   }

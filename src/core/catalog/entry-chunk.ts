@@ -3,6 +3,7 @@
 // JSON text of its own, parsed when an item's property is first read. So are the files' blocks.
 import { decodeText, type FileBlocks, type Item, type Problem } from '../../api';
 import type { FileEntry, Stamp } from './parse-file';
+import { packChecklist, packLinks, unpackChecklist, unpackLinks, type PackedLinks } from './packed-lists';
 
 const LAZY = ['links', 'data', 'checklist', 'tags'] as const;
 /** What most items have. Their other properties are kept as an object. */
@@ -29,15 +30,27 @@ type Lists = { [Name in (typeof LISTED)[number]]: (Item[Name] | null)[] } & {
   rest: (Partial<Item> | null)[];
 };
 /** By entry. */
-type Files = { paths: string[]; stamps: Stamp[]; counts: number[]; problems: (Problem[] | null)[] };
+type Files = {
+  paths: string[];
+  stamps: Stamp[];
+  counts: number[];
+  problems: (Problem[] | null)[];
+  /** Its links name their targets by their places in the cache's table. */
+  usesTable: boolean;
+};
 
-class LazyList {
-  private values: unknown[] | undefined;
+export class LazyList<Value = unknown> {
+  private values: Value[] | undefined;
 
-  constructor(private readonly json: Buffer) {}
+  constructor(
+    private readonly json: Buffer,
+    private readonly unpack?: (packed: never) => Value,
+  ) {}
 
-  at(index: number): unknown {
-    return (this.values ??= JSON.parse(decodeText(this.json)) as unknown[])[index];
+  all(): Value[] {
+    if (this.values) return this.values;
+    const stored = JSON.parse(decodeText(this.json)) as never[];
+    return (this.values = this.unpack ? stored.map(this.unpack) : stored);
   }
 }
 
@@ -50,7 +63,7 @@ class CachedItem {
     return {
       enumerable: true,
       get(this: CachedItem) {
-        return this.#lazy[list]?.at(this.#index) ?? absent;
+        return this.#lazy[list]?.all()[this.#index] ?? absent;
       },
     };
   });
@@ -93,7 +106,7 @@ class CachedEntry implements FileEntry {
   ) {}
 
   get blocks(): FileBlocks | undefined {
-    return (this.blockList?.at(this.index) ?? undefined) as FileBlocks | undefined;
+    return (this.blockList?.all()[this.index] ?? undefined) as FileBlocks | undefined;
   }
 }
 
@@ -102,7 +115,8 @@ function restOf(item: Item): Partial<Item> | null {
   return names.length > 0 ? Object.fromEntries(names.map(name => [name, item[name]])) : null;
 }
 
-export function encodeChunk(entries: readonly FileEntry[]): string {
+/** `table` collects the links' targets, which many chunks share. */
+export function encodeChunk(entries: readonly FileEntry[], table?: Map<string, number>): string {
   const items = entries.flatMap(entry => entry.items);
   const listOf = (name: keyof Item): unknown[] => items.map(item => item[name]);
   const files: Files = {
@@ -110,21 +124,39 @@ export function encodeChunk(entries: readonly FileEntry[]): string {
     stamps: entries.map(({ stamp }) => stamp),
     counts: entries.map(entry => entry.items.length),
     problems: entries.map(({ problems }) => problems ?? null),
+    usesTable: table !== undefined,
   };
   const lists = { ...Object.fromEntries(LISTED.map(name => [name, listOf(name)])), rest: items.map(restOf) };
-  return [[files, lists], ...LAZY.map(listOf), entries.map(({ blocks }) => blocks)]
+  const links = items.map(item => packLinks(item.links, table));
+  const checklists = items.map(item => packChecklist(item.checklist));
+  return [
+    [files, lists],
+    links,
+    listOf('data'),
+    checklists,
+    listOf('tags'),
+    entries.map(({ blocks }) => blocks),
+  ]
     .map(part => JSON.stringify(part))
     .join(SEPARATOR);
 }
 
-export function decodeChunk(line: Buffer): FileEntry[] {
+/** None if it needs the table, and that is lost. */
+export function decodeChunk(line: Buffer, table: LazyList<string> | undefined): FileEntry[] {
   const lazy: LazyList[] = [];
   let end = line.indexOf(SEPARATOR);
   const [files, lists] = JSON.parse(decodeText(line.subarray(0, end))) as [Files, Lists];
+  if (files.usesTable && !table) return [];
+  const unpackers: Record<string, (packed: never) => unknown> = {
+    links: (packed: PackedLinks) => unpackLinks(packed, table?.all() ?? []),
+    checklist: unpackChecklist,
+  };
   while (end !== -1) {
     const start = end + 1;
     end = line.indexOf(SEPARATOR, start);
-    lazy.push(new LazyList(line.subarray(start, end === -1 ? undefined : end)));
+    lazy.push(
+      new LazyList(line.subarray(start, end === -1 ? undefined : end), unpackers[LAZY[lazy.length] ?? '']),
+    );
   }
   let index = 0;
   return files.paths.map((path, at) => {

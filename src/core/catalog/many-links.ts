@@ -46,10 +46,24 @@ function knownFrom(items: readonly Item[]): Known {
   };
 }
 
+/** What the first resolver would answer for the exact ids of its own kind, which most links are. */
+function exactIds(links: Links, items: readonly Item[]): Answers {
+  const [first] = links.resolvers.all().toSorted((a, b) => a.order - b.order);
+  const answers: Answers = new Map();
+  const twins: string[] = [];
+  for (const { id, kind, path } of first?.kind ? items : []) {
+    if (kind !== first?.kind || id.includes('#')) continue;
+    if (answers.has(id)) twins.push(id);
+    answers.set(id, { path, item: undefined, anchor: undefined });
+  }
+  for (const id of twins) answers.delete(id);
+  return answers;
+}
+
 /** Each distinct link is resolved once. `items` is the whole catalog. */
 export async function resolverOfMany(links: Links, items: readonly Item[]): Promise<ResolverOfMany> {
   const locate = await links.locator(knownFrom(items));
-  const [byRoot, byFolder] = [new Map<string, Answers>(), new Map<string, Answers>()];
+  const [byRoot, byFolder] = [new Map([['', exactIds(links, items)]]), new Map<string, Answers>()];
   const newAnswers = (): Answers => new Map();
   let last: Tables | undefined;
 

@@ -67,6 +67,12 @@ export class BlockRegistry {
     return all.filter(({ language }) => language !== ANY_LANGUAGE);
   }
 
+  revision(): string | undefined {
+    const owners = this.plugins.all().filter(plugin => plugin.package.manifest.blocks?.length);
+    if (owners.some(({ status }) => status.source === 'team' && status.state === 'on')) return undefined;
+    return JSON.stringify(owners.map(({ status, signature }) => [status, signature]));
+  }
+
   /** Starts the plugins that these fences need. */
   async prepare(fences: readonly Fence[]): Promise<void> {
     const languages = new Set(fences.flatMap(({ language }) => (language ? [language, ANY_LANGUAGE] : [])));

@@ -169,6 +169,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
     blocks: {
       register: renderer => lend(blocks.register(plugin, renderer)),
       declared: () => blocks.declared(),
+      revision: () => blocks.revision(),
       check: (path, fences) => blocks.check(path, fences),
     },
     catalog: {
