@@ -37,8 +37,10 @@ export async function bundleNode(plugins) {
       setup(bundler) {
         bundler.onResolve({ filter: /./ }, ({ path, kind, resolveDir, importer, namespace }) => {
           if (namespace === 'interop') return { path, external: true };
-          if (kind === 'entry-point' || importer.includes('node_modules') || /^(node:|vscode$)/.test(path))
+          if (kind === 'entry-point' || importer.includes('node_modules') || path.startsWith('node:'))
             return undefined;
+          // Each `import *` of an external module copies all its members, so a bundle's files share one.
+          if (path === 'vscode') return { path, namespace: 'interop' };
           const name = isPackage(path) ? path : slashed(relative(root, resolve(resolveDir, path)));
           const isLazy = kind === 'dynamic-import' && (isPackage(path) || LAZY_MODULES.test(name));
           const file = SHARED[name] ?? (isLazy ? `lib/${name.replace(/[^\w-]+/g, '-')}` : output);
@@ -51,7 +53,7 @@ export async function bundleNode(plugins) {
         });
         // Imported straight from our ES modules, a bundle's `default` would be all of its exports, by Node's rule.
         bundler.onLoad({ filter: /./, namespace: 'interop' }, ({ path }) => ({
-          contents: `export * from '${path}'; export { default } from '${path}';`,
+          contents: `export * from '${path}'; ${path === 'vscode' ? '' : `export { default } from '${path}';`}`,
         }));
       },
     };
@@ -72,7 +74,6 @@ export async function bundleNode(plugins) {
       },
       minifyWhitespace: true,
       minifySyntax: true,
-      external: ['vscode'],
       plugins: [splitting(output)],
       supported: { 'dynamic-import': /(native-import|\/worker)$/.test(output) },
     });

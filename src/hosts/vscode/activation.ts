@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { Editor, messageOf, type EditorServices } from '../../api';
+import { Editor, giveWay, messageOf, type EditorServices } from '../../api';
 import { Recovery } from '../../core/files/recovery';
 import { loadBuiltIns } from '../../core/plugins/built-ins';
 import { Scope } from '../../core/scope';
@@ -21,7 +21,18 @@ import { WindowProject } from './window-project';
 
 let scope: Scope | undefined;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+/** Ours start one by one, so that the window's other extensions, and the views that are ready, get their turns between. */
+async function startPlugins({ plugins }: Workbench): Promise<void> {
+  for (const { package: pkg } of plugins.enabled()) {
+    if (pkg.source === 'team' || !pkg.manifest.activateOn?.includes('startup')) continue;
+    await giveWay();
+    await plugins.startWhere(manifest => manifest === pkg.manifest);
+  }
+  await plugins.demand('startup');
+}
+
+/** `begin` is when VS Code called on the extension. */
+export async function activate(context: vscode.ExtensionContext, begin: number): Promise<void> {
   const log = vscode.window.createOutputChannel('Vector Workbench', { log: true });
   scope = new Scope(error => log.error(messageOf(error)));
   const builtIns = loadBuiltIns(context.extensionPath, ['index', 'vscode']);
@@ -67,10 +78,16 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   scope.own(installLaunchers(context, launcherFolder, log));
   followPlugins(workbench, commands, runner, scope);
   new PluginsView(workbench, commands, runner, scope);
-  await workbench.plugins.demand('startup');
-  if (window.project.isTrusted()) void workbench.get(Recovery).finishAll();
-  showDiagnostics(workbench, window, previews, scope);
-  previews.openStartPage().catch(error => commands.showError(error));
+  const whole = scope;
+  const started = startPlugins(workbench).then(() => {
+    if (whole.signal.aborted) return;
+    log.info(`All plugins had started after ${Math.round(performance.now() - begin)} ms.`);
+    if (window.project.isTrusted()) void workbench.get(Recovery).finishAll();
+    showDiagnostics(workbench, window, previews, whole);
+    previews.openStartPage().catch(error => commands.showError(error));
+  });
+  if (window.isMarked) commands.holdUntil(started, context);
+  else await started;
 }
 
 export async function deactivate(): Promise<void> {

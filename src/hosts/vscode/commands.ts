@@ -8,20 +8,45 @@ const MANAGE_TRUST = 'Manage Trust';
 /** About as many characters as fit on the one line of a notification without buttons. */
 const ONE_LINE = 55;
 
+function contributedCommands({ extension }: vscode.ExtensionContext): string[] {
+  const { contributes } = extension.packageJSON as { contributes: { commands: { command: string }[] } };
+  return contributes.commands.map(({ command }) => command);
+}
+
 export class Commands {
+  private readonly registered = new Set<string>();
+  private readonly waiting = new Map<string, Disposable>();
+
   constructor(
     private readonly workbench: Workbench,
     private readonly runner: ActionRunner,
   ) {}
 
   register<Args extends unknown[]>(name: string, handler: (...args: Args) => unknown): Disposable {
-    return vscode.commands.registerCommand(`vectorWorkbench.${name}`, async (...args: Args) => {
+    const id = `vectorWorkbench.${name}`;
+    this.waiting.get(id)?.dispose();
+    this.waiting.delete(id);
+    this.registered.add(id);
+    return vscode.commands.registerCommand(id, async (...args: Args) => {
       try {
         return await handler(...args);
       } catch (error) {
         return this.showError(error);
       }
     });
+  }
+
+  /** Until `started`, a command whose plugin has not registered it yet waits, and does not fail as unknown. */
+  holdUntil(started: Promise<unknown>, context: vscode.ExtensionContext): void {
+    const released = started.finally(() => {
+      for (const placeholder of this.waiting.values()) placeholder.dispose();
+      this.waiting.clear();
+    });
+    for (const id of contributedCommands(context).filter(one => !this.registered.has(one))) {
+      const runLater = (...args: unknown[]): Promise<unknown> =>
+        released.then(() => vscode.commands.executeCommand(id, ...args));
+      this.waiting.set(id, vscode.commands.registerCommand(id, runLater));
+    }
   }
 
   showError(error: unknown): void {
@@ -61,9 +86,6 @@ export async function showCommands(all: boolean): Promise<void> {
 
 /** Without a folder there is no project, and every command says so. */
 export function offerToOpenFolder(context: vscode.ExtensionContext): Disposable {
-  const { contributes } = context.extension.packageJSON as {
-    contributes: { commands: { command: string }[] };
-  };
   const offer = async (): Promise<void> => {
     const choice = await vscode.window.showInformationMessage(
       'Vector Workbench needs an open folder.',
@@ -72,6 +94,6 @@ export function offerToOpenFolder(context: vscode.ExtensionContext): Disposable 
     if (choice) await vscode.commands.executeCommand('vscode.openFolder');
   };
   return vscode.Disposable.from(
-    ...contributes.commands.map(({ command }) => vscode.commands.registerCommand(command, offer)),
+    ...contributedCommands(context).map(id => vscode.commands.registerCommand(id, offer)),
   );
 }

@@ -9,9 +9,10 @@ const SAVE_AFTER_MS = 3000;
 let activation: typeof Activation | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
+  const begin = performance.now();
   setTimeout(useCodeCache(context.extensionPath, 'editor'), SAVE_AFTER_MS).unref();
   activation = await import('./activation');
-  await activation.activate(context);
+  await activation.activate(context, begin);
 }
 
 export async function deactivate(): Promise<void> {

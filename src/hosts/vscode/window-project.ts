@@ -11,6 +11,8 @@ export class WindowProject {
   private constructor(
     readonly project: Project,
     readonly rootUri: vscode.Uri,
+    /** It holds a marker, so the extension starts with the window, and not because something was asked of it. */
+    readonly isMarked: boolean,
   ) {}
 
   static find(installFolder: string, builtIns: readonly PluginPackage[]): WindowProject | undefined {
@@ -26,7 +28,7 @@ export class WindowProject {
       installFolder,
       isTrusted: () => vscode.workspace.isTrusted,
     });
-    return new WindowProject(project, vscode.Uri.file(root));
+    return new WindowProject(project, vscode.Uri.file(root), holdsAny(start, markers));
   }
 
   uriOf(path: string): vscode.Uri {
