@@ -129,6 +129,10 @@ export async function checkConfig(
   const config = await vault.config();
   if (!config.exists) return checkAbsence(ctx);
   const languages = (await languageRules.read()).value ?? new Map();
+  // Several types often name one form or prompt.
+  const hints = new Map<string, string>();
+  const hintFor = async (id: string): Promise<string> =>
+    hints.get(id) ?? hints.set(id, await vault.suggest(id)).get(id) ?? '';
   const problems: Problem[] = [];
   for (const path of await configFiles(ctx.files)) {
     try {
@@ -142,10 +146,7 @@ export async function checkConfig(
         const isExact = at.at(-1) !== 'prompt' && at.at(-1) !== 'prompt-validate-fix';
         if (id && !(isExact ? (await vault.named(id))[0] : await vault.locate(id)))
           faults.push(
-            dangling(
-              at,
-              `"${at.join('.')}" names ${id}, and there is no such document.${await vault.suggest(id)}`,
-            ),
+            dangling(at, `"${at.join('.')}" names ${id}, and there is no such document.${await hintFor(id)}`),
           );
       }
       problems.push(...faults.map(({ at, ...fault }) => ({ ...fault, path, line: lineOf(at) })));

@@ -43,16 +43,17 @@ export function sortTasks(
   vocabulary: Vocabulary,
   mode: SortMode = 'default',
 ): Task[] {
-  const readers = SORTS[mode].map(key => keyOf(key, vocabulary));
+  const columns = SORTS[mode].map(key => tasks.map(keyOf(key, vocabulary)));
+  const compare = (a: number, b: number): number => {
+    for (let index = 0, column; (column = columns[index]); index++) {
+      const left = column[a] ?? 0;
+      const right = column[b] ?? 0;
+      if (left !== right) return left < right ? -1 : 1;
+    }
+    return 0;
+  };
   return tasks
-    .map(task => ({ task, keys: readers.map(read => read(task)) }))
-    .sort((a, b) => {
-      for (let index = 0; index < readers.length; index++) {
-        const left = a.keys[index] ?? 0;
-        const right = b.keys[index] ?? 0;
-        if (left !== right) return left < right ? -1 : 1;
-      }
-      return 0;
-    })
-    .map(({ task }) => task);
+    .map((_task, index) => index)
+    .sort(compare)
+    .map(index => tasks[index] as Task);
 }

@@ -6,7 +6,6 @@ import {
   WorkbenchError,
   type ConfigFile,
   type ConfigState,
-  type Item,
   type PluginContext,
   type Problem,
   type SourceHandle,
@@ -32,7 +31,7 @@ export class TaskFolder {
   private readonly file: ConfigFile<TaskConfig>;
   private readonly defaults: TaskConfig;
   private source: { config: TaskConfig; handle: SourceHandle<Task> } | undefined;
-  private last: { items: readonly Item<Task>[]; graph: TaskGraph } | undefined;
+  private last: { tasks: readonly Task[]; graph: TaskGraph } | undefined;
 
   constructor(
     private readonly ctx: PluginContext<unknown>,
@@ -114,16 +113,16 @@ export class TaskFolder {
   /** The same object until a task changes. */
   async graph(): Promise<TaskGraph> {
     const handle = await this.handle();
-    const items = await handle.items();
+    const tasks = await handle.data();
     if (handle !== this.source?.handle) return this.graph();
-    if (this.last?.items === items) return this.last.graph;
+    if (this.last?.tasks === tasks) return this.last.graph;
     const broken = (await this.problems()).filter(({ severity }) => severity === 'error');
     const graph = new TaskGraph(
-      items.map(({ data }) => this.dated(data)),
+      tasks.map(task => this.dated(task)),
       this.source.config.prefix,
       new Set(broken.map(({ path }) => this.idOf(path))),
     );
-    this.last = { items, graph };
+    this.last = { tasks, graph };
     return graph;
   }
 

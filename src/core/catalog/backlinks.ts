@@ -4,7 +4,7 @@ import { inject, injectable } from '../di';
 import { EventBus } from '../events';
 import { ItemCatalog } from './item-catalog';
 import { Links, isExplicitPath, splitAnchor } from './links';
-import { entryOf, resolverOfMany } from './many-links';
+import { entryOf, exactIds, resolverOfMany } from './many-links';
 
 interface Index {
   /** The links that lead to each `/path`, or to each item's key where a link named the item itself. */
@@ -80,12 +80,15 @@ export class Backlinks {
     const onlyName = only && fileNameIn(only.path);
     const isWanted = ({ path, item }: ResolvedLink): boolean =>
       !only || path === only.path || (item !== undefined && only.keys.includes(item.key));
-    const byAnswer = new Map<ResolvedLink, IncomingLink[]>();
+    const ids = exactIds(this.links, items);
     const listOf = (found: ResolvedLink): IncomingLink[] =>
       entryOf(index.resolved, nameOf(found), newList<IncomingLink>);
     for (const from of items) {
+      const isOwn = ids.size > 0 && this.links.rootOf(from.path) === '';
       for (const { target, line } of from.links) {
-        if (target.startsWith('#')) continue;
+        const path = isOwn ? ids.get(target) : undefined;
+        if (path !== undefined && (!only || path === only.path)) listOf({ path }).push({ from, line });
+        if (path !== undefined || target.startsWith('#')) continue;
         const fileName = isExplicitPath(target) && fileNameIn(splitAnchor(target).target);
         if (fileName) {
           if (!only || fileName === onlyName)
@@ -94,7 +97,7 @@ export class Backlinks {
         }
         const answer = resolve(target, from.path);
         const found = answer instanceof Promise ? await answer : answer;
-        if (found && isWanted(found)) entryOf(byAnswer, found, listOf).push({ from, line });
+        if (found && isWanted(found)) listOf(found).push({ from, line });
       }
       await giveWay();
     }

@@ -1,6 +1,5 @@
-// Entries as one line of the cache, with a list for each property, which parses in half the time that objects take.
-// Links, data, checklists and tags are most of the bytes, and many commands need none of them, so each of those lists is a
-// JSON text of its own, parsed when an item's property is first read. So are the files' blocks.
+// Entries as one line of the cache. Many commands need few of an item's properties, so the line has parts, each a JSON
+// text that is parsed on first use. They hold a list for each property, which parses in half the time that objects take.
 import { decodeText, type FileBlocks, type Item, type Problem } from '../../api';
 import type { FileEntry, Stamp } from './parse-file';
 import { packChecklist, packLinks, unpackChecklist, unpackLinks, type PackedLinks } from './packed-lists';
@@ -95,18 +94,44 @@ class CachedItem {
   }
 }
 
-class CachedEntry implements FileEntry {
+/** The parts of a line after the first, which is its {@link Files}. */
+interface Parts {
+  lists: LazyList<Lists>;
+  /** In the order of {@link LAZY}. */
+  lazy: LazyList[];
+  blocks: LazyList<FileBlocks | null>;
+}
+
+export class CachedEntry implements FileEntry {
+  private built: Item[] | undefined;
+
+  /** `index` is its place among the chunk's entries, and `first` that of its first item among their items. */
   constructor(
     readonly path: string,
     readonly stamp: Stamp,
-    readonly items: Item[],
     readonly problems: Problem[] | undefined,
-    private readonly blockList: LazyList | undefined,
+    private readonly parts: Parts,
     private readonly index: number,
+    private readonly first: number,
+    private readonly count: number,
   ) {}
 
+  get items(): Item[] {
+    if (this.built) return this.built;
+    const { lists, lazy } = this.parts;
+    const items = new Array<Item>(this.count);
+    for (let n = 0; n < items.length; n++)
+      items[n] = new CachedItem(this.path, lists.all()[0] as Lists, lazy, this.first + n) as unknown as Item;
+    return (this.built = items);
+  }
+
   get blocks(): FileBlocks | undefined {
-    return (this.blockList?.all()[this.index] ?? undefined) as FileBlocks | undefined;
+    return this.parts.blocks.all()[this.index] ?? undefined;
+  }
+
+  /** The `data` of its items, without building them. */
+  data(): unknown[] {
+    return this.parts.lazy[LAZY.indexOf('data')]?.all().slice(this.first, this.first + this.count) ?? [];
   }
 }
 
@@ -130,7 +155,8 @@ export function encodeChunk(entries: readonly FileEntry[], table?: Map<string, n
   const links = items.map(item => packLinks(item.links, table));
   const checklists = items.map(item => packChecklist(item.checklist));
   return [
-    [files, lists],
+    files,
+    [lists],
     links,
     listOf('data'),
     checklists,
@@ -143,33 +169,37 @@ export function encodeChunk(entries: readonly FileEntry[], table?: Map<string, n
 
 /** None if it needs the table, and that is lost. */
 export function decodeChunk(line: Buffer, table: LazyList<string> | undefined): FileEntry[] {
-  const lazy: LazyList[] = [];
-  let end = line.indexOf(SEPARATOR);
-  const [files, lists] = JSON.parse(decodeText(line.subarray(0, end))) as [Files, Lists];
-  if (files.usesTable && !table) return [];
-  const unpackers: Record<string, (packed: never) => unknown> = {
-    links: (packed: PackedLinks) => unpackLinks(packed, table?.all() ?? []),
-    checklist: unpackChecklist,
+  let start = 0;
+  const next = (): Buffer => {
+    const end = line.indexOf(SEPARATOR, start);
+    const part = line.subarray(start, end === -1 ? undefined : end);
+    start = end + 1;
+    return part;
   };
-  while (end !== -1) {
-    const start = end + 1;
-    end = line.indexOf(SEPARATOR, start);
-    lazy.push(
-      new LazyList(line.subarray(start, end === -1 ? undefined : end), unpackers[LAZY[lazy.length] ?? '']),
-    );
-  }
-  let index = 0;
-  return files.paths.map((path, at) => {
-    const items = new Array<Item>(files.counts[at] ?? 0);
-    for (let n = 0; n < items.length; n++)
-      items[n] = new CachedItem(path, lists, lazy, index++) as unknown as Item;
+  const { paths, stamps, counts, problems, usesTable } = JSON.parse(decodeText(next())) as Files;
+  if (usesTable && !table) return [];
+  const parts: Parts = {
+    lists: new LazyList(next()),
+    lazy: [
+      new LazyList(next(), (packed: PackedLinks) => unpackLinks(packed, table?.all() ?? [])),
+      new LazyList(next()),
+      new LazyList(next(), unpackChecklist),
+      new LazyList(next()),
+    ],
+    blocks: new LazyList(next()),
+  };
+  let first = 0;
+  return paths.map((path, at) => {
+    const count = counts[at] ?? 0;
+    first += count;
     return new CachedEntry(
       path,
-      files.stamps[at] ?? [],
-      items,
-      files.problems[at] ?? undefined,
-      lazy.at(-1),
+      stamps[at] ?? [],
+      problems[at] ?? undefined,
+      parts,
       at,
+      first - count,
+      count,
     );
   });
 }

@@ -11,12 +11,13 @@ import {
 } from '../../api';
 import { clashesIn } from './clashes';
 import type { EntryCache } from './entry-cache';
+import { CachedEntry } from './entry-chunk';
 import type { FileListing, Listing } from './file-listing';
-import { isSameStamp, stampWith, type FileEntry } from './parse-file';
+import { hasStamp, type FileEntry } from './parse-file';
 import { MOST_WITHOUT_WORKERS, type BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
-const STATS_PER_STEP = 50;
+const ENTRIES_PER_STEP = 50;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 const MAX_ALIKE = 3;
 const SAVE_DELAY_MS = 3000;
@@ -48,12 +49,29 @@ function asWarnings(problems: readonly Problem[]): Problem[] {
   });
 }
 
-/** As `flatMap`, in a fifth of its time. */
-function itemsOf(entries: readonly FileEntry[]): Item[] {
-  const items: Item[] = [];
-  for (const entry of entries) for (const item of entry.items) items.push(item);
-  return items;
+/** The entries at one time. What follows from them is worked out on first need. */
+interface Snapshot {
+  entries: readonly FileEntry[];
+  items?: Promise<readonly Item[]>;
+  data?: Promise<readonly unknown[]>;
 }
+
+/** As `flatMap`, in a fifth of its time, and in slices. */
+async function gather<T>(
+  entries: readonly FileEntry[],
+  partOf: (entry: FileEntry) => readonly T[],
+): Promise<T[]> {
+  const all: T[] = [];
+  for (let start = 0; start < entries.length; start += ENTRIES_PER_STEP) {
+    for (const entry of entries.slice(start, start + ENTRIES_PER_STEP))
+      for (const one of partOf(entry)) all.push(one);
+    await giveWay();
+  }
+  return all;
+}
+
+const dataOf = (entry: FileEntry): unknown[] =>
+  entry instanceof CachedEntry ? entry.data() : entry.items.map(({ data }) => data);
 
 /** Does no work until asked. A change only marks what must be looked at again before the next answer. */
 export class FileIndex implements SourceIndex {
@@ -65,7 +83,7 @@ export class FileIndex implements SourceIndex {
   private isCacheLoaded = false;
   /** Paths whose entries were checked since their last change. */
   private readonly verified = new Set<string>();
-  private snapshot: { items: readonly Item[]; entries: readonly FileEntry[] } = { items: [], entries: [] };
+  private snapshot: Snapshot = { entries: [] };
   private indexing: Promise<unknown> = Promise.resolve();
   private isCurrent = false;
   private isUnsaved = false;
@@ -129,11 +147,21 @@ export class FileIndex implements SourceIndex {
     return (await this.list()).paths;
   }
 
-  async items(): Promise<readonly Item[]> {
+  async update(): Promise<Snapshot> {
     const turn = this.indexing.then(() => this.bringUpToDate());
     this.indexing = turn.catch(() => undefined);
     await turn;
-    return this.snapshot.items;
+    return this.snapshot;
+  }
+
+  async items(): Promise<readonly Item[]> {
+    const snapshot = await this.update();
+    return (snapshot.items ??= gather(snapshot.entries, ({ items }) => items));
+  }
+
+  async data(): Promise<readonly unknown[]> {
+    const snapshot = await this.update();
+    return (snapshot.data ??= gather(snapshot.entries, dataOf));
   }
 
   async at(path: string): Promise<readonly Item[]> {
@@ -157,20 +185,19 @@ export class FileIndex implements SourceIndex {
   }
 
   async problems(): Promise<Problem[]> {
-    const items = await this.items();
+    const { entries } = await this.update();
     const all = [
       ...(await this.list()).problems,
-      ...this.snapshot.entries.flatMap(entry => entry.problems ?? []),
+      ...entries.filter(({ problems }) => problems).flatMap(({ problems = [] }) => problems),
     ];
-    if (this.source.foreign) return asWarnings([...all, ...clashesIn(items)]);
+    if (this.source.foreign) return asWarnings([...all, ...clashesIn(await this.items())]);
     return all.map(problem =>
       this.source.isLenient?.(problem.path) ? { ...problem, severity: 'warning' } : problem,
     );
   }
 
   async blocks(): Promise<FileBlocks[]> {
-    await this.items();
-    return this.snapshot.entries.map(entry => entry.blocks).filter(blocks => blocks !== undefined);
+    return (await this.update()).entries.map(entry => entry.blocks).filter(blocks => blocks !== undefined);
   }
 
   async dispose(): Promise<void> {
@@ -189,15 +216,19 @@ export class FileIndex implements SourceIndex {
     }));
   }
 
+  /** The system finds a relative path sooner. */
+  private fileAt(path: string): string {
+    const { root } = this.parts;
+    return root === process.cwd() ? path : `${root}/${path}`;
+  }
+
   private isFresh({ path, stamp }: FileEntry, stats: Stats): boolean {
-    return isSameStamp(stamp, stampWith(`${this.parts.root}/${path}`, stats, this.source.siblings));
+    return hasStamp(stamp, this.fileAt(path), stats, this.source.siblings);
   }
 
   private stat(path: string): Stats | undefined {
-    const { root } = this.parts;
     try {
-      // The system finds a relative path sooner.
-      return statSync(root === process.cwd() ? path : `${root}/${path}`, MAY_BE_MISSING);
+      return statSync(this.fileAt(path), MAY_BE_MISSING);
     } catch {
       return undefined;
     }
@@ -228,14 +259,14 @@ export class FileIndex implements SourceIndex {
     if (this.isCurrent) this.filled = filled;
     const previous = this.snapshot.entries;
     if (entries.length !== previous.length || entries.some((entry, index) => entry !== previous[index])) {
-      this.snapshot = { entries, items: itemsOf(entries) };
+      this.snapshot = { entries };
     }
   }
 
   private async findStale(paths: readonly string[]): Promise<Stale> {
     const stale: Stale = { paths: [], bytes: 0 };
-    for (let start = 0; start < paths.length; start += STATS_PER_STEP) {
-      for (const path of paths.slice(start, start + STATS_PER_STEP)) this.verify(path, stale);
+    for (let start = 0; start < paths.length; start += ENTRIES_PER_STEP) {
+      for (const path of paths.slice(start, start + ENTRIES_PER_STEP)) this.verify(path, stale);
       await giveWay();
     }
     return stale;

@@ -111,6 +111,10 @@ export class FileListing {
       for (const entry of entries) {
         const path = prefix + entry.name;
         const isWanted = this.matches(path);
+        if (isWanted && entry.isFile()) {
+          here.push(path);
+          continue;
+        }
         const mayEnter =
           above.length + 1 < this.maxDepth &&
           entry.name !== 'node_modules' &&

@@ -83,6 +83,7 @@ export class ItemCatalog {
     return {
       paths: () => index.paths(),
       items: () => index.items() as Promise<readonly Item<Data>[]>,
+      data: () => index.data() as Promise<readonly Data[]>,
       dispose: async () => {
         if (!this.sources.delete(index)) return;
         this.knownFileIndexes = undefined;
@@ -258,7 +259,10 @@ export class ItemCatalog {
 
   /** Before the foreign sources are listed, since an indexed file is quickly known to be taken. */
   private async indexOwnFiles(kind: string | undefined): Promise<void> {
-    await this.ask(kind, async index => index instanceof FileIndex && !index.source.foreign && index.items());
+    await this.ask(
+      kind,
+      async index => index instanceof FileIndex && !index.source.foreign && index.update(),
+    );
   }
 
   private async startSources(kind?: string): Promise<void> {

@@ -7,6 +7,7 @@ type Answers = Map<string, ResolvedLink | null>;
 /** The answers that hold for one file's links. */
 interface Tables {
   from: string;
+  isOwn: boolean;
   shared: Answers;
   local: Answers;
 }
@@ -19,6 +20,8 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: (key
 
 /** A set takes as long to build as a few searches of the list. */
 const MAX_SEARCHES = 2;
+/** From this many distinct links on, a table of all ids pays for itself. */
+const MANY_LOOKS = 100;
 
 /** Tells whether a text is what `textOf` gives for some item. */
 function finderOf(
@@ -46,38 +49,43 @@ function knownFrom(items: readonly Item[]): Known {
   };
 }
 
-/** What the first resolver would answer for the exact ids of its own kind, which most links are. */
-function exactIds(links: Links, items: readonly Item[]): Answers {
+/** The path that the first resolver would give for each exact id of its own kind. Most of a project's own links are one. */
+export function exactIds(links: Links, items: readonly Item[]): Map<string, string> {
   const [first] = links.resolvers.all().toSorted((a, b) => a.order - b.order);
-  const answers: Answers = new Map();
+  const paths = new Map<string, string>();
   const twins: string[] = [];
   for (const { id, kind, path } of first?.kind ? items : []) {
     if (kind !== first?.kind || id.includes('#')) continue;
-    if (answers.has(id)) twins.push(id);
-    answers.set(id, { path, item: undefined, anchor: undefined });
+    const count = paths.size;
+    if (paths.set(id, path).size === count) twins.push(id);
   }
-  for (const id of twins) answers.delete(id);
-  return answers;
+  for (const id of twins) paths.delete(id);
+  return paths;
 }
 
 /** Each distinct link is resolved once. `items` is the whole catalog. */
 export async function resolverOfMany(links: Links, items: readonly Item[]): Promise<ResolverOfMany> {
   const locate = await links.locator(knownFrom(items));
-  const [byRoot, byFolder] = [new Map([['', exactIds(links, items)]]), new Map<string, Answers>()];
+  let ids: Map<string, string> | undefined;
+  let looks = 0;
+  const [byRoot, byFolder] = [new Map<string, Answers>(), new Map<string, Answers>()];
   const newAnswers = (): Answers => new Map();
   let last: Tables | undefined;
 
   function tablesOf(from: string): Tables {
     if (last?.from === from) return last;
     const folder = from.slice(0, from.lastIndexOf('/') + 1);
+    const root = links.rootOf(from);
     return (last = {
       from,
-      shared: entryOf(byRoot, links.rootOf(from), newAnswers),
+      isOwn: root === '',
+      shared: entryOf(byRoot, root, newAnswers),
       local: entryOf(byFolder, folder, newAnswers),
     });
   }
 
   async function look(link: string, from: string): Promise<ResolvedLink | undefined> {
+    if (++looks === MANY_LOOKS) ids = exactIds(links, items);
     const { shared, local } = tablesOf(from);
     const { target, anchor } = splitAnchor(link);
     if (target === '') return from === '' ? undefined : { path: from, anchor };
@@ -89,7 +97,9 @@ export async function resolverOfMany(links: Links, items: readonly Item[]): Prom
   }
 
   return (link, from) => {
-    const { shared, local } = tablesOf(from);
+    const { isOwn, shared, local } = tablesOf(from);
+    const path = isOwn ? ids?.get(link) : undefined;
+    if (path !== undefined) return { path };
     const answer = shared.get(link);
     const known = answer === undefined ? local.get(link) : answer;
     return known === undefined ? look(link, from) : (known ?? undefined);

@@ -1,7 +1,10 @@
 // Links and checklists as flat lists, mostly of numbers. They are the bulk of the cache, and `validate` reads every link.
 import type { Item, ItemLink } from '../../api';
 
-/** Three values for each link: its target or that one's place in the table, its line, and its other properties or 0. */
+/** Stand for the commonest sets of other properties. */
+const [PLAIN, TENTATIVE] = [0, 1];
+
+/** Three values for each link: its target or that one's place in the table, its line, and its other properties. */
 export type PackedLinks = (string | number | Partial<ItemLink>)[];
 
 /** `table` gains the targets that it lacks. Without one, they stay in place. */
@@ -10,20 +13,28 @@ export function packLinks(links: readonly ItemLink[], table?: Map<string, number
   for (const link of links) {
     const { target, line } = link;
     if (table && !table.has(target)) table.set(target, table.size);
-    const rest = Object.keys(link).length > 2 ? restOf(link) : 0;
-    packed.push(table?.get(target) ?? target, line, rest);
+    packed.push(table?.get(target) ?? target, line, restOf(link));
   }
   return packed;
 }
 
-const restOf = ({ target: _target, line: _line, ...rest }: ItemLink): Partial<ItemLink> => rest;
+function restOf(link: ItemLink): Partial<ItemLink> | number {
+  const { length } = Object.keys(link);
+  if (length === 2) return PLAIN;
+  if (length === 3 && link.tentative === true) return TENTATIVE;
+  const { target: _target, line: _line, ...rest } = link;
+  return rest;
+}
 
 export function unpackLinks(packed: PackedLinks, table: readonly string[]): ItemLink[] {
   const links = new Array<ItemLink>(packed.length / 3);
   for (let at = 0; at < packed.length; at += 3) {
-    const [name, line, rest] = [packed[at], packed[at + 1] as number, packed[at + 2] as Partial<ItemLink>];
+    const name = packed[at];
     const target = (typeof name === 'number' ? table[name] : name) as string;
-    links[at / 3] = rest ? { target, line, ...rest } : { target, line };
+    const line = packed[at + 1] as number;
+    const rest = packed[at + 2];
+    if (typeof rest === 'object') links[at / 3] = { target, line, ...rest };
+    else links[at / 3] = rest === TENTATIVE ? { target, line, tentative: true } : { target, line };
   }
   return links;
 }

@@ -47,8 +47,10 @@ export interface ParseJob {
 
 const stampOf = ({ size, mtimeMs, ctimeMs }: Stats): Stamp => [size, mtimeMs, ctimeMs];
 
-export function isSameStamp(a: Stamp, b: Stamp): boolean {
-  return a.length === b.length && a.every((value, index) => value === b[index]);
+export function hasStamp(stamp: Stamp, file: string, stats: Stats, siblings: ParseJob['siblings']): boolean {
+  if (!siblings) return stamp[0] === stats.size && stamp[1] === stats.mtimeMs && stamp[2] === stats.ctimeMs;
+  const now = stampWith(file, stats, siblings);
+  return stamp.length === now.length && stamp.every((value, index) => value === now[index]);
 }
 
 /** A symlink could lead out of the project, so it counts as no file. */
@@ -64,12 +66,7 @@ function siblingsOf(
 }
 
 /** The stamp of a file together with its siblings. */
-export function stampWith(
-  file: string,
-  stats: Stats,
-  siblings: ParseJob['siblings'],
-  stamp = stampOf,
-): Stamp {
+function stampWith(file: string, stats: Stats, siblings: ParseJob['siblings'], stamp = stampOf): Stamp {
   if (!siblings) return stamp(stats);
   const stamps = [stats, ...siblingsOf(file, siblings).map(sibling => sibling.stats)].map(stamp);
   return stamps.some(({ length }) => length === 0) ? [] : stamps.flat();

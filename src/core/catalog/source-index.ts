@@ -6,6 +6,7 @@ export interface SourceIndex {
   readonly kind: string;
   paths(): Promise<readonly string[]>;
   items(): Promise<readonly Item[]>;
+  data(): Promise<readonly unknown[]>;
   at(path: string): Promise<readonly Item[]>;
   find(id: string): Promise<readonly Item[]>;
   problems(): Promise<Problem[]>;
@@ -75,6 +76,7 @@ export function providedIndex(
   return {
     kind,
     items,
+    data: async () => (await items()).map(({ data }) => data),
     paths: async () => [],
     at: async path => last.filter(item => item.path === path),
     find: async id => findIn(await items(), id),
