@@ -69,6 +69,9 @@ export async function bundleNode(plugins) {
       target: 'node20',
       mainFields: ['module', 'main'],
       alias: {
+        // Its build for older engines parses short texts twice as fast in Node 20, where an object that starts with a
+        // spread, as its state does, gets a shape of its own.
+        'js-yaml': fromRoot('node_modules/js-yaml/dist/browser/js-yaml.umd.min.js'),
         rxjs: fromRoot('node_modules/rxjs/dist/esm/index.js'),
         'onnxruntime-web': fromRoot('node_modules/onnxruntime-web/dist/ort.node.min.js'),
       },
