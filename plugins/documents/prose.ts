@@ -83,6 +83,7 @@ function withoutMarkup(text: string): string {
 export function mayMention({ prose }: Outline): boolean {
   return prose.some(
     ({ source }) =>
+      source.includes('-') &&
       ID_SHAPE.test(source) &&
       ID_SHAPE.test(source.replace(BRACKETS, '\0')) &&
       ID_SHAPE.test(withoutMarkup(source)),

@@ -25,6 +25,9 @@ export interface YamlEntry {
   value: YamlNode;
 }
 
+const { ALIAS, DOCUMENT, MAPPING, POP, SCALAR, SEQUENCE } = EVENT_ID;
+const { PLAIN, SINGLE_QUOTED, DOUBLE_QUOTED } = SCALAR_STYLE;
+
 /** Spaces, line breaks and comments. */
 const BLANK = /(?:\s|#[^\n]*)*/y;
 
@@ -40,11 +43,11 @@ function leaf(kind: YamlNode['kind'], start: number, end: number): YamlNode {
 
 function scalarNode(source: string, event: ScalarEvent, previousEnd: number): YamlNode {
   const { valueStart, valueEnd, style } = event;
+  if (valueStart >= 0 && style === PLAIN) return leaf('scalar', valueStart, valueEnd);
   const next = skipBlank(source, previousEnd);
   const afterIndicator = source[next] === ':' || source[next] === '-' ? next + 1 : previousEnd;
   if (valueStart < 0) return leaf('scalar', afterIndicator, afterIndicator);
-  if (style === SCALAR_STYLE.PLAIN) return leaf('scalar', valueStart, valueEnd);
-  if (style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED) {
+  if (style === SINGLE_QUOTED || style === DOUBLE_QUOTED) {
     return leaf('scalar', valueStart - 1, valueEnd + 1);
   }
   const header = skipBlank(source, afterIndicator);
@@ -59,9 +62,9 @@ export function buildTree(source: string, events: readonly Event[]): YamlNode | 
   function readCollection(kind: 'list' | 'map', start: number, flow: boolean): YamlNode {
     const entries: YamlEntry[] = [];
     position = flow ? start + 1 : start;
-    for (let event = events[index]; event && event.type !== EVENT_ID.POP; event = events[index]) {
+    for (let event = events[index]; event && event.type !== POP; event = events[index]) {
       const key = kind === 'map' ? readNode() : undefined;
-      const name = key && event.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : entries.length;
+      const name = key && event.type === SCALAR ? getScalarValue(source, event) : entries.length;
       const value = readNode();
       if (value) entries.push({ name, key, value });
     }
@@ -76,13 +79,13 @@ export function buildTree(source: string, events: readonly Event[]): YamlNode | 
 
   function readNode(): YamlNode | undefined {
     const event = events[index++];
-    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
-    if (event.type === EVENT_ID.SEQUENCE || event.type === EVENT_ID.MAPPING) {
-      const kind = event.type === EVENT_ID.MAPPING ? 'map' : 'list';
+    if (!event || event.type === POP || event.type === DOCUMENT) return undefined;
+    if (event.type === SEQUENCE || event.type === MAPPING) {
+      const kind = event.type === MAPPING ? 'map' : 'list';
       return readCollection(kind, event.start, event.style === COLLECTION_STYLE.FLOW);
     }
     const node =
-      event.type === EVENT_ID.ALIAS
+      event.type === ALIAS
         ? leaf('alias', event.anchorStart - 1, event.anchorEnd)
         : scalarNode(source, event, position);
     position = node.end;

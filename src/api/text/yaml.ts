@@ -34,6 +34,8 @@ export interface YamlDocument {
   lineOf(path: YamlPath): number;
 }
 
+/** So few are searched sooner than they are put in a table. */
+const FEW_ENTRIES = 20;
 const MAX_EXPANDED_NODES = 1_000_000;
 
 function losslessTag<T>(name: string, read: (source: string) => T | undefined) {
@@ -159,7 +161,8 @@ export function parseYamlTree(
   if (documents.slice(1).some(document => document !== null && document !== '')) {
     throw new WorkbenchError('yaml-syntax', 'Expected one YAML document. Remove the extra "---" line.');
   }
-  if (events.some(event => event.type === EVENT_ID.ALIAS)) refuseAliasBlowUp(documents[0]);
+  if (source.includes('*') && events.some(event => event.type === EVENT_ID.ALIAS))
+    refuseAliasBlowUp(documents[0]);
   let tree: YamlNode | undefined;
   return { value: documents[0], tree: () => (tree ??= buildTree(source, events)) };
 }
@@ -170,6 +173,8 @@ export function parseYaml(text: string, options: YamlOptions = {}): YamlDocument
   const { value, tree } = parseYamlTree(source, options);
   const names = new Map<YamlNode, Map<string, YamlEntry>>();
   function entryOf(node: YamlNode, step: string | number): YamlEntry | undefined {
+    if (node.entries.length <= FEW_ENTRIES)
+      return node.entries.findLast(({ name }) => String(name) === String(step));
     if (!names.has(node)) names.set(node, new Map(node.entries.map(entry => [String(entry.name), entry])));
     return names.get(node)?.get(String(step));
   }
