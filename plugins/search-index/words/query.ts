@@ -3,6 +3,7 @@ import { Term, type Reach } from './term';
 import { UNSPACED, WORD, fold, isStopWord, partsOf, spaced } from './vocabulary';
 
 const MAX_TERMS = 64;
+const LITERAL_TERMS = 3;
 /** In a longer query, a short word inside another is nearly always an accident. */
 const SHORT_QUERY = 2;
 const MIN_LENGTH = { start: 3, inside: 5 };
@@ -46,6 +47,12 @@ function asTyped({ text }: Chunk): RegExp {
   return new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i');
 }
 
+/** In the order typed. The longest words tend to say the most. */
+function longest(terms: readonly Term[], count: number): Term[] {
+  const kept = new Set(terms.toSorted((a, b) => b.text.length - a.text.length).slice(0, count));
+  return terms.filter(term => kept.has(term));
+}
+
 function queryOf(chunks: Chunk[], isRequired: (chunk: Chunk) => boolean, wholeWords = false): Query {
   const hasKeyWords = chunks.some(({ words }) => !words.every(isStopWord));
   const isShort = chunks.flatMap(({ words }) => words).length <= SHORT_QUERY;
@@ -63,11 +70,9 @@ function queryOf(chunks: Chunk[], isRequired: (chunk: Chunk) => boolean, wholeWo
       terms.set(word, new Term(word, reachOf(word, chunk), isRequired(chunk) && chunk.words.includes(word)));
     }
   }
-  // Of a long selection, the longest words tend to say the most.
-  const kept = new Set([...terms.keys()].sort((a, b) => b.length - a.length).slice(0, MAX_TERMS));
   const literal = chunks.filter(({ isPlain, isQuoted }) => isQuoted || !isPlain);
   return {
-    terms: [...terms.values()].filter(({ text }) => kept.has(text)),
+    terms: longest([...terms.values()], MAX_TERMS),
     required: literal.filter(isRequired).map(asTyped),
     preferred: literal
       .filter(chunk => !isRequired(chunk))
@@ -92,5 +97,7 @@ export function readingsOf(query: string, { match = 'best', wholeWords }: RankOp
   if (first.text.search(UNSPACED) !== -1) return [strict, loose];
   const byWords = { ...strict, required: [], preferred: strict.required };
   if (/^\w+$/.test(first.text)) return [byWords];
-  return first.words.some(word => word.length === 1) ? [strict] : [strict, byWords];
+  // The candidates are read for the whole text, so a few of its words are enough to find them.
+  const whole = { ...strict, terms: longest(strict.terms, LITERAL_TERMS) };
+  return first.words.some(word => word.length === 1) ? [whole] : [whole, byWords];
 }
