@@ -31,12 +31,12 @@ export default function notes(bench) {
     'A note raised an error.',
   );
   verify(
-    compare('links, warm', 3, ['links', `doc/project/${hub}`], { runs: 15 }).incoming.length > 0,
+    compare('links, warm', 3, ['links', `doc/project/${hub}`]).incoming.length > 0,
     'No link was found.',
   );
   bench.vwb(root, ['index'], { runs: 1 });
   const name = hub.replace(/\.md$/, '');
   const words = titleWordsOf(`${root}/doc/project/${hub}`);
-  verify(compare('search, warm', 2, ['search', words], { runs: 15 }).length > 0, 'Nothing was found.');
+  verify(compare('search, warm', 2, ['search', words]).length > 0, 'Nothing was found.');
   verify(compare('search for a long id, warm', 2, ['search', name]).length > 0, 'Nothing was found.');
 }

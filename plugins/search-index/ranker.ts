@@ -130,7 +130,7 @@ export class Ranker {
     // A query of punctuation alone has no words to go by, so every item is read.
     if (query.terms.length === 0 && query.required.length > 0) scores.fill(1);
     isExcluded.forEach((isOut, place) => isOut && (scores[place] = 0));
-    if (query.terms.length > 1 || query.preferred.length > 0) {
+    if ((query.terms.length > 1 && !query.isOneLiteral) || query.preferred.length > 0) {
       const bonusOf = bonusesOf(query, rarities);
       for (const place of bestPlaces(scores, REREAD))
         scores[place] = (scores[place] ?? 0) + bonusOf(await this.wholeText(items[place]));

@@ -1,5 +1,5 @@
-import { mkdirSync } from 'node:fs';
-import { appendFile, readFile } from 'node:fs/promises';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { appendFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { decodeText, giveWay, messageOf, replaceFile, type Cache, type CacheFile } from '../api';
@@ -14,6 +14,15 @@ export interface CacheLines {
   read(): Promise<Buffer[]>;
   write(lines: Iterable<string>): Promise<void>;
   append(lines: Iterable<string>): Promise<void>;
+}
+
+/** At once, which takes a few milliseconds. Reading in the background goes in small steps, each a turn of the event loop. */
+function bytesOf(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch {
+    return Buffer.alloc(0);
+  }
 }
 
 /** Each line starts with a checksum. That covers the version, since several builds may append to one file. */
@@ -40,7 +49,7 @@ export function cacheLines(file: string, version: string, { log }: Host): CacheL
 
   return {
     async read() {
-      const bytes = await readFile(file).catch(() => Buffer.alloc(0));
+      const bytes = bytesOf(file);
       const lines: Buffer[] = [];
       for (let start = 1, end; start < bytes.length; start = end + 1) {
         end = bytes.indexOf(NEWLINE, start);

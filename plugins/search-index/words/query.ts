@@ -15,6 +15,8 @@ export interface Query {
   required: RegExp[];
   /** Identifiers and punctuated words. An item gains by holding them as typed. */
   preferred: RegExp[];
+  /** It is one required text, so its words stand together in every hit. */
+  isOneLiteral?: boolean;
 }
 
 interface Chunk {
@@ -98,6 +100,6 @@ export function readingsOf(query: string, { match = 'best', wholeWords }: RankOp
   const byWords = { ...strict, required: [], preferred: strict.required };
   if (/^\w+$/.test(first.text)) return [byWords];
   // The candidates are read for the whole text, so a few of its words are enough to find them.
-  const whole = { ...strict, terms: longest(strict.terms, LITERAL_TERMS) };
+  const whole = { ...strict, terms: longest(strict.terms, LITERAL_TERMS), isOneLiteral: true };
   return first.words.some(word => word.length === 1) ? [whole] : [whole, byWords];
 }

@@ -23,8 +23,9 @@ const LISTED = [
 const NOT_REST: ReadonlySet<string> = new Set([...LAZY, ...LISTED, 'key', 'path']);
 /** JSON escapes a tab, so none is inside a part. */
 const SEPARATOR = '\t';
+const NO_FILES = Object.freeze([]);
 
-/** By item. JSON has `null` for what is absent. */
+/** By item. `null` stands for what is absent, for no files, and for an id that is the path. */
 type Lists = { [Name in (typeof LISTED)[number]]: (Item[Name] | null)[] } & {
   rest: (Partial<Item> | null)[];
 };
@@ -74,12 +75,13 @@ class CachedItem {
   constructor(path: string, lists: Lists, lazy: LazyList[], index: number) {
     this.#lazy = lazy;
     this.#index = index;
-    this.key = `${lists.kind[index]}:${lists.id[index]}`;
-    this.id = lists.id[index];
+    const id = lists.id[index] ?? path;
+    this.key = `${lists.kind[index]}:${id}`;
+    this.id = id;
     this.kind = lists.kind[index];
     this.title = lists.title[index];
     this.status = lists.status[index] ?? undefined;
-    this.files = lists.files[index];
+    this.files = lists.files[index] ?? NO_FILES;
     this.path = path;
     this.line = lists.line[index];
     this.role = lists.role[index] ?? undefined;
@@ -151,7 +153,12 @@ export function encodeChunk(entries: readonly FileEntry[], table?: Map<string, n
     problems: entries.map(({ problems }) => problems ?? null),
     usesTable: table !== undefined,
   };
-  const lists = { ...Object.fromEntries(LISTED.map(name => [name, listOf(name)])), rest: items.map(restOf) };
+  const lists = {
+    ...Object.fromEntries(LISTED.map(name => [name, listOf(name)])),
+    id: items.map(({ id, path }) => (id === path ? null : id)),
+    files: items.map(item => (item.files.length > 0 ? item.files : null)),
+    rest: items.map(restOf),
+  };
   const links = items.map(item => packLinks(item.links, table));
   const checklists = items.map(item => packChecklist(item.checklist));
   return [

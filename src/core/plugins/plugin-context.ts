@@ -212,6 +212,8 @@ export function createPluginContext(container: DependencyContainer): PluginConte
         problems.set(`${id} ${key}`, found);
       },
       async current() {
+        // Only starting a team's plugin shows whether it can start.
+        await container.resolve(PluginHost).startTeamPlugins();
         await config.readAll();
         container.resolve(Recovery).report();
         return problems.all();

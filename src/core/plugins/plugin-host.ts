@@ -119,6 +119,11 @@ export class PluginHost {
     }
   }
 
+  startTeamPlugins(): Promise<void> {
+    const team = this.enabled().filter(({ status }) => status.source === 'team');
+    return this.startWhere(manifest => team.some(plugin => plugin.package.manifest === manifest));
+  }
+
   async dispose(): Promise<void> {
     await this.configure([]);
   }
