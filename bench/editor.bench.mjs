@@ -60,7 +60,17 @@ async function activationTimes(window) {
   });
 }
 
-async function measureActivation(bench, window) {
+/** Activation does not wait for the plugins, so the extension logs when they have all started. */
+function pluginStartTimes({ home }) {
+  const logs = readdirSync(`${home}/data/logs`, { recursive: true }).filter(name =>
+    name.endsWith('Vector Workbench.log'),
+  );
+  return logs.map(name =>
+    Number(/started after (\d+) ms/.exec(readFileSync(`${home}/data/logs/${name}`, 'utf8'))?.[1]),
+  );
+}
+
+async function measureActivation(bench, server, window) {
   const times = [];
   for (let run = 0; run < 5; run++) {
     if (run > 0) await window.reload();
@@ -76,6 +86,7 @@ async function measureActivation(bench, window) {
     median(times.map(([, git]) => git)),
     1.5,
   );
+  bench.report('every plugin has started after', median(pluginStartTimes(server)), 'ms');
 }
 
 async function measurePreview(bench, window) {
@@ -227,7 +238,7 @@ export default async function editor(bench) {
     const root = bench.workspace({ docs: bench.size / 2, tasks: bench.size / 2 });
     execFileSync('git', ['init', '-q'], { cwd: root });
     const window = await open(root);
-    await measureActivation(bench, window);
+    await measureActivation(bench, server, window);
     await measurePreview(bench, window);
     await window.close();
     await measureIndexing(bench, server, open);

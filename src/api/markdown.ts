@@ -43,6 +43,8 @@ export interface Box {
 export interface Outline {
   frontmatter: Frontmatter | undefined;
   headings: Heading[];
+  /** @internal As `headings`, but their anchors may be empty, which is quicker. */
+  readonly bareHeadings?: Heading[];
   links: OutlineLink[];
   fences: Fence[];
   checklist: { done: boolean; line: number }[];

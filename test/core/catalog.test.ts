@@ -8,6 +8,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, posix } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Subject } from 'rxjs';
 import { describe, expect, it } from 'vitest';
@@ -177,8 +178,39 @@ describe('the cache', () => {
     await project.reopen();
     const folder = `${project.workbench.host.project.cacheFolder}/catalog`;
     const file = `${folder}/${readdirSync(folder)[0]}`;
-    writeFileSync(file, readFileSync(file, 'utf8').replace(':"target"', ':"tarxet"'));
-    expect(await list()).toEqual(parsed);
+    const whole = readFileSync(file, 'utf8');
+    // The first is in the table of all links' targets, and the second in the item's own line.
+    for (const text of ['["target"', '[[target]]']) {
+      expect(whole).toContain(text);
+      await project.reopen();
+      writeFileSync(file, whole.replace(text, text.replace('g', 'x')));
+      expect(await list()).toEqual(parsed);
+    }
+  });
+
+  it('keeps every kind of link and box, when written whole and when appended to', async () => {
+    const text = name =>
+      `---\nowner: ${name}\nparent: "[[b]]"\n---\n- [x] [[${name}]]\n- [ ] ![](${name}.png)\n`;
+    const files = Object.fromEntries([...'abcdefghijkl'].map(name => [`${name}.md`, text(name)]));
+    const { project } = await openContext({ files });
+    const list = async () => JSON.parse(JSON.stringify(await project.workbench.get(ItemCatalog).list()));
+    for (const change of [{}, { 'a.md': text('z') }]) {
+      await project.write(change);
+      // A file that has only just changed is not cached.
+      await setTimeout(50);
+      const parsed = await list();
+      expect(parsed[0].links.map(({ tentative, type }) => type ?? tentative ?? 'plain')).toEqual([
+        true,
+        'parent',
+        'plain',
+        'embeds',
+      ]);
+      await project.reopen();
+      expect(await list()).toEqual(parsed);
+      expect(
+        Object.getOwnPropertyDescriptor((await project.workbench.get(ItemCatalog).list())[0], 'links'),
+      ).toHaveProperty('get');
+    }
   });
 
   it('takes a few changes at its end, and loses only those when that end is torn', async () => {

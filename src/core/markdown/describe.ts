@@ -65,7 +65,7 @@ export function describe(path: string, outline: Outline, first = 1, last = Infin
   return {
     title:
       (typeof title === 'string' && title.trim()) ||
-      within(outline.headings)[0]?.text ||
+      within(outline.bareHeadings ?? outline.headings)[0]?.text ||
       posix.parse(path).name,
     ...(typeof status === 'string' && status.trim() !== '' && { status: status.trim() }),
     tags: textList(tags),

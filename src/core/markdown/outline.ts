@@ -70,6 +70,10 @@ class LazyAnchors {
     this.#headings = headings;
     Object.defineProperty(this, 'headings', LazyAnchors.#getter);
   }
+
+  get bareHeadings(): Heading[] {
+    return this.#headings;
+  }
 }
 
 export function outline(text: string): Outline {
