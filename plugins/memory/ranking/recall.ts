@@ -1,6 +1,6 @@
 // What memory adds to the one ranker: a spread through episodes and along associations, and each memory's own weight.
 import type { Item } from '../../../src/api';
-import type { RankOptions, SearchIndexService } from '../../search-index/contract';
+import type { RankOptions, Ranked, SearchIndexService } from '../../search-index/contract';
 import type { Hit, Memory, RecallOptions } from '../contract';
 import { passes } from '../store';
 import type { Entry, MemoryIndex } from './memory-index';
@@ -37,6 +37,8 @@ const PARTS = {
 const RECENCY_HALF_LIFE_MS = 90 * 24 * 3600_000;
 /** How many of the best matches spread their score. */
 const SEEDS = 10;
+/** A common word matches nearly every memory, and one this far down is unlikely to be lifted into the results. Under a narrow filter, all are weighed. */
+const CANDIDATES_PER_HIT = 100;
 
 const [MATCHES, SIMILAR] = ['matches', 'similar meaning'];
 
@@ -95,8 +97,9 @@ export async function matchesOf(
   ranker: SearchIndexService,
   { items, next, previous }: Timeline,
   query: string,
-  { archived }: RecallOptions,
+  options: RecallOptions & { limit: number },
 ): Promise<Match[]> {
+  const { archived } = options;
   const adjust: RankOptions['adjust'] = (scores, source) => {
     const own = scores.slice();
     function lift(place: number | undefined = -1, score: number): void {
@@ -112,7 +115,12 @@ export async function matchesOf(
       lift(previous[previous[place] ?? -1], score * WEIGHTS.before * WEIGHTS.secondStep);
     });
   };
-  const ranked = await ranker.rank(query, { among: items, match: 'prose', weights: PARTS, adjust });
+  const rank = (limit?: number): Promise<Ranked[]> =>
+    ranker.rank(query, { among: items, match: 'prose', weights: PARTS, adjust, limit });
+  const limit = options.limit * CANDIDATES_PER_HIT;
+  let ranked = await rank(limit);
+  const passing = ranked.filter(({ item }) => passes(item.data as Memory, options));
+  if (ranked.length === limit && passing.length < limit / 2) ranked = await rank();
   return ranked.map(({ item, score, coverage, isClose }) => ({
     memory: item.data as Memory,
     score,

@@ -306,3 +306,11 @@ describe('lenses', () => {
     expect(asked).toBe(0);
   });
 });
+
+it('recalls a weak match of the asked type from below hundreds of better ones', async () => {
+  const many = Array.from({ length: 250 }, (_, n) => [`m${n}`, [`retry ${n}`, { type: 'insight' }]]);
+  const weak = [`Some words about other things\n\n${'filler '.repeat(200)}retry`, { type: 'error' }];
+  const { memory } = await withMemories({ ...Object.fromEntries(many), weak });
+  expect(await ids(memory.recall('retry', { limit: 250 }))).not.toContain('weak');
+  expect(await ids(memory.recall('retry', { limit: 1, type: 'error' }))).toEqual(['weak']);
+});
