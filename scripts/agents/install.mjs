@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { toolsFolder } from '../editor/code-server.mjs';
 
-/** Exact versions, since flags and output formats change often. docs/agents.md lists them too. */
+/** Exact versions, since flags and output formats change often. docs/tested.md lists them too. */
 const PACKAGES = {
   '@github/copilot': '1.0.102',
   '@google/gemini-cli': '0.72.0',
