@@ -12,6 +12,7 @@ import {
   type Outline,
   type OutlineLink,
 } from '../../api';
+import { boxesInFence, boxesInProse } from './slipped-boxes';
 
 /** Fields that by common convention describe the file itself, and never point elsewhere. */
 const UNLINKED_FIELDS = new Set([
@@ -25,9 +26,6 @@ const UNLINKED_FIELDS = new Set([
   'tags',
   'aliases',
 ]);
-/** Starts at the bracket, which is quick to search for. */
-const UNSPACED_BOX = /\[(?<=^[ \t]*(?:[-*+]|\d+[.)])\[)([ x]?)\](?![([:])/im;
-const ANY_BOX = /^[ \t]*(?:[-*+]|\d+[.)]) *\[([ x]?)\](?![([:])/im;
 const COMMENT = /<!--[^]*?(?:-->|$)/g;
 /** An address that a site generator fills in. */
 const TEMPLATED = /\{[{%]|\$\{/;
@@ -149,18 +147,6 @@ function collectHtmlLinks(source: string, firstLine: number, links: OutlineLink[
   }
 }
 
-/** A gate must not pass for want of a space, as in `-[ ] a`, or because a fence above its boxes was never closed. */
-function slippedBoxes(source: string, line: number, pattern: RegExp): Outline['checklist'] {
-  return source.split('\n').flatMap((text, index) => {
-    const [box, mark] = pattern.exec(text) ?? [];
-    return box ? [{ done: mark?.toLowerCase() === 'x', line: line + index }] : [];
-  });
-}
-
-/** The lines of its body are all that follow its opening marks. */
-const isUnclosed = ({ map, content }: Token): boolean =>
-  map !== null && content.replace(/\n$/, '').split('\n').length === map[1] - map[0] - 1;
-
 function readProse(
   inline: Token,
   line: number,
@@ -169,8 +155,7 @@ function readProse(
   const { content: source, children } = inline;
   prose.push({ source, line });
   if (children?.length) collectLinks(inline, line, links, images);
-  if (source.includes('[') && UNSPACED_BOX.test(source))
-    for (const box of slippedBoxes(source, line, UNSPACED_BOX)) checklist.push(box);
+  for (const box of boxesInProse(source, line)) checklist.push(box);
   if (!source.includes('<')) return;
   collectHtmlLinks(source, line, links);
   for (const { meta } of children ?? [])
@@ -208,8 +193,7 @@ export function readStructure(
       const language = /^\S*/.exec(token.info.trim())?.[0] ?? '';
       structure.fences.push({ language, body: content, line, endLine: (map?.[1] ?? 1) + firstLine - 1 });
       structure.fenceTokens.push(token);
-      if (ANY_BOX.test(content) && isUnclosed(token))
-        for (const box of slippedBoxes(content, line + 1, ANY_BOX)) checklist.push(box);
+      for (const box of boxesInFence(token, line)) checklist.push(box);
     } else if (type === 'heading_open') {
       const next = tokens[index + 1] ?? token;
       const level = Number(token.tag[1]);
