@@ -94,6 +94,7 @@ it('follows a move in every way of writing a path', async () => {
       `> [q]: ${to}flow.png`,
       `- [l]: ${to}flow.png`,
       `[m]:\r\n  ${to}flow.png`,
+      `<video poster=${to}flow.png>\r\n<source srcset="${to}flow.png 1x, ${to}a%23b.png 2x"></video>`,
       `<img width=2 src="${to}flow.png"> \`<img src="flow.png">\` ![](${to}a%23b.png)`,
     ].join('\n\n');
   const more = to => `files: ["${to || './'}a (1).png"]\nimage: ${to || './'}a (1).png\n`;
@@ -203,4 +204,14 @@ it('warns of a dead link or image in every kind of item', async () => {
     Array(2).fill(`${place} warning broken-link`),
   );
   expect(said(await problemsOf(run))).toEqual(expected);
+});
+
+it('warns of a dead address in HTML, on its own line', async () => {
+  const body =
+    '<a href=gone.md>\n<img alt="a > b"\n  srcset="/src/pay.ts 1x, gone.png 2x"></a> \\<img src="shown.png">';
+  const { run } = await openLoop(task('a', body));
+  expect(await problemsOf(run)).toMatchObject([
+    { line: 9, severity: 'warning', message: 'The link to "./gone.md" leads nowhere.' },
+    { line: 11, severity: 'warning', message: 'The image "./gone.png" does not exist.' },
+  ]);
 });

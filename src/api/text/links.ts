@@ -29,10 +29,22 @@ const EVERY_LINK = new RegExp(
   String.raw`${CODE_OR_ESCAPE}|${WIKILINK}|(?<open>\[)|(?:\]\(\s*|${DEFINITION})(?:${DESTINATION})(?:(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\))?|(?<close>\])`,
   'dgm',
 );
-const HTML_ADDRESS = new RegExp(
-  String.raw`${CODE_OR_ESCAPE}|<(?:a|img|source|video)\s[^<>]{0,500}?(?<=\s)(?:href|src)=(?<quote>["'])(?<address>[^<>\n]{1,2000}?)\k<quote>`,
-  'dgi',
+/** With the space before it, which in a quote may hold the next line's `>`. */
+const ATTRIBUTE =
+  /(?:[ \t]*\r?\n[ \t>]*|[ \t]+)(?<name>[\w:-]+)(?: ?= ?(?:"(?<double>[^"]*)"|'(?<single>[^']*)'|(?<bare>[^\s"'<>`]+?(?=\/?>|[\s"'<`]|$))))?/;
+const ATTRIBUTES = new RegExp(ATTRIBUTE, 'dgy');
+const HTML_TAG = new RegExp(
+  String.raw`\\<|${CODE_OR_ESCAPE}|<(?:a|img|source|video|audio)(?<attributes>(?:${ATTRIBUTE.source}){1,50})`,
+  'gi',
 );
+const WHOLE_VALUE = /^(?<address>[^<>\n]{1,2000})$/g;
+/** Where the addresses are in each attribute's value. `srcset` lists several, each with a size. */
+const ADDRESSES = new Map([
+  ['href', WHOLE_VALUE],
+  ['src', WHOLE_VALUE],
+  ['poster', WHOLE_VALUE],
+  ['srcset', /(?<address>[^\s,](?:\S*[^\s,])?)(?:\s[^,]*)?/g],
+]);
 const WIKILINK_HERE = new RegExp(WIKILINK, 'y');
 
 function wikilinkOf(source: string, inner: string, from: number): TextLink | undefined {
@@ -78,14 +90,38 @@ export function linksIn(text: string): TextLink[] {
   return links.sort((a, b) => a.from - b.from);
 }
 
+/** @internal */
+export type HtmlLink = TextLink & { isEmbedded: boolean };
+
+function* addressesIn(attributes: string, offset: number): Generator<HtmlLink> {
+  for (const { groups = {}, indices } of attributes.matchAll(ATTRIBUTES)) {
+    const name = groups.name?.toLowerCase() ?? '';
+    const pattern = ADDRESSES.get(name);
+    const { double, single, bare } = indices?.groups ?? {};
+    const value = double ?? single ?? bare;
+    if (!pattern || !value) continue;
+    for (const address of attributes.slice(...value).matchAll(pattern)) {
+      const [from, target = ''] = [offset + value[0] + address.index, address.groups?.address];
+      const to = from + target.length;
+      yield {
+        syntax: 'markdown',
+        from,
+        to,
+        target,
+        targetFrom: from,
+        label: '',
+        isEmbedded: name !== 'href',
+      };
+    }
+  }
+}
+
 /** @internal As {@link htmlLinksInFile}, in a piece of prose. */
-export function htmlLinksIn(text: string): TextLink[] {
+export function htmlLinksIn(text: string): HtmlLink[] {
   if (!text.includes('<')) return [];
-  return [...text.matchAll(HTML_ADDRESS)].flatMap(({ groups, indices }) => {
-    const [from = 0, to = 0] = indices?.groups?.address ?? [];
-    const target = groups?.address;
-    return target ? [{ syntax: 'markdown' as const, from, to, target, targetFrom: from, label: '' }] : [];
-  });
+  return [...text.matchAll(HTML_TAG)].flatMap(({ 0: tag, index, groups: { attributes } = {} }) =>
+    attributes ? [...addressesIn(attributes, index + tag.length - attributes.length)] : [],
+  );
 }
 
 /** The text with each link replaced by its label, or by its target where it has none. */

@@ -134,10 +134,9 @@ function collectLinks(inline: Token, firstLine: number, links: OutlineLink[], im
 /** Our pages show tags such as `<img>` as text, but GitHub follows them. */
 function collectHtmlLinks(source: string, firstLine: number, links: OutlineLink[]): void {
   const shown = source.replace(COMMENT, comment => comment.replace(/./g, ' '));
-  for (const { target, from } of htmlLinksIn(shown)) {
+  for (const { target, from, isEmbedded } of htmlLinksIn(shown)) {
     if (isExternalLink(target) || TEMPLATED.test(target)) continue;
     const line = firstLine + lineAt(shown, from) - 1;
-    const isEmbedded = /src=.$/i.test(shown.slice(from - 5, from));
     links.push({
       target: targetOfHref(target),
       line,
