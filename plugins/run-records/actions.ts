@@ -45,8 +45,13 @@ function formatEvents(events: readonly LoggedEvent[]): string {
   return stripVTControlCharacters(events.map(lineOf).join('')).replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
-function formatRun({ question, usage, ...run }: Run, style: TextStyle): string {
-  const facts = { ...run, ...usage, question: question && (question.command ?? question.title) };
+function formatRun({ question, usage, warnings, ...run }: Run, style: TextStyle): string {
+  const facts = {
+    ...run,
+    ...usage,
+    warnings: warnings?.join(' '),
+    question: question && (question.command ?? question.title),
+  };
   return style.table(
     Object.entries(facts).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
   );

@@ -59,6 +59,8 @@ export interface Run {
   port?: number;
   /** Why it has this status, or why its last merge was refused. */
   reason?: string;
+  /** What was doubtful when its tasks were last completed, such as a gate that could not be applied. */
+  warnings?: string[];
   /** What it is waiting for. */
   question?: PermissionRequest;
   /** The commit that merged it. */
@@ -296,6 +298,7 @@ const PUBLIC_FIELDS = [
     'openThreads',
     'port',
     'reason',
+    'warnings',
     'question',
     'commit',
     'startedAt',

@@ -47,6 +47,7 @@ export interface TaskProgress extends PlannedTask {
   commit?: string;
   seconds?: number;
   usage?: Usage;
+  warnings?: string[];
 }
 
 /** A task's own run has the last word, since a person may merge it, and a kill may come before the plan is saved. */
@@ -54,8 +55,8 @@ export function progressOf(records: Pick<RunRecords, 'find'>, { work, status }: 
   const isAtWork = status === 'running' && work?.isDue;
   return (work?.tasks ?? []).map(task => {
     const run = task.run === undefined ? undefined : records.find(task.run);
-    const { checks = [], files = [], commit, seconds, usage } = run ?? {};
-    const facts = { ...task, checks, files, commit, seconds, usage };
+    const { checks = [], files = [], commit, seconds, usage, warnings } = run ?? {};
+    const facts = { ...task, checks, files, commit, seconds, usage, warnings };
     if (run?.status === 'merged' && run.partOf) return { ...facts, status: 'merged', reason: undefined };
     if (run?.status === 'waiting') return { ...facts, isWaiting: true };
     const isCutOff = !isAtWork && (task.status === 'running' || task.status === 'merging');

@@ -15,6 +15,9 @@ import { followTask } from './task';
 /** A run is verified by these files as the base has them, whatever it did to them. */
 export const RULES = [CHECKS_PATH, '.vector/workbench.yaml'];
 
+/** As the command line prints one. */
+const WARNING = /(?<=^warning: ).+/gm;
+
 type Standings = { needs: { check?: CheckState }[] }[];
 
 /** A refusal with more to tell the agent than fits a message. */
@@ -38,6 +41,8 @@ export async function putRulesBack(parts: Parts, run: RunRecord, paths: readonly
 }
 
 class Verifier {
+  private readonly warnings = new Set<string>();
+
   constructor(
     private readonly parts: Parts,
     private readonly run: RunRecord,
@@ -55,11 +60,27 @@ class Verifier {
       results.push(await this.runCheck(check));
     if (task) await this.setStatus(task, 'done');
     await this.completeContainers();
+    await this.passOnWarnings();
     return results;
   }
 
   show(name: string): Promise<Item> {
     return this.command<Item>('item', 'show', name);
+  }
+
+  /** Nobody may be watching this process, so they stay with the run, and the merge of a work repeats those of its tasks. */
+  private async passOnWarnings(): Promise<void> {
+    const { ctx, records } = this.parts;
+    const { id, partOf } = this.run;
+    const notes = [...this.warnings].map(text => ({ type: 'note' as const, text }));
+    for (const run of partOf ? [id, partOf] : [id]) records.log(run, notes);
+    const ofTasks = progressOf(records, this.run).flatMap(({ status, warnings = [] }) =>
+      status === 'merged' ? warnings : [],
+    );
+    const warnings = [...new Set([...ofTasks, ...this.warnings])];
+    if (warnings.length > 0 || this.run.warnings)
+      await records.update(id, { warnings: warnings.length > 0 ? warnings : undefined });
+    for (const warning of warnings) ctx.ui.notify('warning', warning);
   }
 
   private async setStatus(task: string, phase: string): Promise<void> {
@@ -150,7 +171,11 @@ class Verifier {
     if (stdout === '')
       throw new WorkbenchError('io', `"vwb ${args.join(' ')}" failed in the worktree: ${stderr.trim()}`);
     const result: unknown = JSON.parse(stdout);
-    if (!isRecord(result) || !isRecord(result.error)) return result as Result;
+    if (!isRecord(result) || !isRecord(result.error)) {
+      if (args[0] === 'item' && args[1] === 'status')
+        for (const [warning] of stderr.matchAll(WARNING)) this.warnings.add(warning);
+      return result as Result;
+    }
     // A further line would be a command, meant for that folder.
     throw new WorkbenchError(String(result.error.code), String(result.error.message).split('\n')[0] ?? '');
   }

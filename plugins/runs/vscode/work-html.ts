@@ -51,7 +51,7 @@ export function workHtml(tasks: readonly TaskProgress[]): Html {
     task => html`<tr>
       <td><button type="button" class="link" id="task ${task.id}" data-click="task" data-value="${task.id}">${task.title}</button></td>
       <td class="${lookOf(task)}">${stateOf(task)}</td>
-      <td class="muted">${[describeEffort(task), task.reason].filter(Boolean).join(' · ')}</td></tr>`,
+      <td class="muted">${[describeEffort(task), task.reason, ...(task.warnings ?? [])].filter(Boolean).join(' · ')}</td></tr>`,
   );
   return html`<section id="work" aria-label="Tasks" tabindex="0">
     <h2>${describeProgress(tasks)}</h2>

@@ -20,7 +20,7 @@ const STOPPED_FIRST = 'The work stopped first.';
 
 interface TaskResult extends Pick<
   TaskProgress,
-  'title' | 'status' | 'attempts' | 'checks' | 'commit' | 'usage' | 'reason'
+  'title' | 'status' | 'attempts' | 'checks' | 'commit' | 'usage' | 'reason' | 'warnings'
 > {
   id: string;
   run: string | null;
@@ -43,9 +43,21 @@ export interface WorkResult {
 function resultsOf(tasks: readonly TaskProgress[]): TaskResult[] {
   const ids = new Map(tasks.map(({ id, item }) => [id, item]));
   return tasks.map(
-    ({ item, title, status, run = null, attempts, dependencies, checks, commit, usage, reason }) => {
+    ({
+      item,
+      title,
+      status,
+      run = null,
+      attempts,
+      dependencies,
+      checks,
+      commit,
+      usage,
+      reason,
+      warnings,
+    }) => {
       const after = dependencies.map(key => ids.get(key) ?? key);
-      return { id: item, title, status, run, attempts, after, checks, commit, usage, reason };
+      return { id: item, title, status, run, attempts, after, checks, commit, usage, reason, warnings };
     },
   );
 }
@@ -106,7 +118,7 @@ export function taskRows(tasks: readonly TaskResult[]): string[][] {
     task.held ? 'held' : task.status,
     task.run ?? '',
     task.title,
-    [describeEffort(task), task.reason?.split('\n')[0]].filter(Boolean).join(' · '),
+    [describeEffort(task), task.reason?.split('\n')[0], ...(task.warnings ?? [])].filter(Boolean).join(' · '),
   ]);
 }
 
