@@ -124,6 +124,14 @@ export function htmlLinksIn(text: string): HtmlLink[] {
   );
 }
 
+/**
+ * False if the text surely has no link, in Markdown or in HTML, so that a source need not parse it.
+ * @internal
+ */
+export function mayHaveLinks(text: string): boolean {
+  return /\[\[|\][(:]/.test(text) || htmlLinksIn(text).length > 0;
+}
+
 /** The text with each link replaced by its label, or by its target where it has none. */
 export function withoutLinks(text: string): string {
   return replaceSpans(
