@@ -1,4 +1,4 @@
-import { readFrontmatter, type ItemLink, type ItemParser } from '../../src/api';
+import { mayHaveLinks, readFrontmatter, type ItemLink, type ItemParser } from '../../src/api';
 import type { Memory } from './contract';
 import { draftOf } from './draft';
 import { readMemory } from './format';
@@ -14,7 +14,7 @@ const parse: ItemParser<unknown, Memory> = async ({ path, text, outline }) => {
     target,
     line: frontmatter?.lineOf(['links', index]) ?? 1,
   }));
-  if (/\[\[|\][(:]/.test(memory.content)) {
+  if (mayHaveLinks(memory.content)) {
     for (const { syntax, ...link } of (await outline()).links) if (syntax !== 'frontmatter') links.push(link);
   }
   return { items: [{ ...draftOf(memory), links }], problems };

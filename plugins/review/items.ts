@@ -1,4 +1,4 @@
-import type { ItemParser } from '../../src/api';
+import { mayHaveLinks, type ItemParser } from '../../src/api';
 import { STORE, type ThreadData } from './contract';
 import { fileOf, parseReview, titleOf } from './format';
 
@@ -9,7 +9,7 @@ const parse: ItemParser<undefined, ThreadData> = async ({ path, text, outline })
   for (const thread of threads) {
     const file = fileOf(thread);
     const bodies = thread.comments.map(({ body }) => body).join('\n\n');
-    const written = /\[\[|\][(:]/.test(bodies)
+    const written = mayHaveLinks(bodies)
       ? (await outline(bodies)).links.filter(({ syntax }) => syntax !== 'frontmatter')
       : [];
     const [question, ...replies] = thread.comments;

@@ -3,7 +3,14 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { Subject } from 'rxjs';
-import { linksIn, linksInFile, replaceSpans, shortNameIn, touches, type PluginContext } from '../../src/api';
+import {
+  linksInFile,
+  mayHaveLinks,
+  replaceSpans,
+  shortNameIn,
+  touches,
+  type PluginContext,
+} from '../../src/api';
 import { Citations } from '../citations/contract';
 import { STORE } from './contract';
 import { withBodies } from './format';
@@ -52,7 +59,7 @@ export class MovedLinks {
   private async inReview(text: string, worktree: string | undefined): Promise<string> {
     const targets: string[] = [];
     await withBodies(text, async body => {
-      if (linksIn(body).length > 0)
+      if (mayHaveLinks(body))
         targets.push(...(await this.ctx.markdown.outline(body)).links.map(({ target }) => pathOf(target)));
       return body;
     });

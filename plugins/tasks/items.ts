@@ -1,4 +1,12 @@
-import { codeOf, problemFrom, textList, type ItemLink, type ItemParser, type LinkType } from '../../src/api';
+import {
+  codeOf,
+  mayHaveLinks,
+  problemFrom,
+  textList,
+  type ItemLink,
+  type ItemParser,
+  type LinkType,
+} from '../../src/api';
 import type { Task } from './contract';
 import { KEYS, readTaskFile, type TaskFile } from './format/read';
 import { slipsIn } from './format/slips';
@@ -33,8 +41,9 @@ const parse: ItemParser<{ prefix: string; vocabulary: Vocabulary }, Task> = asyn
     return { items: [], problems: [{ ...problemFrom(error, path), severity }] };
   }
   const { task, frontmatter } = file;
-  // Without a bracket there is no link and no box, and parsing the Markdown would double the time to index.
-  const { links: written = [], checklist } = task.body.includes('[') ? await outline() : {};
+  // Parsing a body with no box and no link would double the time to index.
+  const { links: written = [], checklist } =
+    task.body.includes('[') || mayHaveLinks(task.body) ? await outline() : {};
   const links = written
     .filter(({ syntax }) => syntax !== 'frontmatter')
     .map(({ syntax: _syntax, ...link }) => link);

@@ -6,7 +6,7 @@ import { findAnchor } from '../../src/api';
 import { Links } from '../../src/core/catalog/links';
 import { FileService } from '../../src/core/files/file-service';
 import { outline } from '../../src/core/markdown/outline';
-import { openLoop, rfc, rfcPath, task, taskPath } from '../support/loop';
+import { openLoop, review, rfc, rfcPath, task, taskPath } from '../support/loop';
 import { vwb } from '../support/programs';
 
 const problemsOf = async (run, input = {}) =>
@@ -193,18 +193,21 @@ it.each([
   if (found) expect(findAnchor(outline(text), found.anchor).line).toBe(line);
 });
 
-it('warns of a dead link or image in every kind of item', async () => {
-  const dead = '![](gone.png) [a](gone.md)';
-  const { run } = await openLoop({
-    ...rfc(1, dead),
-    ...task('a', dead),
-    '.vector/memory/mem-1.md': `---\ntype: learning\n---\n${dead}\n`,
-  });
-  const expected = ['shop-a--work.md:9', 'mem-1.md:4', 'rfc-001-topic.md:15'].flatMap(place =>
-    Array(2).fill(`${place} warning broken-link`),
-  );
-  expect(said(await problemsOf(run))).toEqual(expected);
-});
+it.each(['![](gone.png) [a](gone.md)', '<img src="gone.png"> <a href="gone.md">a</a>'])(
+  'warns of %s in every kind of item',
+  async dead => {
+    const { run } = await openLoop({
+      ...review('work', { body: dead }),
+      ...rfc(1, dead),
+      ...task('a', dead),
+      '.vector/memory/mem-1.md': `---\ntype: learning\n---\n${dead}\n`,
+    });
+    const expected = ['shop-a--work.md:9', 'mem-1.md:4', 'comments.json:1', 'rfc-001-topic.md:15'].flatMap(
+      place => Array(2).fill(`${place} warning broken-link`),
+    );
+    expect(said(await problemsOf(run))).toEqual(expected);
+  },
+);
 
 it('warns of a dead address in HTML, on its own line', async () => {
   const body =

@@ -37,3 +37,13 @@ it("follows moves in a run's review, and tells its agent the paths that its work
   await send(id);
   expect(turns().at(-1).prompt).toContain(written);
 });
+
+it('follows a move in a comment that has only HTML', async () => {
+  const { work, ok } = await openRuns({ ...LOOP_FILES, ...rfc(1, 'Money is in cents.') });
+  const { id } = await work('echo eight >> tax.txt', 'shop-a1');
+  await ok('review', 'comment', id, 'tax.txt:8', `<a href="${rfcPath(1)}">why</a>`);
+  await ok('doc', 'rename', 'rfc-1', 'cents');
+  expect((await ok('review', 'show', id)).threads[0].comments[0].body).toBe(
+    '<a href="doc/rfc/accepted/rfc-001-cents.md">why</a>',
+  );
+});
