@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { linksIn, readFrontmatter } from '../../src/api';
+import { htmlLinksIn, linksIn, readFrontmatter } from '../../src/api';
 import { namesIn } from '../citations/contract';
 
 /** The project paths that a link's target may mean in the file at `from`. */
@@ -22,7 +22,7 @@ export class ItemText {
     private readonly path: string,
   ) {
     this.frontmatter = source.slice(0, readFrontmatter(source)?.bodyOffset ?? 0);
-    this.targets = linksIn(source).map(({ target }) => target);
+    this.targets = [...linksIn(source), ...htmlLinksIn(source)].map(({ target }) => target);
   }
 
   /** A link counts by where it leads, since a move spells it anew. */

@@ -160,3 +160,16 @@ it('does not merge the confirmations that two clones made of their own twins', a
   await commit();
   expect(await flags()).toContain('cache');
 });
+
+it('counts a citation in HTML from the commit that made it, through a move', async () => {
+  const sample = 'doc/rfc/accepted/sample.ts';
+  const { on, commit, flags } = await open({ ...twin('queue', 'To come.'), [sample]: 'let a;\n' });
+  await commit({ [sample]: 'let b;\n' });
+  await commit(twin('queue', 'As in <a href="sample.ts">this</a>.'));
+  expect(await flags()).toEqual([]);
+  await commit({ [sample]: 'let c;\n' });
+  expect(await flags()).toEqual(['queue']);
+  await on('queue', 'doc.status', { status: 'draft' });
+  await commit();
+  expect(await flags()).toEqual(['queue']);
+});
