@@ -203,10 +203,15 @@ export class CommitHistory implements History {
     const name = this.nameAt(path);
     const holder = this.lineages.get(name)?.at(-1)?.path;
     const key = this.fileKeyOf(path);
-    if (holder === undefined || this.fileKeyOf(holder) === key || this.namesakes.has(key)) return;
+    if (holder === undefined) return;
+    const isKnown = this.fileKeyOf(holder) === key || this.namesakes.has(key);
+    // A twin may take an id that the other has given up.
+    if (isKnown && !this.isShared(name)) return;
     const removed = commit.versions.filter(other => !other.blob && this.nameAt(other.path) === name);
     const isRenamed = this.nameAt(holder) !== name && !this.changesAt(holder).at(-1)?.blob;
-    const former = removed.find(({ movedTo }) => movedTo === path) ?? removed.find(({ movedTo }) => !movedTo);
+    const moved = removed.find(({ movedTo }) => movedTo === path);
+    if (isKnown && !moved) return;
+    const former = moved ?? removed.find(({ movedTo }) => !movedTo);
     if (former) this.namesakes.set(key, this.identityOf(former.path));
     else if (!commit.isMerge && !isRenamed) {
       this.namesakes.set(key, key);

@@ -78,7 +78,9 @@ export class Pairing {
 
   constructor(gone: readonly ItemFile[], added: readonly ItemFile[]) {
     [this.gone, this.added] = [new Set(gone), new Set(added)];
-    this.pairBy(({ name, path }) => `${name}/${posix.basename(path)}`);
+    // Of two twins, one may have taken the other's id.
+    const alone = [...groupBy(gone, ({ name }) => name).values()].filter(({ length }) => length === 1);
+    this.pairBy(({ name, path }) => `${name}/${posix.basename(path)}`, alone.flat());
   }
 
   /** Reads the texts of all the changes at once, and only those whose names leave a doubt. */

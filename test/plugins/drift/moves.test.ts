@@ -173,3 +173,17 @@ it('counts a citation in HTML from the commit that made it, through a move', asy
   await commit();
   expect(await flags()).toEqual(['queue']);
 });
+
+it('keeps a flag with a renumbered document whose twin takes its id', async () => {
+  const { on, commit, flags } = await open(twin('queue'));
+  await commit({ 'src/pay.ts': 'let b;\n' });
+  await commit(twin('cache', 'Keep what was read, by [[src/pay.ts]].'));
+  await on('queue', 'doc.status', { status: 'draft' });
+  await commit();
+  await on('queue', 'doc.renumber');
+  await on('cache', 'doc.rename', { slug: 'queue' });
+  await on('queue', 'doc.status', { status: 'accepted' });
+  expect(await flags()).toEqual(['queue']);
+  await commit();
+  expect(await flags()).toEqual(['queue']);
+});
