@@ -52,13 +52,15 @@ class Verifier {
   /** Returns the files that hold the checks' results. */
   async verify(): Promise<string[]> {
     const task = this.run.isTask ? this.run.subject : undefined;
-    const checks = existsSync(join(this.run.folder, CHECKS_PATH))
+    const hasRules = existsSync(join(this.run.folder, CHECKS_PATH));
+    const checks = hasRules
       ? (task && (await this.checksOfGate(task))) || (await this.query<CheckState[]>('check', 'list')) || []
       : [];
     const results: string[] = [];
     for (const check of new Map(checks.map(check => [check.name, check])).values())
       results.push(await this.runCheck(check));
     if (task) await this.setStatus(task, 'done');
+    if (task && !hasRules && this.warnings.size === 0) await this.noteUnreadGates(task);
     await this.completeContainers();
     await this.passOnWarnings();
     return results;
@@ -66,6 +68,14 @@ class Verifier {
 
   show(name: string): Promise<Item> {
     return this.command<Item>('item', 'show', name);
+  }
+
+  /** If the agent completed the task itself, our write changed nothing, and so did not warn of a misnamed file. */
+  private async noteUnreadGates(task: string): Promise<void> {
+    await this.query('gate', 'show', task).catch((error: unknown) => {
+      if (codeOf(error) !== 'checks-config') throw error;
+      this.warnings.add(`No gate was applied to ${this.run.item}. ${messageOf(error)}`);
+    });
   }
 
   /** Nobody may be watching this process, so they stay with the run, and the merge of a work repeats those of its tasks. */

@@ -1,7 +1,7 @@
 // A merge completes its task in another process, and often in the background.
 import { expect, it } from 'vitest';
 import { vwb } from '../../support/programs';
-import { CHECKED, openWork } from './work-support';
+import { CHECKED, openWork, pathOf } from './work-support';
 
 const CHECKS = '.vector/checks.yaml';
 const UNAPPLIED = 'shop-a is completed, but a gate could not be applied.';
@@ -21,6 +21,16 @@ it.each([
   const { code, stderr } = await vwb(project, ['run', 'merge', id]);
   expect([code, stderr]).toEqual([0, expect.stringContaining(`warning: ${UNAPPLIED}`)]);
   expect((await ok('run', 'show', id)).warnings).toEqual([expect.stringContaining(UNAPPLIED)]);
+});
+
+it.each([
+  ['in a misnamed file', MISNAMED, /No gate was applied to shop-a\. .*checks\.yml/],
+  ['on an unknown kind', IDLE, /no "ticket"/],
+])('warns of a gate %s though the agent completed the task itself', async (_, files, warning) => {
+  const does = `sed s/todo/completed/ ${pathOf('a')} > a.txt && cp a.txt ${pathOf('a')}`;
+  const { ok } = await openWork({ a: { does } }, files);
+  const { tasks } = await ok('work', 'shop-epic');
+  expect(tasks).toMatchObject([{ status: 'merged', warnings: [expect.stringMatching(warning)] }]);
 });
 
 it('tells whoever follows the work, and again whoever merges it', async () => {
