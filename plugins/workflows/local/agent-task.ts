@@ -153,6 +153,7 @@ export class AgentTask {
     try {
       if (this.isInWorktree) flow.update(task.id, { worktree: (await runs.merge(run, options)).worktree });
       else if (this.completesTracked) await runs.complete(run, options);
+      for (const warning of this.ownRun()?.warnings ?? []) flow.log.note(warning, task.id);
       return undefined;
     } catch (error) {
       const failure = new TaskFailure(messageOf((error instanceof Error && error.cause) || error), output);

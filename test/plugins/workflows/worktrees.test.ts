@@ -172,3 +172,18 @@ it.each([true, false])(
     ]);
   },
 );
+
+it.each([true, false])('logs a gate that could not be applied (worktree: %s)', async worktree => {
+  const files = {
+    '.beans.yml': 'beans:\n  prefix: shop-\n',
+    '.beans/shop-ab12--tax.md': '---\ntitle: Tax\nstatus: todo\ntype: task\n---\n',
+    '.vector/checks.yml': 'gates:\n  - { kind: task, status: completed, require: [checklist] }\n',
+  };
+  const tasks = [task('a', [], { trackerTask: 'shop-ab12', worktree })];
+  const { project, workflows } = await inRepository(tasks, { a: { write: { 'list.txt': 'a\n' } } }, files);
+  const { id, ended } = await workflows.start(PATH);
+  expect((await ended).status).toBe('completed');
+  expect(JSON.stringify(await project.run('workflow.log', { run: id }))).toContain(
+    'shop-ab12 is completed, but a gate could not be applied.',
+  );
+});
