@@ -45,7 +45,7 @@ export function linksAction(
         const cells = rows.map(({ id, path, line, target }) => [
           '',
           id ?? red(`${target} (broken)`),
-          dim(`${path}:${line}`),
+          dim(path && `${path}:${line}`),
         ]);
         return `${bold(title)}\n${table(cells) || dim('  none')}`;
       };

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { LOOP_FILES, rfc, rfcPath } from '../../support/loop';
+import { vwb } from '../../support/programs';
 import { openRuns } from './support';
 
 const DONE = '.beans/shop-b2--done.md';
@@ -46,4 +47,11 @@ it('follows a move in a comment that has only HTML', async () => {
   expect((await ok('review', 'show', id)).threads[0].comments[0].body).toBe(
     '<a href="doc/rfc/accepted/rfc-001-cents.md">why</a>',
   );
+});
+
+it("lists a thread's links without a place, since no file of the project holds it", async () => {
+  const { project, work, ok } = await openRuns({ ...LOOP_FILES, ...rfc(1, '') });
+  const { id } = await work('echo eight >> tax.txt', 'shop-a1');
+  await ok('review', 'comment', id, '.', 'See [[rfc-1]].');
+  expect((await vwb(project, ['links', `${id}/1`])).stdout).toMatch(/^ +rfc-001-topic *$/m);
 });
