@@ -118,8 +118,11 @@ export function linkRule(ctx: PluginContext): Rule {
         // Nobody edits a thread once it is resolved.
         if (item.external || item.path === '' || (item.role === 'thread' && item.phase === 'done')) continue;
         if (!checker.mayHaveFaults(item)) continue;
-        for (const problem of await checker.check(item))
+        for (const problem of await checker.check(item)) {
+          // Its line in the review's file would say nothing.
+          if (item.role === 'thread') problem.message += ` It is in the thread ${item.name ?? item.id}.`;
           (paths.isForeign(item.path) ? foreign : own).push(problem);
+        }
         await giveWay();
       }
       return [...own, ...inOneLine(foreign)];

@@ -44,8 +44,11 @@ it('warns of a dead Markdown link or image in an open thread', async () => {
   const body = '[a](gone.md) ![](/gone.png) [b](src/pay.ts) [c](../../../src/pay.ts) `[d](code.md)`';
   const { run } = await openLoop(review('work', { body }, { body: '[e](old.md)', state: 'resolved' }));
   expect((await run('validate')).problems.filter(({ path }) => path === REVIEW)).toMatchObject([
-    { severity: 'warning', message: 'The image "/gone.png" does not exist.' },
-    { severity: 'warning', message: 'The link to "/gone.md" leads nowhere.' },
+    {
+      severity: 'warning',
+      message: expect.stringMatching(/^The image "\/gone.png" does not exist. It is in the thread \S+\.$/),
+    },
+    { severity: 'warning', message: expect.stringContaining('The link to "/gone.md" leads nowhere.') },
   ]);
 });
 
