@@ -1,5 +1,6 @@
 // All of the API but `plugin.ts`, which hands these to a plugin and so cannot be one of them.
 export * from './actions';
+export * from './alike';
 export * from './cache';
 export * from './catalog';
 export * from './config';

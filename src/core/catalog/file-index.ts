@@ -2,6 +2,7 @@ import { existsSync, statSync, type Stats } from 'node:fs';
 import { posix } from 'node:path';
 import { Subject, debounceTime, type Subscription } from 'rxjs';
 import {
+  foldAlike,
   giveWay,
   type FileBlocks,
   type FileChange,
@@ -19,7 +20,6 @@ import { findIn, lookUp, type SourceIndex } from './source-index';
 
 const ENTRIES_PER_STEP = 50;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
-const MAX_ALIKE = 3;
 const SAVE_DELAY_MS = 3000;
 
 interface Stale {
@@ -36,17 +36,7 @@ export interface FileIndexParts {
 
 /** A team's CI must not turn red over files that another tool accepts, nor its log fill with them. */
 function asWarnings(problems: readonly Problem[]): Problem[] {
-  const byRule = new Map<string, Problem[]>();
-  for (const problem of problems)
-    if (!byRule.get(problem.rule)?.push(problem)) byRule.set(problem.rule, [problem]);
-  return [...byRule.values()].flatMap(alike => {
-    const more = alike.length > MAX_ALIKE ? ` There are ${alike.length - 1} more like it.` : '';
-    return (more ? alike.slice(0, 1) : alike).map(problem => ({
-      ...problem,
-      severity: 'warning',
-      message: problem.message + more,
-    }));
-  });
+  return foldAlike(problems).map(problem => ({ ...problem, severity: 'warning' }));
 }
 
 /** The entries at one time. What follows from them is worked out on first need. */
