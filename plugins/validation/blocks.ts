@@ -10,6 +10,7 @@ import {
   type ResolverOfMany,
 } from '../../src/api';
 import type { Rule, ValidationService } from './contract';
+import { foldForeign } from './foreign';
 
 /** The key of one of our fences that names a document. A placeholder does not match. */
 const TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
@@ -77,7 +78,7 @@ export function blockRule(ctx: PluginContext, validation: ValidationService): Ru
         }
         await giveWay();
       }
-      return problems;
+      return foldForeign(ctx.catalog, problems);
     },
   };
 }

@@ -11,11 +11,10 @@ import {
 } from '../../src/api';
 import { ambiguityOf } from './ambiguity';
 import type { Rule } from './contract';
+import { foldForeign } from './foreign';
 
 /** Templates and prompts link to placeholders. */
 const PLACEHOLDER = /#\{|<.*>/;
-/** Beyond this many, the dead links in other tools' files are one warning. */
-const MAX_FOREIGN = 3;
 
 class LinkChecker {
   private readonly outlines = new Map<string, Promise<Pick<Outline, 'headings' | 'targets'> | undefined>>();
@@ -94,26 +93,18 @@ function sharedNames(items: readonly Item[]): Set<string> {
   return shared;
 }
 
-function inOneLine(problems: Problem[]): Problem[] {
-  const [first] = problems;
-  if (!first || problems.length <= MAX_FOREIGN) return problems;
-  const files = new Set(problems.map(({ path }) => path)).size;
-  const more = `So are ${problems.length - 1} more links in ${files} ${files === 1 ? 'file' : 'files'}.`;
-  return [{ ...first, message: `This link is dead. ${more} The editor marks each.` }];
-}
-
 export function linkRule(ctx: PluginContext): Rule {
   return {
     id: 'links',
     async check() {
-      const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
+      const items = await ctx.catalog.list();
       const checker = new LinkChecker(
         ctx,
         await ctx.catalog.resolverOfMany(),
         items.reduce((names, { id, name }) => names.add(id).add(name), new Set<string | undefined>()),
         sharedNames(items),
       );
-      const [own, foreign]: [Problem[], Problem[]] = [[], []];
+      const problems: Problem[] = [];
       for (const item of items) {
         // Nobody edits a thread once it is resolved.
         if (item.external || item.path === '' || (item.role === 'thread' && item.phase === 'done')) continue;
@@ -121,11 +112,11 @@ export function linkRule(ctx: PluginContext): Rule {
         for (const problem of await checker.check(item)) {
           // Its line in the review's file would say nothing.
           if (item.role === 'thread') problem.message += ` It is in the thread ${item.name ?? item.id}.`;
-          (paths.isForeign(item.path) ? foreign : own).push(problem);
+          problems.push(problem);
         }
         await giveWay();
       }
-      return [...own, ...inOneLine(foreign)];
+      return foldForeign(ctx.catalog, problems);
     },
   };
 }

@@ -13,6 +13,7 @@ import {
 } from '../../src/api';
 import type { Rule } from './contract';
 import { FIELD_RULE } from './fields';
+import { foldForeign } from './foreign';
 
 async function faultOf(catalog: Catalog, item: Item): Promise<string | undefined> {
   const { status, path, role, external, endLine } = item;
@@ -32,13 +33,19 @@ function lineOfStatus({ status = '', line, endLine }: Item, text: string): numbe
   return Math.max(line, lineAt(text, Math.max(0, text.indexOf(status))));
 }
 
-/** Empty where the item's parser has already said something of that line. */
-export async function statusProblems({ catalog, files }: PluginContext, item: Item): Promise<Problem[]> {
+/** Empty where the item's parser has already said something of that line. `known` saves gathering what it said. */
+export async function statusProblems(
+  { catalog, files }: PluginContext,
+  item: Item,
+  known?: readonly Problem[],
+): Promise<Problem[]> {
   const message = await faultOf(catalog, item);
   if (!message) return [];
   const { path, kind } = item;
   const line = lineOfStatus(item, await files.read(path).catch(() => ''));
-  const isReported = (await catalog.problems(kind)).some(other => other.path === path && other.line === line);
+  const isReported = (known ?? (await catalog.problems(kind))).some(
+    other => other.path === path && other.line === line,
+  );
   return isReported ? [] : [{ path, line, rule: FIELD_RULE, severity: 'warning', message }];
 }
 
@@ -52,6 +59,7 @@ export function statusRule(ctx: PluginContext): Rule {
       const problems: Problem[] = [];
       // Items of one type in one folder share their statuses, so each word is looked up once.
       const valid = new Set<string>();
+      let known: readonly Problem[] | undefined;
       let last: { item: Item; folder: string } | undefined;
       for (const item of await ctx.catalog.list()) {
         const { kind, type, status, path } = item;
@@ -62,10 +70,13 @@ export function statusRule(ctx: PluginContext): Rule {
         if (valid.has(key) || !(await faultOf(ctx.catalog, item))) {
           valid.add(key);
           last = { item, folder };
-        } else problems.push(...(await statusProblems(ctx, item)));
+        } else {
+          known ??= await ctx.catalog.problems();
+          problems.push(...(await statusProblems(ctx, item, known)));
+        }
         await giveWay();
       }
-      return problems;
+      return foldForeign(ctx.catalog, problems);
     },
   };
 }

@@ -75,6 +75,22 @@ it('gives one line for many files with the same slip', async () => {
   ]);
 });
 
+it.each([
+  [
+    'status',
+    n => [`backlog/tasks/task-${n} - A.md`, backlogTask(`task-${n}`).replace('To Do', `QA ${n}`)],
+    /"QA 1"/,
+  ],
+  ['fence', n => [`docs/${n}.md`, '```vector-open-doc\nlabel: Open\ndoc: gone\n```\n'], /names gone/],
+  ['link', n => [`docs/${n}.md`, '<img src="gone.png">\n'], /gone\.png/],
+])('gives one line for many files with a bad %s, and one each for a few', async (_name, fileOf, cause) => {
+  const warningsFor = numbers => warningsOf({ ...BACKLOG, ...Object.fromEntries(numbers.map(fileOf)) });
+  const many = await warningsFor([1, 2, 3, 4, 5]);
+  expect(many).toEqual([expect.stringMatching(/There are 4 more like it\.$/)]);
+  expect(many[0]).toMatch(cause);
+  expect(await warningsFor([1, 2, 3])).toHaveLength(3);
+});
+
 it('says nothing of what the tools themselves allow', async () => {
   expect(
     await warningsOf({
