@@ -1,45 +1,13 @@
 import { posix } from 'node:path';
-import {
-  WorkbenchError,
-  anchorOf,
-  escapeMarkdown,
-  lineEndingOf,
-  type Item,
-  type PluginContext,
-} from '../../src/api';
+import { WorkbenchError, anchorOf, escapeMarkdown, type PluginContext } from '../../src/api';
 import { Git, withNextNumber, type Series } from '../git/contract';
+import { recordText } from './layout';
 import type { Statement } from './status';
 
-const MADR = ['Context and Problem Statement', 'Considered Options', 'Decision Outcome'];
 /** A numbered record, and neither a picture nor a file that is named by its date. */
 const RECORD = /^(?:adr[-_]?)?(?!\d{8}|\d{4}-\d\d-\d\d)\d+(?:[^.]*|.*\.md)$/i;
 
 const digitsOf = (path: string): string => /\d+/.exec(posix.basename(path))?.[0] ?? '0';
-
-function textOf(
-  latest: Item<Statement | null> | undefined,
-  sample: string,
-  heading: string,
-  number: number,
-): string {
-  const date = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-  const sections = (names: string[]): string[] => names.map(name => `## ${name}`);
-  const dialect = latest ? (latest.data?.dialect ?? 'frontmatter') : 'section';
-  const bullet = /^([*+-]) +\**Status/im.exec(sample)?.[1] ?? '*';
-  const numbered = /^# \d+\. /m.test(sample) || !latest ? `${number}. ${heading}` : heading;
-  const blocks = {
-    section: [
-      `# ${numbered}`,
-      `Date: ${date}`,
-      '## Status',
-      'Proposed',
-      ...sections(['Context', 'Decision', 'Consequences']),
-    ],
-    bullet: [`# ${numbered}`, `${bullet} Status: proposed\n${bullet} Date: ${date}`, ...sections(MADR)],
-    frontmatter: [`---\nstatus: proposed\ndate: ${date}\n---`, `# ${numbered}`, ...sections(MADR)],
-  }[dialect];
-  return `${blocks.join('\n\n')}\n`.replaceAll('\n', lineEndingOf(sample));
-}
 
 /** The next record of a folder, named and laid out like its latest. Returns its path. */
 export async function createRecord(
@@ -64,8 +32,8 @@ export async function createRecord(
       .slice(0, 80)
       .replaceAll('-', gap || '-');
     const path = `${folder}/${prefix}${code}${gap || '-'}${slug}.md`;
-    const sample = latest ? await files.read(latest.path) : '';
-    await files.create(path, textOf(latest, sample, escapeMarkdown(title.trim()), Number(code)));
+    const sample = latest && { text: await files.read(latest.path), statement: latest.data };
+    await files.create(path, recordText(escapeMarkdown(title.trim()), Number(code), sample));
     return path;
   }
   // log4brains numbers by date.

@@ -1,10 +1,26 @@
 import { posix } from 'node:path';
-import { phaseOf, type ItemLink, type ItemParser } from '../../src/api';
+import { phaseOf, type ItemLink, type ItemParser, type Outline } from '../../src/api';
 import { frontmatterFaults } from '../validation/contract';
-import { statementIn, wordOf, type Statement } from './status';
+import { NUMBERED_TITLE, linesOf, statementIn, wordOf, type Statement } from './status';
 
 /** adr-tools spells these with a "c". A partial one, like an amendment, retires nothing. */
 const SUPERSEDING = /(?<!part(?:ial)?ly )\bsuper[sc]ede(d by|s)\b/i;
+
+/** `Supersedes: ADR-3, ADR-4`, and nothing more, since more words often limit it to a part. */
+const NAMED_IN_TEXT = /^[*_]*super[sc]ede(d by|s)[*_:\s]+((?:ADR\W?\d+(?:[\s,.]|and)*)+)$/i;
+
+function namedInText({ prose }: Outline): ItemLink[] {
+  return linesOf(prose.filter(({ source }) => SUPERSEDING.test(source))).flatMap(({ source, line }) => {
+    const [, ending = '', names = ''] = NAMED_IN_TEXT.exec(source) ?? [];
+    const type = ending.length === 1 ? 'supersedes' : 'superseded-by';
+    return (names.match(/\d+/g) ?? []).map(digits => ({
+      target: `adr:adr-${Number(digits)}`,
+      type,
+      line,
+      tentative: true,
+    }));
+  });
+}
 
 const parse: ItemParser<unknown, Statement | null> = async ({ path, text, outline, describe }) => {
   const [parsed, description] = [await outline(), await describe()];
@@ -33,6 +49,7 @@ const parse: ItemParser<unknown, Statement | null> = async ({ path, text, outlin
       line: statement.line,
       tentative: true,
     });
+  links.push(...namedInText(parsed).filter(({ line }) => line !== statement?.line));
   const isRetired = links.some(({ type }) => type === 'superseded-by');
   return {
     items: [
@@ -40,7 +57,7 @@ const parse: ItemParser<unknown, Statement | null> = async ({ path, text, outlin
         ...description,
         id: isDated ? stem : `adr-${digits}`,
         name: isDated ? stem.toLowerCase() : `adr-${Number(digits)}`,
-        title: description.title.replace(/^(ADR[\s-]*)?\d+\s*[.:–—-]\s+/i, ''),
+        title: description.title.replace(NUMBERED_TITLE, ''),
         role: 'decision',
         status,
         // A record that states no status is in force.

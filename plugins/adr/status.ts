@@ -1,5 +1,5 @@
 // Where a record states its status. Each dialect has its own place.
-import { lineEndingOf, setFrontmatterField, type Outline } from '../../src/api';
+import { lineEndingOf, phaseOf, setFrontmatterField, type Outline } from '../../src/api';
 
 export type Dialect = 'frontmatter' | 'bullet' | 'section';
 
@@ -10,11 +10,25 @@ export interface Statement {
   line: number;
 }
 
-/** `Status: accepted`, with any emphasis, as a line, a list entry or a heading. */
-const LABELLED = /^[*_]*Status[*_]*\s*[:：][*_]*[ \t]*(.*)/i;
+/** `7. ` or `ADR-0007: ` before a title: the prefix, the digits and what follows them. */
+export const NUMBERED_TITLE = /^(ADR[\s-]*)?(\d+)(\s*[.:–—-]\s+)/i;
+/** `Status:`, with any emphasis. */
+export const LABEL = /[*_]*Status[*_]*\s*[:：][*_]*/.source;
+/** `Status: accepted` as a line, a list entry or a heading, or between other facts on one line. */
+const LABELLED = new RegExp(String.raw`(?:^|\s[·•|]\s+)${LABEL}[ \t]*(.*?)(?:\s[·•|]\s|$)`, 'i');
+/** A label whose value is on the next line. */
+const BARE_LABEL = /^[*_]*Status[*_:：\s\\]*$/i;
+/** A section that holds only the facts that other records have below their title. */
+const FACTS = /^\P{L}*(meta(data)?|(document )?info(rmation)?)$/iu;
 const TABLE_ROW = /^\s*\|[\s*_]*Status[\s*_:]*\|\s*([^|]*?)\s*\|\s*$/i;
 /** Emphasis, a template's bracket or an emoji before the word. */
 const ORNAMENT = /^[^\p{L}\p{N}]+/u;
+
+/** Prose, line by line. */
+export const linesOf = (prose: Outline['prose']): Outline['prose'] =>
+  prose.flatMap(({ source, line }) =>
+    source.split('\n').map((one, at) => ({ source: one, line: line + at })),
+  );
 
 export function statementIn(text: string, outline: Outline): Statement | undefined {
   const { frontmatter, prose } = outline;
@@ -22,7 +36,7 @@ export function statementIn(text: string, outline: Outline): Statement | undefin
   if (frontmatter && typeof field === 'string' && field !== '')
     return { dialect: 'frontmatter', text: field, line: frontmatter.lineOf(['status']) };
   const { headings } = outline;
-  const at = headings.findIndex(({ text }) => /^status:?$/i.test(text));
+  const at = headings.findIndex(({ text }) => /^\P{L}*status:?$/iu.test(text));
   const [from = Infinity, to = Infinity] = [headings[at]?.line, headings[at + 1]?.line];
   const below = prose.find(({ line }) => from < line && line < to);
   if (below) {
@@ -34,18 +48,22 @@ export function statementIn(text: string, outline: Outline): Statement | undefin
     if (stated) return { dialect: 'section', text: stated, line: heading.line };
   }
   const lines = text.split('\n');
-  const end = headings.find(({ level }) => level > 1)?.line ?? Infinity;
-  for (const { source, line } of prose.filter(entry => entry.line < end)) {
-    for (const [index, one] of source.split('\n').entries()) {
-      const stated = (LABELLED.exec(one) ?? TABLE_ROW.exec(lines[line + index - 1] ?? ''))?.[1];
-      if (stated !== undefined) return { dialect: 'bullet', text: stated, line: line + index };
-    }
+  const end = headings.find(({ level, text }) => level > 1 && !FACTS.test(text))?.line ?? Infinity;
+  const head = linesOf(prose.filter(({ line }) => line < end));
+  for (const [index, { source, line }] of head.entries()) {
+    const row = TABLE_ROW.exec(lines[line - 1] ?? '')?.[1];
+    const next = head[index + 1];
+    // What follows an empty label may be the next fact, so it must be a usual status.
+    if (next && BARE_LABEL.test(source) && phaseOf(wordOf({ text: next.source }), 'decision'))
+      return { dialect: 'bullet', text: next.source, line: next.line };
+    const stated = LABELLED.exec(source)?.[1] ?? row;
+    if (stated !== undefined) return { dialect: 'bullet', text: stated, line };
   }
   return undefined;
 }
 
 /** The status alone, as it is written: without brackets, comments, a date or what follows "by". */
-export function wordOf({ text }: Statement): string {
+export function wordOf({ text }: Pick<Statement, 'text'>): string {
   const plain = text.replace(/<!--.*?(-->|$)/g, '').replace(ORNAMENT, '');
   const [word = ''] = plain.split(
     /\s+by\b|\s+on\s+\d|\s+[-–—]\s|\s*[[\]|(,.:*_`\p{Extended_Pictographic}]|\s+\d/iu,

@@ -67,6 +67,12 @@ describe('ADRs', () => {
     ['## Status\n\n❌ **Rejected** (2024-01-02)', 'Rejected', 'Accepted'],
     ['## Status\n\n**Status:** `Rejected`', 'Rejected', 'Accepted'],
     ['**Status** : Rejected ❌', 'Rejected', 'Accepted'],
+    ['**Date:** 2024-01-02 · **Status:** Rejected · **By:** Ann', 'Rejected', 'Accepted'],
+    ['Status: rejected | Date: 2024-01-02', 'rejected', 'accepted'],
+    ['## Metadata\n\n- **Status**: Rejected\n\n## Context', 'Rejected', 'Accepted'],
+    ['**Status**\nRejected', 'Rejected', 'Accepted'],
+    ['**Status:**\n\nRejected', 'Rejected', 'Accepted'],
+    ['## 1. Status\n\nRejected', 'Rejected', 'Accepted'],
   ])('have their status read and written in %j', async (body, before, after) => {
     const [path, text] = ['docs/adr/0001-a.md', `# A\n\n${body}\n`];
     const { project, list, set } = await open({ [path]: text });
@@ -82,6 +88,38 @@ describe('ADRs', () => {
     const { project, set } = await open({ 'docs/adr/0001-a.md': `# A\n\n${before}\n` });
     await set('adr-1', 'deprecated');
     expect(project.read('docs/adr/0001-a.md')).toBe(`# A\n\n${after}\n`);
+  });
+
+  it('are superseded by a line that only names them, but not by one that names a part', async () => {
+    const { context, phases } = await open({
+      'adr/0001-a.md': '# A\n',
+      'adr/0002-b.md': '# B\n',
+      'adr/0003-c.md': '# C\n\n- **Supersedes:** ADR-0001\n- Supersedes ADR-0002 in part\n',
+      'adr/0004-d.md': '# D\n\nStatus: accepted\nSuperseded by: ADR-3\n',
+    });
+    expect(await context('adr-1')).toMatch(/adr-0003.*supersedes it/);
+    expect(await context('adr-2')).not.toMatch(/supersedes it/);
+    expect(await phases('adr')).toMatchObject({ 'adr-0004': 'dropped' });
+  });
+
+  it.each([
+    [
+      '# ADR-0009: A\n\n| Field | Value |\n|---|---|\n| Status | Accepted |',
+      '# ADR-0010: B\n\n| Field | Value |\n| --- | --- |\n| Status | Proposed |\n| Date | DATE |',
+    ],
+    [
+      '# A\n\n| Status | accepted |\n|---|---|',
+      '# B\n\n| Status | proposed |\n| --- | --- |\n| Date | DATE |',
+    ],
+    ['# 009 — A\n\n**Status:** Accepted', '# 010 — B\n\n**Status:** Proposed\n\n**Date:** DATE'],
+    ['# ADR 9: A\n\n- **Status**: Accepted', '# ADR 10: B\n\n- **Status**: Proposed\n- **Date**: DATE'],
+  ])("get a new record in a team's own dialect, %j", async (head, expected) => {
+    const { project, list } = await open({ 'adr/0009-a.md': `${head}\n\n## Context\n\nWhy.\n` });
+    const { path } = await project.run('adr.create', { title: 'B' });
+    expect(project.read(path).replace(/\d{4}-\d\d-\d\d/, 'DATE')).toBe(
+      `${expected}\n\n## Context\n\n## Decision\n\n## Consequences\n`,
+    );
+    expect(await list({ phase: 'open' })).toMatchObject([{ id: 'adr-0010', title: 'B' }]);
   });
 
   it.each([
