@@ -29,8 +29,14 @@ export interface TaskListFormat {
   linksOf?(task: TaskLine, all: readonly TaskLine[]): Omit<ItemLink, 'line'>[];
 }
 
-const NUMBER =
-  /^(\*)?\s*(?:\*\*|\[(?=T\d+[a-z]?\]))?(T\d+[a-z]?|\d+(?:\.\d+)*[a-z]?)(?:\]?[.:]?(\*(?!\*))?[.:]?(?:\*\*)?:?(?:\s+|$))/;
+/** Before a number: emphasis, a bracket, the word "Task", or the sign that an agent adds when it is done. */
+const BEFORE_NUMBER = /(?:\p{Extended_Pictographic}\uFE0F?\s*)?(?:\*\*|\[(?=T\d+[a-z]?\]))?(?:Task (?=\d))?/u
+  .source;
+const AFTER_NUMBER = /\]?[.:)]?(\*(?!\*))?[.:]?(?:\*\*)?:?(?:\s+|$)/u.source;
+const NUMBER = new RegExp(
+  String.raw`^(\*)?\s*${BEFORE_NUMBER}((?:T-?)?\d+(?:\.\d+)*[a-z]?)${AFTER_NUMBER}`,
+  'u',
+);
 const LONGEST_SLUG = 48;
 
 function taskLinesOf(text: string, { boxes, headings }: Outline): TaskLine[] {
