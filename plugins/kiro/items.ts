@@ -1,26 +1,10 @@
-import { taskListItems, taskListProgress, type Heading, type ItemParser, type TaskLine } from '../../src/api';
+import { taskListItems, taskListProgress, type Heading, type ItemParser } from '../../src/api';
 import { frontmatterFaults } from '../validation/contract';
+import { citedBy, dependenciesOf } from './references';
 import { appliesAlways, steeringFaults } from './steering';
 
-/** `_Requirements: 1.2, 3.1-3.4_` in any language, and `**Validates: Requirements 1.2**`. */
-const REFERENCES = /(?:^|\s)(?:_[^_:：\n]{2,30}[:：]|\*\*Validates:)([^_*\n]*)/g;
-
-/** The numbers of the requirements that a task cites. Its subtasks cite their own. */
-function citedBy({ text }: TaskLine): Set<string> {
-  const [own = ''] = text.split(/\n\s*[-*+] \[.?\]/);
-  const ranges = [...own.matchAll(REFERENCES)].flatMap(([, list = '']) => [
-    ...list.matchAll(/(?<![\w.])(\d{1,3})(?:\.\d+)*(?:\s*[-–]\s*(\d{1,3})(?:\.\d+)*)?/g),
-  ]);
-  return new Set(
-    ranges.flatMap(([, from = '', to = from]) => [
-      from,
-      ...Array.from({ length: Number(to) - Number(from) }, (_, at) => `${Number(from) + at + 1}`),
-    ]),
-  );
-}
-
 const numberOf = ({ level, text }: Heading): string | undefined =>
-  level > 2 ? /^\D{0,30}(\d+)(?![\d.]\d)/.exec(text)?.[1] : undefined;
+  level > 2 || /^Requirement /i.test(text) ? /^\D{0,30}(\d+)(?![\d.]\d)/.exec(text)?.[1] : undefined;
 
 const parse: ItemParser<string, null> = async input => {
   const { path, text, options: kind, siblings, describe, outline } = input;
@@ -59,7 +43,13 @@ const parse: ItemParser<string, null> = async input => {
         ...sections.map(({ anchor }) => `${main}#${anchor}`),
         ...('design.md' in siblings ? ['design.md'] : []),
       ];
-      return targets.map(target => ({ target: `${folder}/${target}` }));
+      return [
+        ...targets.map(target => ({ target: `${folder}/${target}` })),
+        ...[...dependenciesOf(task)].map(number => ({
+          target: `${kind}:${name}/${number}`,
+          type: 'blocked-by' as const,
+        })),
+      ];
     },
   });
 };

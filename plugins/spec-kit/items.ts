@@ -32,7 +32,8 @@ const parse: ItemParser<string, null> = async input => {
   const sectionOf = (label: string): string | undefined => {
     const story = new RegExp(`^User Story ${label.slice(2)}\\b`, 'i');
     if (label.startsWith('US')) return spec.headings.find(({ text }) => story.test(text))?.anchor;
-    const line = spec.prose.find(({ source }) => source.startsWith(`**${label}**`))?.line ?? 0;
+    const stated = new RegExp(`^\\**${label}\\b`);
+    const line = spec.prose.find(({ source }) => stated.test(source))?.line ?? 0;
     return spec.headings.findLast(heading => heading.line < line)?.anchor;
   };
   const phases = (await outline()).headings.filter(({ text }) => phaseNumberOf(text) >= 0);
