@@ -21,17 +21,24 @@ function inOrder(items: readonly Item[], graph: ItemGraph): ViewRow[] {
   return items.toSorted((a, b) => rank(a) - rank(b)).map(item => rowOf(item, graph));
 }
 
+function iconOf({ role, phase = 'open' }: Item): string {
+  if (role === 'task') return ICONS[phase];
+  if (role !== 'decision') return 'note';
+  return phase === 'done' || phase === 'dropped' ? ICONS[phase] : 'book';
+}
+
 function rowOf(item: Item, graph: ItemGraph): ViewRow {
-  const { title, role, phase = 'open', status, endLine, id } = item;
+  const { title, role, status, endLine, id } = item;
   const [progress, children] = [graph.progressOf(item), graph.childrenOf(item)];
-  const number = endLine && /\/(T?\d[\w.]*)$/.exec(id)?.[1];
+  const number = endLine && /\/((?:T-?)?\d[\w.]*)$/.exec(id)?.[1];
+  const count = progress && `${progress.done}/${progress.total}`;
+  // A long title pushes the description out of the sidebar, so a feature's progress comes first.
+  const isFeature = role === 'decision';
   return {
     item,
-    label: number ? `${number} ${title}` : title,
-    description: [progress && `${progress.done}/${progress.total}`, !endLine && status]
-      .filter(Boolean)
-      .join(' · '),
-    icon: role === 'task' ? ICONS[phase] : role === 'decision' ? 'book' : 'note',
+    label: [isFeature ? count : number, title].filter(Boolean).join(' '),
+    description: [!isFeature && count, !endLine && status].filter(Boolean).join(' · '),
+    icon: iconOf(item),
     children: children.length > 0 ? () => inOrder(children, graph) : undefined,
   };
 }

@@ -9,7 +9,7 @@ import { textOf, useEditor } from './support/editor';
 /** Stands in for Claude Code, first on the PATH: it writes a file, and prints the documented events. */
 const STAND_IN = `#!/bin/sh
 cat > "$(git rev-parse --git-common-dir)/prompt"
-echo work > work.txt
+echo work >> work.txt
 echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Done."}]}}'
 echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","session_id":"s1"}'
 `;
@@ -50,6 +50,7 @@ describe.each([
     await window.showSidebar();
     await textOf(window.page.locator('.sidebar .welcome-view')).toContain(`This project has ${found}`);
     for (const row of rows) await window.expand(row);
+    await textOf(window.row(rows[1])).toMatch(/^\d+\/\d+ /);
     await window.page.locator('.sidebar .monaco-list-row:has(.codicon-circle-large-outline)').first().click();
     const button = window.webview.getByRole('button', { name: /^Start / }).first();
     await button.waitFor();
@@ -70,5 +71,14 @@ describe.each([
       tasks.replace('help-documentation', 'custom-period').replace('category-spending', 'monthly-cashflow'),
     );
     await textOf(window.page.locator('.codelens-decoration')).toContain('Start');
+  });
+
+  it('shows a run in the place of its Start lens, and opens it', async () => {
+    const { window } = editor;
+    const lenses = window.page.locator('.codelens-decoration a');
+    await lenses.filter({ hasText: 'Start' }).first().click();
+    await lenses.filter({ hasText: 'claude: ready to review' }).click();
+    await textOf(window.page.locator('.tab.active')).toContain('claude: ');
+    await window.screenshot(`other-tools-${name}-lens`);
   });
 });
