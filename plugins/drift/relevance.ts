@@ -1,5 +1,12 @@
 // A file that differs may still say the same: its cited symbol is as it was, or only our own bookkeeping changed.
-import { findAnchor, giveWay, readFrontmatter, withoutBom, type PluginContext } from '../../src/api';
+import {
+  findAnchor,
+  giveWay,
+  isMarkdown,
+  readFrontmatter,
+  withoutBom,
+  type PluginContext,
+} from '../../src/api';
 import { namesOfItemAt, type History } from '../citations/contract';
 import { Git, textOfBlob } from '../git/contract';
 import { pathsMeantBy } from './item-text';
@@ -8,7 +15,10 @@ import { sourceOf, tokensOf } from './symbols';
 
 /** The files in which a move or a rename rewrites references. */
 const MAY_HOLD_LINKS = /\.(mdx?|markdown|ya?ml|json|mimir-workflow)$/i;
-const BOOKKEEPING = /^(status|state|category|updated|updated_at|order|id|slug|code):.*\n/gm;
+const BOOKKEEPING = /^(status|state|category|updated|updated_at|updated_date|order|id|slug|code):.*\n/gm;
+/** Where other tools keep a status: in a task's box, in a `Status:` line, or below a heading of that name. */
+const STATUS_IN_BODY =
+  /(?<=^[ \t>]*(?:[-*+]|\d+[.)]) +)\[.?\]|(?<=^[-* ]*status\W{0,2}:\W{0,3})[a-z]+|(?<=^#+ status\n\n?)[a-z]+/gim;
 const WORD = /([^\s"'`[\]{}(),:#|<>]+)/;
 
 interface Side {
@@ -17,10 +27,12 @@ interface Side {
 }
 
 /** Words and what stands between them, without what a status change or a repair touches. */
-function piecesOf(text: string, isDocument: boolean): string[] {
+function piecesOf({ text, path }: Side): string[] {
   const plain = withoutBom(text).replace(/\r+\n/g, '\n');
-  const end = (isDocument && readFrontmatter(plain)?.bodyOffset) || 0;
-  const kept = plain.slice(0, end).replace(BOOKKEEPING, '') + plain.slice(end);
+  const end = readFrontmatter(plain)?.bodyOffset ?? 0;
+  const kept = isMarkdown(path)
+    ? plain.slice(0, end).replace(BOOKKEEPING, '') + plain.slice(end).replace(STATUS_IN_BODY, '')
+    : plain;
   return kept.replace(/\[\[|\]\]/g, '').split(WORD);
 }
 
@@ -43,8 +55,8 @@ function isOwnNumber(word: string, { path }: Side, history: History): boolean {
   return /^\d+$/.test(word) && Boolean(history.itemNameAt(path)?.endsWith(`-${Number(word)}`));
 }
 
-function saysTheSame(old: Side, now: Side, isDocument: boolean, history: History): boolean {
-  const [before, after] = [piecesOf(old.text, isDocument), piecesOf(now.text, isDocument)];
+function saysTheSame(old: Side, now: Side, history: History): boolean {
+  const [before, after] = [piecesOf(old), piecesOf(now)];
   return (
     before.length === after.length &&
     before.every((word, at) => {
@@ -81,7 +93,7 @@ async function matters(
   reason: Reason,
   texts: string[],
 ): Promise<boolean> {
-  const { path, symbol, isDocument } = reason.basis;
+  const { path, symbol } = reason.basis;
   const sideOf = (blob: string | undefined, text = ''): Side => ({
     text,
     path: history.lineageOf(path).findLast(version => version.blob === blob)?.path ?? path,
@@ -93,7 +105,7 @@ async function matters(
     if (part !== undefined) [old.text, now.text] = [part, (await citedPart(ctx, now, symbol)) ?? ''];
     if (tokensOf(old.text) === tokensOf(now.text)) return false;
   }
-  return !MAY_HOLD_LINKS.test(path) || !saysTheSame(old, now, isDocument, history);
+  return !MAY_HOLD_LINKS.test(path) || !saysTheSame(old, now, history);
 }
 
 /** Those of the changes that a person need not see, from one call of git. */

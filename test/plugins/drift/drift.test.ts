@@ -17,6 +17,33 @@ async function open(files) {
 }
 
 describe('drift', () => {
+  it("is not raised by a tick or a status in another tool's file that is cited or rested on", async () => {
+    const files = {
+      '.kiro/specs/pay/tasks.md': '- [ ] 1. Charge\n',
+      'docs/adr/0001-a.md': '# 1. A\n\n## Status\n\nProposed\n\n## Context\n\nStatus: 404 is fine.\n',
+      'docs/adr/0002-b.md': '# B\n\n* **Status:** proposed\n',
+    };
+    const { run, project, commit, drift } = await open({
+      ...files,
+      ...task('a', '[[adr-0001]] and [[adr-0002]]'),
+      '.kiro/specs/pay/requirements.md': '# Pay\n',
+      'NOTES.md': 'See `.kiro/specs/pay/tasks.md`.\n',
+    });
+    for (const id of ['pay/1', 'adr-0001', 'adr-0002']) await run('item.status', { id, status: 'done' });
+    const written = Object.fromEntries(Object.keys(files).map(path => [path, project.read(path)]));
+    for (const path in files) expect(written[path]).not.toBe(files[path]);
+    await commit(written);
+    expect(await drift()).toEqual([]);
+    await commit({
+      'docs/adr/0001-a.md': written['docs/adr/0001-a.md'].replace('404', '500'),
+      '.kiro/specs/pay/tasks.md': '- [x] 1. Refund\n',
+    });
+    expect(await drift()).toEqual([
+      'NOTES.md .kiro/specs/pay/tasks.md modified',
+      'shop-a docs/adr/0001-a.md modified',
+    ]);
+  });
+
   it('flags each way of citing a file, with the commit and the diff', async () => {
     const { run, commit, drift } = await open({
       ...rfc(1, 'See [[src/pay.ts]].'),
