@@ -55,6 +55,11 @@ describe.each([
     const button = window.webview.getByRole('button', { name: /^Start / }).first();
     await button.waitFor();
     await window.screenshot(`other-tools-${name}`);
+    if (name === 'kiro') {
+      await window.webview.getByRole('link', { name: 'Requirement 7', exact: true }).first().click();
+      await textOf(window.webview.locator('h1')).toContain('Requirements');
+      await window.command('Go Back');
+    }
     await button.click();
     await window.press('Run');
     await window.webview.getByRole('button', { name: 'claude: ready to review' }).click();
