@@ -29,6 +29,7 @@ async function examineConfig(ctx: PluginContext, call: ActionCall): Promise<Find
   const area = 'config';
   if (!(await files.kind('.vector')) && !(await files.kind('.beans.yml')) && !(await files.kind('.beans'))) {
     const fix = 'Run "vwb init" for documents and agents, or "vwb task init" for tasks.';
+    if ((await examineFound(ctx)).length > 0) return [];
     return [{ area, severity: 'warning', message: 'This project has neither .vector/ nor .beans/.', fix }];
   }
   const all = (await ctx.useOptional(Validation)?.run(false, call))?.problems ?? (await problems.current());

@@ -218,7 +218,14 @@ export class TaskService implements TaskTracker {
   private async pathOf(id: string): Promise<string> {
     const paths = id === '' ? [] : await this.folder.pathsOf(id);
     const [path] = paths;
-    if (path === undefined) throw noSuchTask(id);
+    if (path === undefined) {
+      const other = (await this.ctx.catalog.find(id)).find(
+        ({ role, kind }) => role === 'task' && kind !== 'task',
+      );
+      if (!other) throw noSuchTask(id);
+      const reason = `${id} is a ${this.ctx.catalog.labelOf(other.kind)}, not a file of the task folder. Use "vwb item show" and "vwb item status", or their tools.`;
+      throw new WorkbenchError('not-found', reason);
+    }
     if (paths.length > 1)
       throw new WorkbenchError('duplicate-id', clashMessage(this.folder.idOf(path), paths));
     return path;

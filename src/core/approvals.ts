@@ -57,7 +57,7 @@ export class ApprovalStore implements Approvals {
     if (project.host !== 'editor' || (await this.has(key, command))) return;
     const isNew = !(await this.knows(key));
     const message = isNew ? `Run ${subject}?` : `The command of ${subject} has changed. Run it?`;
-    const detail = `This repository configures it as:\n\n${command}`;
+    const detail = `Its command is:\n\n${command}`;
     if (!(await ui.confirm({ message, detail, accept: 'Run' })))
       throw new WorkbenchError('cancelled', 'Cancelled.');
     await this.grant(key, command);

@@ -482,8 +482,15 @@ describe('notes', () => {
   });
 });
 
+it("points from a task command to the item commands, for another tool's task", async () => {
+  const { project } = await open({ '.kiro/specs/pay/tasks.md': '- [ ] 1. Charge\n' });
+  await expect(project.run('task.show', { ids: ['pay/1'] })).rejects.toThrow('vwb item show');
+  await expect(project.run('task.show', { ids: ['pay/2'] })).rejects.toThrow('There is no task');
+});
+
 it('says in init and doctor what it found', async () => {
   const { project } = await open({ 'doc/adr/0001-a.md': '# 1. A\n', 'README.md': '' });
   expect(JSON.stringify((await project.run('doctor')).passed)).toContain('Found 1 ADR and 1 note');
+  expect(JSON.stringify(await project.run('doctor'))).not.toContain('neither');
   expect((await project.run('init')).notes.join()).toContain('1 ADR and 1 note');
 });
