@@ -1,5 +1,5 @@
 // Finds the moves of our own items, in commits and in the working tree.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { giveWay, type PluginContext } from '../../src/api';
 import { textOfBlob, type GitService } from '../git/contract';
@@ -8,7 +8,12 @@ import { Pairing, seriesOf, type ItemFile, type TextsOf } from './pairing';
 
 type Change = ItemFile & { version: Version };
 
+/** Within one tick of the file system's clock, a folder could change again and keep its time. */
+const LONGEST_TICK_MS = 2000;
+
 export class ItemMoves {
+  /** The folders that had all their committed items, with the time of their last change. */
+  private readonly wholeSince = new Map<string, number>();
   private folders: Promise<Map<string, ItemFile[]>> | undefined;
 
   private readonly textsOf: TextsOf = async files => {
@@ -72,15 +77,23 @@ export class ItemMoves {
 
   /** By its present path, where HEAD has each item whose move is not committed. Unless one has gone, git is not asked. */
   async uncommitted(): Promise<Map<string, string>> {
-    const gone = [...(await (this.folders ??= this.committedByFolder()))].flatMap(([folder, files]) => {
-      // One listing spares a look at each file.
-      const listed = new Set(this.namesIn(folder));
-      return files.filter(({ path }) => !listed.has(posix.basename(path)) && !this.exists(path));
-    });
+    const folders = await (this.folders ??= this.committedByFolder());
+    const gone = [...folders].flatMap(([folder, files]) => this.goneFrom(folder, files));
     if (gone.length === 0) return new Map();
     const pairing = new Pairing(gone, await this.newItems());
     await Pairing.settle([pairing], this.textsOf);
     return new Map([...pairing.formers].map(([now, old]) => [now.path, old.path]));
+  }
+
+  private goneFrom(folder: string, files: readonly ItemFile[]): ItemFile[] {
+    const path = join(this.ctx.project.root, folder);
+    const changed = existsSync(path) ? statSync(path).ctimeMs : NaN;
+    if (this.wholeSince.get(folder) === changed) return [];
+    // One listing spares a look at each file.
+    const listed = new Set(this.namesIn(folder));
+    const gone = files.filter(file => !listed.has(posix.basename(file.path)) && !this.exists(file.path));
+    if (gone.length === 0 && Date.now() - changed > LONGEST_TICK_MS) this.wholeSince.set(folder, changed);
+    return gone;
   }
 
   private async newItems(): Promise<ItemFile[]> {
