@@ -5,9 +5,9 @@ import {
   isRecord,
   parseYaml,
   problemFrom,
+  type PluginContext,
   type Problem,
   type SchemaFault,
-  type Schemas,
   type YamlDocument,
 } from '../../src/api';
 import { TYPES_PATH, type DocumentType, type VaultConfig } from '../documents/contract';
@@ -19,6 +19,8 @@ export interface Section {
   title: string;
   /** Absent when a fault keeps the section from being shown. */
   type?: DocumentType;
+  /** In place of `type`, a kind of item. */
+  kind?: string;
   /** The statuses or categories to show. Absent for a directory layout. */
   groups?: string[];
   problems: Problem[];
@@ -81,8 +83,19 @@ function typeFaults(entry: Record<string, unknown>, { types, isGuessed }: VaultC
   ];
 }
 
+function kindFaults({ kind }: Record<string, unknown>, kinds: readonly string[]): Fault[] {
+  if (typeof kind !== 'string' || kinds.includes(kind)) return [];
+  const message = `There is no kind "${kind}".${didYouMean(kind, kinds)}`;
+  return [{ path: ['kind'], severity: 'warning', message }];
+}
+
 /** Never throws: a fault stays with the part that it spoils. */
-export function parseDashboard(path: string, text: string, config: VaultConfig, schemas: Schemas): Dashboard {
+export function parseDashboard(
+  path: string,
+  text: string,
+  config: VaultConfig,
+  { schemas, catalog }: PluginContext,
+): Dashboard {
   let yaml: YamlDocument;
   try {
     yaml = parseYaml(text);
@@ -103,13 +116,17 @@ export function parseDashboard(path: string, text: string, config: VaultConfig, 
     const entry = isRecord(value) ? value : {};
     const problems = [
       ...faults.filter(fault => fault.path[1] === key),
-      ...typeFaults(entry, config).map(fault => ({ ...fault, path: ['sections', key, ...fault.path] })),
+      ...[...typeFaults(entry, config), ...kindFaults(entry, catalog.kinds())].map(fault => ({
+        ...fault,
+        path: ['sections', key, ...fault.path],
+      })),
     ].map(toProblem);
     const isValid = problems.every(({ severity }) => severity !== 'error');
     const groups = entry.statuses ?? entry.categories;
     return {
       title: typeof entry.title === 'string' ? entry.title : key,
       type: isValid ? config.types.find(({ name }) => name === entry['doc-type']) : undefined,
+      kind: isValid && !('doc-type' in entry) ? catalog.kinds().find(kind => kind === entry.kind) : undefined,
       groups: Array.isArray(groups) ? groups.map(String) : undefined,
       problems,
     };

@@ -16,7 +16,7 @@ async function readAll(ctx: PluginContext): Promise<Dashboard[]> {
   return Promise.all(
     paths.map(path =>
       ctx.files.read(path).then(
-        text => parseDashboard(path, text, config, ctx.schemas),
+        text => parseDashboard(path, text, config, ctx),
         error => unreadable(path, error),
       ),
     ),

@@ -1,20 +1,27 @@
 import {
   anchorOf,
   html,
+  normalStatus,
   type BlockContext,
   type Html,
   type PageSection,
   type PluginContext,
   type Problem,
 } from '../../src/api';
-import { Documents, type DocumentData, type DocumentFile, type DocumentItem } from '../documents/contract';
+import { Documents, type DocumentData, type DocumentFile } from '../documents/contract';
 import { isDashboard, parseDashboard, type Dashboard, type Section } from './dashboard';
 
 const MAX_ROWS = 200;
 
 interface Row {
-  file: DocumentFile;
-  item: DocumentItem | undefined;
+  /** Its status or category. */
+  group: string;
+  code: string | number;
+  link: string;
+  title: string;
+  /** Where it says more than the title. */
+  slug?: string;
+  progress?: { done: number; total: number };
 }
 
 interface FilledSection extends Section {
@@ -32,25 +39,29 @@ function renderProblem({ severity, message, line }: Problem): Html {
   return html`<div class="problem ${severity}"><p>${message} <a href="#" data-event="edit" data-value="${line}">Go to line ${line}</a></p></div>`;
 }
 
-function renderRow({ file, item }: Row, isGrouped: boolean): Html {
-  const [done, total] = item?.data.checklist ?? [];
-  const progress =
+function renderRow({ group, code, link, title, slug, progress }: Row, isGrouped: boolean): Html {
+  const { done, total } = progress ?? {};
+  const bar =
     total &&
     html`<progress value="${done}" max="${total}" aria-label="Checklist"></progress> ${done}/${total}`;
-  const group = isGrouped && html`<td class="narrow"><span class="chip">${groupOf(file)}</span></td>`;
-  const slug = item && anchorOf(item.title) !== file.slug && html` <span class="muted">${file.slug}</span>`;
-  return html`<tr>${group}<td class="narrow">${Number(file.code)}</td><td><a href="#" data-link="/${file.path}">${item?.title ?? file.id}</a>${slug}</td><td class="narrow">${progress}</td></tr>`;
+  const chip = isGrouped && html`<td class="narrow"><span class="chip">${group}</span></td>`;
+  const aside = slug && html` <span class="muted">${slug}</span>`;
+  return html`<tr>${chip}<td class="narrow">${code}</td><td><a href="#" data-link="${link}">${title}</a>${aside}</td><td class="narrow">${bar}</td></tr>`;
 }
 
-function renderSection({ title, type, groups, problems, rows, total }: FilledSection): Html {
-  const group = groups && html`<th scope="col">${type?.layout === 'status' ? 'Status' : 'Category'}</th>`;
-  const progress = rows.some(({ item }) => item?.data.checklist) && 'Checklist';
+function renderSection({ title, type, kind, groups, problems, rows, total }: FilledSection): Html {
+  const isGrouped = kind ? rows.some(({ group }) => group) : groups !== undefined;
+  const group =
+    isGrouped && html`<th scope="col">${type?.layout === 'category' ? 'Category' : 'Status'}</th>`;
+  const progress = rows.some(row => row.progress) && 'Checklist';
+  const [code, noun] = kind ? ['Id', 'Item'] : ['Code', 'Document'];
   const table =
     total === 0
-      ? html`<p class="muted">No documents match.</p>`
-      : html`<table><thead><tr>${group}<th scope="col">Code</th><th scope="col">Document</th><th scope="col">${progress}</th></tr></thead><tbody>${rows.map(row => renderRow(row, groups !== undefined))}</tbody></table>`;
+      ? html`<p class="muted">No ${noun.toLowerCase()}s match.</p>`
+      : html`<table><thead><tr>${group}<th scope="col">${code}</th><th scope="col">${noun}</th><th scope="col">${progress}</th></tr></thead><tbody>${rows.map(row => renderRow(row, isGrouped))}</tbody></table>`;
   const rest = total > rows.length && html`<p class="muted">and ${total - rows.length} more</p>`;
-  return html`<section><h2>${title} ${type && html`<span class="chip">${total}</span>`}</h2>${problems.map(renderProblem)}${type && table}${rest}</section>`;
+  const isShown = Boolean(type ?? kind);
+  return html`<section><h2>${title} ${isShown && html`<span class="chip">${total}</span>`}</h2>${problems.map(renderProblem)}${isShown && table}${rest}</section>`;
 }
 
 function renderDashboard({ label, problems, sections }: Filled, tools?: Html): Html {
@@ -62,19 +73,43 @@ function renderDashboard({ label, problems, sections }: Filled, tools?: Html): H
 export function viewer(ctx: PluginContext): PageSection<Filled> {
   const documents = ctx.use(Documents);
 
+  async function rowOf(file: DocumentFile): Promise<Row> {
+    const [item] = await ctx.catalog.at<DocumentData>(file.path);
+    const [done = 0, total] = item?.data.checklist ?? [];
+    return {
+      group: groupOf(file),
+      code: Number(file.code),
+      link: `/${file.path}`,
+      title: item?.title ?? file.id,
+      slug: item && anchorOf(item.title) !== file.slug ? file.slug : undefined,
+      progress: total === undefined ? undefined : { done, total },
+    };
+  }
+
+  async function fillWithItems(section: Section, kind: string): Promise<FilledSection> {
+    const wanted = section.groups?.map(normalStatus);
+    const [all, graph] = await Promise.all([ctx.catalog.list(kind), ctx.catalog.graph()]);
+    const items = all.filter(({ status = '' }) => wanted?.includes(normalStatus(status)) ?? true);
+    const rows = items.slice(0, MAX_ROWS).map(item => {
+      const { status: group = '', id: code, key: link, title } = item;
+      return { group, code, link, title, progress: graph.progressOf(item) };
+    });
+    return { ...section, total: items.length, rows };
+  }
+
   async function fill(section: Section): Promise<FilledSection> {
-    const { type, groups } = section;
+    const { type, kind, groups } = section;
+    if (kind) return fillWithItems(section, kind);
     const files = (type ? await documents.list(type.name) : []).filter(
       file => groups?.includes(groupOf(file)) ?? true,
     );
     const rows: Row[] = [];
-    for (const file of files.slice(0, MAX_ROWS))
-      rows.push({ file, item: (await ctx.catalog.at<DocumentData>(file.path))[0] });
+    for (const file of files.slice(0, MAX_ROWS)) rows.push(await rowOf(file));
     return { ...section, total: files.length, rows };
   }
 
   async function load({ page }: BlockContext): Promise<Filled> {
-    const dashboard = parseDashboard(page.path, page.text, await documents.config(), ctx.schemas);
+    const dashboard = parseDashboard(page.path, page.text, await documents.config(), ctx);
     return { ...dashboard, sections: await Promise.all(dashboard.sections.map(fill)) };
   }
 

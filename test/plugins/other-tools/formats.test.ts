@@ -488,6 +488,18 @@ it("points from a task command to the item commands, for another tool's task", a
   await expect(project.run('task.show', { ids: ['pay/2'] })).rejects.toThrow('There is no task');
 });
 
+it("finds another tool's task by a query and by search", async () => {
+  const { project } = await open({
+    '.kiro/specs/pay/tasks.md': '- [x] 1. Charge\n- [ ] 2. Refund\n',
+    'a.md': '```vector-query\nkind: kiro-task\nphase: open\n```\n',
+  });
+  const { html } = await project.render('a.md');
+  expect([html.includes('Refund'), html.includes('Charge')]).toEqual([true, false]);
+  expect(await project.run('catalog.search', { query: 'refund', kind: 'kiro-task' })).toMatchObject([
+    { id: 'pay/2' },
+  ]);
+});
+
 it('says in init and doctor what it found', async () => {
   const { project } = await open({ 'doc/adr/0001-a.md': '# 1. A\n', 'README.md': '' });
   expect(JSON.stringify((await project.run('doctor')).passed)).toContain('Found 1 ADR and 1 note');
