@@ -56,6 +56,9 @@ describe.each([
     await button.waitFor();
     await window.screenshot(`other-tools-${name}`);
     if (name === 'kiro') {
+      await window.theme('Light Modern');
+      await window.screenshot('other-tools-kiro-light');
+      await window.theme('Dark Modern');
       await window.webview.getByRole('link', { name: 'Requirement 7', exact: true }).first().click();
       await textOf(window.webview.locator('h1')).toContain('Requirements');
       await window.command('Go Back');
@@ -85,5 +88,20 @@ describe.each([
     await lenses.filter({ hasText: 'claude: ready to review' }).click();
     await textOf(window.page.locator('.tab.active')).toContain('claude: ');
     await window.screenshot(`other-tools-${name}-lens`);
+  });
+
+  it.runIf(name === 'kiro')('lists the specs on a dashboard', async () => {
+    const { window } = editor;
+    editor.write({
+      '.vector/dashboards/specs.yaml': 'label: Overview\nsections:\n  Specs: { kind: kiro }\n',
+    });
+    await window.command('View: Close All Editors');
+    await window.showSidebar();
+    await window.row('Overview').click();
+    await textOf(window.webview.locator('.dashboard')).toMatch(/help-documentation\s*30\/30/);
+    await window.screenshot('other-tools-dashboard');
+    await window.theme('Light Modern');
+    await window.screenshot('other-tools-dashboard-light');
+    await window.theme('Dark Modern');
   });
 });

@@ -35,15 +35,19 @@ function setContext(key: string, value: boolean): void {
 }
 
 /** The offer to set up a vault would be clutter in a project that uses other features. */
-function offerSetUpWhileEmpty(ctx: PluginContext, vault: Vault): void {
+function offerSetUpWhileEmpty(ctx: PluginContext, vault: Vault, tree: DocumentTree): void {
   async function update(): Promise<void> {
     const { exists } = await vault.config();
     const paths = await ctx.catalog.paths();
-    setContext('hidden', !exists && (await ctx.catalog.list()).some(({ path }) => !paths.isForeign(path)));
+    // A dashboard needs no vault.
+    const isEmpty = !exists && (await tree.getChildren()).length === 0;
+    setContext('hidden', isEmpty && (await ctx.catalog.list()).some(({ path }) => !paths.isForeign(path)));
     setContext('absent', !exists);
   }
+  const redrawn$ = new Subject<void>();
+  ctx.own(tree.onDidChangeTreeData(() => redrawn$.next()));
   ctx.own(
-    merge(vault.changed$, ctx.events.items$)
+    merge(vault.changed$, ctx.events.items$, redrawn$)
       .pipe(
         startWith(undefined),
         auditTime(SETTLE_MS),
@@ -143,7 +147,7 @@ export function showSidebar(ctx: PluginContext, vault: Vault): DocumentTree {
       showCollapseAll: true,
     }),
   );
-  offerSetUpWhileEmpty(ctx, vault);
+  offerSetUpWhileEmpty(ctx, vault, tree);
   followDisk(ctx, vault, tree);
 
   async function setFilter(type: string, group: string | undefined): Promise<void> {
