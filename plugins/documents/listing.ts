@@ -1,8 +1,16 @@
 import { giveWay } from '../../src/api';
 import { compareDocuments, documentAt, type DocumentFile } from './contract';
-import { codeKey, parseReference } from './names';
+import { codeKey, parseReference, type Reference } from './names';
 
 const PATHS_PER_STEP = 200;
+
+const slugIn = ({ id, type, code }: Reference): string => id.slice(`${type}-${code}-`.length);
+
+/** The paths that {@link Listing.matching} could need for this reference: those with its code or its slug. */
+export function candidatesFor(reference: Reference, paths: readonly string[]): string[] {
+  const [code, slug] = [new RegExp(`-0*${reference.code.replace(/^0+/, '')}\\b`), slugIn(reference)];
+  return paths.filter(path => code.test(path) || (slug !== '' && path.includes(slug)));
+}
 
 /** The documents among a list of paths, arranged for look-ups. */
 export class Listing {
@@ -52,7 +60,7 @@ export class Listing {
     const exact = files.filter(({ id }) => id === reference.id);
     if (exact.length > 0) return exact;
     const [first] = files;
-    const slug = reference.id.slice(`${reference.type}-${reference.code}-`.length);
+    const slug = slugIn(reference);
     return first && slug && slug !== first.slug ? [...files, ...this.renumbered({ ...first, slug })] : files;
   }
 

@@ -27,7 +27,7 @@ import {
   type VaultConfig,
 } from './contract';
 import type { DocumentFacts, ParserOptions } from './facts';
-import { Listing } from './listing';
+import { Listing, candidatesFor } from './listing';
 import { packageOf, parseReference, pathFor } from './names';
 import { DEFAULT_CODE_WIDTH, typesConfig, type Declared } from './types-config';
 
@@ -42,6 +42,7 @@ export class Vault implements DocumentsService {
   private readonly packages: SourceHandle;
   private own: { signature: string; source: SourceHandle<DocumentFacts> } | undefined;
   private readonly listings = new WeakMap<readonly string[], Promise<Listing>>();
+  private searched: readonly string[] | undefined;
 
   constructor(private readonly ctx: PluginContext) {
     this.file = ctx.config.file(typesConfig(ctx.schemas));
@@ -152,7 +153,7 @@ export class Vault implements DocumentsService {
 
   /** Every well-named file below `doc/`, of undeclared types too, or those of all packages. */
   async listing(inPackages = false): Promise<Listing> {
-    const paths = (await (inPackages ? this.packages : this.own?.source)?.paths()) ?? NO_PATHS;
+    const paths = await this.paths(inPackages);
     let listing = this.listings.get(paths);
     if (!listing) this.listings.set(paths, (listing = Listing.of(paths)));
     return listing;
@@ -168,7 +169,16 @@ export class Vault implements DocumentsService {
     const parsed = parseReference(reference);
     if (!parsed) return [];
     const owner = parsed.package ?? packageOf(from);
-    return (await this.listing(owner !== undefined)).matching(reference, owner);
+    const paths = await this.paths(owner !== undefined);
+    const isFirst = !this.listings.has(paths) && this.searched !== paths;
+    this.searched = paths;
+    // A command often looks up one document only, which does not pay for arranging them all.
+    const listing = isFirst ? Listing.of(candidatesFor(parsed, paths)) : this.listing(owner !== undefined);
+    return (await listing).matching(reference, owner);
+  }
+
+  private async paths(inPackages: boolean): Promise<readonly string[]> {
+    return (await (inPackages ? this.packages : this.own?.source)?.paths()) ?? NO_PATHS;
   }
 
   private async foldersIn(folder: string): Promise<string[]> {

@@ -77,6 +77,8 @@ export async function bundleNode(plugins) {
       },
       minifyWhitespace: true,
       minifySyntax: true,
+      // The API's members never change, and esbuild's getters would cost two calls for each use of one.
+      footer: { js: output === 'lib/api' ? 'module.exports={...module.exports,__esModule:true};' : '' },
       plugins: [splitting(output)],
       supported: { 'dynamic-import': /(native-import|\/worker)$/.test(output) },
     });

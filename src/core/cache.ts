@@ -12,8 +12,8 @@ const CHECKSUM_LENGTH = 8;
 /** As a {@link CacheFile}, for lines of text that the caller encodes. */
 export interface CacheLines {
   read(): Promise<Buffer[]>;
-  write(lines: Iterable<string>): Promise<void>;
-  append(lines: Iterable<string>): Promise<void>;
+  write(lines: Iterable<string | Buffer>): Promise<void>;
+  append(lines: Iterable<string | Buffer>): Promise<void>;
 }
 
 /** At once, which takes a few milliseconds. Reading in the background goes in small steps, each a turn of the event loop. */
@@ -28,15 +28,15 @@ function bytesOf(file: string): Buffer {
 /** Each line starts with a checksum. That covers the version, since several builds may append to one file. */
 export function cacheLines(file: string, version: string, { log }: Host): CacheLines {
   const seed = crc32(version);
-  const checksumOf = (line: string | Buffer): string =>
-    crc32(line, seed).toString(16).padStart(CHECKSUM_LENGTH, '0');
+  const checksumOf = (line: Buffer): string => crc32(line, seed).toString(16).padStart(CHECKSUM_LENGTH, '0');
 
-  async function save(lines: Iterable<string>, put: (bytes: Buffer) => unknown): Promise<void> {
+  async function save(lines: Iterable<string | Buffer>, put: (bytes: Buffer) => unknown): Promise<void> {
     try {
       const parts: Buffer[] = [];
       for (const line of lines) {
         // The break comes first, so that it ends a line that a killed writer left torn.
-        parts.push(Buffer.from(`\n${checksumOf(line)}${line}`));
+        const bytes = typeof line === 'string' ? Buffer.from(line) : line;
+        parts.push(Buffer.from(`\n${checksumOf(bytes)}`), bytes);
         await giveWay();
       }
       // A cache quotes the project's files, which other users may not be allowed to read.

@@ -9,6 +9,8 @@ import { cacheHome, readBuildInfo } from '../core/installation';
 /** A smaller bundle compiles faster than its cache is read. One of those holds `import()`, which only Node's loader serves. */
 const MIN_LENGTH = 6000;
 const CHECKSUM_LENGTH = 4;
+/** An action's first run mostly fills the catalog's cache, and its second reads it, so they call other functions. */
+const RUNS_TO_LEARN = 2;
 
 type Wrapper = (
   module: object,
@@ -20,9 +22,10 @@ type Wrapper = (
 
 /**
  * Takes over the loading of our own bundles, and of no other file. Returns a function that saves what was compiled.
- * Only functions that were called are kept, so each `job` has a cache of its own.
+ * Only functions that were called are kept, so each `job` has a cache of its own, and the first runs of each of its
+ * actions add to it.
  */
-export function useCodeCache(installFolder: string, job: string): () => void {
+export function useCodeCache(installFolder: string, job: string): (action?: string) => void {
   const { cache, extensions } = createRequire(join(installFolder, 'cli.cjs'));
   const loadPlainly = extensions['.js'];
   // V8 refuses code that was compiled by another version or under other flags, as a run's supervisor has.
@@ -30,7 +33,7 @@ export function useCodeCache(installFolder: string, job: string): () => void {
   const engine = [process.versions.v8, process.arch, process.env.NODE_OPTIONS, ...flags].join(' ');
   const cacheFolder = join(cacheHome(), 'code', crc32(`${engine} ${job}`).toString(16));
   const seed = crc32(`${readBuildInfo(installFolder).buildId} ${engine}`);
-  const compiled = new Map<string, Script>();
+  const loaded = new Map<string, { script: Script; isCached: boolean }>();
 
   /** V8 trusts what it is given, so damaged code, or that of another build, must never reach it. */
   function read(cacheFile: string): Buffer | undefined {
@@ -51,7 +54,7 @@ export function useCodeCache(installFolder: string, job: string): () => void {
     const cachedData = read(cacheFile);
     const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
     const script = new Script(wrapped, { filename: file, cachedData });
-    if (!cachedData || script.cachedDataRejected) compiled.set(cacheFile, script);
+    loaded.set(cacheFile, { script, isCached: cachedData !== undefined && !script.cachedDataRejected });
     // A bundle asks for the API once for each of its modules, and resolving that takes longer than compiling.
     const required: Record<string, unknown> = {};
     const load = (id: string): unknown =>
@@ -59,14 +62,21 @@ export function useCodeCache(installFolder: string, job: string): () => void {
     (script.runInThisContext() as Wrapper)(module, module.exports, load, file, dirname(file));
   };
 
-  return () => {
+  function write(cacheFile: string, content: Buffer): void {
+    const checksum = Buffer.alloc(CHECKSUM_LENGTH);
+    checksum.writeUInt32BE(crc32(content, seed));
+    mkdirSync(cacheFolder, { recursive: true, mode: 0o700 });
+    writeFileSync(cacheFile, Buffer.concat([checksum, content]));
+  }
+
+  return action => {
     try {
-      for (const [cacheFile, script] of compiled) {
-        const [checksum, code] = [Buffer.alloc(CHECKSUM_LENGTH), script.createCachedData()];
-        checksum.writeUInt32BE(crc32(code, seed));
-        mkdirSync(cacheFolder, { recursive: true, mode: 0o700 });
-        writeFileSync(cacheFile, Buffer.concat([checksum, code]));
-      }
+      const runsFile = join(cacheFolder, 'runs');
+      const runs = read(runsFile)?.toString().split(' ') ?? [];
+      const isLearning = action !== undefined && runs.filter(run => run === action).length < RUNS_TO_LEARN;
+      for (const [cacheFile, { script, isCached }] of loaded)
+        if (isLearning || !isCached) write(cacheFile, script.createCachedData());
+      if (isLearning) write(runsFile, Buffer.from([...runs, action].join(' ')));
     } catch {
       // The next start compiles again.
     }

@@ -2,6 +2,7 @@ import { merge } from 'rxjs';
 import { giveWay, type IncomingLink, type Item, type ResolvedLink, type ResolverOfMany } from '../../api';
 import { inject, injectable } from '../di';
 import { EventBus } from '../events';
+import { linksWhere } from './cached-entry';
 import { ItemCatalog } from './item-catalog';
 import { Links, isExplicitPath, splitAnchor } from './links';
 import { entryOf, exactIds, resolverOfMany } from './many-links';
@@ -22,6 +23,8 @@ interface Wanted {
 /** Empty where a path ends in a slash or a dot. */
 const fileNameIn = (path: string): string =>
   path.endsWith('.') ? '' : path.slice(path.lastIndexOf('/') + 1).toLowerCase();
+
+const withoutAnchor = (link: string): string => (link.includes('#') ? splitAnchor(link).target : link);
 
 const newList = <Entry>(): Entry[] => [];
 
@@ -83,10 +86,14 @@ export class Backlinks {
     const ids = exactIds(this.links, items);
     const listOf = (found: ResolvedLink): IncomingLink[] =>
       entryOf(index.resolved, nameOf(found), newList<IncomingLink>);
+    const mayBeWanted = (link: string): boolean => {
+      const path = only && ids.get(withoutAnchor(link));
+      return path === undefined || path === only?.path;
+    };
     for (const from of items) {
       const isOwn = ids.size > 0 && this.links.rootOf(from.path) === '';
-      for (const { target, line } of from.links) {
-        const path = isOwn ? ids.get(target) : undefined;
+      for (const { target, line } of isOwn ? linksWhere(from, mayBeWanted) : from.links) {
+        const path = isOwn ? ids.get(withoutAnchor(target)) : undefined;
         if (path !== undefined && (!only || path === only.path)) listOf({ path }).push({ from, line });
         if (path !== undefined || target.startsWith('#')) continue;
         const fileName = isExplicitPath(target) && fileNameIn(splitAnchor(target).target);

@@ -1,212 +1,163 @@
-// Entries as one line of the cache. Many commands need few of an item's properties, so the line has parts, each a JSON
-// text that is parsed on first use. They hold a list for each property, which parses in half the time that objects take.
-import { decodeText, type FileBlocks, type Item, type Problem } from '../../api';
+// Entries as one line of text, in which they leave a parser's thread and are cached. Many commands need few of an item's
+// properties, so the line has parts, each a JSON text that is parsed on first use. They hold a list for each property,
+// which parses in half the time that objects take.
+import { randomUUID } from 'node:crypto';
+import { decodeText, type Item, type Problem } from '../../api';
+import { CachedEntry, LISTED, type Parts } from './cached-entry';
+import { LazyList } from './lazy-list';
+import { LinkPacker, LinkTable } from './link-table';
 import type { FileEntry, Stamp } from './parse-file';
-import { packChecklist, packLinks, unpackChecklist, unpackLinks, type PackedLinks } from './packed-lists';
 
-const LAZY = ['links', 'data', 'checklist', 'tags'] as const;
-/** What most items have. Their other properties are kept as an object. */
-const LISTED = [
-  'id',
-  'kind',
-  'title',
-  'status',
-  'files',
-  'line',
-  'role',
-  'phase',
-  'type',
-  'name',
-  'updated',
-  'revision',
-] as const;
-const NOT_REST: ReadonlySet<string> = new Set([...LAZY, ...LISTED, 'key', 'path']);
+export const ENTRIES_PER_CHUNK = 64;
+const NOT_REST: ReadonlySet<string> = new Set([
+  ...LISTED,
+  'links',
+  'data',
+  'checklist',
+  'tags',
+  'key',
+  'path',
+]);
 /** JSON escapes a tab, so none is inside a part. */
 const SEPARATOR = '\t';
-const NO_FILES = Object.freeze([]);
 
-/** By item. `null` stands for what is absent, for no files, and for an id that is the path. */
-type Lists = { [Name in (typeof LISTED)[number]]: (Item[Name] | null)[] } & {
-  rest: (Partial<Item> | null)[];
-};
-/** By entry. */
-type Files = {
+/** The first part. Its lists go by entry. */
+interface Head {
+  writer: string;
+  /** How many chunks that writer had made before. */
+  number: number;
   paths: string[];
   stamps: Stamp[];
   counts: number[];
   problems: (Problem[] | null)[];
-  /** Its links name their targets by their places in the cache's table. */
-  usesTable: boolean;
-};
-
-export class LazyList<Value = unknown> {
-  private values: Value[] | undefined;
-
-  constructor(
-    private readonly json: Buffer,
-    private readonly unpack?: (packed: never) => Value,
-  ) {}
-
-  all(): Value[] {
-    if (this.values) return this.values;
-    const stored = JSON.parse(decodeText(this.json)) as never[];
-    return (this.values = this.unpack ? stored.map(this.unpack) : stored);
-  }
-}
-
-class CachedItem {
-  [property: string]: unknown;
-
-  /** Own and enumerable, so that the item spreads and serialises as one that was just parsed. */
-  static readonly #getters = LAZY.map((name, list): PropertyDescriptor => {
-    const absent = name === 'data' ? null : undefined;
-    return {
-      enumerable: true,
-      get(this: CachedItem) {
-        return this.#lazy[list]?.all()[this.#index] ?? absent;
-      },
-    };
-  });
-
-  readonly #lazy: LazyList[];
-  readonly #index: number;
-
-  /** Property by property, since a loop over their names takes twice as long. */
-  constructor(path: string, lists: Lists, lazy: LazyList[], index: number) {
-    this.#lazy = lazy;
-    this.#index = index;
-    const id = lists.id[index] ?? path;
-    this.key = `${lists.kind[index]}:${id}`;
-    this.id = id;
-    this.kind = lists.kind[index];
-    this.title = lists.title[index];
-    this.status = lists.status[index] ?? undefined;
-    this.files = lists.files[index] ?? NO_FILES;
-    this.path = path;
-    this.line = lists.line[index];
-    this.role = lists.role[index] ?? undefined;
-    this.phase = lists.phase[index] ?? undefined;
-    this.type = lists.type[index] ?? undefined;
-    this.name = lists.name[index] ?? undefined;
-    this.updated = lists.updated[index] ?? undefined;
-    this.revision = lists.revision[index];
-    for (let list = 0; list < LAZY.length; list++)
-      Object.defineProperty(this, LAZY[list] ?? '', CachedItem.#getters[list] ?? {});
-    if (lists.rest[index]) Object.assign(this, lists.rest[index]);
-  }
-}
-
-/** The parts of a line after the first, which is its {@link Files}. */
-interface Parts {
-  lists: LazyList<Lists>;
-  /** In the order of {@link LAZY}. */
-  lazy: LazyList[];
-  blocks: LazyList<FileBlocks | null>;
-}
-
-export class CachedEntry implements FileEntry {
-  private built: Item[] | undefined;
-
-  /** `index` is its place among the chunk's entries, and `first` that of its first item among their items. */
-  constructor(
-    readonly path: string,
-    readonly stamp: Stamp,
-    readonly problems: Problem[] | undefined,
-    private readonly parts: Parts,
-    private readonly index: number,
-    private readonly first: number,
-    private readonly count: number,
-  ) {}
-
-  get items(): Item[] {
-    if (this.built) return this.built;
-    const { lists, lazy } = this.parts;
-    const items = new Array<Item>(this.count);
-    for (let n = 0; n < items.length; n++)
-      items[n] = new CachedItem(this.path, lists.all()[0] as Lists, lazy, this.first + n) as unknown as Item;
-    return (this.built = items);
-  }
-
-  get blocks(): FileBlocks | undefined {
-    return this.parts.blocks.all()[this.index] ?? undefined;
-  }
-
-  /** The `data` of its items, without building them. */
-  data(): unknown[] {
-    return this.parts.lazy[LAZY.indexOf('data')]?.all().slice(this.first, this.first + this.count) ?? [];
-  }
 }
 
 function restOf(item: Item): Partial<Item> | null {
-  const names = Object.keys(item).filter(name => !NOT_REST.has(name)) as (keyof Item)[];
-  return names.length > 0 ? Object.fromEntries(names.map(name => [name, item[name]])) : null;
+  let rest: Record<string, unknown> | null = null;
+  for (const name in item) {
+    const value = NOT_REST.has(name) ? undefined : item[name as keyof Item];
+    if (value !== undefined) (rest ??= {})[name] = value;
+  }
+  return rest;
 }
 
-/** `table` collects the links' targets, which many chunks share. */
-export function encodeChunk(entries: readonly FileEntry[], table?: Map<string, number>): string {
-  const items = entries.flatMap(entry => entry.items);
-  const listOf = (name: keyof Item): unknown[] => items.map(item => item[name]);
-  const files: Files = {
-    paths: entries.map(({ path }) => path),
-    stamps: entries.map(({ stamp }) => stamp),
-    counts: entries.map(entry => entry.items.length),
-    problems: entries.map(({ problems }) => problems ?? null),
-    usesTable: table !== undefined,
-  };
-  const lists = {
-    ...Object.fromEntries(LISTED.map(name => [name, listOf(name)])),
-    id: items.map(({ id, path }) => (id === path ? null : id)),
-    files: items.map(item => (item.files.length > 0 ? item.files : null)),
-    rest: items.map(restOf),
-  };
-  const links = items.map(item => packLinks(item.links, table));
-  const checklists = items.map(item => packChecklist(item.checklist));
-  return [
-    files,
-    [lists],
-    links,
-    listOf('data'),
-    checklists,
-    listOf('tags'),
-    entries.map(({ blocks }) => blocks),
-  ]
-    .map(part => JSON.stringify(part))
-    .join(SEPARATOR);
+/** The line of each box, and whether it is done. */
+const packChecklist = (boxes: Item['checklist']): number[] | undefined =>
+  boxes?.map(({ done, line }) => line * 2 + Number(done));
+
+const unpackChecklist = (packed: readonly number[] | null): Item['checklist'] =>
+  packed?.map(box => ({ done: box % 2 === 1, line: box >> 1 }));
+
+/** The `body` of an item's data is most of its size and seldom asked for, so it has a part of its own. */
+function splitBody(data: unknown): [rest: unknown, body?: string] {
+  if (data?.constructor !== Object) return [data];
+  const { body } = data as { body?: unknown };
+  return typeof body === 'string' ? [{ ...data, body: undefined }, body] : [data];
 }
 
-/** None if it needs the table, and that is lost. */
-export function decodeChunk(line: Buffer, table: LazyList<string> | undefined): FileEntry[] {
-  let start = 0;
-  const next = (): Buffer => {
-    const end = line.indexOf(SEPARATOR, start);
-    const part = line.subarray(start, end === -1 ? undefined : end);
-    start = end + 1;
-    return part;
-  };
-  const { paths, stamps, counts, problems, usesTable } = JSON.parse(decodeText(next())) as Files;
-  if (usesTable && !table) return [];
-  const parts: Parts = {
-    lists: new LazyList(next()),
-    lazy: [
-      new LazyList(next(), (packed: PackedLinks) => unpackLinks(packed, table?.all() ?? [])),
-      new LazyList(next()),
-      new LazyList(next(), unpackChecklist),
-      new LazyList(next()),
-    ],
-    blocks: new LazyList(next()),
-  };
-  let first = 0;
-  return paths.map((path, at) => {
-    const count = counts[at] ?? 0;
-    first += count;
-    return new CachedEntry(
-      path,
-      stamps[at] ?? [],
-      problems[at] ?? undefined,
-      parts,
-      at,
-      first - count,
-      count,
-    );
+const READ_BODY = Symbol();
+const LAZY_BODY: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [READ_BODY](): string }) {
+    return this[READ_BODY]();
+  },
+  set(value: unknown) {
+    Object.defineProperty(this, 'body', { value, writable: true });
+  },
+};
+
+function dataList(data: Buffer, hasBody: Buffer, bodies: Buffer): LazyList {
+  const [flags, texts] = [new LazyList<number>(hasBody), new LazyList<string>(bodies)];
+  return new LazyList(data, (rest: object, index) => {
+    if (!flags.all()[index]) return rest;
+    Object.defineProperty(rest, READ_BODY, { value: () => texts.all()[index] });
+    return Object.defineProperty(rest, 'body', LAZY_BODY);
   });
+}
+
+/** Its chunks share a table of link targets, so each can be read only after all those before it. */
+export class ChunkWriter {
+  private readonly id = randomUUID();
+  private readonly links = new LinkPacker();
+  private written = { chunks: 0, targets: 0 };
+
+  /** Throws if JSON cannot hold what a parser gave. The writer can still be used. */
+  encode(entries: readonly FileEntry[]): string {
+    const items = entries.flatMap(entry => entry.items);
+    const listOf = (name: keyof Item): unknown[] => items.map(item => item[name]);
+    const head: Head = {
+      writer: this.id,
+      number: this.written.chunks,
+      paths: entries.map(({ path }) => path),
+      stamps: entries.map(({ stamp }) => stamp),
+      counts: entries.map(entry => entry.items.length),
+      problems: entries.map(({ problems }) => problems ?? null),
+    };
+    const lists = {
+      ...Object.fromEntries(LISTED.map(name => [name, listOf(name)])),
+      id: items.map(({ id, path }) => (id === path ? null : id)),
+      files: items.map(item => (item.files.length > 0 ? item.files : null)),
+      rest: items.map(restOf),
+    };
+    const data = items.map(item => splitBody(item.data));
+    const links = items.map(item => this.links.pack(item.links));
+    const parts = [
+      head,
+      this.links.targets.slice(this.written.targets),
+      [lists],
+      links,
+      items.map(item => packChecklist(item.checklist)),
+      listOf('tags'),
+      entries.map(({ blocks }) => blocks),
+      data.map(([rest]) => rest),
+      data.map(([, body]) => Number(body !== undefined)),
+      data.map(([, body]) => body),
+    ].map(part => JSON.stringify(part));
+    this.written = { chunks: head.number + 1, targets: this.links.targets.length };
+    return parts.join(SEPARATOR);
+  }
+}
+
+export class ChunkReader {
+  private readonly tables = new Map<string, LinkTable>();
+
+  /** None if an earlier chunk of its writer is lost. */
+  decode(line: Buffer): CachedEntry[] {
+    let start = 0;
+    const next = (): Buffer => {
+      const end = line.indexOf(SEPARATOR, start);
+      const part = line.subarray(start, end === -1 ? undefined : end);
+      start = end + 1;
+      return part;
+    };
+    const { writer, number, paths, stamps, counts, problems } = JSON.parse(decodeText(next())) as Head;
+    const table = this.tables.get(writer) ?? new LinkTable();
+    if (table.parts.length !== number) return [];
+    this.tables.set(writer, table);
+    table.parts.push(new LazyList(next()));
+    const parts: Parts = {
+      table,
+      lists: new LazyList(next()),
+      links: new LazyList(next()),
+      checklist: new LazyList(next(), unpackChecklist),
+      tags: new LazyList(next()),
+      blocks: new LazyList(next()),
+      data: dataList(next(), next(), next()),
+    };
+    let first = 0;
+    return paths.map((path, at) => {
+      const count = counts[at] ?? 0;
+      first += count;
+      return new CachedEntry(
+        path,
+        stamps[at] ?? [],
+        problems[at] ?? undefined,
+        parts,
+        at,
+        first - count,
+        count,
+      );
+    });
+  }
 }

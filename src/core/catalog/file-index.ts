@@ -10,11 +10,11 @@ import {
   type Item,
   type Problem,
 } from '../../api';
+import type { CachedEntry } from './cached-entry';
 import { clashesIn } from './clashes';
 import type { EntryCache } from './entry-cache';
-import { CachedEntry } from './entry-chunk';
 import type { FileListing, Listing } from './file-listing';
-import { hasStamp, type FileEntry } from './parse-file';
+import { hasStamp } from './parse-file';
 import { MOST_WITHOUT_WORKERS, type BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
@@ -41,15 +41,15 @@ function asWarnings(problems: readonly Problem[]): Problem[] {
 
 /** The entries at one time. What follows from them is worked out on first need. */
 interface Snapshot {
-  entries: readonly FileEntry[];
+  entries: readonly CachedEntry[];
   items?: Promise<readonly Item[]>;
   data?: Promise<readonly unknown[]>;
 }
 
 /** As `flatMap`, in a fifth of its time, and in slices. */
 async function gather<T>(
-  entries: readonly FileEntry[],
-  partOf: (entry: FileEntry) => readonly T[],
+  entries: readonly CachedEntry[],
+  partOf: (entry: CachedEntry) => readonly T[],
 ): Promise<T[]> {
   const all: T[] = [];
   for (let start = 0; start < entries.length; start += ENTRIES_PER_STEP) {
@@ -60,16 +60,13 @@ async function gather<T>(
   return all;
 }
 
-const dataOf = (entry: FileEntry): unknown[] =>
-  entry instanceof CachedEntry ? entry.data() : entry.items.map(({ data }) => data);
-
 /** Does no work until asked. A change only marks what must be looked at again before the next answer. */
 export class FileIndex implements SourceIndex {
   readonly kind: string;
   private listing: Promise<Listing> | undefined;
   private lastPaths: readonly string[] = [];
   private filled: Listing['filled'];
-  private entries = new Map<string, FileEntry>();
+  private entries = new Map<string, CachedEntry>();
   private isCacheLoaded = false;
   /** Paths whose entries were checked since their last change. */
   private readonly verified = new Set<string>();
@@ -151,7 +148,7 @@ export class FileIndex implements SourceIndex {
 
   async data(): Promise<readonly unknown[]> {
     const snapshot = await this.update();
-    return (snapshot.data ??= gather(snapshot.entries, dataOf));
+    return (snapshot.data ??= gather(snapshot.entries, entry => entry.data()));
   }
 
   async at(path: string): Promise<readonly Item[]> {
@@ -212,7 +209,7 @@ export class FileIndex implements SourceIndex {
     return root === process.cwd() ? path : `${root}/${path}`;
   }
 
-  private isFresh({ path, stamp }: FileEntry, stats: Stats): boolean {
+  private isFresh({ path, stamp }: CachedEntry, stats: Stats): boolean {
     return hasStamp(stamp, this.fileAt(path), stats, this.source.siblings);
   }
 
@@ -235,7 +232,7 @@ export class FileIndex implements SourceIndex {
     if (cached) this.entries = cached;
     this.isCacheLoaded = true;
     const { paths: stale, bytes } = await this.findStale(paths);
-    const parsed = await this.parts.parser.many(stale, bytes);
+    const parsed = await this.parts.cache.add(await this.parts.parser.many(stale, bytes));
     for (const path of stale) this.entries.delete(path);
     for (const entry of parsed) this.entries.set(entry.path, entry);
 

@@ -235,15 +235,16 @@ async function conflictProblems(text: string, path: string): Promise<Problem[]> 
   );
 }
 
-/**
- * A {@link FileEntry} as JSON, so that it equals what the cache will hold and no string in it is a slice that keeps the
- * whole file alive. Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone.
- */
+export function failedEntry(path: string, error: unknown): FileEntry {
+  return { path, stamp: [], items: [], problems: [problemFrom(error, path)] };
+}
+
+/** Never throws: a bad file becomes an entry with a problem. Undefined if the file has gone. */
 export async function parseFile(
   parser: ItemParser,
   job: ParseJob,
   path: string,
-): Promise<string | undefined> {
+): Promise<FileEntry | undefined> {
   const file = `${job.root}/${path}`;
   try {
     let stamp: Stamp = [];
@@ -260,13 +261,8 @@ export async function parseFile(
     const isConflicted = conflicts.some(({ severity }) => severity === 'error');
     const problems = isConflicted ? conflicts : [...conflicts, ...(parsed.problems ?? [])];
     if (problems.length > 0) entry.problems = problems.map(problem => ({ ...problem, path }));
-    return JSON.stringify(entry);
+    return entry;
   } catch (error) {
-    return JSON.stringify({
-      path,
-      stamp: [],
-      items: [],
-      problems: [problemFrom(error, path)],
-    } satisfies FileEntry);
+    return failedEntry(path, error);
   }
 }

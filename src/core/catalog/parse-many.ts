@@ -1,10 +1,13 @@
 import { on } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { giveWay, messageOf, type Item, type ItemParser } from '../../api';
+import { messageOf, type Item, type ItemParser } from '../../api';
 import type { Host } from '../host';
 import { defaultExport, type ModuleRef } from '../plugins/plugin-package';
-import { parseFile, parseText, type FileEntry, type ParseJob } from './parse-file';
+import type { CachedEntry } from './cached-entry';
+import { ChunkReader, ChunkWriter, ENTRIES_PER_CHUNK } from './entry-chunk';
+import { parseBatch } from './parse-batch';
+import { parseText, type ParseJob } from './parse-file';
 
 /** A worker takes over what would hold up the editor. Elsewhere it must pay for compiling the parsers again. */
 const WORKER_THRESHOLD = {
@@ -15,7 +18,6 @@ export const MOST_WITHOUT_WORKERS = WORKER_THRESHOLD.elsewhere.files;
 const MAX_WORKERS = 4;
 /** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
-const BATCH_SIZE = 50;
 /** So that a worker need not wait while this thread is busy. */
 const BATCHES_AHEAD = 2;
 
@@ -33,9 +35,9 @@ export class BatchParser {
     private readonly signal: AbortSignal,
   ) {}
 
-  async one(path: string): Promise<FileEntry | undefined> {
-    const json = await parseFile(await this.parser(), this.job, path);
-    return json === undefined ? undefined : (JSON.parse(json) as FileEntry);
+  async one(path: string): Promise<CachedEntry | undefined> {
+    const [chunk = ''] = await parseBatch(await this.parser(), this.job, [path], new ChunkWriter());
+    return new ChunkReader().decode(Buffer.from(chunk))[0];
   }
 
   /** None for a text that does not parse. */
@@ -46,9 +48,10 @@ export class BatchParser {
     );
   }
 
-  async many(paths: readonly string[], bytes: number): Promise<FileEntry[]> {
+  /** Gives the entries as chunks, each writer's in their order. */
+  async many(paths: readonly string[], bytes: number): Promise<Buffer[]> {
     const pending = [...paths];
-    const entries: FileEntry[] = [];
+    const chunks: Buffer[] = [];
     const isEditor = this.host.project.host === 'editor';
     const threshold = WORKER_THRESHOLD[isEditor ? 'editor' : 'elsewhere'];
     const isLarge = paths.length > threshold.files || bytes > threshold.bytes;
@@ -57,17 +60,22 @@ export class BatchParser {
       this.module.file && isLarge
         ? Math.min(spareCores, MAX_WORKERS, Math.ceil(paths.length / threshold.files))
         : 0;
-    const workers = Array.from({ length: count }, () => this.drainInWorker(pending, entries));
-    await Promise.all([...workers, !isEditor && this.drain(pending, entries)]);
-    await this.drain(pending, entries);
-    return entries;
+    const workers = Array.from({ length: count }, () => this.drainInWorker(pending, chunks));
+    await Promise.all([...workers, !isEditor && this.drain(pending, chunks)]);
+    await this.drain(pending, chunks);
+    return chunks;
   }
 
-  private async drain(pending: string[], entries: FileEntry[]): Promise<void> {
-    for (let path; !this.signal.aborted && (path = pending.pop()) !== undefined;) {
-      const entry = await this.one(path);
-      if (entry) entries.push(entry);
-      await giveWay();
+  private async drain(pending: string[], chunks: Buffer[]): Promise<void> {
+    for (let writer; !this.signal.aborted && pending.length > 0;) {
+      const paths = pending.splice(0, ENTRIES_PER_CHUNK);
+      for (const chunk of await parseBatch(
+        await this.parser(),
+        this.job,
+        paths,
+        (writer ??= new ChunkWriter()),
+      ))
+        chunks.push(Buffer.from(chunk));
     }
   }
 
@@ -76,7 +84,7 @@ export class BatchParser {
   }
 
   /** Whatever a failing worker leaves undone stays in `pending`. */
-  private async drainInWorker(pending: string[], entries: FileEntry[]): Promise<void> {
+  private async drainInWorker(pending: string[], chunks: Buffer[]): Promise<void> {
     const { Worker } = await import('node:worker_threads');
     const workerData = { job: this.job, parserFile: this.module.file };
     const worker = new Worker(join(this.host.project.installFolder, 'catalog-worker.cjs'), {
@@ -88,12 +96,12 @@ export class BatchParser {
     try {
       while (!this.signal.aborted) {
         while (sent.length < BATCHES_AHEAD && pending.length > 0) {
-          sent.push(pending.splice(0, BATCH_SIZE));
+          sent.push(pending.splice(0, ENTRIES_PER_CHUNK));
           worker.postMessage(sent.at(-1));
         }
         if (sent.length === 0) break;
-        const [json] = (await replies.next()).value as [string];
-        entries.push(...(JSON.parse(json) as FileEntry[]));
+        const [reply] = (await replies.next()).value as [string[]];
+        for (const chunk of reply) chunks.push(Buffer.from(chunk));
         sent.shift();
       }
     } catch (error) {

@@ -4,6 +4,7 @@ import { WIKILINK_TOKEN, html, replaceSpans, wikilinkAt } from '../../api';
 
 const MASKED_BAR = '\uFDD0';
 const BEFORE_BAR = /\[(?=\[[^\n|]{1,1000}\|)/g;
+const LOOK_AHEAD = 1000;
 
 function inlineRule(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== '[' || state.linkLevel > 0) return false;
@@ -29,6 +30,13 @@ function withMaskedBars(source: string): string {
   return replaceSpans(source, spans);
 }
 
+/** Few tables do. One ends at an empty line at the latest. */
+function mayHoldLink(source: string, start: number): boolean {
+  const ahead = source.slice(start, start + LOOK_AHEAD);
+  const end = ahead.indexOf('\n\n');
+  return end === -1 || ahead.slice(0, end).includes('[[');
+}
+
 /** Only the table rule sees the masked source, in which a link's bar does not end a cell. Offsets are the same. */
 function keepLinksInOneCell(md: MarkdownIt): void {
   const { ruler } = markdownIt().block;
@@ -41,6 +49,7 @@ function keepLinksInOneCell(md: MarkdownIt): void {
     // This is asked of nearly every line, and few are followed by what could be a table's ruler.
     if (!'|:-'.includes(src[(state.bMarks[line + 1] ?? 0) + (state.tShift[line + 1] ?? 0)] ?? ' '))
       return false;
+    if (!mayHoldLink(src, state.bMarks[line] ?? 0)) return table(state, line, endLine, silent);
     let masked = masks.get(state);
     masked ??= withMaskedBars(src);
     masks.set(state, masked);

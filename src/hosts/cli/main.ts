@@ -8,13 +8,16 @@ export async function main(installFolder: string, prefix: readonly string[] = []
     console.log(readBuildInfo(installFolder).version);
     return;
   }
+  const saveCode = useCodeCache(installFolder, args.find(word => /^[a-z]+$/.test(word)) ?? '');
+  let action: string | undefined;
   // At the end, so that the functions that were compiled on first call are kept too.
-  process.on('exit', useCodeCache(installFolder, args.find(word => /^[a-z]+$/.test(word)) ?? ''));
+  process.on('exit', () => saveCode(action));
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
-  process.exitCode = await (await import('./program')).runProgram(installFolder, [...prefix, ...args]);
+  const { runProgram } = await import('./program');
+  process.exitCode = await runProgram(installFolder, [...prefix, ...args], id => (action = id));
   // A timer that a plugin forgot must not keep a finished command alive. Output is flushed first.
   process.stdout.write('', () => process.stderr.write('', () => process.exit()));
 }

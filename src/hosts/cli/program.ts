@@ -51,6 +51,7 @@ class Program {
   constructor(
     private readonly workbench: Workbench,
     private readonly globals: Globals,
+    private readonly onAction: (id: string) => void,
   ) {
     this.actions = workbench.actions;
     this.root = new Command('vector-workbench')
@@ -130,6 +131,7 @@ class Program {
 
   private async perform(id: string, input: unknown): Promise<void> {
     this.actions.describe(id, 'cli');
+    this.onAction(id);
     const interrupted = new AbortController();
     const interrupt = (): void => interrupted.abort();
     // The first signal asks the action to stop and clean up. A second one ends the process.
@@ -158,7 +160,11 @@ function warnAboutToggles(workbench: Workbench): void {
 }
 
 /** Returns the exit code. */
-export async function runProgram(installFolder: string, args: string[]): Promise<number> {
+export async function runProgram(
+  installFolder: string,
+  args: string[],
+  onAction: (id: string) => void,
+): Promise<number> {
   const globals = readGlobals(args);
   const host = globals.words[0] === 'mcp' ? 'mcp' : 'cli';
   const listsFaults = (action: ActionDeclaration): boolean =>
@@ -176,7 +182,7 @@ export async function runProgram(installFolder: string, args: string[]): Promise
       ui: host === 'mcp' ? unattendedUi : terminalUi(),
     });
     if (!workbench.actions.list('cli').some(listsFaults)) warnAboutToggles(workbench);
-    const program = new Program(workbench, globals);
+    const program = new Program(workbench, globals, onAction);
     await program.run(args);
     return program.exitCode;
   } catch (error) {

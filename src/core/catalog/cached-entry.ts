@@ -1,0 +1,135 @@
+// Entries and items that are read out of a chunk of the cache as their properties are asked for.
+import type { FileBlocks, Item, ItemLink, Problem } from '../../api';
+import type { LazyList } from './lazy-list';
+import type { LinkTable, PackedLinks, TargetTest } from './link-table';
+import type { FileEntry, Stamp } from './parse-file';
+
+/** What most items have. Their other properties are kept as an object. */
+export const LISTED = [
+  'id',
+  'kind',
+  'title',
+  'status',
+  'files',
+  'line',
+  'role',
+  'phase',
+  'type',
+  'name',
+  'updated',
+  'revision',
+] as const;
+const NO_FILES = Object.freeze([]);
+
+/** By item. `null` stands for what is absent, for no files, and for an id that is the path. */
+export type Lists = { [Name in (typeof LISTED)[number]]: (Item[Name] | null)[] } & {
+  rest: (Partial<Item> | null)[];
+};
+
+/** `blocks` goes by entry, and the other lists by item. */
+export interface Parts {
+  table: LinkTable;
+  lists: LazyList<Lists>;
+  links: LazyList<PackedLinks>;
+  data: LazyList;
+  checklist: LazyList<Item['checklist']>;
+  tags: LazyList<string[]>;
+  blocks: LazyList<FileBlocks | null>;
+}
+
+/** Own and enumerable, so that an item spreads and serialises as a plain one. */
+const getter = (get: (this: CachedItem) => unknown): PropertyDescriptor => ({ enumerable: true, get });
+
+class CachedItem {
+  [property: string]: unknown;
+
+  static readonly #getters = {
+    links: getter(function () {
+      return (this.#links ??= CachedItem.linksOf(this));
+    }),
+    data: getter(function () {
+      return this.#parts.data.all()[this.#index];
+    }),
+    checklist: getter(function () {
+      return this.#parts.checklist.all()[this.#index];
+    }),
+    tags: getter(function () {
+      return this.#parts.tags.all()[this.#index];
+    }),
+  };
+
+  static linksOf(item: CachedItem, test?: TargetTest): ItemLink[] {
+    const { table, links } = item.#parts;
+    return table.unpack(links.all()[item.#index] ?? [], test);
+  }
+
+  readonly #parts: Parts;
+  readonly #index: number;
+  #links: ItemLink[] | undefined;
+
+  /** Property by property, since a loop over their names takes twice as long. */
+  constructor(path: string, parts: Parts, index: number) {
+    this.#parts = parts;
+    this.#index = index;
+    const lists = parts.lists.all()[0] as Lists;
+    const id = lists.id[index] ?? path;
+    this.key = `${lists.kind[index]}:${id}`;
+    this.id = id;
+    this.kind = lists.kind[index];
+    this.title = lists.title[index];
+    this.status = lists.status[index] ?? undefined;
+    this.files = lists.files[index] ?? NO_FILES;
+    this.path = path;
+    this.line = lists.line[index];
+    this.role = lists.role[index] ?? undefined;
+    this.phase = lists.phase[index] ?? undefined;
+    this.type = lists.type[index] ?? undefined;
+    this.name = lists.name[index] ?? undefined;
+    this.updated = lists.updated[index] ?? undefined;
+    this.revision = lists.revision[index];
+    Object.defineProperty(this, 'links', CachedItem.#getters.links);
+    Object.defineProperty(this, 'data', CachedItem.#getters.data);
+    Object.defineProperty(this, 'checklist', CachedItem.#getters.checklist);
+    Object.defineProperty(this, 'tags', CachedItem.#getters.tags);
+    if (lists.rest[index]) Object.assign(this, lists.rest[index]);
+  }
+}
+
+/** The links whose target passes `test`, without building the others. Use one test for all items in a row. */
+export function linksWhere(item: Item, test: TargetTest): readonly ItemLink[] {
+  return item instanceof CachedItem
+    ? CachedItem.linksOf(item, test)
+    : item.links.filter(({ target }) => test(target));
+}
+
+export class CachedEntry implements FileEntry {
+  private built: Item[] | undefined;
+
+  /** `index` is its place among the chunk's entries, and `first` that of its first item among their items. */
+  constructor(
+    readonly path: string,
+    readonly stamp: Stamp,
+    readonly problems: Problem[] | undefined,
+    private readonly parts: Parts,
+    private readonly index: number,
+    private readonly first: number,
+    private readonly count: number,
+  ) {}
+
+  get items(): Item[] {
+    if (this.built) return this.built;
+    const items = new Array<Item>(this.count);
+    for (let n = 0; n < items.length; n++)
+      items[n] = new CachedItem(this.path, this.parts, this.first + n) as unknown as Item;
+    return (this.built = items);
+  }
+
+  get blocks(): FileBlocks | undefined {
+    return this.parts.blocks.all()[this.index] ?? undefined;
+  }
+
+  /** The `data` of its items, without building them. */
+  data(): unknown[] {
+    return this.parts.data.all().slice(this.first, this.first + this.count);
+  }
+}
