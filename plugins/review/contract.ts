@@ -24,6 +24,8 @@ export const FEEDBACK_TOPIC = 'run-feedback';
 
 export interface OpenThreads {
   ids: string[];
+  /** The same threads by their numbers, which `review resolve` also takes. */
+  numbers: number[];
   /** The threads with their code, and how to answer them, for an agent. Empty if there is none. */
   text: string;
   /** Posts what the agent printed in those of the threads that it has not answered since. */

@@ -29,6 +29,7 @@ export async function openThreads(reviews: Reviews, id: string): Promise<OpenThr
   const texts = comparison ? await Promise.all(open.map(thread => threadAsMarkdown(thread, comparison))) : [];
   return {
     ids: open.map(thread => thread.id),
+    numbers: open.map(thread => thread.seq),
     text: open.length > 0 ? [instructionsFor(id), ...texts].join('\n\n') : '',
     async postAnswer(agent, answer) {
       const now = new Map((await reviews.store.get(id)).file.threads.map(thread => [thread.id, thread]));

@@ -27,9 +27,13 @@ const FOR_THE_AGENT = [
 ];
 
 async function requireResolved({ ctx }: Parts, { id }: RunRecord): Promise<void> {
-  const { length } = (await ctx.useOptional(RunReviews)?.openThreads(id))?.ids ?? [];
-  if (length === 0) return;
-  const reason = `Its review has ${length === 1 ? 'an open thread. Resolve it' : `${length} open threads. Resolve them`} first.`;
+  const numbers = (await ctx.useOptional(RunReviews)?.openThreads(id))?.numbers ?? [];
+  if (numbers.length === 0) return;
+  const command = `"vwb review resolve ${id} ${numbers[0]}"`;
+  const reason =
+    numbers.length === 1
+      ? `Its review has an open thread. Resolve it first, with ${command}.`
+      : `Its review has ${numbers.length} open threads (${someOf(numbers.map(String))}). Resolve each first, as in ${command}.`;
   throw new WorkbenchError('open-threads', reason);
 }
 

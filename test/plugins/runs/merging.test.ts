@@ -25,7 +25,10 @@ it('takes a task through feedback and its gate into one commit, twice, and leave
   const before = checkout();
 
   await ok('review', 'comment', id, 'tax.txt:2', 'Why this word?');
-  expect((await refusal('run', 'merge', id)).code).toBe('open-threads');
+  expect(await refusal('run', 'merge', id)).toMatchObject({
+    code: 'open-threads',
+    message: expect.stringContaining(`"vwb review resolve ${id} 1"`),
+  });
   await send(id);
   expect(turns()[1]).toMatchObject({
     cwd: worktree,
