@@ -174,8 +174,10 @@ it('pictures blockers, and overrides a gate', async () => {
   await page('.neighbourhood').scrollIntoViewIfNeeded();
   await window.screenshot('gates-blockers');
   expect(await accessibilityFaults(window.webview)).toEqual([]);
+  const edges = page('.near-edges').first();
+  await edges.waitFor();
   await window.page.setViewportSize({ width: 760, height: 900 });
-  await expect.poll(() => page('.near-edges').first().isVisible()).toBe(false);
+  await expect.poll(() => edges.evaluate(node => getComputedStyle(node).display)).toBe('none');
   await page('.neighbourhood').scrollIntoViewIfNeeded();
   await window.screenshot('gates-blockers-narrow');
   await window.page.setViewportSize({ width: 1400, height: 900 });

@@ -135,6 +135,7 @@ it('edits, rates, archives and restores in the detail view', async () => {
   await button('Helpful').click();
   await textOf(window.webview.getByRole('status')).toBe('Rated helpful.');
   await window.screenshot('memory-dark');
+  await textOf(lenses()).toContain('Round half to even');
   await button('Archive').click();
   await textOf(lenses()).not.toContain('Round');
   await button('Restore').click();
@@ -261,9 +262,9 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
 it('points the way from the main sidebar, which has nothing else to show', async () => {
   const { window } = editor;
   await window.showSidebar();
-  await textOf(locate('.sidebar .pane-header')).not.toContain('Documents');
   const link = locate('.sidebar .monaco-button').filter({ hasText: 'Show Memories' });
   await link.waitFor();
+  expect((await locate('.sidebar .pane-header').allTextContents()).join()).not.toContain('Documents');
   await window.screenshot('memory-signpost');
   await link.press('Enter');
   await textOf(locate('.part.panel .pane-header')).toContain('Project Context');

@@ -38,6 +38,7 @@ async function quickFix(title) {
 it('shows a dashboard, and mends its typo with a quick fix', async () => {
   const { window } = editor;
   await window.showSidebar();
+  await textOf(window.row('Desk')).toContain('1 problem');
   await window.row('Desk').click();
   await textOf(window.webview.locator('.dashboard')).toMatch(
     /Proposals 2.*Cache.*1\/2.*Did you mean "note"/s,
@@ -48,7 +49,7 @@ it('shows a dashboard, and mends its typo with a quick fix', async () => {
   await quickFix('Change to "note"');
   await sourceLines().toContain('doc-type: note}');
   await window.page.keyboard.press('Control+s');
-  await textOf(window.row('Desk')).not.toContain('problem');
+  await textOf(window.row('Desk')).toMatch(/^(?!.*problem).*Desk/s);
   await window.command('View: Close All Editors');
   await window.row('Desk').click();
   await window.webview.getByRole('link', { name: 'Cache', exact: true }).click();

@@ -222,6 +222,7 @@ it('opens renamed, deleted and binary files, and switches and deletes reviews', 
   await status.click();
   await window.pick('fix/tax → main');
   await textOf(status).toContain('fix/tax → main');
+  await window.row('main → fix/tax').waitFor({ state: 'attached' });
   await window.command('Vector: Delete Review…');
   await window.pick('main → fix/tax');
   await expect.poll(() => window.row('main → fix/tax').count()).toBe(0);

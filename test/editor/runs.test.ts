@@ -120,6 +120,8 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
   ]);
   expect(git('status', '--porcelain')).toBe('');
 
+  await textOf(window.tabs).toContain('tax.txt');
+  await textOf(runRow('Round the tax')).toContain('1 open');
   await thread.getByLabel('Resolve Thread').click();
   await textOf(runRow('Round the tax')).not.toContain('1 open');
   await runRow('Round the tax').click();

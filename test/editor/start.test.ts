@@ -5,7 +5,6 @@ import { expect, it, onTestFinished } from 'vitest';
 import { toolsFolder } from '../../scripts/editor/code-server.mjs';
 import { EditorWindow, launchBrowser } from '../../scripts/editor/driver.mjs';
 import { openProject, repository } from '../support/project';
-import { textOf } from './support/editor';
 
 it('npm start serves the example behind a password, and its button runs the demo agent', async () => {
   const { env, root } = await openProject({ only: true, files: { '.bashrc': "PS1='$ '\n" } });
@@ -58,7 +57,10 @@ it('npm start serves the example behind a password, and its button runs the demo
     })
     .toContain('Let members renew a loan');
 
-  await textOf(window.toasts).not.toMatch(/MCP|failed/);
+  // A toast hides after a while, but stays in the notification centre.
+  await window.command('Notifications: Show Notifications');
+  await page.locator('.notifications-center-header').waitFor();
+  expect((await window.toasts.allTextContents()).join('\n')).not.toMatch(/MCP|failed/);
 
   start.kill('SIGINT');
   await exited;

@@ -82,6 +82,7 @@ it(
     await textOf(side).toContain('new Set');
     await window.command('Notifications: Clear All Notifications');
     await window.screenshot('tour-review');
+    await textOf(inbox('Queue for a tool')).toContain('1 open');
     await thread.locator('.head').getByText('Resolve Thread', { exact: true }).click();
     await textOf(inbox('Queue for a tool')).not.toContain('1 open');
 
