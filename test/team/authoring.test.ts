@@ -34,6 +34,12 @@ it('follows the tutorial', async () => {
     }
   }
   expect(checked).toBe(4);
+  await project.write({ 'node_modules/.keep': '' });
+  symlinkSync(repository, `${project.root}/node_modules/vector-workbench`);
+  expect(
+    (await node(project, '--test', '--test-reporter=tap', '.vector/plugins/estimate/plugin.test.mjs')).stdout,
+  ).toContain('# pass 1');
+  await vwb(project, ['plugin', 'approve', 'estimate', '--yes']);
   expect((await (await connectMcp(project)).call('estimate_total', { file: 'plan.md' })).text).toBe(
     '{"days":3}',
   );
