@@ -1,6 +1,6 @@
 import { WorkbenchError, answered, didYouMean, type PluginContext } from '../../src/api';
 import type { AgentsConfig } from './config/agents-file';
-import { AGENTS_PATH, type AgentChoice, type AgentDefinition } from './contract';
+import { AGENTS_PATH, firstAgentAdvice, type AgentChoice, type AgentDefinition } from './contract';
 import { findPrograms, type Program } from './shell/programs';
 import { programOf, type Shell } from './shell/shells';
 
@@ -25,8 +25,7 @@ export function candidatesFor(
   let { agents } = config;
   if (agents.length === 0) {
     if (fallback) return [fallback];
-    const reason = `No agent is configured. Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }`;
-    throw new WorkbenchError('no-agent', reason);
+    throw new WorkbenchError('no-agent', `No agent is configured. ${firstAgentAdvice(profile)}`);
   }
   if (profile !== undefined) {
     const members =

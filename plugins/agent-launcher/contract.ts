@@ -11,6 +11,14 @@ import {
 
 export const AGENTS_PATH = '.vector/agents.yaml';
 export const ACTIONS_PATH = '.vector/actions.yaml';
+export const DEFAULT_FOLDER = '${system-temp}/vector/instructions';
+
+/** The example is a whole valid file, on one line because a notification drops line breaks. */
+export function firstAgentAdvice(profile = 'code'): string {
+  const agents = `agents: { claude: { command: "claude '<instruction>'" } }`;
+  const profiles = `profiles: { ${JSON.stringify(profile)}: [claude] }`;
+  return `Add one to ${AGENTS_PATH}. A complete file is: { instructions-dir: "${DEFAULT_FOLDER}", ${agents}, ${profiles} }`;
+}
 
 /** Put this in `activateOn` to be started before a prompt is resolved. See {@link AgentLauncher.addVariable}. */
 export const VARIABLES_TOPIC = 'prompt-variables';

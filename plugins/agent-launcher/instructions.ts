@@ -5,10 +5,10 @@ import { lstat, mkdir, open, readdir, unlink, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { WorkbenchError, codeOf, decodeText, messageOf, type Log } from '../../src/api';
+import { DEFAULT_FOLDER } from './contract';
 import { TEMP_VARIABLE } from './shell/environment';
 
 const TEMP = '${system-temp}';
-export const DEFAULT_FOLDER = `${TEMP}/vector/instructions`;
 const MAX_BYTES = 1024 * 1024;
 /** Codex cuts a result at about 12 KB when it does not know the model. */
 const PART_BYTES = 9000;

@@ -3,6 +3,7 @@ import { messageOf, type PluginContext } from '../../src/api';
 import {
   AGENTS_PATH,
   AgentLauncher,
+  firstAgentAdvice,
   type AgentInfo,
   type RegistrationState,
 } from '../agent-launcher/contract';
@@ -84,7 +85,7 @@ export async function examineAgents(ctx: PluginContext): Promise<Finding[]> {
       },
     ];
   if (agents.length === 0) {
-    const fix = `Add one to ${AGENTS_PATH}, such as: agents: { claude: { command: "claude '<instruction>'" } }. If there is no such file, "vwb init" writes one.`;
+    const fix = `${firstAgentAdvice()}. Or, if there is no such file, "vwb init" writes one.`;
     return [{ ...where, severity: 'warning', message: 'No agent is configured.', fix }];
   }
   const findings: Finding[] = [];

@@ -12,8 +12,8 @@ import {
   type Problem,
   type SchemaFault,
 } from '../../../src/api';
-import { AGENTS_PATH, type AgentDefinition } from '../contract';
-import { DEFAULT_FOLDER, folderSteps } from '../instructions';
+import { AGENTS_PATH, DEFAULT_FOLDER, type AgentDefinition } from '../contract';
+import { folderSteps } from '../instructions';
 import { PLACEHOLDER, quotingFault } from '../shell/quoting';
 
 export const ID_PLACEHOLDER = '<instruction-id>';

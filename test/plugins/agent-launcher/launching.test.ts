@@ -114,6 +114,17 @@ describe('choosing', () => {
     expect(runs()).toHaveLength(1);
   });
 
+  it('advises a first agents.yaml that works as it is written', async () => {
+    const { project, launch, runs } = await openLauncher();
+    await project.write({ [AGENTS]: null });
+    const [advised] = /\{.*\}/.exec(await launch().catch(({ message }) => message));
+    const command = JSON.stringify(quick.command);
+    await project.write({ [AGENTS]: advised.replace(`"claude '<instruction>'"`, () => command) });
+    expect(project.read(AGENTS)).toContain(command);
+    await launch();
+    expect(runs()).toHaveLength(1);
+  });
+
   it('uses the fallback only where no agent is configured', async () => {
     const { project, launch, runs } = await openLauncher();
     await project.write({ [AGENTS]: null });

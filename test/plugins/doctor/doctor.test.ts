@@ -139,7 +139,11 @@ it('names a broken team manifest once, as validate does', async () => {
 
 it('says how to begin in an empty folder, and how to migrate old agent commands', async () => {
   const project = await openProject();
-  expect((await doctor(project)).json.problems[0].fix).toContain('vwb init');
+  const { problems } = (await doctor(project)).json;
+  expect(problems[0].fix).toContain('vwb init');
+  const advice = problems.find(({ message }) => message === 'No agent is configured.').fix;
+  await project.write({ '.vector/agents.yaml': /\{.*\}/.exec(advice)[0] });
+  expect(await project.run('validate')).toEqual({ problems: [] });
   await project.write({ '.vector/agents.yaml': 'agents:\n  old:\n    command: old <file>\n' });
   expect((await doctor(project)).json.problems.map(({ fix }) => fix)).toContain('Run "vwb agent migrate".');
 });
