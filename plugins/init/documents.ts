@@ -256,7 +256,8 @@ function welcome(name: string): [string, string] {
     '## About this project',
     'Nothing here yet.',
     '## Make it yours',
-    '- [Document types](/.vector/document-types.yaml) say which kinds of document there are.\n- [Agents](/.vector/agents.yaml) say which programs the buttons start.\n- [[ai-rule-00003-documentation|The rule for agents]] says how they work with documents.\n- `vwb validate` checks everything, here and in CI.',
+    // A link would cite these files, and the page would drift whenever one is edited.
+    '- `.vector/document-types.yaml` says which kinds of document there are.\n- `.vector/agents.yaml` says which programs the buttons start.\n- [[ai-rule-00003-documentation|The rule for agents]] says how they work with documents.\n- `vwb validate` checks everything, here and in CI.',
   );
 }
 

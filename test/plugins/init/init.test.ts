@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { expect, it } from 'vitest';
+import { repositoryIn } from '../../support/git';
 import { vwb } from '../../support/programs';
 import { openContext, openProject } from '../../support/project';
 
@@ -15,6 +16,22 @@ it('writes a vault that validates clean, and in which every type can be created'
     await project.run('doc.create', { type, title: 'One: more', category: 'misc' });
   expect(await project.run('validate')).toEqual({ problems: [] });
   expect(JSON.parse(project.read('.mcp.json')).mcpServers.vector.command).toBe('mcp-vector');
+});
+
+it('writes no page that drifts when the settings change', async () => {
+  const project = await openProject();
+  const { git } = repositoryIn(project.root);
+  const commit = () => {
+    git('add', '-A');
+    git('commit', '-qm', 'Change');
+  };
+  await vwb(project, ['init']);
+  await project.write({ 'doc/spec/misc/spec-00001-agents.md': '# Agents\n\n[Ours](/.vector/agents.yaml)\n' });
+  commit();
+  expect((await vwb(project, ['doc', 'create-type', 'memo', 'directory'])).code).toBe(0);
+  await project.write({ '.vector/agents.yaml': `${project.read('.vector/agents.yaml')}# Ours\n` });
+  commit();
+  expect((await vwb(project, ['drift', '--json'])).json.map(({ id }) => id)).toEqual(['spec-00001-agents']);
 });
 
 it('gives every button a profile, a prompt and all its variables', async () => {
