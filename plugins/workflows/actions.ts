@@ -72,6 +72,7 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
     // The command line's process has just this run, and its id must be known before any crash.
     const following = workflows.events$.subscribe(event => {
       if (ctx.project.host !== 'cli' || event.type !== 'log' || event.source !== 'runner') return;
+      if (event.isSummary) return; // The result says the same.
       ctx.ui.notify('info', event.taskId === undefined ? event.text : `[${event.taskId}] ${event.text}`);
     });
     try {

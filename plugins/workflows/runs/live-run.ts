@@ -152,7 +152,7 @@ export class LiveRun {
         if (status === 'cancelled' && isOpen) this.update(task.id, { status: 'cancelled' });
         else if (isAtWork(task)) this.update(task.id, { status: 'pending' });
       }
-      this.log.note(
+      this.log.summarise(
         `${error ? `${error} ` : ''}Run ${status}: ${this.count('completed')} of ${this.tasks.size} tasks completed.`,
       );
       this.save({ status, error, endedAt: Date.now() });

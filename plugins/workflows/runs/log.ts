@@ -21,6 +21,11 @@ export class RunLog {
     this.emit({ type: 'log', runId: this.folder.id, taskId, source: 'runner', text });
   }
 
+  summarise(text: string): void {
+    this.write({ source: 'runner', text: `${text}\n` });
+    this.emit({ type: 'log', runId: this.folder.id, source: 'runner', text, isSummary: true });
+  }
+
   output(taskId: string, source: 'stdout' | 'stderr', all: string): void {
     const spent = this.spent.get(taskId) ?? 0;
     if (spent === Infinity) return;

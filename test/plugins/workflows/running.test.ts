@@ -72,6 +72,7 @@ describe('agent tasks', () => {
 
     rmSync(`${project.root}/${PATH}`);
     const second = await vwb(project, ['workflow', 'resume', id]);
+    expect((second.stderr + second.stdout).match(/\d+ of \d+ tasks completed/g)).toHaveLength(1);
     expect([second.code, starts('d').length]).toEqual([0, 1]);
     expect((await workflows.deliverables(id)).map(({ name }) => name)).toEqual(
       [...'abcd'].map(n => `${n}-output.md`),
