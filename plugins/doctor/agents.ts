@@ -36,7 +36,7 @@ async function examineTools(launcher: AgentLauncher, agent: AgentInfo): Promise<
   const { name, unattended } = agent;
   const preset = await launcher.presetStateOf(agent);
   if (!preset) {
-    const message = `"${name}" is no CLI that we know: in a terminal, it has our tools only if its own settings start mcp-vector.`;
+    const message = `"${name}" has no built-in preset: in a terminal, it has our tools only if its own settings start mcp-vector.`;
     return [{ area, severity: 'ok', message }];
   }
   const findings: Finding[] = [];

@@ -59,7 +59,7 @@ function template(id: string, type: string, place: string[], ...blocks: string[]
   ];
 }
 
-const FINISH = 'When you have finished, call `validate_fix` and mend what it still reports.';
+const FINISH = 'When you have finished, call `validate_fix` and fix what it still reports.';
 
 const discuss = (id: string): string =>
   button(
@@ -112,8 +112,8 @@ const prompts = (): [string, string][] => [
   document(
     'doc/prompts/actions/prompts-00007-repair-documents.md',
     'Repair the documents',
-    'Has an agent mend what validation cannot.',
-    'Call `validate_fix`. Mend each error that remains with the smallest edit, without deleting what anyone wrote, and repeat until none is left. List the warnings for a person to judge.',
+    'Has an agent fix what validation cannot.',
+    'Call `validate_fix`. Fix each error that remains with the smallest edit, without deleting what anyone wrote, and repeat until none is left. List the warnings for a person to review.',
     button('vector-agent-button', 'Repair with an agent', 'create-doc', 'prompts-00007-repair-documents'),
   ),
   document(

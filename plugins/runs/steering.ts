@@ -59,7 +59,8 @@ export async function reopen(
   const setup = lease.run.setup && (await approvedSetup(parts));
   const why = turns && !run.work?.isDue ? WHY_IT_ENDED[status] : undefined;
   const notice =
-    why && `${why} Your changes so far are still in this folder. ${text ? '' : 'Go on from there.'}`.trim();
+    why &&
+    `${why} Your changes so far are still in this folder. ${text ? '' : 'Continue from there.'}`.trim();
   await records.withLock('claims', async () => {
     requireUnclaimed(parts, lease.run);
     await lease.update(now => ({

@@ -110,7 +110,7 @@ export async function brokenLinks(
       const ambiguity = mayBeId && (await ambiguityOf(ctx.catalog, target));
       const meant = mayBeId && !ambiguity && (await similarId(ctx, name));
       const hint = meant ? ` Did you mean "${meant}"?` : '';
-      broken.push({ ...link, message: ambiguity || `The link to "${name}" leads nowhere.${hint}` });
+      broken.push({ ...link, message: ambiguity || `The link to "${name}" is broken.${hint}` });
     } else if (found.otherAnchors) {
       const { anchor = '', otherAnchors } = found;
       const message = `${found.path} has no heading "${anchor}".${didYouMean(anchorOf(anchor), otherAnchors)}`;

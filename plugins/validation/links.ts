@@ -63,7 +63,7 @@ class LinkChecker {
   private async whyDead(target: string): Promise<string> {
     const short = shortNameIn(target);
     const ambiguity = short && this.names.has(short) && (await ambiguityOf(this.ctx.catalog, target));
-    return ambiguity || `The link to "${target}" leads nowhere.`;
+    return ambiguity || `The link to "${target}" is broken.`;
   }
 
   private outlineOf(path: string): Promise<Pick<Outline, 'headings' | 'targets'> | undefined> {

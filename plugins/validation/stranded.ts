@@ -17,7 +17,7 @@ function idsOf(items: readonly Item[]): string {
 
 function blocking(items: readonly Item[], graph: ItemGraph): string {
   const blocked = new Set(items.flatMap(item => graph.blockedBy(item).filter(isOpenTask)));
-  return blocked.size > 0 ? `, and will go on blocking ${idsOf([...blocked])}` : '';
+  return blocked.size > 0 ? `, and will keep blocking ${idsOf([...blocked])}` : '';
 }
 
 /** Why an open task is stranded, if it is. */

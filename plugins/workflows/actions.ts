@@ -52,7 +52,7 @@ function formatRun({ id, status, completed, total, tasks, error }: RunResult, st
     error,
     `${id} ${painted(status, style)}: ${completed} of ${total} tasks completed.`,
     waiting && `Decide with: vwb workflow approve ${id} TASK [--reject --note WHY]`,
-    status !== 'completed' && status !== 'running' && `Go on with: vwb workflow resume ${id}`,
+    status !== 'completed' && status !== 'running' && `Resume with: vwb workflow resume ${id}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -203,7 +203,7 @@ export function handleActions(ctx: Context, workflows: WorkflowService): void {
       run: ({ run, task, reject, note }) =>
         workflows.decide(run, task, { approved: !reject, note }).then(() => ({ approved: !reject })),
       format: ({ approved }, _style, { run }) =>
-        `${approved ? 'Approved' : 'Rejected'}. If the run has stopped, go on with: vwb workflow resume ${run}`,
+        `${approved ? 'Approved' : 'Rejected'}. If the run has stopped, resume with: vwb workflow resume ${run}`,
     },
   );
 

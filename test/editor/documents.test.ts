@@ -86,7 +86,7 @@ it('keeps the sidebar through a typo, and shows findings in Problems until they 
   await sidebar().toContain('RFC');
   await window.command('Vector: Validate Project');
   const problems = window.page.locator('.markers-panel .monaco-list-row');
-  await textOf(problems).toContain('"rfc-9" leads nowhere');
+  await textOf(problems).toContain('"rfc-9" is broken');
   await window.theme('Light Modern');
   await window.screenshot('documents-problems');
   editor.write({ [TYPES]: config, [LINKING]: editor.read(LINKING).replace(' and [[rfc-9]]', '') });

@@ -128,7 +128,7 @@ it('completes, checks and follows links in the source', async () => {
 it('lists a broken link once after Validate, whether its file is open or not', async () => {
   const { window } = editor;
   const listed = () =>
-    window.page.locator('.markers-panel .monaco-list-row', { hasText: 'leads nowhere' }).allInnerTexts();
+    window.page.locator('.markers-panel .monaco-list-row', { hasText: 'is broken' }).allInnerTexts();
   editor.write({
     ...doc('doc/note/note-05-open.md', { body: '[[rfc-98]]\n' }),
     ...doc('doc/note/note-06-closed.md', { body: '[[rfc-99]]\n' }),

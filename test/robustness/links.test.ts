@@ -214,7 +214,7 @@ it('warns of a dead address in HTML, on its own line', async () => {
     '<a href=gone.md>\n<img alt="a > b"\n  srcset="/src/pay.ts 1x, gone.png 2x"></a> \\<img src="shown.png">';
   const { run } = await openLoop(task('a', body));
   expect(await problemsOf(run)).toMatchObject([
-    { line: 9, severity: 'warning', message: 'The link to "./gone.md" leads nowhere.' },
+    { line: 9, severity: 'warning', message: 'The link to "./gone.md" is broken.' },
     { line: 11, severity: 'warning', message: 'The image "./gone.png" does not exist.' },
   ]);
 });

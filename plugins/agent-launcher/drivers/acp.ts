@@ -19,7 +19,7 @@ const REPLAY_PAUSE_MS = 300;
 const STOP_REASONS: Record<string, string> = {
   max_tokens: "The model's answer reached its token limit.",
   max_turn_requests: 'The agent reached its limit of requests for one turn.',
-  refusal: 'The model refused to go on.',
+  refusal: 'The model refused to continue.',
   cancelled: 'The agent cancelled its own turn.',
 };
 

@@ -81,7 +81,7 @@ export class Plumbing {
   async tipOf(branch: string): Promise<string> {
     const tip = await this.resolve(branch === WORKING_FILES ? 'HEAD' : `refs/heads/${branch}`);
     if (tip) return tip;
-    throw new WorkbenchError('unknown-ref', `There is no branch "${branch}". Create it again to go on.`);
+    throw new WorkbenchError('unknown-ref', `There is no branch "${branch}". Create it again to continue.`);
   }
 
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {

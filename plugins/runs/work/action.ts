@@ -128,7 +128,7 @@ function formatResult({ run, status, branch, reason, tasks }: WorkResult, style:
   const lines = [
     `${branch}: ${describeProgress(tasks.map(task => (task.held ? { status: 'held' } : task)))}.`,
     tasks.some(task => task.reason === STOPPED_FIRST) && `It is ${status}. ${reason ?? ''}`.trim(),
-    count < tasks.length && `Go on with "vwb work ${run}".`,
+    count < tasks.length && `Resume with "vwb work ${run}".`,
     count > 0 && `Review it with "vwb run diff ${run}", and merge it with "vwb run merge ${run}".`,
   ];
   return `${style.table(taskRows(tasks))}\n\n${lines.filter(Boolean).join('\n')}`;
@@ -152,7 +152,7 @@ async function follow(
     return !isActive(run) || signal.aborted;
   };
   await records.wait([id], { isOver }).finally(() => process.off('SIGHUP', onHangUp));
-  if (hasHungUp) throw new WorkbenchError('cancelled', `${id} goes on without this terminal.`);
+  if (hasHungUp) throw new WorkbenchError('cancelled', `${id} continues in the background.`);
   if (signal.aborted) await stop(parts, id);
 }
 

@@ -170,7 +170,7 @@ export class WorkQueue {
       task.run = lease.run.id;
       if (isNewAttempt || task.attempts === 0) task.attempts++;
       this.note(
-        `${task.item} is with ${prepared?.name} as ${task.run}${task.attempts > 1 ? `, attempt ${task.attempts}` : ''}.`,
+        `Started ${prepared?.name} on ${task.item} as ${task.run}${task.attempts > 1 ? `, attempt ${task.attempts}` : ''}.`,
       );
       await this.save();
       await attend(parts, lease, attendant);

@@ -80,7 +80,7 @@ function adviceToGoOn({ records }: Parts, { leftOut }: Plan): string {
     .findLast(
       run => isOpen(run) && hasTasksLeft(records, run) && run.work?.tasks.some(({ item }) => ids.has(item)),
     );
-  return unfinished ? ` Go on with "vwb work ${unfinished.id}".` : '';
+  return unfinished ? ` Resume with "vwb work ${unfinished.id}".` : '';
 }
 
 export async function propose(

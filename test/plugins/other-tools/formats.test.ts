@@ -415,7 +415,7 @@ describe('notes', () => {
     });
     expect((await problems()).map(({ line, message }) => [line, message])).toEqual([
       [2, 'The image "./gone.png" does not exist.'],
-      [3, 'The link to "./docs/gone.md" leads nowhere.'],
+      [3, 'The link to "./docs/gone.md" is broken.'],
     ]);
   });
 

@@ -71,7 +71,7 @@ it('says what a branch means, in each format, and changes and runs nothing', asy
 
     ### New problems (1)
 
-    - **warning** \`doc/rfc/draft/rfc-003-topic.md:15\`: The link to "nothing" leads nowhere. (\`broken-link\`)
+    - **warning** \`doc/rfc/draft/rfc-003-topic.md:15\`: The link to "nothing" is broken. (\`broken-link\`)
 
     ### Gate overrides (1)
 

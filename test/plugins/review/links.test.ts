@@ -48,7 +48,7 @@ it('warns of a dead Markdown link or image in an open thread', async () => {
       severity: 'warning',
       message: expect.stringMatching(/^The image "\/gone.png" does not exist. It is in the thread \S+\.$/),
     },
-    { severity: 'warning', message: expect.stringContaining('The link to "/gone.md" leads nowhere.') },
+    { severity: 'warning', message: expect.stringContaining('The link to "/gone.md" is broken.') },
   ]);
 });
 
