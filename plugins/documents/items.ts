@@ -15,17 +15,18 @@ import { TEMPLATE_TYPE } from './names';
 import { isInTitle, mayMention, mentionsIn } from './prose';
 
 /** A template's fields describe its product, with `<placeholders>`. */
-function realText(value: unknown): string | undefined {
-  return typeof value === 'string' && value.trim() !== '' && !/^<.*>$/.test(value) ? value : undefined;
+function isRealText(value: unknown): value is string {
+  return typeof value === 'string' && value.trim() !== '' && !/^<.*>$/.test(value);
 }
 
-function textsOf(value: unknown): string[] {
-  return [value].flat().flatMap(entry => realText(entry) ?? []);
-}
+const realText = (value: unknown): string | undefined => (isRealText(value) ? value : undefined);
 
 /** Without quotes, YAML reads `[[id]]` as a list in a list. */
 function targetsOf(value: unknown): string[] {
-  return textsOf([value].flat(3))
+  if (value === undefined) return [];
+  return [value]
+    .flat(3)
+    .filter(isRealText)
     .flatMap(text =>
       text.startsWith('[[') ? linksIn(text).map(({ target }) => target) : textList(text.replace(/\|.*/, '')),
     )
@@ -79,11 +80,11 @@ function draftOf(
     checklist: outline.checklist,
     updated: realText(fields.updated) ?? realText(fields.created),
     ...(file.package ? { external: true } : { name: shortNameOf(file) }),
-    tags: textsOf(textList(tags)),
+    tags: textList(tags).filter(isRealText),
     // A template's files and links are for its product.
     ...(file.type === TEMPLATE_TYPE
       ? { links: outline.links.map(({ target, line }) => ({ target, line, tentative: true })) }
-      : { links: linksOf(outline), files: textsOf(textList(files)) }),
+      : { links: linksOf(outline), files: textList(files).filter(isRealText) }),
     data,
   };
 }

@@ -32,6 +32,8 @@ import { packageOf, parseReference, pathFor } from './names';
 import { DEFAULT_CODE_WIDTH, typesConfig, type Declared } from './types-config';
 
 const NO_PATHS: readonly string[] = [];
+/** Many commands look up a few documents only. Arranging them all takes as long as this many searches. */
+const MAX_SEARCHES = 25;
 
 export const VaultToken = token<Vault>('documents.vault');
 
@@ -42,7 +44,7 @@ export class Vault implements DocumentsService {
   private readonly packages: SourceHandle;
   private own: { signature: string; source: SourceHandle<DocumentFacts> } | undefined;
   private readonly listings = new WeakMap<readonly string[], Promise<Listing>>();
-  private searched: readonly string[] | undefined;
+  private searches = 0;
 
   constructor(private readonly ctx: PluginContext) {
     this.file = ctx.config.file(typesConfig(ctx.schemas));
@@ -170,10 +172,8 @@ export class Vault implements DocumentsService {
     if (!parsed) return [];
     const owner = parsed.package ?? packageOf(from);
     const paths = await this.paths(owner !== undefined);
-    const isFirst = !this.listings.has(paths) && this.searched !== paths;
-    this.searched = paths;
-    // A command often looks up one document only, which does not pay for arranging them all.
-    const listing = isFirst ? Listing.of(candidatesFor(parsed, paths)) : this.listing(owner !== undefined);
+    const isNarrow = !this.listings.has(paths) && ++this.searches <= MAX_SEARCHES;
+    const listing = isNarrow ? Listing.of(candidatesFor(parsed, paths)) : this.listing(owner !== undefined);
     return (await listing).matching(reference, owner);
   }
 

@@ -66,7 +66,7 @@ export function fieldRule(ctx: PluginContext): Rule {
       const problems: Problem[] = [];
       for (const item of items) {
         if (item.role !== 'decision' && !isOpenTask(item)) continue;
-        if (item.files.length === 0 && !item.links.some(isRelation)) continue;
+        if (item.files.length === 0 && !ctx.catalog.linksWhere(item, 'typed').some(isRelation)) continue;
         // Of the files that are not ours, only a task with a file of its own has these fields.
         const hasFields = !paths.isForeign(item.path) || (item.role === 'task' && item.endLine === undefined);
         if (item.external || item.path === '' || !hasFields) continue;

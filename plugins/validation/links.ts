@@ -18,6 +18,7 @@ const PLACEHOLDER = /#\{|<.*>/;
 
 class LinkChecker {
   private readonly outlines = new Map<string, Promise<Pick<Outline, 'headings' | 'targets'> | undefined>>();
+  private readonly isUnknown = (target: string): boolean => !this.names.has(target);
 
   /** Most links are an item's exact id or short name, one of `names`, and need no resolving. */
   constructor(
@@ -28,9 +29,9 @@ class LinkChecker {
   ) {}
 
   /** A quick test that spares most items the rest. */
-  mayHaveFaults({ links }: Item): boolean {
+  mayHaveFaults(item: Item): boolean {
     return (
-      this.shared.size > 0 || links.some(({ target, tentative }) => !tentative && !this.names.has(target))
+      this.shared.size > 0 || this.ctx.catalog.linksWhere(item, this.isUnknown).some(link => !link.tentative)
     );
   }
 

@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import { WorkbenchError, type Problem } from './errors';
 import type { FileEdit } from './files';
 import type { PageLocation } from './host';
-import type { Item, ItemDraft, ItemGraph, Role, Status } from './items';
+import type { Item, ItemDraft, ItemLink, ItemGraph, Role, Status } from './items';
 import type { Fence, Outline } from './markdown';
 import type { Disposable } from './disposable';
 import { isMarkdown, wikilinkAt } from './text/links';
@@ -123,6 +123,9 @@ export type ResolverOfMany = (
   from: string,
 ) => ResolvedLink | undefined | Promise<ResolvedLink | undefined>;
 
+/** @internal The links that have a type, or whose target passes a test. One test is asked once about each target. */
+export type LinkFilter = 'typed' | ((target: string) => boolean);
+
 export interface IncomingLink {
   from: Item;
   line: number;
@@ -181,6 +184,8 @@ export interface Catalog {
   resolve(target: string, from?: string): Promise<ResolvedLink | undefined>;
   /** For one pass over many links. It waits for the whole index, and does not notice later changes. */
   resolverOfMany(): Promise<ResolverOfMany>;
+  /** @internal For one pass over all items: some of an item's links, without the cost of building the others. */
+  linksWhere(item: Item, filter: LinkFilter): readonly ItemLink[];
   /** The links that lead to an item, or to a file by its path. It waits for the whole index. */
   linksTo(target: Item | string): Promise<IncomingLink[]>;
   /** What the parsers reported, and the files that could not be read. */

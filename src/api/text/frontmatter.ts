@@ -109,8 +109,8 @@ export function frontmatterSlip(text: string): string | undefined {
 /** A field that holds a list of words or paths, written as YAML's list or as one line with commas. */
 export function textList(value: unknown): string[] {
   // The commas of a glob such as `*.{js,ts}` separate nothing.
-  const entries = typeof value === 'string' ? value.split(/,(?![^{]*\})/) : [value].flat();
-  return entries.flatMap(entry => (typeof entry === 'string' && entry.trim() !== '' ? [entry.trim()] : []));
+  const entries = typeof value === 'string' ? value.split(/,(?![^{]*\})/) : Array.isArray(value) ? value : [];
+  return entries.map(entry => (typeof entry === 'string' ? entry.trim() : '')).filter(Boolean);
 }
 
 function setInInvalidYaml(

@@ -1,7 +1,7 @@
 // Entries and items that are read out of a chunk of the cache as their properties are asked for.
-import type { FileBlocks, Item, ItemLink, Problem } from '../../api';
+import type { FileBlocks, Item, ItemLink, LinkFilter, Problem } from '../../api';
 import type { LazyList } from './lazy-list';
-import type { LinkTable, PackedLinks, TargetTest } from './link-table';
+import type { LinkTable, PackedLinks } from './link-table';
 import type { FileEntry, Stamp } from './parse-file';
 
 /** What most items have. Their other properties are kept as an object. */
@@ -58,9 +58,9 @@ class CachedItem {
     }),
   };
 
-  static linksOf(item: CachedItem, test?: TargetTest): ItemLink[] {
+  static linksOf(item: CachedItem, filter?: LinkFilter): ItemLink[] {
     const { table, links } = item.#parts;
-    return table.unpack(links.all()[item.#index] ?? [], test);
+    return table.unpack(links.all()[item.#index] ?? [], filter);
   }
 
   readonly #parts: Parts;
@@ -95,11 +95,9 @@ class CachedItem {
   }
 }
 
-/** The links whose target passes `test`, without building the others. Use one test for all items in a row. */
-export function linksWhere(item: Item, test: TargetTest): readonly ItemLink[] {
-  return item instanceof CachedItem
-    ? CachedItem.linksOf(item, test)
-    : item.links.filter(({ target }) => test(target));
+export function linksWhere(item: Item, filter: LinkFilter): readonly ItemLink[] {
+  if (item instanceof CachedItem) return CachedItem.linksOf(item, filter);
+  return item.links.filter(({ target, type }) => (filter === 'typed' ? type : filter(target)));
 }
 
 export class CachedEntry implements FileEntry {

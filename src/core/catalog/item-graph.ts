@@ -10,6 +10,7 @@ import {
 } from '../../api';
 import { inject, injectable } from '../di';
 import { EventBus } from '../events';
+import { linksWhere } from './cached-entry';
 import { ItemCatalog } from './item-catalog';
 import { Links } from './links';
 import { resolverOfMany } from './many-links';
@@ -146,7 +147,7 @@ export class ItemGraphs {
       return found && (found.item ?? byPath.get(found.path));
     };
     for (const from of items) {
-      for (const { type, target } of from.links) {
+      for (const { type, target } of linksWhere(from, 'typed')) {
         if (!type || type === 'cites' || type === 'embeds') continue;
         const to = byKey.get(target) ?? (await itemAt(target, from.path));
         if (to) graph.add(from, type, byKey.get(to.key) ?? to);

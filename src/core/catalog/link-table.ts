@@ -1,5 +1,5 @@
 // Links are the bulk of the cache, and many share a target. So chunks name a target by its place in a table.
-import type { ItemLink } from '../../api';
+import type { ItemLink, LinkFilter } from '../../api';
 import type { LazyList } from './lazy-list';
 
 /** Stand for the commonest sets of other properties. */
@@ -7,8 +7,6 @@ const [PLAIN, TENTATIVE] = [0, 1];
 
 /** Three values for each link: its target's place in the table, its line, and its other properties. */
 export type PackedLinks = (number | Partial<ItemLink>)[];
-
-export type TargetTest = (target: string) => boolean;
 
 function restOf(link: ItemLink): Partial<ItemLink> | number {
   for (const name in link) {
@@ -35,7 +33,7 @@ export class LinkPacker {
     let place = this.places.get(slice);
     if (place === undefined) {
       // A copy, since a slice keeps the whole text of its file alive.
-      const target = structuredClone(slice);
+      const target = JSON.parse(JSON.stringify(slice)) as string;
       this.places.set(target, (place = this.targets.push(target) - 1));
     }
     return place;
@@ -47,10 +45,10 @@ export class LinkTable {
   readonly parts: LazyList<string>[] = [];
   private readonly targets: string[] = [];
   private partsRead = 0;
-  private last: { test: TargetTest; passes: boolean[] } | undefined;
+  private last: { test: LinkFilter; passes: boolean[] } | undefined;
 
-  /** With `test`, only the links whose target passes it. One test is asked once about each target. */
-  unpack(packed: PackedLinks, test?: TargetTest): ItemLink[] {
+  unpack(packed: PackedLinks, filter?: LinkFilter): ItemLink[] {
+    const test = filter === 'typed' ? undefined : filter;
     const { targets, parts } = this;
     while (this.partsRead < parts.length) {
       for (const target of parts[this.partsRead++]?.all() ?? []) targets.push(target);
@@ -61,8 +59,11 @@ export class LinkTable {
     const links: ItemLink[] = [];
     for (let at = 0; at < packed.length; at += 3) {
       const place = packed[at] as number;
+      const rest = packed[at + 2];
       if (passes && !passes[place]) continue;
-      const [target, line, rest] = [targets[place] ?? '', packed[at + 1] as number, packed[at + 2]];
+      if (filter === 'typed' && !(typeof rest === 'object' && rest.type)) continue;
+      const target = targets[place] ?? '';
+      const line = packed[at + 1] as number;
       if (typeof rest === 'object') links.push({ target, line, ...rest });
       else links.push(rest === TENTATIVE ? { target, line, tentative: true } : { target, line });
     }

@@ -80,7 +80,11 @@ export class Links {
 
   /** Empty for the project's own files. Files with one root get the same answers from every resolver. */
   rootOf(from: string): string {
-    return this.resolvers.all().reduce((root, resolver) => root || (resolver.rootOf?.(from) ?? ''), '');
+    for (const resolver of this.resolvers.all()) {
+      const root = resolver.rootOf?.(from);
+      if (root) return root;
+    }
+    return '';
   }
 
   private stepOf(resolver: LinkResolver): Locator {

@@ -17,7 +17,7 @@ const WORKER_THRESHOLD = {
 export const MOST_WITHOUT_WORKERS = WORKER_THRESHOLD.elsewhere.files;
 const MAX_WORKERS = 4;
 /** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 4 };
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 24 };
 /** So that a worker need not wait while this thread is busy. */
 const BATCHES_AHEAD = 2;
 

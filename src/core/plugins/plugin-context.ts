@@ -12,6 +12,7 @@ import { ActionRegistry } from '../actions/action-registry';
 import { ApprovalStore } from '../approvals';
 import { cacheOf } from '../cache';
 import { Backlinks } from '../catalog/backlinks';
+import { linksWhere } from '../catalog/cached-entry';
 import { ItemCatalog } from '../catalog/item-catalog';
 import { ItemGraphs } from '../catalog/item-graph';
 import { ItemStatuses } from '../catalog/item-statuses';
@@ -197,6 +198,7 @@ export function createPluginContext(container: DependencyContainer): PluginConte
       statusSets: () => container.resolve(ItemStatuses).sets(),
       setStatus: (item, status) => container.resolve(ItemStatuses).set(item, status),
       resolverOfMany: async () => resolverOfMany(links, await catalog.list()),
+      linksWhere,
       linksTo: target => container.resolve(Backlinks).to(target),
     },
     markdown: { extend: setup => lend(extensions.markdown.add({ plugin: id, setup })), outline: outlineOf },
