@@ -18,6 +18,7 @@ const BRACKETS = /\[[^[\]]*\]/g;
 const BRACKETS_OR_ADDRESS = new RegExp(String.raw`${BRACKETS.source}|<[^<>]*>|://\S+`, 'g');
 const WORD = /[\p{L}\p{N}_/-]+/gu;
 const ID_SHAPE = /-\d+-./;
+const ID_OUTSIDE_BRACKETS = /-\d+-(?!(?<=\[[^[\]]{0,200})[^[\]]{0,200}\])./;
 
 const blank = (match: string): string => '\0'.repeat(match.length);
 
@@ -83,10 +84,7 @@ function withoutMarkup(text: string): string {
 export function mayMention({ prose }: Outline): boolean {
   return prose.some(
     ({ source }) =>
-      source.includes('-') &&
-      ID_SHAPE.test(source) &&
-      ID_SHAPE.test(source.replace(BRACKETS, '\0')) &&
-      ID_SHAPE.test(withoutMarkup(source)),
+      source.includes('-') && ID_OUTSIDE_BRACKETS.test(source) && ID_SHAPE.test(withoutMarkup(source)),
   );
 }
 

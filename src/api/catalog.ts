@@ -101,6 +101,8 @@ export interface ProvidedSource extends StatusSource {
 export interface SourceHandle<Data = unknown> extends Disposable {
   /** The matching files, sorted, without parsing any. It is the same array until one comes or goes. */
   paths(): Promise<readonly string[]>;
+  /** @internal The `paths` whose file name holds `text`, which is quicker than getting all. */
+  pathsNaming(text: string): Promise<readonly string[]>;
   items(): Promise<readonly Item<Data>[]>;
   /** @internal The `data` of `items`, which is quicker to get. For files, it is the same array until an item changes. */
   data(): Promise<readonly Data[]>;

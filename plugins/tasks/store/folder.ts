@@ -92,7 +92,7 @@ export class TaskFolder {
 
   /** The files of this id, or else of this id behind the prefix. Parses none. */
   async pathsOf(id: string): Promise<string[]> {
-    const named = (await this.paths()).filter(path => path.includes(id));
+    const named = await (await this.handle()).pathsNaming(id);
     const exact = named.filter(path => this.idOf(path) === id);
     return exact.length > 0
       ? exact

@@ -134,6 +134,11 @@ export class FileIndex implements SourceIndex {
     return (await this.list()).paths;
   }
 
+  async pathsNaming(text: string): Promise<readonly string[]> {
+    const { paths } = await (this.listing ?? this.parts.listing.scan(text));
+    return paths.filter(path => path.includes(text, path.lastIndexOf('/') + 1));
+  }
+
   async update(): Promise<Snapshot> {
     const turn = this.indexing.then(() => this.bringUpToDate());
     this.indexing = turn.catch(() => undefined);
@@ -252,19 +257,20 @@ export class FileIndex implements SourceIndex {
 
   private async findStale(paths: readonly string[]): Promise<Stale> {
     const stale: Stale = { paths: [], bytes: 0 };
+    // The size only decides whether workers parse, and so many new files do that by themselves.
+    const needsSize = paths.length - this.entries.size <= MOST_WITHOUT_WORKERS;
     for (let start = 0; start < paths.length; start += ENTRIES_PER_STEP) {
-      for (const path of paths.slice(start, start + ENTRIES_PER_STEP)) this.verify(path, stale);
+      for (const path of paths.slice(start, start + ENTRIES_PER_STEP)) this.verify(path, stale, needsSize);
       await giveWay();
     }
     return stale;
   }
 
-  private verify(path: string, stale: Stale): void {
+  private verify(path: string, stale: Stale, needsSize: boolean): void {
     const entry = this.entries.get(path);
     if (entry && this.verified.has(path)) return;
     this.verified.add(path);
-    // The size only decides whether workers parse, and so many files do that by themselves.
-    const stats = entry || stale.paths.length <= MOST_WITHOUT_WORKERS ? this.stat(path) : undefined;
+    const stats = entry || needsSize ? this.stat(path) : undefined;
     if (stats && entry && this.isFresh(entry, stats)) return;
     stale.paths.push(path);
     stale.bytes += stats?.size ?? 0;

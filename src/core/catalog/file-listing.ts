@@ -96,7 +96,8 @@ export class FileListing {
     return this.paths.absolute(path).then(Boolean, () => false);
   }
 
-  async scan(): Promise<Listing> {
+  /** With `named`, it may pass over the files whose name does not hold that. */
+  async scan(named = ''): Promise<Listing> {
     if (this.foreign) return { paths: (await this.walk(this.foreign)).sort(), problems: [] };
     const found: string[] = [];
     const problems: Problem[] = [];
@@ -109,6 +110,7 @@ export class FileListing {
       const entries = await readdir(real, { withFileTypes: true });
       const here: string[] = [];
       for (const entry of entries) {
+        if (named && !entry.name.includes(named) && entry.isFile()) continue;
         const path = prefix + entry.name;
         const isWanted = this.matches(path);
         if (isWanted && entry.isFile()) {

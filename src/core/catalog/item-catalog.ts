@@ -82,6 +82,7 @@ export class ItemCatalog {
     announce();
     return {
       paths: () => index.paths(),
+      pathsNaming: async text => (index instanceof FileIndex ? index.pathsNaming(text) : []),
       items: () => index.items() as Promise<readonly Item<Data>[]>,
       data: () => index.data() as Promise<readonly Data[]>,
       dispose: async () => {

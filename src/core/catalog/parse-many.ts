@@ -16,9 +16,9 @@ const WORKER_THRESHOLD = {
 };
 export const MOST_WITHOUT_WORKERS = WORKER_THRESHOLD.elsewhere.files;
 const MAX_WORKERS = 4;
-/** Parsing makes short-lived garbage. With the default, each worker holds 25 MiB more and is no faster. */
+/** Parsing makes short-lived garbage. With the default, each worker holds more and is no faster. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 24 };
-/** So that a worker need not wait while this thread is busy. */
+/** So that a worker need not wait while this thread is busy. Near the end it takes fewer, so that both finish together. */
 const BATCHES_AHEAD = 2;
 
 /** A parser that does not load costs its own files, and not every question to the catalog. */
@@ -95,7 +95,7 @@ export class BatchParser {
     const sent: string[][] = [];
     try {
       while (!this.signal.aborted) {
-        while (sent.length < BATCHES_AHEAD && pending.length > 0) {
+        while (pending.length > sent.length * ENTRIES_PER_CHUNK && sent.length < BATCHES_AHEAD) {
           sent.push(pending.splice(0, ENTRIES_PER_CHUNK));
           worker.postMessage(sent.at(-1));
         }

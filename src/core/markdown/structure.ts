@@ -79,14 +79,14 @@ export function valuesOf(key: string, value: unknown): unknown[] {
 
 function frontmatterLinks({ fields, lineOf }: Frontmatter): OutlineLink[] {
   const links: OutlineLink[] = [];
-  for (const [key, field] of Object.entries(fields)) {
-    for (const [index, value] of valuesOf(key, field).entries()) {
-      const { target, tentative } = frontmatterTarget(key, value) ?? {};
-      if (target === undefined) continue;
-      const line = lineOf([key, index]);
-      const syntax = 'frontmatter';
-      links.push(tentative ? { target, line, syntax, tentative } : { target, line, syntax });
-    }
+  for (const key in fields) {
+    valuesOf(key, fields[key]).forEach((value, index) => {
+      const found = frontmatterTarget(key, value);
+      if (!found) return;
+      const link: OutlineLink = { target: found.target, line: lineOf([key, index]), syntax: 'frontmatter' };
+      if (found.tentative) link.tentative = true;
+      links.push(link);
+    });
   }
   return links;
 }
