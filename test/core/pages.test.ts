@@ -34,6 +34,13 @@ describe('links', () => {
     expect((await outlineOf(text)).links).toEqual([{ target: 'b.md', line: 3, syntax: 'wikilink' }]);
   });
 
+  it('keep their bar in one cell at the end of a long table', async () => {
+    const { html: page } = await render(
+      `| x | y |\n|:--|--:|\n${'| a | b |\n'.repeat(200)}| [[b.md|Cache]] | last |\n\nEnd\n`,
+    );
+    expect(page).toMatch(/>Cache<\/a><\/td>\s*<td[^>]*>last<\/td>/);
+  });
+
   it('do not exist in code or comments', async () => {
     const text = '`[[b.md]]`\n\n~~~sh\nif [[ -f x ]]\n~~~\n\n<!-- [[b.md]] -->\n';
     expect((await render(text)).html).not.toContain('<a ');

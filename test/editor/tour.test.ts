@@ -55,7 +55,8 @@ it(
     await inbox('Reminders').waitFor();
 
     step(3, 'Queue for a tool', 'Run in Worktree');
-    await window.row('Queue for a tool').click();
+    await window.page.getByRole('tab', { name: /guide-001|Start here/ }).click();
+    await page('main ol a').filter({ hasText: 'Queue for a tool' }).click();
     await textOf(page('h1')).toBe('Queue for a tool');
     await button('Run in Worktree').click();
     await inbox('Queue for a tool').waitFor();
@@ -107,7 +108,7 @@ it(
     await textOf(page('.drift')).toContain('+export function isDueSoon');
     await window.screenshot('tour-drift');
     await button('It still holds').click();
-    await inbox('One-week loans').waitFor({ state: 'detached' });
+    await inbox('').first().waitFor({ state: 'detached' });
 
     await window.openFile('src/loans.js');
     await window.page.locator('.view-line').filter({ hasText: 'isDueSoon' }).click();

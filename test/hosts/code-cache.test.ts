@@ -4,9 +4,10 @@ import { expect, it } from 'vitest';
 import { vwb } from '../support/programs';
 import { openProject } from '../support/project';
 
-it('compiles a bundle once, and again when what it kept is damaged', async () => {
+it("keeps the code of an action's first two runs, and compiles again when that is damaged", async () => {
   const project = await openProject();
   const list = async () => (await vwb(project, ['plugin', 'list', '--json'])).json;
+  await list();
   const plugins = await list();
   const home = join(project.env.XDG_CACHE_HOME, 'vector-workbench/code');
   const kept = join(home, readdirSync(home)[0], 'lib-src-hosts-cli-program.cjs');
@@ -14,6 +15,9 @@ it('compiles a bundle once, and again when what it kept is damaged', async () =>
   await vwb(project, ['plugin', 'list'], { env: { NODE_OPTIONS: '--max-semi-space-size=1' } });
   expect(await list()).toEqual(plugins);
   expect(statSync(kept).mtimeMs).toBe(mtimeMs);
+  await vwb(project, ['plugin', 'disable', 'tags']);
+  await vwb(project, ['plugin', 'enable', 'tags']);
+  expect(statSync(kept).mtimeMs).toBeGreaterThan(mtimeMs);
 
   const damaged = readFileSync(kept).fill(7, 1000, 50_000);
   writeFileSync(kept, damaged);

@@ -46,16 +46,12 @@ export class PluginsView implements vscode.TreeDataProvider<Row> {
     scope: Scope,
   ) {
     this.team = workbench.get(TeamPlugins);
-    const view = scope.own(
-      vscode.window.createTreeView('vectorWorkbench.plugins', { treeDataProvider: this }),
-    );
+    scope.own(vscode.window.createTreeView('vectorWorkbench.plugins', { treeDataProvider: this }));
     scope.own(
       merge(workbench.events.plugins$, workbench.plugins.started$)
         .pipe(startWith(undefined), auditTime(50))
         .subscribe(() => {
           const waiting = this.plugins().filter(({ status }) => status.state === 'unapproved');
-          const tooltip = waiting.length > 0 ? 'Plugins that wait for approval' : '';
-          view.badge = { value: waiting.length, tooltip };
           this.changed.fire();
           for (const plugin of waiting)
             this.offerApproval(plugin.status).catch(error => commands.showError(error));

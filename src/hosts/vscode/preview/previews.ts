@@ -89,7 +89,8 @@ export class Previews implements vscode.CustomReadonlyEditorProvider {
   async openStartPage(): Promise<void> {
     const path = vscode.workspace.getConfiguration().get('vectorWorkbench.startPage', '');
     if (path !== '' && vscode.window.tabGroups.all.every(({ tabs }) => tabs.length === 0))
-      await this.open(path);
+      // Not as a preview tab, which the first link that is followed would replace.
+      await this.openTab(path, { preview: false });
   }
 
   openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
