@@ -26,8 +26,7 @@ export default definePlugin({
           if (JSON.stringify(next) === JSON.stringify(roots)) return;
           roots = next;
           changed.fire();
-          const tooltip = urgent === 1 ? '1 run needs you' : `${urgent} runs need you`;
-          view.badge = urgent === 0 ? undefined : { value: urgent, tooltip };
+          view.badge = urgent === 0 ? undefined : { value: urgent, tooltip: `${urgent} waiting for you` };
           void vscode.commands.executeCommand('setContext', 'vectorWorkbench.inbox.hasRows', next.length > 0);
         }),
     );

@@ -15,6 +15,7 @@ import * as vscode from 'vscode';
 import { Editor, definePlugin, spoken } from '../../../src/api';
 import { Workflows } from '../../workflows/contract';
 import { COMMANDS, DELIVERABLE_SCHEME, VIEW_TYPE, type CommandName, type Target } from './ids';
+import { addApprovalsToInbox } from './inbox';
 import type { Studio } from './studio';
 import type { Row } from './tree';
 
@@ -63,6 +64,7 @@ export default definePlugin({
         .events$.pipe(concatMap(async event => (await studio()).runs.notice(event)))
         .subscribe(),
     );
+    addApprovalsToInbox(ctx);
     // The catalog lists only some folders, so a workflow that was opened counts too.
     const listed$ = ctx.events.items$.pipe(
       filter(({ kind }) => kind === 'workflow'),

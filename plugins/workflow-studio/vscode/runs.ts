@@ -23,7 +23,7 @@ import {
   type WorkflowService,
 } from '../../workflows/contract';
 import type { ShownRun } from '../model/messages';
-import { STATUSES, describeRun, isLive } from '../model/statuses';
+import { describeRun, isLive } from '../model/statuses';
 import type { CommandName, Target } from './ids';
 import { RunLog } from './run-log';
 
@@ -34,21 +34,7 @@ const MAX_DETAIL = 1200;
 const execute = (command: CommandName, target: Target): unknown =>
   vscode.commands.executeCommand(`vectorWorkbench.studio.${command}`, target);
 
-function activityOf(run: RunState): string {
-  const active = run.tasks.filter(({ status }) => STATUSES[status].tone === 'busy');
-  const names = active.slice(0, 2).map(({ title }) => title);
-  return [`${run.completed} of ${run.total} done`, ...names].join(' · ');
-}
-
-/** It is part of the run's progress, since no other notification can be taken back once it is answered or cancelled. */
-function questionOf({ id: runId, tasks }: RunState): string {
-  const task = tasks.find(({ status }) => status === 'waiting');
-  if (!task) return '';
-  const link = `command:vectorWorkbench.studio.decide?${encodeURIComponent(JSON.stringify([{ runId }]))}`;
-  return `. ${inertMessage(`"${task.title}" is waiting for your approval.`)} [Review…](${link})`;
-}
-
-/** Starts runs, and tells the person how they go: on the canvas, in the output channel and in notifications. */
+/** Starts runs, and tells the person how they go: on the canvas, in the output channel and in the status bar. */
 export class Runs {
   /** Any run changed, in this process or another. */
   readonly changed$: Observable<unknown>;
@@ -169,19 +155,10 @@ export class Runs {
 
   private watch({ id, ended }: StartedRun): void {
     const { showError } = this.ctx.use(Editor);
-    const options = { location: vscode.ProgressLocation.Notification, cancellable: true };
-    const watching = vscode.window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(() => this.service.cancel(id).catch(showError));
-      let reported = 0;
+    const watching = vscode.window.withProgress({ location: vscode.ProgressLocation.Window }, progress => {
       const reports = this.shown$.pipe(startWith(undefined)).subscribe(() => {
         const run = this.live.get(id);
-        if (!run) return;
-        const percent = (100 * run.completed) / run.total;
-        progress.report({
-          message: inertMessage(`${run.title}: ${activityOf(run)}`) + questionOf(run),
-          increment: percent - reported,
-        });
-        reported = percent;
+        if (run) progress.report({ message: inertMessage(`${run.title}: ${describeRun(run)}`) });
       });
       return ended.finally(() => reports.unsubscribe());
     });

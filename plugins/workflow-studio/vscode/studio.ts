@@ -31,7 +31,7 @@ export class Studio {
     private readonly refreshTree: () => void,
   ) {
     this.runs = new Runs(ctx);
-    this.tree = new WorkflowTree(ctx, this.runs);
+    this.tree = new WorkflowTree(ctx, this.runs, refreshTree);
     this.deliverables = new Deliverables(ctx);
     this.files = new WorkflowFiles(ctx);
     ctx.own(this.runs.changed$.pipe(auditTime(TREE_PACE_MS)).subscribe(refreshTree));

@@ -72,10 +72,13 @@ function workflowRow(
 export class WorkflowTree {
   /** The runs that only a server knows. It is asked once, and not each time that a run of ours moves on. */
   private onServer: Promise<RunSummary[]> | undefined;
+  /** Whether the server gave runs or an error. The workflows are listed without waiting for it. */
+  private hasServerRows = false;
 
   constructor(
     private readonly ctx: PluginContext,
     private readonly runs: Runs,
+    private readonly refresh: () => void,
   ) {}
 
   forgetServer(): void {
@@ -90,28 +93,42 @@ export class WorkflowTree {
       collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
     };
     const workflows = await this.ctx.catalog.list<WorkflowFacts>('workflow');
+    const hasRuns = (await this.ctx.catalog.list('run')).length > 0 || this.hasServerRows;
+    void this.noteServerRows();
     return [
       ...workflows.map(workflow => workflowRow(workflow, workflows)),
-      { item, children: orFailure(() => this.history()) },
+      ...(hasRuns ? [{ item, children: orFailure(() => this.history()) }] : []),
     ];
   }
 
-  private async history(): Promise<Row[]> {
-    this.onServer ??= this.ctx
+  private serverRuns(): Promise<RunSummary[]> {
+    return (this.onServer ??= this.ctx
       .use(Workflows)
       .history({ limit: MOST_RUNS })
-      .then(all => all.filter(({ workflow }) => !workflow));
+      .then(all => all.filter(({ workflow }) => !workflow)));
+  }
+
+  private async noteServerRows(): Promise<void> {
+    const hasRows = await this.serverRuns().then(
+      runs => runs.length > 0,
+      () => true,
+    );
+    if (hasRows === this.hasServerRows) return;
+    this.hasServerRows = hasRows;
+    this.refresh();
+  }
+
+  private async history(): Promise<Row[]> {
     const ours = (await this.ctx.catalog.list<RunSummary>('run')).map(({ data }) => data);
-    const runs = [...ours, ...(await this.onServer)]
+    const runs = [...ours, ...(await this.serverRuns())]
       .sort((a, b) => b.startedAt - a.startedAt)
       .slice(0, MOST_RUNS);
-    if (runs.length === 0) return [{ item: { label: '', description: 'No runs yet' } }];
     return runs.map(run => {
       const abilities = [isLive(run) && 'cancellable', this.runs.canResume(run) && 'resumable'];
       const item = {
         id: `run ${run.id}`,
         label: run.title,
-        description: `${startOf(run)} · ${describeRun(run)}`,
+        description: `${STATUSES[run.status].word} · ${startOf(run)}`,
         tooltip: [run.id, startOf(run), describeRun(run), run.error].filter(Boolean).join('\n'),
         iconPath: iconOf(run.status),
         contextValue: ['run', ...abilities].filter(Boolean).join(' '),
