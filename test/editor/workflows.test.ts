@@ -9,6 +9,7 @@ import { textOf, useEditor } from './support/editor';
 const BUILT = '.mimir/workflows/launch.json';
 const EXAMPLE = '.mimir/workflows/ship-renewals.json';
 const ELSEWHERE = 'notes/plans/old.mimir-workflow';
+const LONG_TITLE = 'Take a deposit when lending a tool worth over fifty pounds, and note it on the loan';
 const HAND_WRITTEN = '\uFEFF{"x-team":1.50,\r\n "tasks":[{"id":"one","role":"Writer","pr":12}]}';
 
 const exampleAgents = readFileSync(`${repository}examples/.vector/agents.yaml`, 'utf8');
@@ -53,6 +54,10 @@ async function chooseFile(path) {
 
 it('builds three tasks by dragging, undoes a step, runs through a QC rejection and opens a deliverable', async () => {
   const { window } = editor;
+  await window.showSidebar();
+  await window.row('Ship loan renewals').waitFor();
+  expect(await window.row('Run history').count()).toBe(0);
+  await window.showSidebar('Explorer');
   await window.command('Vector: Create Workflow…');
   await window.answer('New workflow: name', 'Launch');
   await view('.welcome').waitFor();
@@ -132,13 +137,20 @@ it('renames, duplicates, deletes and lays out tasks', async () => {
   await tasks().toMatchObject([{}, {}, {}, {}, { id: 'plan-1', files: ['src/loans.js'] }]);
   await button('Delete').click();
   await tasks().toHaveLength(4);
+  await card('task-1').click();
+  await field('Title').fill(LONG_TITLE);
+  await tasks().toMatchObject([{}, { title: LONG_TITLE }, {}, {}]);
   const saved = editor.read(BUILT);
   await button('Lay out (L)').click();
   await expect.poll(() => editor.read(BUILT)).not.toBe(saved);
   const [plan, first, second, beside] = JSON.parse(editor.read(BUILT)).tasks.map(
     ({ position }) => position.y,
   );
-  expect([plan < first, first < second, beside]).toEqual([true, true, first]);
+  expect([plan < first, first <= beside, beside < second]).toEqual([true, true, true]);
+  await editor.window.screenshot('studio-long-title');
+  expect(await card('task-1').evaluate(node => node.offsetHeight)).toBeGreaterThan(120);
+  const spareRoom = node => node.clientHeight - node.querySelector('.card-foot').offsetTop - 20;
+  expect(await card('task-1').evaluate(spareRoom)).toBeGreaterThan(0);
 });
 
 it('opens a file without rewriting it, follows outside changes, and keeps the zoom', async () => {
@@ -217,13 +229,21 @@ it('asks before the scripts of the example run, then cancels, resumes and approv
   await keys('Control+Enter');
   await textOf(window.page.locator('.monaco-dialog-box')).toContain('task.taskTitle');
   await window.press('Run');
-  await textOf(window.toasts).toContain('"Sign off" is waiting for your approval');
+  const approval = window.page
+    .locator('.pane:has([aria-label="Inbox Section"])')
+    .getByText('Needs approval: Sign off');
+  const badge = window.page.locator(
+    '.activitybar [role="tab"]:has([aria-label^="Vector Workbench"]) .badge-content:visible',
+  );
+  await approval.waitFor();
+  await textOf(badge).toBe('1');
+  await textOf(window.page.locator('.statusbar')).toContain('Needs approval · 4 of 5 done');
   await window.screenshot('studio-waiting');
-  await window.press('Cancel');
+  await button('Cancel').click();
   await textOf(view('.run-bar')).toContain('Cancelled · 4 of 5 done');
   await textOf(window.row('Ship loan renewals')).toContain('Cancelled');
-
-  await expect.poll(() => window.toasts.filter({ hasText: 'waiting for your approval' }).count()).toBe(0);
+  await approval.waitFor({ state: 'detached' });
+  await textOf(badge).toBe('');
 
   await button('Resume').click();
   await textOf(card('sign-off')).toContain('Needs approval');
@@ -232,7 +252,7 @@ it('asks before the scripts of the example run, then cancels, resumes and approv
   await window.command('View: Toggle Panel Visibility');
   await card('sign-off').click();
   await textOf(view('.result')).toContain('Output of');
-  await window.toasts.getByText('Review…').click();
+  await approval.click();
   await textOf(window.page.locator('.monaco-dialog-box')).toContain('Output of "');
   await window.screenshot('studio-approval');
   await window.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Approve' }).click();

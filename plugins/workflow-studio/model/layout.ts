@@ -1,6 +1,7 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import type { Card, Point } from './drawing';
 
+/** A card with a long title is higher. */
 export const CARD = { width: 224, height: 88 };
 export const GAP = { x: 32, y: 56 };
 
@@ -10,7 +11,10 @@ const MOST_CROSSINGS = 1500;
 const SMALL = 40;
 const WIDEST_ROW = 20;
 
-type Placeable = Pick<Card, 'key' | 'after' | 'group'>;
+type Placeable = Pick<Card, 'key' | 'after' | 'group'> & { height?: number };
+
+/** A card's top left corner. */
+export type Place = Point & { height?: number };
 
 /** The longest chain of dependencies above each card. A cycle is cut where it is met. */
 function depthsOf(cards: readonly Placeable[]): Map<string, number> {
@@ -30,10 +34,11 @@ function depthsOf(cards: readonly Placeable[]): Map<string, number> {
 function inRows(cards: readonly Placeable[], depths: Map<string, number>): Map<string, Point> {
   const depthOf = ({ key }: Placeable): number => depths.get(key) ?? 0;
   const places = new Map<string, Point>();
-  let [column, row, depth] = [0, -1, -1];
+  let [column, y, nextY, depth] = [0, 0, 0, -1];
   for (const card of cards.toSorted((a, b) => depthOf(a) - depthOf(b))) {
-    if (depthOf(card) !== depth || column === WIDEST_ROW) [column, row, depth] = [0, row + 1, depthOf(card)];
-    places.set(card.key, { x: column++ * (CARD.width + GAP.x), y: row * (CARD.height + GAP.y) });
+    if (depthOf(card) !== depth || column === WIDEST_ROW) [column, y, depth] = [0, nextY, depthOf(card)];
+    places.set(card.key, { x: column++ * (CARD.width + GAP.x), y });
+    nextY = Math.max(nextY, y + (card.height ?? CARD.height) + GAP.y);
   }
   return places;
 }
@@ -55,8 +60,8 @@ export function arrange(cards: readonly Placeable[]): Map<string, Point> {
   const nameOf = (key: string): string => names.get(key) ?? '';
   const graph = new Graph({ compound: isSmall });
   graph.setGraph({ nodesep: GAP.x, ranksep: GAP.y, ranker: isSmall ? 'network-simplex' : 'tight-tree' });
-  for (const { key, group } of cards) {
-    graph.setNode(nameOf(key), { ...CARD });
+  for (const { key, group, height = CARD.height } of cards) {
+    graph.setNode(nameOf(key), { ...CARD, height });
     if (isSmall && group !== undefined && isOneRow(group))
       graph.setNode(`group ${group}`, {}).setParent(nameOf(key), `group ${group}`);
   }
@@ -69,16 +74,19 @@ export function arrange(cards: readonly Placeable[]): Map<string, Point> {
     return inRows(cards, depths);
   }
   return new Map(
-    cards.map(({ key }) => {
+    cards.map(({ key, height = CARD.height }) => {
       const { x = 0, y = 0 } = graph.node(nameOf(key)) as Partial<Point>;
-      return [key, { x: Math.round(x - CARD.width / 2), y: Math.round(y - CARD.height / 2) }];
+      return [key, { x: Math.round(x - CARD.width / 2), y: Math.round(y - height / 2) }];
     }),
   );
 }
 
 /** `wanted`, or the first place to its right that overlaps nothing. */
-export function freePlace(wanted: Point, taken: readonly Point[]): Point {
-  const row = taken.filter(({ y }) => Math.abs(y - wanted.y) < CARD.height).sort((a, b) => a.x - b.x);
+export function freePlace(wanted: Place, taken: readonly Place[]): Point {
+  const bottomOf = ({ y, height = CARD.height }: Place): number => y + height;
+  const row = taken
+    .filter(other => other.y < bottomOf(wanted) && wanted.y < bottomOf(other))
+    .sort((a, b) => a.x - b.x);
   const x = row.reduce(
     (left, other) => (Math.abs(other.x - left) < CARD.width ? other.x + CARD.width + GAP.x : left),
     wanted.x,

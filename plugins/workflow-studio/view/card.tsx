@@ -38,7 +38,7 @@ const Face = memo(function Face({ card }: { card: Card }): ReactElement {
           <Icon name={kind.icon} />
         </span>
         <div>
-          <strong title={card.title}>{card.title}</strong>
+          <strong className="card-title">{card.title}</strong>
           <span className="muted">{card.subtitle || kind.name}</span>
         </div>
       </div>

@@ -1,8 +1,9 @@
 // What the mouse, the toolbar and the keyboard can all ask for.
 import type { ReactFlowInstance } from '@xyflow/react';
 import type { Piece, Point } from '../model/drawing';
-import { CARD, GAP, arrange, freePlace } from '../model/layout';
-import { announce, edit, select, setNodes, useStudio, type CardNode } from './store';
+import { CARD, GAP, arrange, freePlace, type Place } from '../model/layout';
+import { withHeight } from './heights';
+import { announce, bottomOf, edit, placeOf, select, setNodes, useStudio, type CardNode } from './store';
 
 export type Flow = ReactFlowInstance<CardNode>;
 
@@ -13,7 +14,7 @@ export const focusCanvas = (): void => canvasElement()?.focus();
 
 const nodesOf = (keys: readonly string[]): CardNode[] =>
   useStudio.getState().nodes.filter(({ id }) => keys.includes(id));
-const allPlaces = (): Point[] => useStudio.getState().nodes.map(({ position }) => position);
+const allPlaces = (): Place[] => useStudio.getState().nodes.map(placeOf);
 
 /** The top left corner of a card whose middle is at this point of the screen. */
 export function placeAt(flow: Flow, screen: Point): Point {
@@ -22,20 +23,20 @@ export function placeAt(flow: Flow, screen: Point): Point {
 }
 
 /** Pans no further than it takes to show all of a card. */
-export function reveal(flow: Flow, place: Point): void {
+export function reveal(flow: Flow, place: Place): void {
   const { clientWidth = 0, clientHeight = 0 } = canvasElement() ?? {};
   const { x, y, zoom } = flow.getViewport();
   const margin = 24;
   const shift = (start: number, size: number, room: number): number =>
     Math.max(margin - start, Math.min(0, room - margin - start - size));
   const right = shift(x + place.x * zoom, CARD.width * zoom, clientWidth);
-  const down = shift(y + place.y * zoom, CARD.height * zoom, clientHeight);
+  const down = shift(y + place.y * zoom, (place.height ?? CARD.height) * zoom, clientHeight);
   if (right || down) void flow.setViewport({ x: x + right, y: y + down, zoom });
 }
 
 export function goTo(flow: Flow, key: string): void {
   select([key]);
-  for (const { position } of nodesOf([key])) reveal(flow, position);
+  for (const node of nodesOf([key])) reveal(flow, placeOf(node));
   focusCanvas();
 }
 
@@ -53,7 +54,7 @@ export function addPiece(flow: Flow, piece: Piece, after: readonly string[], pla
     above.length > 0
       ? {
           x: above.reduce((sum, { position }) => sum + position.x, 0) / above.length,
-          y: Math.max(...above.map(({ position }) => position.y)) + CARD.height + GAP.y,
+          y: Math.max(...above.map(bottomOf)) + GAP.y,
         }
       : placeAt(flow, { x: left + width / 2, y: top + height / 4 });
   const position = place ?? freePlace(wanted, allPlaces());
@@ -79,7 +80,7 @@ export function nudge(direction: Point): void {
 }
 
 export function layOut(flow: Flow): void {
-  move(arrange(useStudio.getState().drawing?.cards ?? []));
+  move(arrange(useStudio.getState().drawing?.cards.map(withHeight) ?? []));
   requestAnimationFrame(() => void flow.fitView(FIT));
   announce('Laid out the tasks.');
 }
@@ -95,10 +96,10 @@ export function removeSelection(): void {
 
 export function duplicateSelection(): void {
   const taken = allPlaces();
-  const places = nodesOf(useStudio.getState().selection).map(({ id, position }): [string, Point] => {
-    const place = freePlace(position, taken);
-    taken.push(place);
-    return [id, place];
+  const places = nodesOf(useStudio.getState().selection).map((node): [string, Point] => {
+    const place = freePlace(placeOf(node), taken);
+    taken.push({ ...placeOf(node), ...place });
+    return [node.id, place];
   });
   if (places.length > 0) edit({ type: 'duplicate', places });
 }

@@ -1,7 +1,7 @@
 import { ViewportPortal } from '@xyflow/react';
 import type { ReactElement } from 'react';
 import { CARD } from '../model/layout';
-import { select, useStudio, type CardNode } from './store';
+import { bottomOf, select, useStudio, type CardNode } from './store';
 
 const PADDING = 12;
 
@@ -19,7 +19,7 @@ export function Groups(): ReactElement {
         const [xs, ys] = [inside.map(({ position }) => position.x), inside.map(({ position }) => position.y)];
         const [left, top] = [Math.min(...xs) - PADDING, Math.min(...ys) - PADDING];
         const width = Math.max(...xs) + CARD.width + PADDING - left;
-        const height = Math.max(...ys) + CARD.height + PADDING - top;
+        const height = Math.max(...inside.map(bottomOf)) + PADDING - top;
         return (
           <div key={id} className="group" style={{ left, top, width, height }}>
             <button className="nopan" tabIndex={-1} onClick={() => select(inside.map(node => node.id))}>

@@ -13,7 +13,7 @@ import {
   type Flow,
 } from './gestures';
 import { TOOLS } from './pieces';
-import { announce, edit, select, useStudio } from './store';
+import { announce, edit, placeOf, select, useStudio } from './store';
 
 /** As the side panel lists them. */
 export const SHORTCUTS: [keys: string, effect: string][] = [
@@ -48,7 +48,7 @@ function step(flow: Flow, direction: Point): void {
   isGathering &&= selection.length > 0;
   if (!isGathering && !linkingFrom) select([next.id]);
   useStudio.setState({ cursor: next.id });
-  reveal(flow, next.position);
+  reveal(flow, placeOf(next));
 }
 
 function gather(): void {

@@ -1,8 +1,9 @@
 import { MarkerType, Position, type Edge, type Node } from '@xyflow/react';
 import { create } from 'zustand';
 import type { Card, Drawing, Point, Viewport } from '../model/drawing';
-import { CARD, arrange, freePlace } from '../model/layout';
+import { CARD, arrange, freePlace, type Place } from '../model/layout';
 import type { Choices, Edit, FromCanvas, ShownRun, ToCanvas } from '../model/messages';
+import { heightOf, withHeight } from './heights';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromCanvas): void };
 
@@ -75,21 +76,35 @@ const automatic = new Map<string, Point>();
 function placeNewCards(cards: readonly Card[]): void {
   const unplaced = cards.filter(({ key, position }) => !position && !automatic.has(key));
   if (unplaced.length === 0) return;
-  const arranged = arrange(cards);
-  const taken = cards.flatMap(({ key, position }) => position ?? automatic.get(key) ?? []);
-  for (const { key } of unplaced) {
-    const place = freePlace(arranged.get(key) ?? { x: 0, y: 0 }, taken);
+  const arranged = arrange(cards.map(withHeight));
+  const taken = cards.flatMap((card): Place[] => {
+    const place = card.position ?? automatic.get(card.key);
+    return place ? [{ ...place, height: heightOf(card) }] : [];
+  });
+  for (const { key, height } of unplaced.map(withHeight)) {
+    const place = freePlace({ x: 0, y: 0, ...arranged.get(key), height }, taken);
     automatic.set(key, place);
-    taken.push(place);
+    taken.push({ ...place, height });
   }
 }
 
 /** Stated up front, since a card that is out of view is never measured. */
-const HANDLES: CardNode['handles'] = [
-  { type: 'target', position: Position.Top, x: CARD.width / 2, y: -6, width: 1, height: 1 },
-  { type: 'source', position: Position.Bottom, x: CARD.width / 2, y: CARD.height, width: 1, height: 1 },
-];
-const SHAPE = { type: 'card' as const, ...CARD, measured: CARD, handles: HANDLES };
+function shapeOf(card: Card): Pick<CardNode, 'type' | 'width' | 'height' | 'measured' | 'handles'> {
+  const size = { width: CARD.width, height: heightOf(card) };
+  const handles: CardNode['handles'] = [
+    { type: 'target', position: Position.Top, x: size.width / 2, y: -6, width: 1, height: 1 },
+    { type: 'source', position: Position.Bottom, x: size.width / 2, y: size.height, width: 1, height: 1 },
+  ];
+  return { type: 'card', ...size, measured: size, handles };
+}
+
+/** Where a card is, and how far down it reaches. */
+export const placeOf = ({ position, data }: CardNode): Required<Place> => ({
+  ...position,
+  height: heightOf(data.card),
+});
+
+export const bottomOf = ({ position, data }: CardNode): number => position.y + heightOf(data.card);
 
 const keptIfSame = <Entry>(old: Entry[], list: Entry[]): Entry[] =>
   old.length === list.length && old.every((entry, index) => entry === list[index]) ? old : list;
@@ -110,7 +125,7 @@ function draw(drawing: Drawing): void {
     const isMoving = old && (old.dragging || pending > 0);
     const position = isMoving ? old.position : (card.position ?? automatic.get(card.key) ?? { x: 0, y: 0 });
     if (old && looksOf(old.data.card, old.position) === looksOf(card, position)) return old;
-    return { ...old, ...SHAPE, id: card.key, position, data: { card } };
+    return { ...old, ...shapeOf(card), id: card.key, position, data: { card } };
   };
   const edgeOf = (source: string, { key: target, cycle }: Card): Edge => {
     const id = JSON.stringify([source, target]);

@@ -3,11 +3,13 @@ import { expect, it } from 'vitest';
 import { CARD, arrange, freePlace, neighbour } from '../../../plugins/workflow-studio/model/layout';
 import '../../support/seeded';
 
-const overlap = (a, b) => Math.abs(a.x - b.x) < CARD.width && Math.abs(a.y - b.y) < CARD.height;
+const bottomOf = ({ y, height = CARD.height }) => y + height;
+const overlap = (a, b) => Math.abs(a.x - b.x) < CARD.width && a.y < bottomOf(b) && b.y < bottomOf(a);
+const heights = fc.integer({ min: CARD.height, max: 300 });
 
 function expectTidy(cards) {
   const places = arrange(cards);
-  const all = [...places.values()];
+  const all = cards.map(({ key, height }) => ({ ...places.get(key), height }));
   expect(all.filter((a, index) => all.slice(0, index).some(b => overlap(a, b)))).toEqual([]);
   expect(cards.filter(({ key, after }) => after.some(up => !(places.get(up).y < places.get(key).y)))).toEqual(
     [],
@@ -17,15 +19,17 @@ function expectTidy(cards) {
 it('puts every task below its dependencies and on no other', () => {
   const task = fc.record({
     picks: fc.array(fc.nat(), { maxLength: 3 }),
+    height: heights,
     group: fc.option(fc.nat(2), { nil: undefined }),
   });
   fc.assert(
     fc.property(fc.array(task, { maxLength: 14 }), tasks =>
       expectTidy(
-        tasks.map(({ picks, group }, index) => ({
+        tasks.map(({ picks, group, height }, index) => ({
           key: `t${index}`,
           after: index === 0 ? [] : [...new Set(picks.map(pick => `t${pick % index}`))],
           group,
+          height,
         })),
       ),
     ),
@@ -48,12 +52,12 @@ it('places a cycle, and tasks with awkward ids', () => {
 });
 
 it('finds a free place among any others', () => {
-  const point = fc.record({ x: fc.nat(1500), y: fc.nat(200) });
+  const point = fc.record({ x: fc.nat(1500), y: fc.nat(200), height: heights });
   fc.assert(
     fc.property(
       point,
       fc.array(point),
-      (wanted, taken) => !taken.some(other => overlap(other, freePlace(wanted, taken))),
+      (wanted, taken) => !taken.some(other => overlap(other, { ...wanted, ...freePlace(wanted, taken) })),
     ),
   );
 });
