@@ -28,6 +28,8 @@ export interface OpenThreads {
   numbers: number[];
   /** The threads with their code, and how to answer them, for an agent. Empty if there is none. */
   text: string;
+  /** Whether an agent has the last word in each. */
+  areAnswered: boolean;
   /** Posts what the agent printed in those of the threads that it has not answered since. */
   postAnswer(agent: string, answer: string): Promise<void>;
 }

@@ -31,6 +31,7 @@ export async function openThreads(reviews: Reviews, id: string): Promise<OpenThr
     ids: open.map(thread => thread.id),
     numbers: open.map(thread => thread.seq),
     text: open.length > 0 ? [instructionsFor(id), ...texts].join('\n\n') : '',
+    areAnswered: open.every(({ comments }) => comments.slice(-1).some(last => present(last).isAgent)),
     async postAnswer(agent, answer) {
       const now = new Map((await reviews.store.get(id)).file.threads.map(thread => [thread.id, thread]));
       const body = answer.length > MAX_ANSWER_LENGTH ? `…${answer.slice(-MAX_ANSWER_LENGTH)}` : answer;

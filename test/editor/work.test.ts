@@ -7,6 +7,8 @@ import { vwb } from '../support/programs';
 import { accessibilityFaults } from './support/accessibility';
 import { textOf, useEditor } from './support/editor';
 
+const IDLE_GATE = '  - { kind: ticket, status: completed, require: [checklist] }\n';
+
 let git;
 const editor = useEditor({
   prepare(root) {
@@ -16,11 +18,19 @@ const editor = useEditor({
         does: `if told 'tax.txt:broken'; then echo ok; else echo broken; fi > tax.txt`,
       },
       cart: { title: 'Keep the cart', does: 'await go; echo kept > cart.txt' },
-      total: { title: 'Show the total', after: ['tax', 'cart'] },
+      total: {
+        title: 'Show the total, with its tax, on the last page of the order',
+        after: ['tax', 'cart'],
+      },
     });
     const repository = repositoryIn(root);
     git = repository.git;
-    repository.commit({ ...files, ...CHECKED, '.keep': '' });
+    repository.commit({
+      ...files,
+      ...CHECKED,
+      '.vector/checks.yaml': CHECKED['.vector/checks.yaml'] + IDLE_GATE,
+      '.keep': '',
+    });
     writeFiles(root, steps);
   },
 });
@@ -44,7 +54,7 @@ it('works on an epic, pauses and goes on, and ends in one review and one merge',
   await button('Work on This').waitFor();
   await window.screenshot('work-epic');
   await button('Work on This').click();
-  await textOf(dialog).toMatch(/Show the total \(after shop-\w+, shop-\w+\)[^]*Checks: unit/);
+  await textOf(dialog).toMatch(/of the order \(after shop-\w+, shop-\w+\)[^]*Checks: unit/);
   await window.screenshot('work-plan');
   await window.press('Start');
   await textOf(dialog).toContain('the agent "robo"');
@@ -52,18 +62,31 @@ it('works on an epic, pauses and goes on, and ends in one review and one merge',
   await textOf(dialog).toContain('the check "unit"');
   await window.press('Run');
   await button('Pause').waitFor();
-  await textOf(window.webview.locator('svg .task-merged')).toContain('Round the tax');
-  await textOf(window.webview.locator('svg .task-running')).toContain('Keep the cart');
+  await textOf(window.webview.locator('#graph .task-merged')).toContain('Round the tax');
+  await textOf(window.webview.locator('#graph .task-running')).toContain('Keep the cart');
   await window.screenshot('work-graph');
   expect(await accessibilityFaults(window.webview)).toEqual([]);
 
   await button('Pause').click();
-  await button('Go On').waitFor();
+  await button('Resume').waitFor();
   editor.write({ '.git/steps/go': '' });
-  await button('Go On').click();
+  await button('Resume').click();
   await textOf(window.webview.locator('#work')).toContain('3 of 3 tasks merged');
   await textOf(window.webview.locator('.status')).toBe('ready to review');
   expect(git('rev-parse', 'HEAD') + git('status', '--porcelain')).toBe(start);
+  const view = selector => window.webview.locator(selector);
+  await textOf(view('#graph .warning')).toContain('a gate could not be applied');
+  expect((await view('#graph path').getAttribute('d')).match(/M/g)).toHaveLength(2);
+  await textOf(view('#notes')).toContain('is merged.');
+  expect(await view('#log').innerText()).toBe('Log');
+  await window.theme('Light Modern');
+  await window.screenshot('work-ready');
+  await window.theme('Dark High Contrast');
+  await window.page.setViewportSize({ width: 700, height: 900 });
+  await view('#graph svg').waitFor({ state: 'hidden' });
+  await window.screenshot('work-narrow');
+  expect((await view('#side').boundingBox()).width).toBe((await view('#log').boundingBox()).width);
+  await window.page.setViewportSize({ width: 1400, height: 900 });
 
   await button('Review Changes').click();
   const reviews = window.page.locator('.pane:has([aria-label="Reviews Section"])');
@@ -74,6 +97,8 @@ it('works on an epic, pauses and goes on, and ends in one review and one merge',
   await window.command('Vector: Merge Run');
   await window.pick('Checkout');
   await textOf(window.toasts).toContain('Merged "Checkout" into main.');
+  await textOf(window.toasts).toContain("The run's page has all 4 warnings.");
+  await window.screenshot('work-merged');
   expect([editor.read('total.txt'), editor.read(pathOf('epic'))]).toEqual([
     'total\n',
     expect.stringContaining('completed'),

@@ -145,7 +145,10 @@ async function refusal(lease: Lease, error: unknown, verb = 'merged'): Promise<u
   const remedy = isForAgent
     ? { label: 'Hand It to the Agent', action: 'run.send', input: { id } }
     : undefined;
-  return new WorkbenchError(code, `${id} was not ${verb}. ${reason}`, { remedy, cause: error });
+  return new WorkbenchError(code, `"${lease.run.title}" was not ${verb}. ${reason}`, {
+    remedy,
+    cause: error,
+  });
 }
 
 export function completeRun(parts: Parts, id: string, options: MergeOptions = {}): Promise<void> {

@@ -90,7 +90,10 @@ class Verifier {
     const warnings = [...new Set([...ofTasks, ...this.warnings])];
     if (warnings.length > 0 || this.run.warnings)
       await records.update(id, { warnings: warnings.length > 0 ? warnings : undefined });
-    for (const warning of warnings) ctx.ui.notify('warning', warning);
+    // After a burst of notifications the editor hides the next, which is the merge's outcome.
+    const isBurst = ctx.project.host === 'editor' && warnings.length > 1;
+    const told = isBurst ? [`${warnings[0]} The run's page has all ${warnings.length} warnings.`] : warnings;
+    for (const warning of told) ctx.ui.notify('warning', warning);
   }
 
   private async setStatus(task: string, phase: string): Promise<void> {

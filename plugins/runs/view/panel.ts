@@ -1,5 +1,6 @@
 // The script of a run's page. The extension renders it. This keeps the draft, open details and the scroll position.
 import morphdom from 'morphdom';
+import { drawArrows } from './arrows';
 import type { FromPanel, PanelState, ToPanel } from './messages';
 
 declare function acquireVsCodeApi(): {
@@ -34,6 +35,7 @@ function show(markup: string): void {
   const log = document.getElementById('log');
   if (log && isFollowing) log.scrollTop = log.scrollHeight;
   setDraft(draft);
+  drawArrows();
 }
 
 function send(): void {
@@ -46,6 +48,8 @@ window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
     show(data.html);
   } else if (data.type === 'draft' && data.was === draft) setDraft(data.text);
 });
+
+new ResizeObserver(drawArrows).observe(document.body);
 
 document.addEventListener('click', ({ target }) => {
   const { click: name, value = '' } = (target as Element).closest<HTMLElement>('[data-click]')?.dataset ?? {};

@@ -1,6 +1,7 @@
 import { pairwise, startWith, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { inertMessage, type PluginContext } from '../../../src/api';
+import { Inbox } from '../../inbox/contract';
 import { isActive, type RunRecord } from '../../run-records/contract';
 import type { RunPages } from './pages';
 
@@ -40,6 +41,8 @@ export function showNotices(
   async function tell(run: RunRecord): Promise<void> {
     const notice = noticeFor(run);
     if (!notice || pages.isVisible(run.id)) return;
+    // The Inbox's row and badge go once the run is merged, and a notification cannot be taken back.
+    if (run.status === 'ready' && ctx.useOptional(Inbox)) return;
     const show =
       run.status === 'ready' || run.status === 'done' ? 'showInformationMessage' : 'showWarningMessage';
     const choice = await vscode.window[show](inertMessage(notice.text), ...notice.buttons);

@@ -3,6 +3,7 @@ import { html, type Html } from '../../../src/api';
 import {
   describeUsage,
   isActive,
+  isDecided,
   needsPerson,
   phraseOf,
   type RunRecord,
@@ -17,7 +18,7 @@ const MAX_FILES = 200;
 const SHORT_PROMPT = 400;
 
 const LABELS: Partial<Record<Choice, string>> = {
-  resume: 'Go On',
+  resume: 'Resume',
   feedback: 'Send Feedback',
   review: 'Review Changes',
   merge: 'Merge',
@@ -66,6 +67,14 @@ function entryHtml(entry: Entry): Html {
   }
 }
 
+/** The tasks of a piece of work show their own progress, so its notes are folded. */
+function logHtml({ work }: RunRecord, { entries }: Transcript): Html {
+  const isNote = ({ type }: Entry): boolean => work !== undefined && (type === 'note' || type === 'status');
+  const notes = entries.filter(isNote).map(entryHtml);
+  return html`${notes.length > 0 && html`<details id="notes"><summary>Log</summary>${notes}</details>`}
+    ${entries.filter(entry => !isNote(entry)).map(entryHtml)}`;
+}
+
 function changesHtml(changes: Changes | undefined): Html | undefined {
   if (!changes) return undefined;
   if ('failure' in changes) return html`<h2>Changed files</h2><p>${changes.failure}</p>`;
@@ -96,6 +105,7 @@ export function pageHtml(
   transcript: Transcript,
   changes: Changes | undefined,
   tasks: readonly TaskProgress[],
+  areThreadsAnswered = false,
 ): Html {
   const { id, agent, base, item, openThreads, status } = run;
   const choices = choicesFor(run);
@@ -111,15 +121,16 @@ export function pageHtml(
     ),
     openThreads && `${openThreads} open ${openThreads === 1 ? 'thread' : 'threads'}`,
   ];
-  const buttons = choices
-    .filter(name => LABELS[name])
-    .map((name, index) =>
-      button(
-        name,
-        name === 'stop' && run.work ? 'Pause' : (LABELS[name] ?? ''),
-        index === 0 && needsPerson(run) && !isActive(run) ? 'primary' : '',
-      ),
-    );
+  const offered = choices.filter(name => LABELS[name]);
+  // Once the agent has answered, it is the person's turn to read.
+  const next = offered.find(name => name !== 'feedback' || run.obstacle || !areThreadsAnswered);
+  const buttons = offered.map(name =>
+    button(
+      name,
+      name === 'stop' && run.work ? 'Pause' : (LABELS[name] ?? ''),
+      name === next && needsPerson(run) && !isActive(run) ? 'primary' : '',
+    ),
+  );
   const plan = transcript.plan.map(entry => html`<li>${mark(entry.status)}${entry.text}</li>`);
   return html`<header id="head">
       <h1>${run.title}</h1>
@@ -128,15 +139,16 @@ export function pageHtml(
       <div class="actions" id="actions">${buttons}</div>
       ${noticeHtml(run)}
     </header>
-    ${run.work && workHtml(tasks)}
+    ${run.work && workHtml(tasks, run.warnings)}
     <section id="log" aria-label="What happened" tabindex="0">
       ${transcript.isCut && html`<p id="cut" class="muted">"vwb run log ${id}" shows more of what came before.</p>`}
-      ${transcript.entries.map(entryHtml)}
+      ${logHtml(run, transcript)}
       ${!run.prepared && isActive(run) && html`<p id="elsewhere" class="muted">It works where it was started, and shows its steps there.</p>`}
     </section>
     <aside id="side">${plan.length > 0 && html`<h2>Plan</h2><ul>${plan}</ul>`}${changesHtml(changes)}</aside>
     ${
       choices.includes('message') &&
+      !isDecided(run) &&
       html`<form id="form"><textarea id="draft" rows="2" aria-label="Message to ${agent}" placeholder="Message to ${agent} (Ctrl+Enter sends it)"></textarea><button id="send">${isActive(run) ? 'Send After This Turn' : 'Send'}</button></form>`
     }`;
 }

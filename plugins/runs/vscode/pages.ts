@@ -1,7 +1,7 @@
 import { Subject, exhaustMap, filter, interval, merge } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, html, messageOf, type PluginContext } from '../../../src/api';
-import { OpenReview, isFolded } from '../../review/contract';
+import { OpenReview, RunReviews, isFolded } from '../../review/contract';
 import { RunRecords, isActive, progressOf, type LogCursor, type RunRecord } from '../../run-records/contract';
 import { Runs } from '../contract';
 import { Transcript } from '../transcript';
@@ -23,6 +23,7 @@ class RunPage {
   private cursor: LogCursor | undefined;
   private changes: Changes | undefined;
   private listed = { at: 0, state: '' };
+  private threads: { reviewedAt?: string; areAnswered?: boolean } = {};
   private drawn = '';
 
   constructor(
@@ -37,6 +38,7 @@ class RunPage {
     const tick$ = merge(ready$, interval(DRAW_MS)).pipe(filter(() => panel.visible));
     const following = tick$.subscribe(() => this.draw());
     following.add(tick$.pipe(exhaustMap(() => this.listChanges())).subscribe());
+    following.add(tick$.pipe(exhaustMap(() => this.readThreads())).subscribe());
     panel.onDidDispose(() => following.unsubscribe());
     panel.webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type !== 'ready') return this.receive(message).catch(editor.showError);
@@ -52,7 +54,7 @@ class RunPage {
     this.cursor = cursor;
     this.transcript.add(events);
     const page = run
-      ? pageHtml(run, this.transcript, this.changes, progressOf(this.records, run))
+      ? pageHtml(run, this.transcript, this.changes, progressOf(this.records, run), this.threads.areAnswered)
       : html`<p>This run has been cleaned up.</p>`;
     if (page.markup === this.drawn) return;
     this.drawn = page.markup;
@@ -68,6 +70,17 @@ class RunPage {
     if (state === this.listed.state && !(isActive(run) && Date.now() - this.listed.at > CHANGES_MS)) return;
     this.changes = await this.changesOf(run).catch(error => ({ failure: messageOf(error) }));
     this.listed = { at: Date.now(), state };
+  }
+
+  private async readThreads(): Promise<void> {
+    const { reviewedAt } = this.records.find(this.id) ?? {};
+    if (reviewedAt === this.threads.reviewedAt) return;
+    // The Reviews view reports a review that cannot be read.
+    const open = await this.ctx
+      .useOptional(RunReviews)
+      ?.openThreads(this.id)
+      .catch(() => undefined);
+    this.threads = { reviewedAt, areAnswered: open?.areAnswered };
   }
 
   private async changesOf({ id }: RunRecord): Promise<Changes> {

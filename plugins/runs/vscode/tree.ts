@@ -14,16 +14,17 @@ import { choicesFor } from './choices';
 
 const MAX_FINISHED = 30;
 
-const LOOKS: Record<RunStatus, [icon: string, colour?: string]> = {
-  waiting: ['question', 'list.warningForeground'],
-  ready: ['git-pull-request', 'charts.green'],
-  failed: ['error', 'list.errorForeground'],
-  interrupted: ['debug-disconnect', 'list.warningForeground'],
-  stopped: ['debug-pause'],
-  running: ['loading~spin'],
-  done: ['check'],
-  merged: ['git-merge', 'charts.purple'],
-  discarded: ['trash'],
+/** The word leads the row, where a long title cannot push it out of sight. */
+const LOOKS: Record<RunStatus, [word: string, icon: string, colour?: string]> = {
+  waiting: ['Question', 'question', 'list.warningForeground'],
+  ready: ['Ready', 'git-pull-request', 'charts.green'],
+  failed: ['Failed', 'error', 'list.errorForeground'],
+  interrupted: ['Interrupted', 'debug-disconnect', 'list.warningForeground'],
+  stopped: ['Stopped', 'debug-pause'],
+  running: ['Running', 'loading~spin'],
+  done: ['Done', 'check'],
+  merged: ['Merged', 'git-merge', 'charts.purple'],
+  discarded: ['Discarded', 'trash'],
 };
 const BY_URGENCY = Object.keys(LOOKS);
 
@@ -36,15 +37,19 @@ interface Row extends vscode.TreeItem {
 
 function rowOf(run: RunRecord): Row {
   const { id, status, title, question, reason, openThreads, branch } = run;
-  const [icon, colour] = LOOKS[status];
-  const threads = isOpen(run) && openThreads ? ` · ${openThreads} open` : '';
+  const [word, icon, colour] = LOOKS[status];
+  const threads = isOpen(run) && openThreads && `${openThreads} open`;
   return {
     id,
     run: id,
     askedAt: question && run.updatedAt,
-    label: title,
-    description: describeRun(run) + (run.work ? ` · ${describeProgress(run.work.tasks)}` : '') + threads,
-    tooltip: [title, question?.command ?? question?.title ?? reason, branch ?? id].filter(Boolean).join('\n'),
+    label: `${run.isQueued && status === 'ready' ? 'Queued' : word}: ${title}`,
+    description: [threads, run.work && describeProgress(run.work.tasks), run.agent]
+      .filter(Boolean)
+      .join(' · '),
+    tooltip: [title, describeRun(run), question?.command ?? question?.title ?? reason, branch ?? id]
+      .filter(Boolean)
+      .join('\n'),
     iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),
     contextValue: ['vector-run', ...choicesFor(run).map(name => `can-${name}`)].join(' '),
     command: { command: 'vectorWorkbench.runs.open', title: 'Open Run', arguments: [{ run: id }] },
