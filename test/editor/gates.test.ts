@@ -78,7 +78,7 @@ it(
     await window.answer('What should be remembered', 'An overdue loan is never due soon, in src/loans.js.');
     await textOf(window.toasts).toContain('Remembered');
     expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:reminders_main.*never due soon/s);
-    await thread.locator('.head [aria-label^="Resolve Thread"]').click();
+    await thread.locator('.head [aria-label^="Resolve"]').click();
 
     // The check passes, and the task closes.
     await openTask();

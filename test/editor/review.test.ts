@@ -26,7 +26,8 @@ const editor = useEditor({
       'gone.txt': 'Farewell\n',
       'old.txt': 'one\ntwo\nthree\n',
       'tax.js': 'export function tax(net) {\n  return net * rate;\n}\n',
-      'rfc.md': '# Rounding\n\nWe round each line of an invoice.\n\nTotals are never rounded.\n',
+      'rfc.md':
+        '# Rounding\n\nWe round each line of an invoice.\n\nTotals are never rounded.\n\nRefunds follow.\n',
     });
     repository.git('checkout', '-q', '-b', 'fix/tax');
     repository.commit({ 'tax.js': TAX });
@@ -42,6 +43,32 @@ async function startComment(side, text) {
   await part.locator('.view-line').filter({ hasText: text }).first().hover();
   await part.locator('.comment-range-glyph.line-hover').click();
   await widget(side).locator('.comment-form .monaco-editor.focused').waitFor();
+}
+
+async function resolveByKeyboard() {
+  const { window } = editor;
+  const { keyboard } = window.page;
+  const pressUntil = (key, selector) =>
+    expect.poll(async () => (await keyboard.press(key), widget().locator(selector).count())).toBe(1);
+  await window.page
+    .locator('.editor.modified .view-line')
+    .filter({ hasText: /const.due/ })
+    .first()
+    .click();
+  await window.command('Comments: Focus Comment on Current Line');
+  await widget().locator(':focus').waitFor();
+  await pressUntil('Shift+Tab', '.head :focus');
+  await pressUntil('ArrowRight', '.head [aria-label^="Resolve"]:focus');
+  await keyboard.press('Enter');
+}
+
+/** Picks from the menu of a comment. */
+async function chooseMore(comment, label) {
+  const { page } = editor.window;
+  await comment.hover();
+  await comment.getByLabel('More Actions').click();
+  await page.getByRole('menuitem', { name: label }).hover();
+  await page.keyboard.press('Enter');
 }
 
 it('creates a review, and comments with a completed tag', async () => {
@@ -102,10 +129,10 @@ it('edits a comment, resolves, reopens, and applies a suggestion, which clears t
     .poll(threads)
     .toMatchObject([{ tags: ['bug'], comments: [{ body: 'Rounds twice. Twice!' }, {}] }]);
 
-  await widget().locator('.head [aria-label^="Resolve Thread"]').click();
+  await resolveByKeyboard();
   await textOf(window.row('Threads')).toContain('0 of 1 open');
   await window.row('#01').hover();
-  await window.row('#01').locator('[aria-label^="Reopen Thread"]').click();
+  await window.row('#01').locator('[aria-label^="Reopen"]').click();
   await textOf(window.row('Threads')).toContain('1 of 1 open');
   await window.row('modified').locator('.monaco-checkbox').click();
   await textOf(window.row('Changed files')).toContain('1 of 1 reviewed');
@@ -114,6 +141,10 @@ it('edits a comment, resolves, reopens, and applies a suggestion, which clears t
   await expect.poll(() => editor.read('tax.js')).toContain('round(net * rate)');
   await textOf(window.row('Changed files')).toContain('0 of 1 reviewed');
   await textOf(window.row('#01')).toContain('changed since');
+  await window.row('#01').click();
+  await textOf(widget().locator('.review-title')).toBe('#01 /bug · Changed · Resolved');
+  await textOf(comment(0)).toMatch(/Line 2 was:\s*const due = net \* rate;/);
+  await window.screenshot('review-changed');
 });
 
 it('comments on the old side, and on the whole review', async () => {
@@ -151,6 +182,14 @@ it('comments on a rendered document, in the same thread as its source shows', as
   await textOf(page('article.thread')).toContain('Not even in yen?');
   await window.theme('Light Modern');
   await window.screenshot('review-margin');
+  await window.page.setViewportSize({ width: 700, height: 900 });
+  await page('article.thread.below').waitFor();
+  await window.screenshot('review-margin-narrow');
+  const [passage, card, next] = await Promise.all(
+    ['.commented', 'article.thread', 'p[data-line="7"]'].map(selector => page(selector).boundingBox()),
+  );
+  expect([passage.y + passage.height < card.y, card.y + card.height < next.y]).toEqual([true, true]);
+  await window.page.setViewportSize({ width: 1400, height: 900 });
   await window.theme('Dark Modern');
   await window.command('Vector: Open Source');
   await textOf(window.page.locator('.review-widget:visible')).toContain('Never?');
@@ -162,7 +201,7 @@ it('suggests a change, asks on each comment once told to, and deletes', async ()
   const shown = window.page.locator('.review-widget:visible');
   const button = label => shown.locator('.monaco-button:visible', { hasText: label });
   const bodies = () => threads()[3]?.comments.map(({ body }) => body);
-  const suggest = () => shown.locator('.head [aria-label^="Suggest a Change"]').click();
+  const suggest = () => chooseMore(shown.locator('.review-comment').first(), 'Suggest a Change');
   await suggest();
   await button('Cancel').click();
   await expect.poll(bodies).toHaveLength(2);
@@ -172,11 +211,11 @@ it('suggests a change, asks on each comment once told to, and deletes', async ()
   await textOf(shown).toContain('Suggested change');
   expect(bodies()[2]).toBe('```suggestion\nTotals are never rounded.\n```');
   const last = shown.locator('.review-comment').last();
-  await last.hover();
-  await last.locator('[aria-label^="Delete Comment"]').click();
+  await chooseMore(last, 'Delete Comment');
   await window.press('Delete');
   await expect.poll(bodies).toHaveLength(2);
-  await shown.locator('.head [aria-label^="Delete Thread"]').click();
+  await expect.poll(() => shown.locator('.review-comment').count()).toBe(2);
+  await chooseMore(last, 'Delete Thread');
   await window.press('Delete');
   await expect.poll(() => shown.count()).toBe(0);
   expect(threads()).toHaveLength(3);

@@ -68,7 +68,7 @@ it('starts two agents at once, which outlive a reload', async () => {
   await Promise.all([window.page.waitForEvent('load'), window.command('Developer: Reload Window')]);
   await window.ready();
   await window.showSidebar();
-  await textOf(runRow('')).toMatch(/Round the tax.*needs an answer\nRefund in full.*robo: running/);
+  await textOf(runRow('')).toMatch(/Question: Round the tax.*talker\nRunning: Refund in full.*robo/);
   await textOf(badge()).toBe('1');
   await runRow('Refund in full').click();
   await textOf(page()).toContain('Waiting for the ledger');
@@ -94,7 +94,7 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
   await window.command('Notifications: Clear All Notifications');
   await runRow('Round the tax').click();
   await button('Merge').click();
-  await textOf(window.toasts).toContain('The check "unit" failed');
+  await textOf(window.toasts).toContain('"Round the tax" was not merged. The check "unit" failed');
   await window.screenshot('runs-refused');
   await window.command('Notifications: Clear All Notifications');
   await button('Review Changes').click();
@@ -108,6 +108,9 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
   await window.page.keyboard.insertText('do: sed -i s/broken/rounded/ tax.txt');
   await thread.locator('.monaco-button:visible', { hasText: /^Comment$/ }).click();
   await textOf(runRow('Round the tax')).toContain('1 open');
+  await runRow('Round the tax').click();
+  await textOf(page().locator('.primary')).toBe('Send Feedback');
+  await window.tabs.filter({ hasText: 'tax.txt' }).click();
   await runRow('Round the tax').hover();
   await runRow('Round the tax').getByLabel('Send Feedback to Run').click();
   await textOf(side).toMatch(/rounded/);
@@ -122,7 +125,20 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
 
   await textOf(window.tabs).toContain('tax.txt');
   await textOf(runRow('Round the tax')).toContain('1 open');
-  await thread.getByLabel('Resolve Thread').click();
+  await runRow('Round the tax').click();
+  await textOf(page().locator('.primary')).toBe('Review Changes');
+  await window.screenshot('runs-answered');
+  await window.tabs.filter({ hasText: 'tax.txt' }).click();
+
+  await window.page.setViewportSize({ width: 700, height: 900 });
+  const rightOf = locator => locator.boundingBox().then(({ x, width }) => x + width);
+  await expect.poll(() => rightOf(thread)).toBeLessThan(700);
+  await window.screenshot('runs-thread-narrow');
+  expect(await rightOf(thread.locator('.head .action-item').last())).toBeLessThanOrEqual(
+    await rightOf(thread),
+  );
+  await window.page.setViewportSize({ width: 1400, height: 900 });
+  await thread.locator('.head').getByText('Resolve', { exact: true }).click();
   await textOf(runRow('Round the tax')).not.toContain('1 open');
   await runRow('Round the tax').click();
   await button('Merge').click();
@@ -133,6 +149,9 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
   ]);
   await textOf(window.tabs).not.toContain('tax.txt');
   await textOf(badge().filter({ visible: true })).toBe('');
+  await textOf(window.webview.locator('.status')).toBe('merged');
+  expect(await window.webview.locator('textarea').count()).toBe(0);
+  expect(await window.toasts.filter({ hasText: 'has finished' }).count()).toBe(0);
   await window.screenshot('runs-merged');
 });
 
@@ -141,9 +160,9 @@ it('stops, goes on, takes a message, opens a terminal, and discards with an undo
   await window.command('Notifications: Clear All Notifications');
   await runRow('Refund in full').click();
   await button('Stop').click();
-  await button('Go On').waitFor();
+  await button('Resume').waitFor();
   editor.write({ '.git/release': '' });
-  await button('Go On').click();
+  await button('Resume').click();
   await button('Merge').waitFor();
   await textOf(window.webview.locator('.status')).toBe('ready to review');
   await window.webview.locator('textarea').fill('do: touch note.txt');

@@ -41,7 +41,8 @@ function mountMargin(block: ViewBlock): MountedBlock {
       lifetime.abort();
       for (const observer of observers) observer.disconnect();
       main.classList.remove('has-margin');
-      for (const marked of main.querySelectorAll('.commented')) marked.classList.remove('commented');
+      for (const marked of main.querySelectorAll('.commented, .above-threads'))
+        marked.classList.remove('commented', 'above-threads');
     },
   };
 }

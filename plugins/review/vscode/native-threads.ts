@@ -4,7 +4,7 @@ import { messageOf, type PluginContext } from '../../../src/api';
 import type { AskService } from '../asking';
 import type { Place } from '../comparison';
 import { numberOf, present, type Comment, type Thread } from '../format';
-import { suggestionIn } from '../suggestions';
+import { inFence, suggestionIn } from '../suggestions';
 import type { Documents } from './documents';
 import type { Session } from './session';
 
@@ -32,6 +32,13 @@ function inertMarkdown(body: string): vscode.MarkdownString {
   return new vscode.MarkdownString(
     body.replaceAll('![', '!\u200B[').replace(/^`{3,}suggestion/gm, '\n**Suggested change**\n$&'),
   );
+}
+
+/** What the first comment was written about, for a thread whose line has changed or gone. */
+function formerLineOf({ startLine = 1, anchorText }: Thread): string {
+  if (anchorText === undefined) return '';
+  const text = anchorText.trim();
+  return `_Line ${startLine} was${text ? `:_\n\n${inFence(text)}` : ' blank._'}\n\n`;
 }
 
 /**
@@ -66,9 +73,10 @@ export class NativeThreads {
     );
   }
 
-  /** Undefined for the empty thread in which a first comment is being typed. */
+  /** Takes a thread or one of its comments. Undefined for the empty thread in which a first comment is being typed. */
   refOf(native: unknown): ThreadRef | undefined {
-    return [...this.drawn.values()].find(drawn => drawn.native === native)?.ref;
+    const { ref } = (native ?? {}) as Partial<NativeComment>;
+    return ref ?? [...this.drawn.values()].find(drawn => drawn.native === native)?.ref;
   }
 
   expand(ref: ThreadRef): void {
@@ -129,7 +137,7 @@ export class NativeThreads {
     };
   }
 
-  private commentOf(thread: ThreadRef, comment: Comment): NativeComment {
+  private commentOf(thread: ThreadRef, comment: Comment, preface: string): NativeComment {
     const { name, detail, body } = present(comment);
     const ref = { ...thread, comment: comment.id };
     const time = Date.parse(comment.timestamp ?? '');
@@ -138,7 +146,7 @@ export class NativeThreads {
         ref,
         author: { name },
         label: detail || undefined,
-        body: inertMarkdown(body),
+        body: inertMarkdown(preface + body),
         mode: vscode.CommentMode.Preview,
         timestamp: Number.isNaN(time) ? undefined : new Date(time),
         contextValue: suggestionIn(body) ? 'suggestion' : 'plain',
@@ -159,12 +167,14 @@ export class NativeThreads {
     const range = lines && new vscode.Range(lines.startLine - 1, 0, lines.endLine - 1, 0);
     const isResolved = thread.state === 'resolved';
     const asked = this.asking.stateOf(ref.review, thread);
-    const comments = thread.comments.map(comment => this.commentOf(ref, comment));
+    const former = !lines || place?.range?.isChanged ? formerLineOf(thread) : '';
+    const comments = thread.comments.map((comment, at) =>
+      this.commentOf(ref, comment, at === 0 ? former : ''),
+    );
     const label = [
       [numberOf(thread), ...thread.tags.map(tag => `/${tag}`)].join(' '),
-      !lines &&
-        `Outdated: was line ${thread.startLine}${thread.anchorText ? `, ${thread.anchorText.slice(0, 40)}` : ''}`,
-      place?.range?.isChanged && `Changed: was ${thread.anchorText?.slice(0, 40) ?? 'a blank line'}`,
+      !lines && 'Outdated',
+      place?.range?.isChanged && 'Changed',
       isResolved && 'Resolved',
       asked && (asked.failure ? `Failed: ${asked.failure}` : `Waiting for ${asked.agent}…`),
     ]
@@ -182,7 +192,7 @@ export class NativeThreads {
     drawn.state = thread.state;
     if (this.toExpand?.review === ref.review && this.toExpand.thread === ref.thread)
       [native.collapsibleState, this.toExpand] = [Expanded, undefined];
-    const signature = JSON.stringify([thread.comments, comments.map(({ mode }) => mode)]);
+    const signature = JSON.stringify([former, thread.comments, comments.map(({ mode }) => mode)]);
     if (signature !== drawn.signature) [native.comments, drawn.signature] = [comments, signature];
     if (native.label !== label) native.label = label;
     native.range = range;

@@ -24,7 +24,7 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
   const command = <Args extends unknown[]>(name: string, run: (...args: Args) => unknown): void =>
     void ctx.own(editor.command(`review.${name}`, run));
   const onThread = (name: string, run: (ref: ThreadRef) => unknown): void =>
-    command(name, (target: ThreadRef | vscode.CommentThread) =>
+    command(name, (target: ThreadRef | vscode.CommentThread | NativeComment) =>
       run(threads.refOf(target) ?? (target as ThreadRef)),
     );
   ctx.provide(ThreadKeys, target => {
