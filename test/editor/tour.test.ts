@@ -63,7 +63,7 @@ it(
     expect(git('worktree', 'list').trim().split('\n')).toHaveLength(3);
 
     step(4, 'Queue for a tool', 'Inbox', 'Review Changes');
-    await textOf(inbox('Queue for a tool')).toContain('ready to review');
+    await textOf(inbox('Queue for a tool')).toContain('Ready: ');
     await inbox('Queue for a tool').click();
     await button('Review Changes').click();
     const side = window.page.locator('.editor.modified');
@@ -76,7 +76,7 @@ it(
     await thread.locator('.monaco-button:visible', { hasText: /^Comment$/ }).click();
     await textOf(inbox('Queue for a tool')).toContain('1 open');
 
-    step(5, 'Send Feedback', 'Resolve Thread');
+    step(5, 'Send Feedback', 'Resolve');
     await inbox('Queue for a tool').hover();
     await inbox('Queue for a tool').getByLabel('Send Feedback').click();
     await textOf(thread).toContain('keeps one place');
@@ -84,12 +84,12 @@ it(
     await window.command('Notifications: Clear All Notifications');
     await window.screenshot('tour-review');
     await textOf(inbox('Queue for a tool')).toContain('1 open');
-    await thread.locator('.head').getByText('Resolve Thread', { exact: true }).click();
+    await thread.locator('.head').getByText('Resolve', { exact: true }).click();
     await textOf(inbox('Queue for a tool')).not.toContain('1 open');
 
     step(6, 'Merge');
     for (const title of ['Queue for a tool', 'Reminders']) {
-      await textOf(inbox(title)).toContain('ready to review');
+      await textOf(inbox(title)).toContain('Ready: ');
       await inbox(title).click();
       await textOf(page('h1')).toContain(title);
       await button('Merge').click();
