@@ -3,6 +3,8 @@ import { PHASES, type Catalog, type Item, type ItemGraph } from '../../src/api';
 import type { ViewRow } from '../views/contract';
 import { describeFound, foundItems } from './contract';
 
+/** A kind with more rows starts folded, so that the kinds below it stay in sight. */
+const MAX_UNFOLDED = 20;
 const ICONS = { open: 'circle-large-outline', active: 'play-circle', done: 'pass', dropped: 'circle-slash' };
 
 function groupBy(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
@@ -65,6 +67,7 @@ export async function foundRows(catalog: Catalog): Promise<ViewRow[]> {
   ).map(([kind, some]) => ({
     label: `${catalog.labelOf(kind).replace(/^note/, 'Note')}s`,
     description: String(some.length),
+    isUnfolded: some.length <= MAX_UNFOLDED && some.some(({ role }) => role !== 'note'),
     children: () => rowsOf(some, graph),
   }));
 }

@@ -1,5 +1,6 @@
 import type { Observable } from 'rxjs';
-import { token, type Disposable, type Html, type Item } from '../../src/api';
+import { token, type Catalog, type Disposable, type Html, type Item } from '../../src/api';
+import type { SidebarRow } from '../documents/contract';
 
 export interface ViewRow {
   label: string;
@@ -11,6 +12,8 @@ export interface ViewRow {
   /** What a click does instead. */
   open?(): unknown;
   children?(): ViewRow[] | Promise<ViewRow[]>;
+  /** @internal Its children show from the start, in a pane of the plugin's own. */
+  isUnfolded?: boolean;
 }
 
 /** Trees and panels are drawn again when an item changes, and when `changed$` emits. */
@@ -44,6 +47,26 @@ export interface ViewService {
   addPanel(panel: ViewPanel): Disposable & { open(): void };
   /** It is offered on the item's page, and under More Actions on its row. */
   addMenuEntry(entry: ItemMenuEntry): Disposable;
+}
+
+/** @internal Rows in the form that the Documents pane takes. `parent` makes their ids unique there. */
+export function asSidebarRows(catalog: Catalog, rows: readonly ViewRow[], parent: string): SidebarRow[] {
+  const seen = new Map<string, number>();
+  return rows.map(({ item, children, open, label, description, icon }) => {
+    const name = item?.key ?? label;
+    seen.set(name, (seen.get(name) ?? 0) + 1);
+    const id = `${parent}/${name} ${seen.get(name)}`;
+    return {
+      id,
+      label,
+      description,
+      icon,
+      link: item?.key,
+      contextValue: item && 'item',
+      open: open ?? (item && (() => catalog.open(item, { preserveFocus: true }))),
+      children: children && (async () => asSidebarRows(catalog, await children(), id)),
+    };
+  });
 }
 
 export const Views = token<ViewService>('views');

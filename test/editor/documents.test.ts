@@ -1,4 +1,4 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { doc } from '../plugins/documents/vault';
@@ -18,6 +18,13 @@ it('offers to set up an empty folder, and opens the starter vault', async () => 
   const button = window.page.getByRole('button', { name: 'Set Up Documents' });
   await button.waitFor();
   await window.screenshot('documents-welcome');
+
+  // The offer gives way to anything that there is to show.
+  editor.write({ 'docs/adr/0001-use-queues.md': '# 1. Use queues\n\n## Status\n\nAccepted\n' });
+  await window.row('Use queues').waitFor();
+  await button.waitFor({ state: 'hidden' });
+  await window.screenshot('documents-only-adrs');
+  rmSync(join(editor.root, 'docs'), { recursive: true });
   await button.click();
   await window.press('Add');
   await heading().toContain('Start here: project');

@@ -42,6 +42,7 @@ function offerSetUpWhileEmpty(ctx: PluginContext, vault: Vault, tree: DocumentTr
     // A dashboard needs no vault.
     const isEmpty = !exists && (await tree.getChildren()).length === 0;
     setContext('hidden', isEmpty && (await ctx.catalog.list()).some(({ path }) => !paths.isForeign(path)));
+    setContext('empty', isEmpty);
     setContext('absent', !exists);
   }
   const redrawn$ = new Subject<void>();

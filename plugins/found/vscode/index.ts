@@ -11,7 +11,7 @@ import {
 import * as vscode from 'vscode';
 import { definePlugin, type Item, type PluginContext } from '../../../src/api';
 import { DocumentSidebar, Documents, type SidebarRow } from '../../documents/contract';
-import { Views, type ViewRow } from '../../views/contract';
+import { Views, asSidebarRows } from '../../views/contract';
 import { describeFound, foundItems } from '../contract';
 import { foundRows } from '../rows';
 
@@ -22,16 +22,6 @@ const TITLE = 'Specs and Notes';
 function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item[]>): void {
   const [sidebar, documents] = [ctx.useOptional(DocumentSidebar), ctx.useOptional(Documents)];
   if (!sidebar || !documents) return;
-  const rowsOf = (rows: readonly ViewRow[], parent: string): SidebarRow[] =>
-    rows.map(({ item, children, ...row }, index) => {
-      const id = `${parent}/${item?.key ?? row.label} ${index}`;
-      return {
-        ...row,
-        id,
-        open: item && (() => ctx.catalog.open(item, { preserveFocus: true })),
-        children: children && (async () => rowsOf(await children(), id)),
-      };
-    });
   const root = { label: TITLE, icon: 'files', children: () => foundRows(ctx.catalog) };
   let isEmpty = true;
   const changed$ = items$.pipe(
@@ -40,7 +30,7 @@ function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item
     distinctUntilChanged(),
   );
   const rows = async (): Promise<SidebarRow[]> =>
-    isEmpty || !(await documents.config()).exists ? [] : rowsOf([root], 'found');
+    isEmpty || !(await documents.config()).exists ? [] : asSidebarRows(ctx.catalog, [root], 'found');
   ctx.own(sidebar.addRoots({ rows, changed$ }));
 }
 

@@ -6,7 +6,7 @@ import { showPanels } from './panels';
 import { showTrees } from './trees';
 
 /** A tree hands a command its row: a link to the item, or an object with one. */
-type Clicked = string | { link: string };
+type Clicked = string | { link: string } | { row: { link: string } };
 
 export default definePlugin({
   activate(ctx) {
@@ -23,7 +23,8 @@ export default definePlugin({
     showPanels(ctx, views);
     ctx.own(
       ctx.use(Editor).command('views.itemMenu', async (row: Clicked) => {
-        const item = await requireItem(ctx.catalog, typeof row === 'string' ? row : row.link);
+        const link = typeof row === 'string' ? row : 'link' in row ? row.link : row.row.link;
+        const item = await requireItem(ctx.catalog, link);
         const choices = views.entriesFor(item).map(value => ({ label: value.title, value }));
         if (choices.length === 0) return ctx.ui.notify('info', `No plugin adds an action to ${item.id}.`);
         await answered(await ctx.ui.pick(item.title, choices)).run(item);

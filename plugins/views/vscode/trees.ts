@@ -1,7 +1,8 @@
-import { auditTime, map, merge, startWith, switchMap, type Observable } from 'rxjs';
+import { auditTime, distinctUntilChanged, map, merge, startWith, switchMap, type Observable } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, messageOf, spoken, type PluginContext } from '../../../src/api';
-import type { ViewRow, ViewTree } from '../contract';
+import { DocumentSidebar } from '../../documents/contract';
+import { asSidebarRows, type ViewRow, type ViewTree } from '../contract';
 import type { ViewRegistry } from '../registry';
 
 const SETTLE_MS = 100;
@@ -10,7 +11,6 @@ interface Node extends ViewRow {
   /** Stable, so that a row stays unfolded when the tree is drawn again. */
   id: string;
   link?: string;
-  isRoot?: boolean;
 }
 
 function nodesOf(rows: readonly ViewRow[], parent = ''): Node[] {
@@ -20,6 +20,15 @@ function nodesOf(rows: readonly ViewRow[], parent = ''): Node[] {
     seen.set(name, (seen.get(name) ?? 0) + 1);
     return { ...row, id: `${parent}/${name} ${seen.get(name)}`, link: row.item?.key };
   });
+}
+
+function changesOf(ctx: PluginContext, trees$: Observable<ViewTree[]>): Observable<unknown> {
+  return trees$.pipe(
+    switchMap(trees =>
+      merge(...trees.flatMap(tree => [ctx.events.items$, tree.changed$ ?? []])).pipe(startWith(0)),
+    ),
+    auditTime(SETTLE_MS),
+  );
 }
 
 function showView(
@@ -40,7 +49,7 @@ function showView(
       }
     },
     getTreeItem(node) {
-      const { id, label, description, icon, item, open, children, isRoot } = node;
+      const { id, label, description, icon, item, open, children, isUnfolded } = node;
       const command = { command: 'vectorWorkbench.views.openRow', title: 'Open', arguments: [node] };
       return spoken({
         id,
@@ -48,22 +57,44 @@ function showView(
         description,
         iconPath: icon ? new vscode.ThemeIcon(icon) : undefined,
         contextValue: item && 'item',
-        collapsibleState: isRoot ? Expanded : children ? Collapsed : None,
+        collapsibleState: isUnfolded ? Expanded : children ? Collapsed : None,
         command: (item ?? open) && command,
       });
     },
   };
   ctx.own(vscode.window.registerTreeDataProvider(view, provider));
-  const changed$ = trees$.pipe(
-    switchMap(trees =>
-      merge(...trees.flatMap(tree => [ctx.events.items$, tree.changed$ ?? []])).pipe(startWith(0)),
-    ),
-    auditTime(SETTLE_MS),
-  );
-  ctx.own(changed$.subscribe(() => changed.fire()));
+  ctx.own(changesOf(ctx, trees$).subscribe(() => changed.fire()));
 }
 
-/** VS Code knows only the views of the manifest, so the trees of a team's plugins share one. */
+/** A team's trees are rows of the Documents pane, so that they cost no further pane. */
+function addBesideDocuments(ctx: PluginContext, views: ViewRegistry): void {
+  const sidebar = ctx.useOptional(DocumentSidebar);
+  if (!sidebar) return;
+  const teamTrees = (): ViewTree[] => views.trees$.value.filter(({ view }) => !view);
+  const rootOf = (tree: ViewTree): ViewRow => ({
+    label: tree.title,
+    icon: 'extensions',
+    async children() {
+      try {
+        return await tree.rows();
+      } catch (error) {
+        return [{ label: messageOf(error), icon: 'error' }];
+      }
+    },
+  });
+  const trees$ = views.trees$.pipe(
+    map(teamTrees),
+    distinctUntilChanged((before, after) => before.length === after.length),
+  );
+  ctx.own(
+    sidebar.addRoots({
+      rows: () => asSidebarRows(ctx.catalog, teamTrees().map(rootOf), 'trees'),
+      changed$: changesOf(ctx, trees$),
+    }),
+  );
+}
+
+/** VS Code knows only the views of the manifest, so the trees of a team's plugins share one, which starts hidden. */
 export function showTrees(ctx: PluginContext, views: ViewRegistry): void {
   ctx.own(
     ctx
@@ -72,13 +103,14 @@ export function showTrees(ctx: PluginContext, views: ViewRegistry): void {
         open ? open() : item && ctx.catalog.open(item, { preserveFocus: true }),
       ),
   );
+  addBesideDocuments(ctx, views);
   const shown = new Set<string | undefined>();
   const treesIn = (view: string | undefined): ViewTree[] =>
     views.trees$.value.filter(tree => tree.view === view);
   async function rootsOf(view: string | undefined): Promise<Node[]> {
     if (view) return nodesOf((await treesIn(view)[0]?.rows()) ?? []);
     const roots = treesIn(view).map(tree => ({ label: tree.title, children: () => tree.rows() }));
-    return nodesOf(roots).map(root => ({ ...root, isRoot: true }));
+    return nodesOf(roots).map(root => ({ ...root, isUnfolded: true }));
   }
   ctx.own(
     views.trees$.subscribe(trees => {
