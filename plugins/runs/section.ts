@@ -17,7 +17,8 @@ async function openRun({ catalog }: Parts['ctx'], id: string): Promise<void> {
 
 export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
   return {
-    id: 'task-runs',
+    // Sections are ordered by id. This one leads a task's row of buttons.
+    id: 'task-launch',
     place: 'header',
     appliesTo: ({ item }) => item !== undefined,
     load({ page }) {
@@ -37,8 +38,8 @@ export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
       const canStart = item && isOpenTask(item) && !item.external && !runs.some(isOpen);
       if (!canStart && runs.length === 0) return html``;
       const hint = 'An agent works on this unattended, on a branch of its own, for you to review and merge';
-      const start = html`<button class="secondary" data-event="start" ${item?.endLine && html`aria-label="Start ${item.title}"`} data-hover="${hint}">${item?.endLine ? 'Start' : 'Run in Worktree'}</button>`;
-      return html`<span class="run-chips">${canStart && start}${runs.map(chipOf)}</span>`;
+      const start = html`<button class="${item?.endLine ? 'secondary' : ''}" data-event="start" ${item?.endLine && html`aria-label="Start ${item.title}"`} data-hover="${hint}">${item?.endLine ? 'Start' : 'Run in Worktree'}</button>`;
+      return html`<span class="run-chips task-buttons">${canStart && start}${runs.map(chipOf)}</span>`;
     },
     async handle({ name, values, block, call }) {
       if (name === 'open') return openRun(ctx, values.value?.text ?? '');
@@ -49,21 +50,20 @@ export function runsSection({ ctx, records }: Parts): PageSection<Run[]> {
 }
 
 /** On an epic or a feature that has open tasks. It waits for the whole index, so it is apart from the runs. */
-export function workSection({ ctx, records }: Parts): PageSection<boolean> {
+export function workSection({ ctx, records }: Parts): PageSection<number> {
   return {
-    id: 'task-work',
+    id: 'task-launch-all',
     place: 'header',
     appliesTo: ({ item }) => item?.role === 'task' || item?.role === 'decision',
     async load({ page: { item } }) {
-      if (!item || records.list().some(run => run.work && run.subject === item.key && isOpen(run)))
-        return false;
-      return openTasksBelow(await ctx.catalog.graph(), item).length > 0;
+      if (!item || records.list().some(run => run.work && run.subject === item.key && isOpen(run))) return 0;
+      return openTasksBelow(await ctx.catalog.graph(), item).length;
     },
-    render(_, hasTasks) {
+    render(_, count = 0) {
       const hint =
-        'Agents work through its tasks unattended, and leave one branch for you to review and merge';
-      return hasTasks
-        ? html`<span class="run-chips"><button class="secondary" data-event="work" data-hover="${hint}">Work on This</button></span>`
+        'Each task gets an agent of its own, in order. They leave one branch for you to review and merge';
+      return count > 0
+        ? html`<span class="run-chips task-buttons"><button class="secondary" data-event="work" data-hover="${hint}">Work on Its ${count === 1 ? 'Task' : `${count} Tasks`}</button></span>`
         : html``;
     },
     async handle({ block, call }) {

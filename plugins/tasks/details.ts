@@ -1,21 +1,19 @@
-// The header of a task's page: its state, its buttons and its relations.
+// The header of a task's page: its state and its relations.
 import {
   WorkbenchError,
   html,
-  isOpenTask,
   type Html,
   type Item,
   type PageSection,
   type PluginContext,
 } from '../../src/api';
-import { AgentLauncher } from '../agent-launcher/contract';
 import { holderFinder } from './claim';
 import { isClosed, type Task } from './contract';
 import { TaskDialogs } from './dialogs';
 import type { TaskGraph } from './model/graph';
 import { sortTasks } from './model/sorting';
-import { VALUE_FIELDS, canHaveChildren } from './model/vocabulary';
-import { isDisposable, type TaskService } from './service';
+import { VALUE_FIELDS } from './model/vocabulary';
+import type { TaskService } from './service';
 import type { TaskConfig } from './store/config';
 
 interface Live {
@@ -26,10 +24,6 @@ interface Live {
 }
 
 const MAX_RELATED = 50;
-
-function button(event: string, label: string, look = 'secondary'): Html {
-  return html`<button class="${look}" data-event="${event}">${label}</button>`;
-}
 
 function stateOf(task: Task, { graph, holder }: Live): Html | undefined {
   const note = (state: string, text: string): Html =>
@@ -53,7 +47,7 @@ function datesOf({ createdAt, updatedAt }: Task): Html | false {
   );
 }
 
-function relationsOf(task: Task, { graph, config }: Live): Html {
+function relationsOf(task: Task, { graph, config }: Omit<Live, 'holder'>): Html {
   const row = (name: string, tasks: readonly Task[], written: string[] = []): Html | false => {
     const missing = written.filter(id => id !== '' && !graph.get(id));
     const related = sortTasks(tasks, config)
@@ -78,40 +72,6 @@ function relationsOf(task: Task, { graph, config }: Live): Html {
 }
 
 export function detailsSection(ctx: PluginContext<unknown>, service: TaskService): PageSection<Live> {
-  const dialogs = new TaskDialogs(ctx, service);
-  const events: Record<string, (task: Task) => Promise<unknown>> = {
-    status: task => dialogs.setValue('status', [task]),
-    type: task => dialogs.setValue('type', [task]),
-    priority: task => dialogs.setValue('priority', [task]),
-    start: task => dialogs.start(task),
-    complete: task => service.update(task.id, { status: 'completed' }),
-    reopen: task => dialogs.reopen([task]),
-    edit: task => ctx.ui.openSource(task.path),
-    child: parent => dialogs.create({ parent }),
-    parent: task => dialogs.setParent([task]),
-    blocking: task => dialogs.editBlocking(task),
-    tags: task => dialogs.editTags([task]),
-    delete: task => dialogs.delete([task]),
-  };
-
-  function buttonsFor(task: Task, isHeld: boolean): (Html | false | undefined)[] {
-    const main = isClosed(task)
-      ? [button('reopen', 'Reopen')]
-      : [
-          !isHeld && ctx.useOptional(AgentLauncher) && button('start', 'Start with Agent', ''),
-          button('complete', 'Complete'),
-        ];
-    return [
-      ...main,
-      button('edit', 'Edit'),
-      canHaveChildren(task.type) && button('child', 'Add Child…'),
-      task.type !== 'milestone' && button('parent', 'Parent…'),
-      button('blocking', 'Blocking…'),
-      button('tags', 'Tags…'),
-      isDisposable(task) && button('delete', 'Delete…'),
-    ];
-  }
-
   return {
     id: 'task-details',
     place: 'header',
@@ -132,8 +92,6 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
           <button class="task-value task-id" data-copy="${task.id}" title="Copy the id">${task.id}</button>
           ${values} ${live && stateOf(task, live)} ${datesOf(task)}
         </div>
-        <div class="task-buttons">${buttonsFor(task, Boolean(live?.holder))}</div>
-        ${live && relationsOf(task, live)}
       </div>`;
     },
     // Claims are left out, since they belong to one machine.
@@ -149,31 +107,20 @@ export function detailsSection(ctx: PluginContext<unknown>, service: TaskService
       return html`<div class="task-details"><div class="task-facts">${values} ${stateOf(task, live)} ${datesOf(task)}</div>${relationsOf(task, live)}</div>`;
     },
     async handle({ name, block }) {
-      if (!Object.hasOwn(events, name))
-        throw new WorkbenchError('invalid-input', `A task has no button "${name}".`);
-      await events[name]?.(await service.get(block.page.item?.id ?? ''));
+      const field = VALUE_FIELDS.find(known => known === name);
+      if (!field) throw new WorkbenchError('invalid-input', `A task has no button "${name}".`);
+      await new TaskDialogs(ctx, service).setValue(field, [await service.get(block.page.item?.id ?? '')]);
     },
   };
 }
 
-/** A task of another source has only this of our buttons. */
-export function startSection(ctx: PluginContext<unknown>, service: TaskService): PageSection<boolean> {
+export function relationsSection(service: TaskService): PageSection<Omit<Live, 'holder'>> {
   return {
-    id: 'task-launch',
+    id: 'task-relations',
     place: 'header',
-    appliesTo: ({ item }) =>
-      Boolean(
-        item &&
-        item.kind !== 'task' &&
-        isOpenTask(item) &&
-        item.endLine === undefined &&
-        !item.external &&
-        ctx.useOptional(AgentLauncher),
-      ),
-    load: ({ page }) => holderFinder(ctx)(page.item?.key ?? '') !== undefined,
-    render: (_block, isHeld) =>
-      isHeld ? html`` : html`<div class="task-buttons">${button('start', 'Start with Agent', '')}</div>`,
-    handle: ({ block }) => new TaskDialogs(ctx, service).start({ id: block.page.item?.key ?? '' }),
+    appliesTo: page => page.item?.kind === 'task',
+    load: async () => ({ graph: await service.relations(), config: await service.folder.config() }),
+    render: ({ page }, live) => html`${live && relationsOf(page.item?.data as Task, live)}`,
   };
 }
 

@@ -1,5 +1,13 @@
 // The questions behind the editor's commands and the buttons of a task's page.
-import { WorkbenchError, answered, codeOf, messageOf, type Choice, type PluginContext } from '../../src/api';
+import {
+  WorkbenchError,
+  answered,
+  codeOf,
+  messageOf,
+  type Choice,
+  type Item,
+  type PluginContext,
+} from '../../src/api';
 import { isClosed, type Task, type TaskChanges } from './contract';
 import { duplicateNote } from './model/search';
 import { sortTasks } from './model/sorting';
@@ -26,6 +34,19 @@ export class TaskDialogs {
     const choices = await this.choices(isOffered);
     if (choices.length === 0) throw new WorkbenchError('not-found', `${title}: no task qualifies.`);
     return this.pick(title, choices);
+  }
+
+  /** Gives the path of one of our tasks, or the key of one of `others`. */
+  async pickRow(title: string, others: readonly Item[]): Promise<string> {
+    if (others.length === 0) return (await this.pickTask(title)).path;
+    return this.pick(title, [
+      ...(await this.choices(() => true)).map(choice => ({ ...choice, value: choice.value.path })),
+      ...others.map(({ title: label, id, status, key }) => ({
+        label,
+        description: [id, status].filter(Boolean).join(' · '),
+        value: key,
+      })),
+    ]);
   }
 
   async create(given: { title?: string; status?: string; parent?: Task } = {}): Promise<void> {

@@ -6,9 +6,10 @@ import { RunRecords } from '../run-records/contract';
 import { Validation } from '../validation/contract';
 import { handleCommands, outcomeOf } from './actions/cli';
 import { handleTools, toolTask } from './actions/mcp';
+import { buttonsSection, startSection } from './buttons';
 import { worktreeClaims } from './claim';
 import { BoardCards, DescribeCreated, Tasks } from './contract';
-import { detailsSection, partsSection, startSection } from './details';
+import { detailsSection, partsSection, relationsSection } from './details';
 import { MERGE_RULES } from './format/merge';
 import { GUIDE } from './guide';
 import { cardsOf } from './model/cards';
@@ -46,6 +47,8 @@ export default definePlugin<TaskSettings>({
     // After files, so that a short id takes no link away from anything else.
     ctx.catalog.addResolver({ order: 400, resolve: target => folder.pathOfShortId(target) });
     ctx.pages.addSection(detailsSection(ctx, service));
+    ctx.pages.addSection(buttonsSection(ctx, service));
+    ctx.pages.addSection(relationsSection(service));
     ctx.pages.addSection(startSection(ctx, service));
     ctx.pages.addSection(partsSection(ctx));
 
@@ -61,6 +64,6 @@ export default definePlugin<TaskSettings>({
     const chat = ctx.useOptional(Chat);
     if (!chat) return;
     for (const name of REPORT_NAMES)
-      ctx.own(chat.addCommand({ name, answer: prompt => report(service, name, prompt, settings.staleDays) }));
+      ctx.own(chat.addCommand({ name, answer: prompt => report(ctx, service, name, prompt) }));
   },
 });

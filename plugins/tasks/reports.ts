@@ -1,10 +1,14 @@
 // What the chat commands and their palette twins answer. No model is involved.
+import type { PluginContext } from '../../src/api';
 import type { Answer, AnswerEntry } from '../chat/contract';
 import { isClosed, type Task } from './contract';
+import { otherTasks, type OtherTask } from './model/cards';
+import type { TaskFilter } from './model/filter';
 import type { TaskGraph } from './model/graph';
 import type { TaskSearch } from './model/search';
 import { sortTasks } from './model/sorting';
 import type { TaskService } from './service';
+import type { TaskSettings } from './settings';
 import type { TaskConfig } from './store/config';
 
 interface Facts {
@@ -13,6 +17,7 @@ interface Facts {
   search: TaskSearch;
   prompt: string;
   staleDays: number;
+  others(filter?: TaskFilter): Promise<OtherTask[]>;
 }
 
 const DAY_MS = 86_400_000;
@@ -22,7 +27,7 @@ export function counted(count: number, noun = 'task'): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function entry(task: Task, ...facts: (string | false)[]): AnswerEntry {
+function entry(task: Pick<Task, 'id' | 'title' | 'path'>, ...facts: (string | false)[]): AnswerEntry {
   return { label: task.title, detail: [task.id, ...facts].filter(Boolean).join(' · '), path: task.path };
 }
 
@@ -32,16 +37,18 @@ function active({ graph, config }: Facts): Task[] {
 }
 
 const REPORTS = {
-  summary(facts: Facts): Answer {
-    const { tasks } = facts.graph;
+  async summary(facts: Facts): Promise<Answer> {
+    const others = (await facts.others()).map(({ item, status }) => ({ ...item, status }));
+    const tasks = [...facts.graph.tasks, ...others];
     const statuses = new Set([...facts.config.status, ...tasks.map(({ status }) => status)]);
-    const counts = [...statuses].map(
-      name => `${tasks.filter(({ status }) => status === name).length} ${name || 'without a status'}`,
-    );
-    const started = active(facts).filter(({ status }) => status === 'in-progress');
+    const counts = [...statuses].flatMap(name => {
+      const { length } = tasks.filter(({ status }) => status === name);
+      return length > 0 ? `${length} ${name || 'without a status'}` : [];
+    });
+    const started = [...active(facts), ...others].filter(({ status }) => status === 'in-progress');
     return {
-      text: `${counted(tasks.length)}: ${counts.join(', ')}.`,
-      entries: started.slice(0, 10).map(task => entry(task, task.status, task.priority)),
+      text: tasks.length > 0 ? `${counted(tasks.length)}: ${counts.join(', ')}.` : 'There are no tasks.',
+      entries: started.slice(0, 10).map(task => entry(task, task.status, task.priority ?? false)),
     };
   },
 
@@ -50,7 +57,7 @@ const REPORTS = {
     const isFree = (task: Task): boolean => !facts.graph.isBlocked(task);
     const top = [...tasks.filter(isFree), ...tasks.filter(task => !isFree(task))].slice(0, 8);
     return {
-      text: top.length > 0 ? 'The most urgent active tasks.' : 'No task is active.',
+      text: top.length > 0 ? 'The most urgent active tasks.' : 'No task in the task folder is active.',
       entries: top.map(task => entry(task, task.status, task.priority, !isFree(task) && 'blocked')),
     };
   },
@@ -65,12 +72,15 @@ const REPORTS = {
     };
   },
 
-  async search({ graph, config, search, prompt }: Facts): Promise<Answer> {
+  async search({ graph, config, search, prompt, others }: Facts): Promise<Answer> {
     if (prompt === '') return { text: 'Say what to look for, as in: /search coupon' };
-    const found = await search.rank(sortTasks(graph.tasks, config), prompt);
+    const found = [
+      ...(await search.rank(sortTasks(graph.tasks, config), prompt)),
+      ...(await others({ text: prompt })).map(({ item, status }) => ({ ...item, status })),
+    ];
     return {
       text: `${counted(found.length)} with "${prompt}".`,
-      entries: found.slice(0, 20).map(task => entry(task, task.status, task.type)),
+      entries: found.slice(0, 20).map(task => entry(task, task.status, task.type ?? false)),
     };
   },
 
@@ -111,10 +121,10 @@ export type ReportName = keyof typeof REPORTS;
 export const REPORT_NAMES = Object.keys(REPORTS) as ReportName[];
 
 export async function report(
+  { catalog, settings }: PluginContext<TaskSettings>,
   service: TaskService,
   name: ReportName,
   prompt: string,
-  staleDays: number,
 ): Promise<Answer> {
   const config = await service.folder.config();
   return REPORTS[name]({
@@ -122,6 +132,7 @@ export async function report(
     config,
     search: service.search,
     prompt: prompt.trim(),
-    staleDays,
+    staleDays: settings.staleDays,
+    others: async filter => otherTasks(await catalog.list(), config, await catalog.graph(), filter),
   });
 }

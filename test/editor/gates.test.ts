@@ -41,7 +41,7 @@ it(
     await window.screenshot('gates-task');
 
     // The agent finds the file to change in the context that it is given.
-    await button('Start with Agent').click();
+    await button('Start in This Checkout').click();
     await window.press('Run');
     await expect.poll(() => editor.read('src/loans.js'), { timeout: 60_000 }).toContain('isDueSoon');
     await textOf(page('.gate')).toContain('Its checklist is ticked');

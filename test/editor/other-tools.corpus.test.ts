@@ -18,18 +18,16 @@ describe.each([
   [
     'kiro',
     ['Kiro specs', 'help-documentation', /^6 /],
-    'Kiro specs',
     '.kiro/specs/help-documentation/tasks.md',
     /Requirement \d/,
   ],
   [
     'openspec',
     ['OpenSpec changes', 'Spending by Category'],
-    'OpenSpec changes',
     'openspec/changes/add-category-spending-chart/tasks.md',
     /ADDED Requirements/,
   ],
-])('the %s sample', (name, rows, found, tasks, cited) => {
+])('the %s sample', (name, rows, tasks, cited) => {
   const program = join(inject('server').bin, 'claude');
   let git;
   const editor = useEditor({
@@ -48,10 +46,14 @@ describe.each([
     const { window } = editor;
     const start = git('rev-parse', 'HEAD');
     await window.showSidebar();
-    await textOf(window.page.locator('.sidebar .welcome-view')).toContain(`This project has ${found}`);
-    for (const row of rows) await window.expand(row);
-    await textOf(window.row(rows[1])).toMatch(/^\d+\/\d+ /);
-    await window.page.locator('.sidebar .monaco-list-row:has(.codicon-circle-large-outline)').first().click();
+    await textOf(window.page.locator('.sidebar .pane-header')).toMatch(/^Specs and Notes\nTasks \(\d+\)$/);
+    const specs = window.page.locator('.pane:has([aria-label^="Specs and Notes"]) .monaco-list-row');
+    for (const hasText of rows) {
+      await specs.filter({ hasText }).click();
+      await window.page.keyboard.press('ArrowRight');
+    }
+    await textOf(specs.filter({ hasText: rows[1] })).toMatch(/^\d+\/\d+ /);
+    await specs.locator('.codicon-circle-large-outline').first().click();
     const button = window.webview.getByRole('button', { name: /^Start / }).first();
     await button.waitFor();
     await window.screenshot(`other-tools-${name}`);

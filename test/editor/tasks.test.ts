@@ -146,6 +146,16 @@ it('changes several tasks at once, and filters', async () => {
   await textOf(window.webview.locator('.task-state')).toBe('Blocked by shop-api');
   await textOf(window.webview.locator('table')).toContain('Gift cards');
   await window.screenshot('tasks-details');
+
+  const buttons = window.webview.locator('.task-buttons button');
+  await textOf(buttons).toBe('Run in Worktree\nStart in This Checkout\nComplete\nMore…');
+  await textOf(window.webview.locator('.task-buttons button:not(.secondary)')).toBe('Run in Worktree');
+  await window.row(/^Checkout/).click();
+  await window.page.keyboard.press('ArrowRight');
+  await textOf(buttons).toBe('Run in Worktree\nWork on Its 2 Tasks\nComplete\nMore…');
+  const tops = await buttons.evaluateAll(all => all.map(one => one.getBoundingClientRect().top));
+  expect(new Set(tops).size).toBe(1);
+  await window.screenshot('tasks-epic');
 });
 
 it('moves cards by dragging and by keyboard', async () => {
@@ -177,7 +187,7 @@ it('searches by several fields, and saves the search', async () => {
   await textOf(search.getByRole('status')).toBe('2 tasks');
   await search.getByLabel('Search tasks').fill('coupon');
   await textOf(search.getByRole('status')).toBe('1 task');
-  await search.getByText('Save', { exact: true }).click();
+  await search.getByText('Save Search').click();
   await window.answer('Name this search', 'Coupon bugs');
   await search.getByText('Clear').click();
   await search.getByText('Coupon bugs').click();
@@ -194,6 +204,7 @@ it('searches by several fields, and saves the search', async () => {
   await window.theme('Light Modern');
   await window.screenshot('tasks-search-light');
   await window.command('Vector: Close Task Search');
+  await window.page.locator('.part.panel').waitFor({ state: 'hidden' });
   // A hidden tree catches up only once it shows, which moves its rows.
   await textOf(rows().first()).toContain('Gift cards');
 });
@@ -207,7 +218,8 @@ it('renames, links, reopens and deletes through commands', async () => {
   await textOf(window.webview.locator('h1')).toBe('Trim logs');
   await window.webview.getByRole('button', { name: 'shop-log' }).click();
   await expect.poll(() => window.page.evaluate(() => navigator.clipboard.readText())).toBe('shop-log');
-  await window.webview.getByRole('button', { name: 'Blocking…' }).click();
+  await window.webview.getByRole('button', { name: 'More…' }).click();
+  await window.pick('Edit Blocking…');
   await window.pick('Add: blocks');
   await window.pick('Gift cards');
   await fileOf('log').toContain('blocking:\n    - shop-idea');
@@ -255,13 +267,29 @@ it('drags between groups, and sorts them', async () => {
   expect(await window.webview.getByLabel(/^New task in (review|todo)$/).count()).toBe(1);
 });
 
+it("drags another tool's task to a status, but gives it no child", async () => {
+  const { window } = editor;
+  const list = '.kiro/specs/login/tasks.md';
+  editor.write({ [list]: '- [ ] 1. Build the form\n- [x] 2. Draw the form\n' });
+  const row = text =>
+    window.page.locator('.pane:has([aria-label^="Tasks"]) .monaco-list-row', { hasText: text });
+  await row('Build the form').waitFor();
+  await drag(row('Apply coupons'), row('Build the form'));
+  await textOf(window.toasts).toContain('only among tasks of the task folder');
+  expect(editor.read(pathOf('tax'))).toContain('parent: shop-pay');
+  await drag(row('Build the form'), row(/^Completed/));
+  await expect.poll(() => editor.read(list)).toContain('[x] 1.');
+  rmSync(`${editor.root}/.kiro`, { recursive: true });
+  await row(/^Completed/).waitFor({ state: 'detached' });
+});
+
 it('claims no unsaved task, and says where a change to one went', async () => {
   const { window } = editor;
   await window.openFile(pathOf('odd'));
   await window.page.locator('.editor-instance .view-line').filter({ hasText: 'Unlisted' }).click();
   await window.page.keyboard.press('ControlOrMeta+End');
   await window.page.keyboard.type('Half a thought');
-  await window.command('Vector: Start Task with Agent');
+  await window.command('Vector: Start Task in This Checkout');
   await textOf(window.toasts).toContain('Save the task before you claim it');
   await window.command('Vector: Set Task Status…');
   await window.pick('scrapped');
@@ -275,7 +303,7 @@ it('starts an agent on a task from its page', async () => {
   const { window } = editor;
   await window.command('Vector: Show Most Urgent Tasks');
   await window.pick('Price service');
-  await window.webview.getByRole('button', { name: 'Start with Agent' }).click();
+  await window.webview.getByRole('button', { name: 'Start in This Checkout' }).click();
   await window.page.locator('.monaco-dialog-box .monaco-button:not(.secondary)').first().click();
   await expect.poll(() => standInRuns(editor.root)[0]?.instruction).toContain('Work on task shop-api');
   await fileOf('api').toContain('status: in-progress');

@@ -37,16 +37,41 @@ it('puts tasks of every kind on the board, and moves them in their own words', a
   await window.screenshot('board-of-every-kind');
 });
 
+it('has the same tasks in the Tasks pane, the summary and the search', async () => {
+  const { window } = editor;
+  await window.showSidebar();
+  await textOf(window.page.locator('.sidebar .pane-header')).toBe('Documents\nTasks (3)');
+  await window.row('Plan the move').click();
+  await textOf(page('h1')).toBe('Plan the move');
+  await window.command('Vector: Summarise Tasks');
+  await textOf(window.page.locator('.quick-input-widget')).toContain('Plan the move');
+  await window.page.keyboard.press('Escape');
+  await window.screenshot('tasks-of-every-kind');
+  await window.command('View: Close All Editors');
+  await window.command('Vector: Open Task Search');
+  await page('input').fill('move');
+  await textOf(page('.result')).toMatch(/^Plan the move.*in-progress$/);
+  await window.screenshot('search-of-every-kind');
+  await window.command('Vector: Close Task Search');
+  await window.page.locator('.part.panel').waitFor({ state: 'hidden' });
+
+  await window.row('Plan the move').last().click({ button: 'right' });
+  await textOf(window.page.getByRole('menuitem')).toMatch(/Run in Worktree/);
+  await textOf(window.page.getByRole('menuitem')).not.toMatch(/Delete Task/);
+  await window.page.keyboard.press('Escape');
+});
+
 it("shows a team's tree, panel and menu entry", async () => {
   const { window } = editor;
   await window.showSidebar();
+  await window.expand('Incidents');
   await window.row('Overview').click();
   await textOf(page('table')).toContain('Charged twice');
   await page('button').click();
   await textOf(window.toasts).toContain('it has no section "Cause"');
   await window.screenshot('team-tree-and-panel');
 
-  await window.row('Charged twice').click({ button: 'right' });
+  await window.row('Charged twice').first().click({ button: 'right' });
   const entry = window.page.locator('.monaco-menu .action-item', { hasText: 'More Actions' });
   // A menu ignores clicks in its first moments.
   await expect
@@ -61,7 +86,13 @@ it("shows a team's tree, panel and menu entry", async () => {
   await textOf(page('main')).toContain('Prevent: Charged twice');
   expect(readdirSync(`${editor.root}/.beans`).filter(name => name.includes('prevent'))).toHaveLength(1);
 
-  await window.row('Charged twice').last().click();
+  await window
+    .row(/^Charged twice/)
+    .first()
+    .click();
   await textOf(page('main')).toMatch(/Add a Follow-up[^]*It has no section "Cause"/);
   await window.screenshot('team-item');
+
+  await window.command('Vector Workbench: Focus on From Plugins View');
+  await textOf(window.page.locator('.pane:has([aria-label^="From Plugins"])')).toContain('Overview');
 });

@@ -51,9 +51,9 @@ it('works on an epic, pauses and goes on, and ends in one review and one merge',
   await window.press('Cancel');
 
   await window.row('Checkout').click();
-  await button('Work on This').waitFor();
+  await button(/^Work on Its \d+ Tasks$/).waitFor();
   await window.screenshot('work-epic');
-  await button('Work on This').click();
+  await button(/^Work on Its \d+ Tasks$/).click();
   await textOf(dialog).toMatch(/of the order \(after shop-\w+, shop-\w+\)[^]*Checks: unit/);
   await window.screenshot('work-plan');
   await window.press('Start');

@@ -7,11 +7,19 @@ import { boardColumns } from './outline';
 import { sortTasks } from './sorting';
 import { phaseOfStatus } from './vocabulary';
 
+/** A task that lies outside the task folder, such as a document or a line of another tool's list. */
+export function isOtherTask({ kind, role, external }: Item): boolean {
+  return role === 'task' && kind !== 'task' && !external;
+}
+
+/** Such a task, with the tracker's status that is nearest to its own. */
+export interface OtherTask {
+  item: Item;
+  status: string;
+}
+
 /** The column with its status's name or, failing that, the first in its phase. */
-export function columnOf(
-  { status = '', phase = 'open' }: Item,
-  columns: readonly string[],
-): string | undefined {
+function columnOf({ status = '', phase = 'open' }: Item, columns: readonly string[]): string | undefined {
   const inPhase = columns.filter(column => phaseOfStatus(column) === phase);
   return (
     inPhase.find(column => column === normalStatus(status)) ??
@@ -21,7 +29,7 @@ export function columnOf(
 }
 
 /** The tracker's filter, for a task of another kind. */
-export function passes(item: Item, column: string, filter: TaskFilter, graph: ItemGraph): boolean {
+function passes(item: Item, column: string, filter: TaskFilter, graph: ItemGraph): boolean {
   const { tag = [], noTag = [], text = '' } = filter;
   const words = text.toLowerCase().split(/\s+/);
   return (
@@ -37,6 +45,23 @@ export function passes(item: Item, column: string, filter: TaskFilter, graph: It
   );
 }
 
+/** The tasks of other kinds among `items` that pass `filter`. */
+export function otherTasks(
+  items: readonly Item[],
+  config: TaskConfig,
+  graph: ItemGraph,
+  filter?: TaskFilter,
+): OtherTask[] {
+  // Thousands of tasks share a few statuses.
+  const columns = new Map<string, string | undefined>();
+  return items.filter(isOtherTask).flatMap(item => {
+    const name = `${item.phase} ${item.status}`;
+    if (!columns.has(name)) columns.set(name, columnOf(item, config.status));
+    const status = columns.get(name);
+    return status && (!filter || passes(item, status, filter, graph)) ? [{ item, status }] : [];
+  });
+}
+
 /** The cards by column. `matches` are the tracker's tasks that pass `filter`. */
 export function cardsOf(
   { config, matches }: { config: TaskConfig; matches: readonly Task[] },
@@ -49,11 +74,6 @@ export function cardsOf(
   const cards = new Map(boardColumns(config.status, tasks).map(status => [status, [] as Item[]]));
   // Only the tracker's tasks have a rank, so they come first.
   for (const { status, path } of tasks) cards.get(status)?.push(...[own.get(path) ?? []].flat());
-  for (const item of items.filter(
-    ({ kind, role, external }) => role === 'task' && kind !== 'task' && !external,
-  )) {
-    const column = columnOf(item, config.status);
-    if (column && passes(item, column, filter, graph)) cards.get(column)?.push(item);
-  }
+  for (const { item, status } of otherTasks(items, config, graph, filter)) cards.get(status)?.push(item);
   return cards;
 }

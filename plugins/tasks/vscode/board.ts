@@ -5,7 +5,6 @@ import {
   html,
   isOpenTask,
   messageOf,
-  normalStatus,
   type Html,
   type Item,
   type ItemGraph,
@@ -14,9 +13,9 @@ import {
 import type { TaskDialogs } from '../dialogs';
 import { cardsOf } from '../model/cards';
 import { describeFilter } from '../model/filter';
-import { phaseOfStatus } from '../model/vocabulary';
 import type { TaskService } from '../service';
 import type { FromPanel } from '../view/messages';
+import { moveToColumn } from './move';
 import { openPanel } from './panel';
 import type { Snapshot, ViewState } from './view-state';
 
@@ -119,7 +118,6 @@ export class Board {
     status: column,
     above,
   }: Extract<FromPanel, { type: 'move' }>): Promise<void> {
-    const { catalog } = this.ctx;
     const item = await this.itemOf(name);
     if (item.kind === 'task') {
       if (item.status !== column) await this.service.update(item.id, { status: column });
@@ -127,8 +125,7 @@ export class Board {
         await this.service.place(item.id, above, (await this.state.snapshot()).matches);
       return;
     }
-    const own = (await catalog.statusesOf(item)).find(status => normalStatus(status.name) === column);
-    await catalog.setStatus(item, own?.name ?? phaseOfStatus(column));
+    await moveToColumn(this.ctx.catalog, item, column);
   }
 
   private async render({ config, matches, failure }: Snapshot): Promise<Html> {

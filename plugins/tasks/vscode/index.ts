@@ -43,6 +43,7 @@ export default definePlugin<TaskSettings>({
         switchMap(() => service.folder.isSetUp()),
       ),
     );
+    publish('elsewhere', state.changed$.pipe(map(() => state.others.length > 0)));
     publish('filtered', state.filter$.pipe(map(filter => describeFilter(filter) !== '')));
   },
 });

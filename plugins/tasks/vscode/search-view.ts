@@ -40,6 +40,7 @@ export class SearchView implements vscode.WebviewViewProvider {
   private readonly saved$: BehaviorSubject<{ name: string; fields: Fields }[]>;
   /** The form must take the fields anew. It is left alone otherwise, since somebody may be typing. */
   private readonly refill$ = new Subject<void>();
+  private view: vscode.WebviewView | undefined;
 
   constructor(
     private readonly ctx: PluginContext<unknown>,
@@ -55,11 +56,14 @@ export class SearchView implements vscode.WebviewViewProvider {
   }
 
   async close(): Promise<void> {
+    // The panel would otherwise turn to its next tab, and start a terminal.
+    if (this.view?.visible) await vscode.commands.executeCommand('workbench.action.closePanel');
     await vscode.commands.executeCommand('setContext', IS_OPEN, false);
     await vscode.commands.executeCommand(`${TREE}.focus`);
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
+    this.view = view;
     const panel = openPanel(this.ctx, view.webview, FORM, message => this.receive(message));
     let needsFields = false;
     const refill$ = this.refill$.pipe(map(() => (needsFields = true)));
@@ -78,7 +82,10 @@ export class SearchView implements vscode.WebviewViewProvider {
         needsFields = false;
       });
     this.ctx.own(drawing).add(() => panel.dispose());
-    view.onDidDispose(() => drawing.unsubscribe());
+    view.onDidDispose(() => {
+      drawing.unsubscribe();
+      if (this.view === view) this.view = undefined;
+    });
   }
 
   private async receive(message: FromPanel): Promise<void> {
@@ -86,7 +93,7 @@ export class SearchView implements vscode.WebviewViewProvider {
     if (message.type === 'fields') return this.fields$.next(message.fields);
     if (message.type !== 'click') return;
     const { name, value } = message;
-    if (name === 'open') await this.ctx.ui.openPage(value, { preserveFocus: true });
+    if (name === 'open') await this.state.open(value, { preserveFocus: true });
     else if (name === 'save') await this.save();
     else if (name === 'apply') await this.applyAsFilter();
     else if (name === 'forget') this.saved$.next(this.saved$.value.filter(saved => saved.name !== value));
@@ -107,7 +114,7 @@ export class SearchView implements vscode.WebviewViewProvider {
     if (name) this.saved$.next([...this.saved$.value.filter(saved => saved.name !== name), { name, fields }]);
   }
 
-  private choices({ graph, config }: Snapshot): Html {
+  private choices({ graph, config, others }: Snapshot): Html {
     const select = (name: string, values: readonly string[]): Html => {
       const chosen = this.fields$.value[name] ?? '';
       const options = [...new Set(['', ...values, chosen])].map(
@@ -116,18 +123,28 @@ export class SearchView implements vscode.WebviewViewProvider {
       );
       return html`<select id="choose ${name}" name="${name}" aria-label="${name}">${options}</select>`;
     };
+    const tags = [...graph.tasks, ...(others?.all.map(({ item }) => item) ?? [])].flatMap(task => task.tags);
     return html`${[
       select('status', [...config.status, ':ready', ':blocked']),
       select('type', config.type),
       select('priority', config.priority),
-      select('tag', [...new Set(graph.tasks.flatMap(({ tags }) => tags))].sort()),
+      select('tag', [...new Set(tags)].sort()),
     ]}`;
   }
 
-  private results({ matches, config }: Snapshot): Html {
+  private results({ matches, config, others }: Snapshot): Html {
     const filter = filterOf(this.fields$.value);
     if (describeFilter(filter) === '') return this.savedSearches();
-    const found = filter.text?.trim() ? matches : sortTasks(matches, config, this.state.sort$.value);
+    const own = filter.text?.trim() ? matches : sortTasks(matches, config, this.state.sort$.value);
+    const found = [
+      ...own,
+      ...(others?.matches ?? []).map(({ item, status }) => ({
+        ...item,
+        path: item.key,
+        type: item.type ?? item.kind,
+        status,
+      })),
+    ];
     const rows = found
       .slice(0, MAX_RESULTS)
       .map(
@@ -136,9 +153,9 @@ export class SearchView implements vscode.WebviewViewProvider {
       );
     return html`<div class="bar">
         <span class="muted" role="status">${found.length > MAX_RESULTS && `${MAX_RESULTS} of `}${counted(found.length)}</span>
-        <button class="link end" data-click="save" title="Save this search">Save</button>
-        <button class="link" data-click="apply" title="Filter the trees and the board by this search">Filter</button>
-        <button class="link" data-click="clear">Clear</button>
+        <button class="link end" data-click="save">Save Search</button>
+        <button class="link" data-click="apply">Filter Tree and Board</button>
+        <button class="link" data-click="clear">Clear Search</button>
       </div>
       <ul>${rows}</ul>`;
   }

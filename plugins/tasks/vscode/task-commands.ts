@@ -35,13 +35,12 @@ export function registerTaskCommands(
     ];
   }
 
-  function many(
-    name: string,
+  function handlerOf(
     title: string,
     run: (tasks: Task[], clicked: Task) => unknown,
     offer?: Offer,
-  ): void {
-    const handler = async (clicked: unknown, selected: unknown): Promise<void> => {
+  ): (clicked: unknown, selected: unknown) => Promise<void> {
+    return async (clicked, selected) => {
       const paths = new Set(pathsFrom(clicked, selected));
       const tasks = (await service.relations()).tasks.filter(({ path }) => paths.has(path));
       const main = tasks.find(({ path }) => path === clicked) ?? tasks[0];
@@ -49,7 +48,10 @@ export function registerTaskCommands(
       const picked = await dialogs.pickTask(title, offer);
       await run([picked], picked);
     };
-    ctx.own(editor.command(`tasks.${name}`, handler));
+  }
+
+  function many(name: string, ...how: Parameters<typeof handlerOf>): void {
+    ctx.own(editor.command(`tasks.${name}`, handlerOf(...how)));
   }
 
   /** Acts on the clicked task, whatever else is selected. */
@@ -63,11 +65,12 @@ export function registerTaskCommands(
     ),
   );
   ctx.own(
-    editor.command('tasks.open', async (path: unknown) =>
-      typeof path === 'string'
-        ? ctx.ui.openPage(path, { preserveFocus: true })
-        : ctx.ui.openPage((await dialogs.pickTask('Open Task')).path),
-    ),
+    editor.command('tasks.open', async (clicked: unknown) => {
+      const preserveFocus = typeof clicked === 'string';
+      await state.open(preserveFocus ? clicked : await dialogs.pickRow('Open Task', state.others), {
+        preserveFocus,
+      });
+    }),
   );
   ctx.own(editor.command('tasks.archiveAll', () => dialogs.archive()));
 
@@ -80,7 +83,13 @@ export function registerTaskCommands(
   one('edit', 'Edit Task', ({ path }) => ctx.ui.openSource(path));
   one('rename', 'Rename Task', task => dialogs.rename(task));
   one('editBlocking', 'Edit Blocking', task => dialogs.editBlocking(task));
-  one('start', 'Start with Agent', task => dialogs.start(task), isOpen);
+  const startOwn = handlerOf('Start in This Checkout', (_tasks, task) => dialogs.start(task), isOpen);
+  ctx.own(
+    editor.command('tasks.start', (clicked: unknown, selected: unknown) => {
+      const other = state.otherAt(clicked);
+      return other ? dialogs.start({ id: other.key }) : startOwn(clicked, selected);
+    }),
+  );
   one('reveal', 'Show Task in Tree', async task => {
     if (await trees.reveal(task)) return;
     state.filter$.next({});

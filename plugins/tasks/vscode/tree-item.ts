@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isOpenTask, type Item } from '../../../src/api';
 import { isClosed, type Task } from '../contract';
 import type { Group, TaskOutline } from '../model/outline';
 import { canHaveChildren } from '../model/vocabulary';
@@ -19,7 +20,9 @@ const STATUS_LOOKS: Record<string, [icon: string, colour: string]> = {
   scrapped: ['circle-slash', 'descriptionForeground'],
 };
 
-function iconOf({ type, status }: Task, isBlocked: boolean): vscode.ThemeIcon {
+const PHASE_STATUSES = { open: 'todo', active: 'in-progress', done: 'completed', dropped: 'scrapped' };
+
+function iconOf({ type, status }: Pick<Task, 'type' | 'status'>, isBlocked: boolean): vscode.ThemeIcon {
   const [icon, colour] = STATUS_LOOKS[status] ?? ['record', 'charts.purple'];
   return new vscode.ThemeIcon(
     TYPE_ICONS[type] ?? icon,
@@ -27,10 +30,14 @@ function iconOf({ type, status }: Task, isBlocked: boolean): vscode.ThemeIcon {
   );
 }
 
+function foldingOf(row: string, outline: TaskOutline): vscode.TreeItemCollapsibleState {
+  const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+  if (outline.childrenOf(row).length === 0) return None;
+  return outline.size > MAX_UNFOLDED ? Collapsed : Expanded;
+}
+
 export function treeItemOf(task: Task, outline: TaskOutline, runs?: string): vscode.TreeItem {
   const { graph } = outline;
-  const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
-  const folding = outline.tasks.size > MAX_UNFOLDED ? Collapsed : Expanded;
   const children = graph.childrenOf(task);
   const parent = graph.get(task.parent);
   const isOpen = !isClosed(task);
@@ -59,9 +66,34 @@ export function treeItemOf(task: Task, outline: TaskOutline, runs?: string): vsc
     description: facts.filter(Boolean).join(' · '),
     tooltip: `${task.title}\n${summary.join(' · ')}${isBlocked ? `\nBlocked by ${graph.openBlockersOf(task).join(', ')}` : ''}`,
     iconPath: iconOf(task, isBlocked),
-    collapsibleState: outline.childrenOf(task.path).length > 0 ? folding : None,
+    collapsibleState: foldingOf(task.path, outline),
     contextValue: `task ${isOpen ? 'open' : 'closed'}${canHaveChildren(task.type) ? ' container' : ''}`,
     command: { command: 'vectorWorkbench.tasks.open', title: 'Open Task', arguments: [task.path] },
+  };
+}
+
+/** A task of another kind. Its menu has none of the commands that edit the task folder. */
+export function otherItemOf(row: string, item: Item, outline: TaskOutline, runs?: string): vscode.TreeItem {
+  const { id, title, status, phase = 'open', type = '', path } = item;
+  const isOpen = isOpenTask(item);
+  const isBlocked = isOpen && Boolean(outline.itemGraph?.openBlockersOf(item).length);
+  const parent = outline.parentOf(row) ? undefined : outline.itemGraph?.ancestorsOf(item)[0];
+  const facts = [
+    runs,
+    phase === 'active' && status,
+    isBlocked && 'blocked',
+    id,
+    parent && `in ${parent.title}`,
+  ];
+  return {
+    id: row,
+    label: title,
+    description: facts.filter(Boolean).join(' · '),
+    tooltip: `${title}\n${[id, status, path].filter(Boolean).join(' · ')}`,
+    iconPath: iconOf({ type, status: PHASE_STATUSES[phase] }, isBlocked),
+    collapsibleState: foldingOf(row, outline),
+    contextValue: isOpen ? 'item open' : 'item',
+    command: { command: 'vectorWorkbench.tasks.open', title: 'Open Task', arguments: [row] },
   };
 }
 
@@ -72,11 +104,11 @@ export const GROUP_LABELS: Record<Group, string> = {
   scrapped: 'Scrapped',
 };
 
-export function groupItemOf(group: Group, { tasks }: TaskOutline): vscode.TreeItem {
+export function groupItemOf(group: Group, { size }: TaskOutline): vscode.TreeItem {
   return {
     id: group,
     label: GROUP_LABELS[group],
-    description: String(tasks.size),
+    description: String(size),
     iconPath: new vscode.ThemeIcon('folder'),
     collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     contextValue: `group-${group}`,

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
-import { Editor, inertMessage, messageOf, type PluginContext } from '../../../src/api';
+import { Editor, WorkbenchError, inertMessage, messageOf, type PluginContext } from '../../../src/api';
 import type { Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
 import { describeFilter } from '../model/filter';
 import { GROUPS, TaskOutline, groupOf, type Group } from '../model/outline';
 import { sortTasks } from '../model/sorting';
 import { counted } from '../reports';
-import { GROUP_LABELS, groupItemOf, treeItemOf } from './tree-item';
+import { moveToColumn } from './move';
+import { GROUP_LABELS, groupItemOf, otherItemOf, treeItemOf } from './tree-item';
 import type { ViewState } from './view-state';
 
 const MIME = 'application/vnd.vector-workbench.tasks';
@@ -14,6 +15,7 @@ const MIME = 'application/vnd.vector-workbench.tasks';
 const viewIdOf = (group: Group): string => `vectorWorkbench.tasks.${group}`;
 /** The element of a group's row. No task's path is like it. */
 const rowOf = (group: Group): string => `:${group}`;
+const statusOf = (group: Group): string => (group === 'active' ? 'todo' : group);
 
 /** From another tree our type arrives twice, and the first, which `get` gives, is an empty placeholder. */
 async function draggedPaths(transfer: vscode.DataTransfer): Promise<string[]> {
@@ -23,7 +25,7 @@ async function draggedPaths(transfer: vscode.DataTransfer): Promise<string[]> {
   return JSON.parse(texts.find(Boolean) ?? '[]') as string[];
 }
 
-/** The tasks of one group. Its elements are paths, which stay the same from one load to the next. */
+/** The tasks of one group. Its elements are paths or keys, which stay the same from one load to the next. */
 class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDropController<string> {
   readonly dragMimeTypes = [MIME, 'text/uri-list'];
   readonly dropMimeTypes = [
@@ -64,7 +66,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
 
   /** This tree, or the folded one that has the task. */
   private async holderOf(path: string): Promise<TaskTree> {
-    for (const tree of this.folded) if ((await tree.outline()).tasks.has(path)) return tree;
+    for (const tree of this.folded) if ((await tree.outline()).has(path)) return tree;
     return this;
   }
 
@@ -73,7 +75,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     if (folded) return folded.getChildren();
     if (path) return (await (await this.holderOf(path)).outline()).childrenOf(path);
     const rows = [...(await this.outline()).childrenOf()];
-    for (const tree of this.folded) if ((await tree.outline()).tasks.size > 0) rows.push(rowOf(tree.group));
+    for (const tree of this.folded) if ((await tree.outline()).size > 0) rows.push(rowOf(tree.group));
     return rows;
   }
 
@@ -86,13 +88,16 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     const folded = this.foldedAt(path);
     if (folded) return groupItemOf(folded.group, await folded.outline());
     const outline = await (await this.holderOf(path)).outline();
+    const other = outline.others.get(path);
+    if (other) return otherItemOf(path, other, outline, this.state.runs.get(other.key));
     const task = outline.tasks.get(path);
     // It went away since it was listed, and another refresh is under way.
     return task ? treeItemOf(task, outline, this.state.runs.get(`task:${task.id}`)) : { id: path, label: '' };
   }
 
   handleDrag(paths: readonly string[], transfer: vscode.DataTransfer): void {
-    const uris = paths.map(path => vscode.Uri.file(this.ctx.use(Editor).fsPathOf(path)).toString());
+    const files = paths.map(row => this.state.otherAt(row)?.path ?? row);
+    const uris = files.map(path => vscode.Uri.file(this.ctx.use(Editor).fsPathOf(path)).toString());
     transfer.set(MIME, new vscode.DataTransferItem(JSON.stringify(paths)));
     transfer.set('text/uri-list', new vscode.DataTransferItem(uris.join('\r\n')));
   }
@@ -100,13 +105,22 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
   async handleDrop(target: string | undefined, transfer: vscode.DataTransfer): Promise<void> {
     try {
       const paths = await draggedPaths(transfer);
-      const { tasks } = (await this.state.snapshot()).graph;
-      const dropped = tasks.filter(({ path }) => paths.includes(path) && path !== target);
-      await this.drop(
-        dropped,
-        tasks.find(({ path }) => path === target),
-        (this.foldedAt(target) ?? this).group,
-      );
+      const { graph, others } = await this.state.snapshot();
+      const dropped = graph.tasks.filter(({ path }) => paths.includes(path) && path !== target);
+      const items = paths.filter(row => row !== target).flatMap(row => this.state.otherAt(row) ?? []);
+      const parent = graph.tasks.find(({ path }) => path === target);
+      const isOnOther = target !== undefined && this.state.otherAt(target) !== undefined;
+      if (paths.includes(target ?? '') && isOnOther) return;
+      if (isOnOther || (parent && items.length > 0))
+        throw new WorkbenchError(
+          'invalid-parent',
+          'Dragging sets a parent only among tasks of the task folder.',
+        );
+      const { group } = this.foldedAt(target) ?? this;
+      await this.drop(dropped, parent, group);
+      for (const { item, status } of others?.all ?? [])
+        if (items.includes(item) && groupOf({ status }) !== group)
+          await moveToColumn(this.ctx.catalog, item, statusOf(group));
     } catch (error) {
       this.ctx.use(Editor).showError(error);
     }
@@ -118,7 +132,7 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
     const joining = target ? [] : tasks.filter(task => groupOf(task) !== group);
     const moving = tasks.filter(task => task.parent !== parent && !joining.includes(task));
     await this.dialogs.updateEach(moving, { parent });
-    await this.dialogs.updateEach(joining, { status: group === 'active' ? 'todo' : group });
+    await this.dialogs.updateEach(joining, { status: statusOf(group) });
   }
 
   private foldedAt(row: string | undefined): TaskTree | undefined {
@@ -126,15 +140,17 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
   }
 
   private async load(): Promise<TaskOutline> {
-    const { graph, config, matches, failure } = await this.state.snapshot();
+    const { graph, config, matches, others, failure } = await this.state.snapshot();
     const filter = describeFilter(this.state.filter$.value);
-    const all = graph.tasks.filter(task => groupOf(task) === this.group);
-    const shown = sortTasks(
-      matches.filter(task => groupOf(task) === this.group),
-      config,
-      this.state.sort$.value,
+    const isHere = (task: Pick<Task, 'status'>): boolean => groupOf(task) === this.group;
+    const total = [...graph.tasks, ...(others?.all ?? [])].filter(isHere).length;
+    const outline = new TaskOutline(
+      sortTasks(matches.filter(isHere), config, this.state.sort$.value),
+      graph,
+      others?.matches.filter(isHere).map(({ item }) => item),
+      others?.graph,
     );
-    const count = filter ? `${shown.length} of ${all.length}` : all.length;
+    const count = filter ? `${outline.size} of ${total}` : total;
     // A folded view shows its title but not its description.
     this.view.title = `${this.group === 'active' ? '' : `${GROUP_LABELS[this.group]} `}Tasks (${count})`;
     if (this.group === 'active') {
@@ -147,11 +163,11 @@ class TaskTree implements vscode.TreeDataProvider<string>, vscode.TreeDragAndDro
       this.view.message = inertMessage(notes.filter(Boolean).join('\n')) || undefined;
       for (const [key, value] of Object.entries({
         failed: failure !== undefined,
-        noneActive: all.length === 0,
+        noneActive: total === 0,
       }))
         void vscode.commands.executeCommand('setContext', `vectorWorkbench.tasks.${key}`, value);
     }
-    return new TaskOutline(shown, graph);
+    return outline;
   }
 }
 

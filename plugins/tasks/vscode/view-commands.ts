@@ -21,7 +21,10 @@ type ListField = 'status' | 'type' | 'priority' | 'tag';
 async function askForFilter(ctx: PluginContext<unknown>, state: ViewState): Promise<TaskFilter> {
   const { graph, config } = await state.snapshot();
   const current = state.filter$.value;
-  const values = { ...config, tag: [...new Set(graph.tasks.flatMap(({ tags }) => tags))].sort() };
+  const values = {
+    ...config,
+    tag: [...new Set([...graph.tasks, ...state.others].flatMap(({ tags }) => tags))].sort(),
+  };
   const list = (label: string, field: ListField) => ({
     label,
     description: current[field]?.join(', '),
@@ -63,7 +66,7 @@ export function registerViewCommands(
     void ctx.own(ctx.use(Editor).command(`tasks.${name}`, run));
 
   async function pickFrom(name: ReportName, prompt = ''): Promise<{ label: string; path: string }> {
-    const { text, entries = [] } = await report(service, name, prompt, ctx.settings.staleDays);
+    const { text, entries = [] } = await report(ctx, service, name, prompt);
     if (entries.length === 0) ctx.ui.notify('info', text);
     const choices = entries.map(entry => ({ label: entry.label, description: entry.detail, value: entry }));
     return answered(entries.length === 0 ? undefined : await ctx.ui.pick(text, choices));

@@ -18,9 +18,7 @@ it('answers each command of the tasks from the files', async () => {
   const chat = (await openContext({ requires: ['chat'], files })).ctx.use(Chat);
   const labels = async (name, prompt = '') =>
     (await chat.answer(name, prompt)).entries.map(({ label }) => label);
-  expect((await chat.answer('summary', '')).text).toBe(
-    '4 tasks: 1 in-progress, 2 todo, 0 draft, 1 completed, 0 scrapped.',
-  );
+  expect((await chat.answer('summary', '')).text).toBe('4 tasks: 1 in-progress, 2 todo, 1 completed.');
   expect(await labels('priority')).toEqual(['Fix coupons', 'Task c', 'Task b']);
   expect(await labels('stale')).toEqual(['Task c', 'Task b']);
   expect(await labels('search', ' coupon ')).toEqual(['Fix coupons', 'Task d']);

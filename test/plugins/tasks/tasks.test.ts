@@ -1,12 +1,15 @@
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { Chat } from '../../../plugins/chat/contract';
+import { BoardCards, Tasks } from '../../../plugins/tasks/contract';
+import { isOtherTask } from '../../../plugins/tasks/model/cards';
 import { boardColumns, TaskOutline } from '../../../plugins/tasks/model/outline';
 import { BUILT_IN } from '../../../plugins/tasks/model/vocabulary';
 import { agentsYaml, standInAgent, standInRuns } from '../../support/agents';
 import { openLoop, rfc, task } from '../../support/loop';
 import { vwb } from '../../support/programs';
-import { openProject } from '../../support/project';
-import { openTasks, pathOf, taskText, undated } from './support';
+import { openContext, openProject } from '../../support/project';
+import { openTasks, pathOf, taskFiles, taskText, undated } from './support';
 
 const refusal = (promise, code, message = '') =>
   expect(promise).rejects.toMatchObject({ code, message: expect.stringContaining(message) });
@@ -378,6 +381,41 @@ describe('the page of a task', () => {
     const { project, list } = await openTasks({ a: {} }, { ui: { pick: async () => 'draft' } });
     await project.send(pathOf('a'), 'task-details', 'status');
     expect(await list({ status: ['draft'] })).toEqual(['a']);
+  });
+});
+
+describe('tasks of other tools', () => {
+  const files = {
+    ...taskFiles({ a: {} }),
+    '.kiro/specs/login/requirements.md': '# Requirements\n',
+    '.kiro/specs/login/tasks.md':
+      '- [ ] 1. Build the form\n  - [ ] 1.1 Add a field\n- [x] 2. Draw the form\n',
+    'backlog/config.yml': 'project_name: Shop\n',
+    'backlog/tasks/task-1 - Ship.md': '---\nid: task-1\ntitle: Ship it\nstatus: In Progress\n---\n',
+  };
+  const open = () => openContext({ requires: ['tasks', 'chat'], files });
+
+  it('are on the board, and the summary and the search agree with it', async () => {
+    const { ctx } = await open();
+    const cards = await ctx.use(BoardCards)();
+    const titles = status => cards.get(status).map(({ title }) => title);
+    expect(['todo', 'in-progress', 'completed'].map(titles)).toEqual([
+      ['Task a', 'Build the form', 'Add a field'],
+      ['Ship it'],
+      ['Draw the form'],
+    ]);
+    const chat = ctx.use(Chat);
+    expect((await chat.answer('summary', '')).text).toBe('5 tasks: 1 in-progress, 3 todo, 1 completed.');
+    expect((await chat.answer('search', 'form')).text).toBe('2 tasks with "form".');
+  });
+
+  it('nest in the tree, though they share a file', async () => {
+    const { ctx } = await open();
+    const others = (await ctx.catalog.list()).filter(isOtherTask);
+    const outline = new TaskOutline([], await ctx.use(Tasks).relations(), others, await ctx.catalog.graph());
+    const below = row => outline.childrenOf(row).map(child => outline.others.get(child).title);
+    expect(below().sort()).toEqual(['Build the form', 'Draw the form', 'Ship it']);
+    expect(below(others.find(({ title }) => title === 'Build the form').key)).toEqual(['Add a field']);
   });
 });
 
