@@ -55,6 +55,7 @@ it(
     await inbox('Reminders').waitFor();
 
     step(3, 'Queue for a tool', 'Run in Worktree');
+    await textOf(window.page.locator('.pane:has([aria-label^="Tasks"])')).toContain('Renew a loan');
     await window.page.getByRole('tab', { name: /guide-001|Start here/ }).click();
     await page('main ol a').filter({ hasText: 'Queue for a tool' }).click();
     await textOf(page('h1')).toBe('Queue for a tool');
@@ -83,6 +84,9 @@ it(
     await textOf(side).toContain('new Set');
     await window.command('Notifications: Clear All Notifications');
     await window.screenshot('tour-review');
+    const threadRow = await window.row('What if a member').last().boundingBox();
+    const reviews = await window.page.locator('.pane:has([aria-label="Reviews Section"])').boundingBox();
+    expect(threadRow.y + threadRow.height).toBeLessThanOrEqual(reviews.y + reviews.height);
     await textOf(inbox('Queue for a tool')).toContain('1 open');
     await thread.locator('.head').getByText('Resolve', { exact: true }).click();
     await textOf(inbox('Queue for a tool')).not.toContain('1 open');

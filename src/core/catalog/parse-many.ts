@@ -68,7 +68,7 @@ export class BatchParser {
 
   private async drain(pending: string[], chunks: Buffer[]): Promise<void> {
     for (let writer; !this.signal.aborted && pending.length > 0;) {
-      const paths = pending.splice(0, ENTRIES_PER_CHUNK);
+      const paths = pending.splice(-ENTRIES_PER_CHUNK);
       for (const chunk of await parseBatch(
         await this.parser(),
         this.job,
