@@ -9,7 +9,7 @@ import { GUIDE } from './guide';
 import { neighbourhoodSection } from './neighbourhood';
 import { ContextToken, type ContextService } from './service';
 
-const NOTHING = 'No decision, task, open thread or memory is tied to this.';
+const NOTHING = 'No decision, task, open thread or memory is linked to this.';
 const AT_LINE = /^(.+):([1-9]\d*)$/;
 
 export default definePlugin<{ budget: number }>({

@@ -102,8 +102,9 @@ export function neighbourhoodSection(ctx: PluginContext<unknown>): PageSection<S
       const rows = Math.min(MAX_A_SIDE, Math.max(left.length, right.length));
       const more = Math.max(0, left.length - MAX_A_SIDE) + Math.max(0, right.length - MAX_A_SIDE);
       const blockers = left.filter(({ isBlocker }) => isBlocker).length;
-      return html`<details class="neighbourhood" open><summary id="${ANCHOR}">Neighbourhood${blockers > 0 && html` <span class="muted">${blockers} blocking</span>`}</summary>
-<div class="near-picture">${renderNodes(left, 'What it depends on')}${renderEdges(left, rows, 0)}<p class="near-node self"><span>${page.title}</span><small>${page.item?.status ?? page.item?.kind}</small></p>${renderEdges(right, rows, 1)}${renderNodes(right, 'What depends on it')}</div>
+      // Folded, since the page shows most of these already: in its fields, its text and its backlinks.
+      return html`<details class="neighbourhood"><summary id="${ANCHOR}">Neighbourhood${blockers > 0 && html` <span class="muted">${blockers} blocking</span>`}</summary>
+<div class="near-picture">${renderNodes(left, 'What it depends on')}${renderEdges(left, rows, 0)}<p class="near-node self">This page</p>${renderEdges(right, rows, 1)}${renderNodes(right, 'What depends on it')}</div>
 ${more > 0 && html`<p class="muted">and ${more} more neighbours.${!page.site && ' The links command lists them all.'}</p>`}</details>`;
     },
   };

@@ -16,7 +16,7 @@ const EVERYTHING = [
   'See [[rfc-1]], [[nothing]] and [[src/loans.js]].[^a]\n\n[^a]: A note.\n\n## Parts\n\n- [ ] Open\n- [x] Done\n',
   '> [!WARNING] Mind\n> the gap.\n\n| A | B |\n| - | - |\n| 1 | 2 |\n',
   fence('ts', '// Why\nconst days: number = new Shed({ open: true }).lend("ladder", 14);'),
-  fence('vector-form', 'name = input("Name")\nrequest = chat-input("Request")'),
+  fence('vector-form', 'document-type = input(rfc)\nname = input("Name")\nrequest = chat-input("Request")'),
   fence('vector-agent-button', 'label: Go\nprofile: code\nprompt: prompts-2'),
   fence('vector-agent-action', 'label: [broken'),
   fence('vector-query', 'kind: document'),
@@ -36,7 +36,8 @@ const editor = useEditor({
     '.beans/shed-a1b2--everything.md': EVERYTHING,
     'README.md': '# Toolshed\n',
     '.vector/dashboards/desk.yaml':
-      'label: Desk\nsections:\n  work: { doc-type: task, statuses: [todo, done] }\n',
+      'label: Desk\nsections:\n  work: { doc-type: task, statuses: [todo, done] }\n  specs: { kind: kiro }\n',
+    '.kiro/specs/pay/requirements.md': '# Pay\n',
   },
   prepare(root) {
     startRepository(root);
@@ -70,8 +71,11 @@ it('a page with every kind of block passes axe-core, and fits a narrow window', 
   const { window } = editor;
   await window.command('Vector: Open Task…');
   await window.pick('Everything');
-  for (const part of ['.drift', '.gate', '.cm-content', '.diagram img', '.near-node.blocker'])
+  for (const part of ['.drift', '.gate', '.cm-content', '.diagram img', '.neighbourhood'])
     await window.webview.locator(part).first().waitFor();
+  await window.webview.locator('.neighbourhood summary').click();
+  await window.webview.locator('.near-node.blocker').first().waitFor();
+  await textOf(window.webview.locator('.form-label').first()).toBe('Document type');
   await inspect('page');
   await fitsNarrow('page');
 });

@@ -9,7 +9,9 @@ export interface Group {
   entries: Entry[];
 }
 
-const GROUPS: (Omit<Group, 'entries'> & { holds(item: Item): boolean })[] = [
+type Rule = Omit<Group, 'entries'> & { holds(item: Item): boolean };
+
+const BY_ROLE: Rule[] = [
   { one: 'decision', many: 'decisions', icon: 'book', holds: isDecision },
   { one: 'task', many: 'tasks', icon: 'checklist', holds: ({ role }) => role === 'task' },
   {
@@ -18,15 +20,24 @@ const GROUPS: (Omit<Group, 'entries'> & { holds(item: Item): boolean })[] = [
     icon: 'comment-discussion',
     holds: ({ role }) => role === 'thread',
   },
-  { one: 'note', many: 'notes', icon: 'lightbulb', holds: ({ role }) => role === 'note' },
-  { one: 'other item', many: 'other items', icon: 'link', holds: () => true },
 ];
+const OTHERS: Rule = { one: 'other item', many: 'other items', icon: 'link', holds: () => true };
+
+/** Notes go by their kind, so that a memory is called a memory here as everywhere else. */
+function notesOf(kind: string): Rule {
+  const many = `${kind.replace(/(?<![aeiou])y$/, 'ie')}s`;
+  return { one: kind, many, icon: 'lightbulb', holds: item => item.role === 'note' && item.kind === kind };
+}
 
 export function groupsOf(entries: readonly Entry[]): Group[] {
-  return GROUPS.map(group => ({
-    ...group,
-    entries: entries.filter(({ item }) => GROUPS.find(({ holds }) => holds(item)) === group),
-  })).filter(group => group.entries.length > 0);
+  const kinds = new Set(entries.filter(({ item }) => item.role === 'note').map(({ item }) => item.kind));
+  const rules = [...BY_ROLE, ...[...kinds].map(notesOf), OTHERS];
+  return rules
+    .map(group => ({
+      ...group,
+      entries: entries.filter(({ item }) => rules.find(({ holds }) => holds(item)) === group),
+    }))
+    .filter(group => group.entries.length > 0);
 }
 
 /** What is behind one line comes first, as a group of its own. */

@@ -16,7 +16,11 @@ type Row = Group | (Entry & { icon: string });
 function treeItemOf(row: Row): vscode.TreeItem {
   if ('entries' in row) {
     const label = row.many.charAt(0).toUpperCase() + row.many.slice(1);
-    return { id: row.many, label, collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
+    return {
+      id: `${row.icon} ${row.many}`,
+      label,
+      collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+    };
   }
   const { item, why, icon } = row;
   return {
@@ -52,7 +56,7 @@ export function showWhyView(ctx: PluginContext, place$: BehaviorSubject<Target |
     const entries = (await ctx.use(ContextToken).gather({ ...place, item })).entries.filter(
       entry => entry.item.key !== item?.key,
     );
-    const hint = `Nothing is tied to this file yet. Cite it as [[${path}]] in a document or a task, or name one's id in a commit to it.`;
+    const hint = `Nothing is linked to this file yet. Cite it as [[${path}]] in a document or a task, or name one's id in a commit to it.`;
     return { entries, message: entries.length === 0 ? hint : undefined };
   }
 
