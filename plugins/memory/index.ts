@@ -7,6 +7,7 @@ import { handleActions } from './actions';
 import { MEMORY_FOLDER, Memories } from './contract';
 import { GUIDE } from './guide';
 import { movedFilesRule } from './rules';
+import { memorySection } from './section';
 import { Service, TheService } from './service';
 import type { MemorySettings } from './store';
 
@@ -16,6 +17,7 @@ export default definePlugin<MemorySettings>({
     ctx.provide(Memories, service);
     ctx.provide(TheService, service);
     handleActions(ctx, service);
+    ctx.pages.addSection(memorySection);
 
     const registrations = [
       ctx.useOptional(CodeLenses)?.addSource({

@@ -76,10 +76,13 @@ it('does so in the source editor and in the views about a file', async () => {
   await showsText(locate('.review-widget'));
   await showsText(locate('.codelens-decoration'));
   await window.command('Vector: Why Is This Here?');
-  for (const name of ['Why Is This Here?', 'Related Memories', 'Project Context'])
+  await showsText(pane('Why Is This Here?'));
+  for (const name of ['Related Memories', 'Project Context']) {
+    await window.command(`Vector Context: Focus on ${name} View`);
     await showsText(pane(name));
+  }
   await window.openFile(SOURCE);
-  await showsText(pane('Why Is This Here?'), undefined, 'Nothing is tied');
+  await showsText(pane('Why Is This Here?'), undefined, 'Nothing is linked');
 });
 
 it('does so in each panel, and in the notices of a run', async () => {

@@ -155,6 +155,18 @@ it('edits, rates, archives and restores in the detail view', async () => {
   await window.command('View: Close All Editors');
 });
 
+it("previews a memory's file with its lesson once, and its fields in plain words", async () => {
+  const { window } = editor;
+  await window.openFile('.vector/memory/fonts.md');
+  await locate('.editor-actions [aria-label="Open Preview"].codicon-book').click();
+  await window.webview.locator('.memory-facts').waitFor();
+  await expect
+    .poll(() => window.webview.locator('main').innerText())
+    .toMatch(/^Insight\s+Jan \d, 2026 · importance 90%\s+CONCEPTS\s+billing\s+1 more field\s+Loading fonts/);
+  await window.screenshot('memory-preview');
+  await window.command('View: Close All Editors');
+});
+
 it('brings up the memory of a failing command once, and flags a secret before keeping one', async () => {
   const { window } = editor;
   await window.command('Notifications: Clear All Notifications');
@@ -240,6 +252,7 @@ it('asks for a token, follows a daemon live, and keeps what was typed while it i
   await window.answer('Mnemonic Token', 'letmein');
   await status().toContain('0 memories');
   await expect.poll(() => daemon.sockets.clients.size).toBe(1);
+  await window.command('Vector Context: Focus on Project Context View');
   daemon.encode({ content: 'Queues are drained nightly', type: 'decision' });
   await window.row('Queues are drained nightly').waitFor();
 
