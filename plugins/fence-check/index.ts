@@ -34,7 +34,7 @@ export default definePlugin({
         'fault' in live
           ? html`<p class="problem" role="alert">${live.fault}</p>`
           : live.inGate
-            ? html`<p class="muted">Checked by the gate above: ${label ?? check}.</p>`
+            ? html`<p class="muted">Checked by the gate above: <strong>${check}</strong>.</p>`
             : html`<div class="gate">${renderCheck(live, label)}</div>`,
       async publish({ check, label = check }, { page }) {
         if (page.site?.hidden.includes('check'))

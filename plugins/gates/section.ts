@@ -1,9 +1,18 @@
-import { html, type Html, type PageSection, type PluginContext } from '../../src/api';
+import { html, isOpenTask, type Html, type Item, type PageSection, type PluginContext } from '../../src/api';
 import { describePassage, standingsOf, type Parts, type Standing } from './actions';
 import { renderCheck, renderMark, type CheckService } from './contract';
 import type { Code } from './fingerprint';
 import { MAX_NAMED, countThreads, type Need } from './requirements';
 import { subjectsIn } from './subject';
+
+interface Shown extends Standing {
+  openChildren: number;
+}
+
+/** Met only because there is nothing to meet. */
+function isVacuous({ name, met }: Need, { checklist = [] }: Item): boolean {
+  return met && (name === 'threads-resolved' || (name === 'checklist' && checklist.length === 0));
+}
 
 function renderNeed({ check, met, detail, threads }: Need): Html {
   if (check) return renderCheck(check);
@@ -21,12 +30,17 @@ function renderNeed({ check, met, detail, threads }: Need): Html {
   return html`${row}<ul class="gate-threads">${links}${more}</ul>`;
 }
 
-function renderStanding({ status, passage, needs }: Standing): Html {
+function renderStanding({ status, passage, needs, openChildren }: Shown): Html {
   if (passage)
     return html`<div class="gate-row">${renderMark(passage.override ? 'failed' : 'met')}<span>${describePassage(passage)}</span></div>`;
   const isOpen = needs.every(({ met }) => met);
   const override = html`<button type="button" class="secondary" data-event="override" data-value="${status}">Override…</button>`;
-  return html`<div class="gate-row"><span><strong>${isOpen ? `It may become ${status}` : `To become ${status}`}</strong></span>${!isOpen && override}</div>${needs.map(renderNeed)}`;
+  // Nothing but ticks would say that the work is finished.
+  const caveat =
+    isOpen &&
+    openChildren > 0 &&
+    html` <span class="muted">· ${openChildren === 1 ? '1 child is' : `${openChildren} children are`} still open</span>`;
+  return html`<div class="gate-row"><span><strong>To become ${status}</strong>${caveat}</span>${!isOpen && override}</div>${needs.map(renderNeed)}`;
 }
 
 export function gateSection(
@@ -34,7 +48,7 @@ export function gateSection(
   parts: Parts,
   checks: CheckService,
   code: () => Promise<Code>,
-): PageSection<Standing[]> {
+): PageSection<Shown[]> {
   return {
     id: 'verdict',
     place: 'header',
@@ -43,10 +57,13 @@ export function gateSection(
       const { exists, value } = await parts.config.file.read();
       const [subject] = exists && value ? await subjectsIn(ctx, path, text) : [];
       if (!subject || subject.phase === 'dropped') return [];
-      // An item that has the status and no record is the business of Problems, unless it is older than the gate.
-      return (await standingsOf(ctx, parts, subject, code)).filter(
-        ({ status, passage }) => passage ?? status !== subject.status,
-      );
+      const openChildren = (await ctx.catalog.graph()).childrenOf(subject).filter(isOpenTask).length;
+      return (await standingsOf(ctx, parts, subject, code)).flatMap(({ status, passage, needs: all }) => {
+        const needs = all.filter(need => !isVacuous(need, subject));
+        // An item that has the status and no record is the business of Problems, unless it is older than the gate.
+        const isAhead = status !== subject.status && needs.length > 0;
+        return passage || isAhead ? [{ status, passage, needs, openChildren }] : [];
+      });
     },
     render: (_block, standings) =>
       html`${standings?.map(standing => html`<div class="gate">${renderStanding(standing)}</div>`)}`,

@@ -33,6 +33,21 @@ async function open(files) {
 }
 
 describe('a gate', () => {
+  it('shows only the conditions that say something, and does not call an unfinished epic ready', async () => {
+    const files = {
+      ...task('epic', '', { type: 'epic' }),
+      ...task('a', '', { more: 'parent: shop-epic\n' }),
+    };
+    const { project, check } = await open({ ...checks(), ...files });
+    await check();
+    const { html } = await project.render(taskPath('epic'));
+    expect(html).toMatch(/To become completed.*1 child is still open.*passed on this code/);
+    expect(html.match(/gate-mark/g)).toHaveLength(1);
+
+    const bare = await open({ ...checks('true', ['checklist', 'threads-resolved']), ...files });
+    expect((await bare.project.render(taskPath('epic'))).html).not.toContain('class="gate"');
+  });
+
   it('says all that is missing, and lets the task close once nothing is', async () => {
     const { project, run, commit, close, check, problems } = await open({
       ...checks(),
