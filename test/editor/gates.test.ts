@@ -37,7 +37,9 @@ it(
     await textOf(page('.gate')).toMatch(/To become completed.*1 of 1 unticked.*has not run/s);
     const task = fileIn('.beans', 'reminders');
     const id = task.slice('.beans/'.length, task.indexOf('--'));
-    await textOf(page('.near-node')).toMatch(/One-week loans.*src\/loans\.js/s);
+    await textOf(page('[data-language="vector-check"]')).toBe('Checked by the gate above: unit.');
+    await textOf(page('.near-node')).toMatch(/One-week loans.*src\/loans\.js.*This page/s);
+    expect(await page('.near-picture').isVisible()).toBe(false);
     await window.screenshot('gates-task');
 
     // The agent finds the file to change in the context that it is given.
@@ -82,13 +84,13 @@ it(
 
     // The check passes, and the task closes.
     await openTask();
-    await textOf(page('.gate')).toContain('No review thread');
+    await textOf(page('.gate')).toMatch(/Its checklist is ticked\s*unit has not run/);
     await button('Run').press('Enter');
     // As long as a person takes to read, since the editor itself restores the focus only after a brief dialog.
     await window.page.locator('.monaco-dialog-box').waitFor();
     await window.page.waitForTimeout(600);
     await window.press('Run');
-    await textOf(page('.gate')).toMatch(/It may become completed.*passed on this code/s);
+    await textOf(page('.gate')).toMatch(/To become completed\s*Its checklist.*passed on this code/s);
     await textOf(page('.gate button:focus')).toBe('Run');
     await button('Complete').click();
     await textOf(page('.gate')).toContain('It passed its gate');
@@ -97,10 +99,13 @@ it(
     // The commit changes code that the RFC cites, and the RFC still holds.
     git('add', '-A');
     git('commit', '-qm', `Add reminders (${id})`);
+    await page('.neighbourhood summary').click();
     await page('.near-node').filter({ hasText: 'One-week loans' }).click();
     await textOf(page('.drift')).toContain('+export function isDueSoon');
-    await button('It still holds').click();
+    await button('It still holds').press('Enter');
     await page('.drift').waitFor({ state: 'detached' });
+    await textOf(page('h1:focus')).toContain('One-week loans');
+    await window.screenshot('gates-confirmed');
 
     // The code changes again, and the RFC is flagged.
     editor.write({ 'src/loans.js': editor.read('src/loans.js').replace('LOAN_DAYS = 7', 'LOAN_DAYS = 14') });
@@ -117,9 +122,20 @@ it(
     await textOf(lenses).toMatch(/Why is this here\? 1 decision, \d tasks?.*One-week loans/s);
     await lenses.filter({ hasText: 'Why is this here' }).click();
     await textOf(window.row('Reminders')).toContain('cites this file');
-    await window.row('never due soon').first().waitFor();
+    await textOf(window.page.locator('.part.panel .monaco-list-row')).toMatch(/Memories\n.*never due soon/);
     await window.theme('Light Modern');
     await window.screenshot('gates-why');
+    await textOf(window.page.locator('.part.panel .pane-header[aria-expanded="true"]')).toMatch(
+      /^Why Is This Here\?.*$/,
+    );
+    expect(await window.row('never due soon').count()).toBe(1);
+    await window.page.setViewportSize({ width: 700, height: 900 });
+    const lastPane = window.page.locator('.part.panel .pane').last();
+    await expect
+      .poll(() => lastPane.evaluate(node => node.getBoundingClientRect().right))
+      .toBeCloseTo(700, -1);
+    await window.screenshot('gates-why-narrow');
+    await window.page.setViewportSize({ width: 1400, height: 900 });
     await window.row('cites lend in this file').click();
     await window.command('Vector: Show Neighbourhood');
     await expect
@@ -127,6 +143,7 @@ it(
         page('.neighbourhood').evaluate(node => node.getBoundingClientRect().top < innerHeight / 2 + 100),
       )
       .toBe(true);
+    await page('.near-picture').waitFor();
     await window.screenshot('gates-neighbourhood');
   },
 );
@@ -171,6 +188,7 @@ it('pictures blockers, and overrides a gate', async () => {
   await window.command('Vector: Open Task…');
   await window.pick('Pay it back');
   await textOf(page('.near-node.blocker')).toMatch(/Take a deposit.*Open a bank account/s);
+  await page('.neighbourhood summary').filter({ hasText: '2 blocking' }).press('Enter');
   await page('.neighbourhood').scrollIntoViewIfNeeded();
   await window.screenshot('gates-blockers');
   expect(await accessibilityFaults(window.webview)).toEqual([]);
@@ -185,6 +203,14 @@ it('pictures blockers, and overrides a gate', async () => {
   await button('Override…').click();
   await window.answer('without its evidence', 'Paid in cash');
   await textOf(page('.gate')).toMatch(/overridden by You.*Paid in cash/);
+  editor.write({
+    '.vector/checks.yaml': editor.read('.vector/checks.yaml').replace(", 'check:unit'", ''),
+    '.beans/shed-epic--work.md':
+      '---\ntitle: Deposits\nstatus: todo\ntype: epic\n---\n\n- [x] Agree the sum\n',
+  });
+  await page('.task-details a').filter({ hasText: 'Deposits' }).click();
+  await textOf(page('.gate')).toMatch(/^To become completed · 1 child is still openIts checklist is ticked$/);
+  await window.screenshot('gates-epic');
 });
 
 it('takes back a move in the Explorer that a gate refuses', async () => {
