@@ -16,7 +16,8 @@ const MAX_ROWS = 200;
 interface Row {
   /** Its status or category. */
   group: string;
-  code: string | number;
+  /** Absent for an id that only repeats the title. */
+  code?: string | number;
   link: string;
   title: string;
   /** Where it says more than the title. */
@@ -35,30 +36,39 @@ function groupOf({ group }: DocumentFile): string {
   return group.split('/')[0] ?? '';
 }
 
+function says(title: string, slug: string): boolean {
+  return `-${anchorOf(title)}-`.includes(`-${slug}-`);
+}
+
 function renderProblem({ severity, message, line }: Problem): Html {
   return html`<div class="problem ${severity}"><p>${message} <a href="#" data-event="edit" data-value="${line}">Go to line ${line}</a></p></div>`;
 }
 
-function renderRow({ group, code, link, title, slug, progress }: Row, isGrouped: boolean): Html {
+function renderRow(
+  { group, code, link, title, slug, progress }: Row,
+  isGrouped: boolean,
+  hasCodes: boolean,
+): Html {
   const { done, total } = progress ?? {};
   const bar =
     total &&
     html`<progress value="${done}" max="${total}" aria-label="Checklist"></progress> ${done}/${total}`;
   const chip = isGrouped && html`<td class="narrow"><span class="chip">${group}</span></td>`;
   const aside = slug && html` <span class="muted">${slug}</span>`;
-  return html`<tr>${chip}<td class="narrow">${code}</td><td><a href="#" data-link="${link}">${title}</a>${aside}</td><td class="narrow">${bar}</td></tr>`;
+  return html`<tr>${chip}${hasCodes && html`<td class="narrow">${code}</td>`}<td><a href="#" data-link="${link}">${title}</a>${aside}</td><td class="narrow">${bar}</td></tr>`;
 }
 
 function renderSection({ title, type, kind, groups, problems, rows, total }: FilledSection): Html {
   const isGrouped = kind ? rows.some(({ group }) => group) : groups !== undefined;
   const group =
     isGrouped && html`<th scope="col">${type?.layout === 'category' ? 'Category' : 'Status'}</th>`;
-  const progress = rows.some(row => row.progress) && 'Checklist';
+  const progress = rows.some(row => row.progress) ? html`<th scope="col">Checklist</th>` : html`<td></td>`;
+  const hasCodes = rows.some(row => row.code !== undefined);
   const [code, noun] = kind ? ['Id', 'Item'] : ['Code', 'Document'];
   const table =
     total === 0
       ? html`<p class="muted">No ${noun.toLowerCase()}s match.</p>`
-      : html`<table><thead><tr>${group}<th scope="col">${code}</th><th scope="col">${noun}</th><th scope="col">${progress}</th></tr></thead><tbody>${rows.map(row => renderRow(row, isGrouped))}</tbody></table>`;
+      : html`<table><thead><tr>${group}${hasCodes && html`<th scope="col">${code}</th>`}<th scope="col">${noun}</th>${progress}</tr></thead><tbody>${rows.map(row => renderRow(row, isGrouped, hasCodes))}</tbody></table>`;
   const rest = total > rows.length && html`<p class="muted">and ${total - rows.length} more</p>`;
   const isShown = Boolean(type ?? kind);
   return html`<section><h2>${title} ${isShown && html`<span class="chip">${total}</span>`}</h2>${problems.map(renderProblem)}${isShown && table}${rest}</section>`;
@@ -81,7 +91,7 @@ export function viewer(ctx: PluginContext): PageSection<Filled> {
       code: Number(file.code),
       link: `/${file.path}`,
       title: item?.title ?? file.id,
-      slug: item && anchorOf(item.title) !== file.slug ? file.slug : undefined,
+      slug: item && !says(item.title, file.slug) ? file.slug : undefined,
       progress: total === undefined ? undefined : { done, total },
     };
   }
@@ -91,7 +101,8 @@ export function viewer(ctx: PluginContext): PageSection<Filled> {
     const [all, graph] = await Promise.all([ctx.catalog.list(kind), ctx.catalog.graph()]);
     const items = all.filter(({ status = '' }) => wanted?.includes(normalStatus(status)) ?? true);
     const rows = items.slice(0, MAX_ROWS).map(item => {
-      const { status: group = '', id: code, key: link, title } = item;
+      const { status: group = '', id, key: link, title } = item;
+      const code = anchorOf(title) === anchorOf(id) ? undefined : id;
       return { group, code, link, title, progress: graph.progressOf(item) };
     });
     return { ...section, total: items.length, rows };

@@ -22,7 +22,8 @@ function parseLine(line: string): FormField | string {
   const label = QUOTED.exec(argument)?.[1];
   if (label !== undefined) return { name, kind, label: label.replaceAll('\\"', '"') };
   if (argument.startsWith('"')) return 'The label does not end in a quote. Write a quote inside it as \\".';
-  return { name, kind, label: name, fixed: argument };
+  const words = name.replace(/[-_]+/g, ' ');
+  return { name, kind, label: words.charAt(0).toUpperCase() + words.slice(1), fixed: argument };
 }
 
 /** A line that is no field costs only itself. Blank lines and `#` comments are passed over. */

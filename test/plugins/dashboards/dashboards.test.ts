@@ -38,7 +38,8 @@ it("lists another tool's items with their progress, with no document types set u
   });
   const [specs, records] = (await project.render(DESK)).html.split('<section>').slice(1);
   expect(specs).toMatch(/data-link="kiro:pay".*1\/2/);
-  expect(records).toContain('Cache');
+  expect(specs).not.toContain('>Id<');
+  expect(records).toMatch(/>Id<.*Cache/);
   expect(records).not.toContain('Queue');
 });
 
