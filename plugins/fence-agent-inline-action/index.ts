@@ -15,7 +15,7 @@ interface Settings {
 }
 
 const HEADING_LABEL = 'Update section';
-const PENCIL = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="m2.5 13.5.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8zM9.3 4.2l2.5 2.5" /></svg>`;
+const SPARKLE = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M6.5 4 8 8l4 1.5L8 11l-1.5 4L5 11 1 9.5 5 8zM12.5 1v5M10 3.5h5" /></svg>`;
 
 /** The browser part builds the overlay in here, where updates of the page leave it alone. */
 function overlaySlot(label: string): Html {
@@ -45,7 +45,7 @@ function addHeadingAction(ctx: PluginContext<Settings>, buttons: AgentButtons): 
     },
     render: (_block, runs) =>
       runs
-        ? html`<button type="button" class="heading-button heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${PENCIL}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`
+        ? html`<button type="button" class="heading-button heading-agent" data-opens-overlay aria-haspopup="dialog" aria-label="${HEADING_LABEL}" title="${HEADING_LABEL} with an agent">${SPARKLE}</button>${buttons.renderRuns(runs)}${overlaySlot(HEADING_LABEL)}`
         : html``,
     handle: event =>
       buttons.handle(blockFor(event.block), event, { look: 'link', messageVariable: 'prompt-message' }),

@@ -18,7 +18,7 @@ import { planFor } from './to-workflow';
 
 /** Documents of these types are tools for writing. */
 const NOT_PLANS = ['template', 'prompts', 'form', 'ai-rule', 'guide'];
-const ICON = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M13.5 8.5v4a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1v-9a1 1 0 0 1 1-1h7M5.5 7.5l2.5 2.5 6-7" /></svg>`;
+const PLUS = html`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M8 2v12M2 8h12" /></svg>`;
 
 function need<Service>(ctx: PluginContext, service: Token<Service>, plugin: string): Service {
   const found = ctx.useOptional(service);
@@ -38,7 +38,7 @@ function addHeadingButton(ctx: PluginContext): void {
     render: ({ heading }) =>
       heading?.level === 1
         ? html``
-        : html`<button type="button" class="heading-button" data-event="task" aria-label="Make a task" title="Make a task from this section">${ICON}</button>`,
+        : html`<button type="button" class="heading-button heading-task" data-event="task" aria-label="Make a task" title="Make a task from this section">${PLUS}</button>`,
     async handle({ block: { page, heading }, call }) {
       const title = await ctx.ui.input(
         'The new task',

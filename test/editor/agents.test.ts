@@ -115,6 +115,13 @@ it('updates a section from its heading, with the agent picked from a profile', a
   editor.write({
     [AGENTS]: agentsYaml({ gone, first: standInAgent(), second: standInAgent('--name=second') }),
   });
+  await window.theme('Light High Contrast');
+  const opacities = () =>
+    window.webview
+      .locator('.heading-button')
+      .evaluateAll(all => [...new Set(all.map(one => getComputedStyle(one).opacity))]);
+  await expect.poll(opacities).toEqual(['1']);
+  await window.screenshot('agents-heading-contrast');
   await window.theme('Light Modern');
   await button('Update section').nth(1).click();
   await field().pressSequentially('Split it');

@@ -101,7 +101,7 @@ it('goes away with the launcher, as does get_instruction', async () => {
   await expect(project.run('agent.instruction', { id: 'x' })).rejects.toMatchObject({ code: 'plugin-off' });
 });
 
-it('offers the pencil on governed documents, once its prompt exists', async () => {
+it('offers the sparkle on governed documents, once its prompt exists', async () => {
   const { page, project, terminals } = await openTask('', { files: { 'notes.md': '# Notes' } });
   expect(await page()).not.toContain('Update section');
   const prompt = '#{document-stem}|#{document-header}|#{prompt-message}';
