@@ -104,7 +104,7 @@ const prompts = (): [string, string][] => [
   document(
     'doc/prompts/authoring/prompts-00006-update-document.md',
     'Update a section',
-    'Sent by the pencil beside a heading.',
+    'Sent by the sparkle beside a heading.',
     'Read `#{document-stem}` with `find_doc`. Change its section "#{document-header}" with `patch_doc`, and leave the rest alone. The author asks for this:',
     '#{prompt-message}',
     FINISH,
@@ -233,7 +233,7 @@ function welcome(name: string): [string, string] {
     `Start here: ${name}`,
     'What this project is, and how its documents work.',
     'Decisions and prompts live in `doc/` as Markdown, so they are reviewed and versioned with the code. A button in a document starts a coding agent in a terminal.',
-    'To turn a decision into work, press the tick beside one of its headings, or have an agent plan it. The tasks appear in the Tasks view and on the board.',
+    'To turn a decision into work, press the plus beside one of its headings, or have an agent plan it. The tasks appear in the Tasks view and on the board.',
     '## Try it',
     'Have an agent look around and describe this project.',
     button(

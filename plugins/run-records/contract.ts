@@ -270,9 +270,12 @@ export function phraseOf(status: RunStatus): string {
   return status === 'waiting' ? 'needs an answer' : status === 'ready' ? 'ready to review' : status;
 }
 
+const stateOf = ({ status, isQueued }: Run & Pick<RunRecord, 'isQueued'>): string =>
+  isQueued && status === 'ready' ? 'in the merge queue' : phraseOf(status);
+
 /** Such as "robo: ready to review". */
-export function describeRun({ agent, status, isQueued }: Run & Pick<RunRecord, 'isQueued'>): string {
-  return `${agent}: ${isQueued && status === 'ready' ? 'in the merge queue' : phraseOf(status)}`;
+export function describeRun(run: Run & Pick<RunRecord, 'isQueued'>): string {
+  return `${run.agent}: ${stateOf(run)}`;
 }
 
 /** The keys of the items that an open run holds. */
@@ -281,12 +284,15 @@ export function heldBy({ isTask, subject, work }: Pick<RunRecord, 'isTask' | 'su
   return isTask && subject ? [subject] : [];
 }
 
-/** For rows and cards: a phrase about the open runs of each item that has any, by the item's key. */
+/** For rows and cards: a phrase about the open runs of each item that has any, by the item's key. A row cuts off its end. */
 export function describeOpenRuns(runs: readonly Run[] = []): Map<string, string> {
   const phrases = new Map<string, string>();
   for (const run of runs.filter(isOpen))
     if (run.subject)
-      phrases.set(run.subject, [phrases.get(run.subject) ?? [], describeRun(run)].flat().join(', '));
+      phrases.set(
+        run.subject,
+        [phrases.get(run.subject) ?? [], `${stateOf(run)} (${run.agent})`].flat().join(', '),
+      );
   return phrases;
 }
 

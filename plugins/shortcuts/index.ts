@@ -38,7 +38,7 @@ function addHeadingButton(ctx: PluginContext): void {
     render: ({ heading }) =>
       heading?.level === 1
         ? html``
-        : html`<button type="button" class="heading-button heading-task" data-event="task" aria-label="Make a task" title="Make a task from this section">${PLUS}</button>`,
+        : html`<button type="button" class="heading-button" data-event="task" aria-label="Make a task" title="Make a task from this section">${PLUS}</button>`,
     async handle({ block: { page, heading }, call }) {
       const title = await ctx.ui.input(
         'The new task',

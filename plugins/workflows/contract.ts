@@ -84,7 +84,7 @@ export interface LogEvent {
   /** `runner` lines are ours and whole. The others are pieces of output as they come, cut off past a limit. */
   source: 'runner' | 'stdout' | 'stderr';
   text: string;
-  /** Set on the run's last line, which repeats its final state. */
+  /** @internal Set on the run's last line, which repeats its final state. */
   isSummary?: boolean;
 }
 

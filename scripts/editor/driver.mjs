@@ -106,6 +106,14 @@ export class EditorWindow {
     return window;
   }
 
+  /** Picks from the menu of a comment in a thread. */
+  async chooseMore(comment, label) {
+    await comment.hover();
+    await comment.getByLabel('More Actions').click();
+    await this.page.getByRole('menuitem', { name: label }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
   /** Writes the user settings, which a window reads as it opens. */
   configure(settings) {
     this.settings = { ...this.settings, ...settings };
@@ -177,7 +185,7 @@ export class EditorWindow {
   async openPreview(path) {
     await this.openFile(path);
     await this.page.locator('.editor-actions [aria-label="Open Preview"].codicon-book').click();
-    await this.webview.locator('main > *').first().waitFor();
+    await this.webview.locator('main > :visible').first().waitFor();
   }
 
   pick(text) {

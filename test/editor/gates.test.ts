@@ -76,7 +76,7 @@ it(
     await thread.locator('.head [aria-label^="Ask Agent"]').click();
     await window.press('Run');
     await textOf(thread).toContain('due within a day');
-    await thread.locator('.head [aria-label^="Remember a Thread"]').click();
+    await window.chooseMore(thread.locator('.review-comment').first(), 'Remember a Thread');
     await window.answer('What should be remembered', 'An overdue loan is never due soon, in src/loans.js.');
     await textOf(window.toasts).toContain('Remembered');
     expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:reminders_main.*never due soon/s);

@@ -62,15 +62,6 @@ async function resolveByKeyboard() {
   await keyboard.press('Enter');
 }
 
-/** Picks from the menu of a comment. */
-async function chooseMore(comment, label) {
-  const { page } = editor.window;
-  await comment.hover();
-  await comment.getByLabel('More Actions').click();
-  await page.getByRole('menuitem', { name: label }).hover();
-  await page.keyboard.press('Enter');
-}
-
 it('creates a review, and comments with a completed tag', async () => {
   const { window } = editor;
   const { keyboard } = window.page;
@@ -201,7 +192,8 @@ it('suggests a change, asks on each comment once told to, and deletes', async ()
   const shown = window.page.locator('.review-widget:visible');
   const button = label => shown.locator('.monaco-button:visible', { hasText: label });
   const bodies = () => threads()[3]?.comments.map(({ body }) => body);
-  const suggest = () => chooseMore(shown.locator('.review-comment').first(), 'Suggest a Change');
+  const suggest = () =>
+    editor.window.chooseMore(shown.locator('.review-comment').first(), 'Suggest a Change');
   await suggest();
   await button('Cancel').click();
   await expect.poll(bodies).toHaveLength(2);
@@ -211,11 +203,11 @@ it('suggests a change, asks on each comment once told to, and deletes', async ()
   await textOf(shown).toContain('Suggested change');
   expect(bodies()[2]).toBe('```suggestion\nTotals are never rounded.\n```');
   const last = shown.locator('.review-comment').last();
-  await chooseMore(last, 'Delete Comment');
+  await editor.window.chooseMore(last, 'Delete Comment');
   await window.press('Delete');
   await expect.poll(bodies).toHaveLength(2);
   await expect.poll(() => shown.locator('.review-comment').count()).toBe(2);
-  await chooseMore(last, 'Delete Thread');
+  await editor.window.chooseMore(last, 'Delete Thread');
   await window.press('Delete');
   await expect.poll(() => shown.count()).toBe(0);
   expect(threads()).toHaveLength(3);

@@ -54,7 +54,7 @@ it('starts two agents at once, which outlive a reload', async () => {
   await window.press('Run');
   await textOf(window.toasts).toContain('talker, on "Round the tax", asks: sh round.sh');
   await button('talker: needs an answer').waitFor();
-  await textOf(window.row('Round the tax')).toContain('talker: needs an answer · a1');
+  await textOf(window.row('Round the tax')).toContain('needs an answer (talker) · a1');
   await window.screenshot('runs-task');
 
   await window.command('Vector: Run in Worktree…');
@@ -85,7 +85,7 @@ it('shows a question with the plan and steps, and goes on when it is allowed', a
   await button('Allow').click();
   await textOf(page()).toMatch(/ready to review[^]*1,200 tokens[^]*You allowed[^]*tax.txt[^]*Records \(1\)/);
   await window.command('Vector: Open Task Board');
-  await textOf(window.webview.locator('.card')).toContain('talker: ready to review');
+  await textOf(window.webview.locator('.card')).toContain('ready to review (talker)');
   await window.screenshot('runs-board');
 });
 

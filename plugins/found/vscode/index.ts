@@ -48,12 +48,8 @@ export default definePlugin({
     addBesideDocuments(ctx, items$);
     ctx.own(
       items$.subscribe(items => {
-        const present = new Set(items.map(({ kind }) => kind));
-        const kinds = catalog.kinds().map(kind => [`kind.${kind}`, present.has(kind)] as const);
-        for (const [key, value] of [
-          ...Object.entries({ tools: Boolean(describeFound(catalog, items)), notes: items.length > 0 }),
-          ...kinds,
-        ])
+        const keys = { tools: Boolean(describeFound(catalog, items)), notes: items.length > 0 };
+        for (const [key, value] of Object.entries(keys))
           void vscode.commands.executeCommand('setContext', `vectorWorkbench.found.${key}`, value);
       }),
     );
