@@ -10,7 +10,7 @@ export function startRepository(folder) {
     ['config', 'commit.gpgsign', 'false'],
     ['add', '-A'],
     ['commit', '-q', '-m', 'Start the toolshed'],
-    ['checkout', '-q', '-b', 'reminders'],
+    ['checkout', '-q', '-b', 'next'],
   ];
   return steps.every(args => git(...args));
 }

@@ -51,7 +51,7 @@ it(
 
     // A reviewer has a question.
     await window.command('Vector: Create Review…');
-    await window.pick('reminders');
+    await window.pick('next');
     await textOf(window.page.locator('.quick-input-title')).toContain('which base');
     await window.pick('main');
     await window.press('Keep Out of Git');
@@ -79,7 +79,7 @@ it(
     await window.chooseMore(thread.locator('.review-comment').first(), 'Remember a Thread');
     await window.answer('What should be remembered', 'An overdue loan is never due soon, in src/loans.js.');
     await textOf(window.toasts).toContain('Remembered');
-    expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:reminders_main.*never due soon/s);
+    expect(editor.read(fileIn('.vector/memory', '.md'))).toMatch(/thread:next_main.*never due soon/s);
     await thread.locator('.head [aria-label^="Resolve"]').click();
 
     // The check passes, and the task closes.
