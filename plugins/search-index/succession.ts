@@ -11,8 +11,9 @@ export async function belowSuccessors<Hit extends Ranked>(
   addable: readonly Item[],
 ): Promise<readonly (Hit | Ranked)[]> {
   const mayBeReplaced = ({ item }: Hit): boolean =>
-    item.phase === 'dropped' ||
-    item.links.some(({ type }) => type === 'superseded-by' || type === 'supersedes');
+    // Between two hits, one of them has the link.
+    (item.phase === 'dropped' && addable.length > 0) ||
+    catalog.linksWhere(item, 'typed').some(({ type }) => type === 'superseded-by' || type === 'supersedes');
   if (!ranked.some(mayBeReplaced)) return ranked;
   const graph = await catalog.graph();
   const found = new Map(ranked.map(hit => [hit.item.key, hit]));
