@@ -7,5 +7,12 @@ export * from './lines';
 export * from './links';
 export * from './suggest';
 export { substitute } from './variables';
-export { parseYaml, isRecord, type YamlDocument, type YamlOptions, type YamlPath } from './yaml';
+export {
+  parseYaml,
+  parseYamlStream,
+  isRecord,
+  type YamlDocument,
+  type YamlOptions,
+  type YamlPath,
+} from './yaml';
 export * from './yaml-edit';

@@ -137,11 +137,7 @@ function syntaxError(source: string, error: YAMLException): WorkbenchError {
   return new WorkbenchError('yaml-syntax', `Invalid YAML: ${error.reason}.${hint}`, { line, cause: error });
 }
 
-/** @internal */
-export function parseYamlTree(
-  source: string,
-  options: YamlOptions = {},
-): { value: unknown; tree(): YamlNode | undefined } {
+function readStream(source: string, options: YamlOptions): { events: Event[]; documents: unknown[] } {
   refuseMergeConflict(source);
   let events: Event[];
   let documents: unknown[];
@@ -158,13 +154,38 @@ export function parseYamlTree(
     throw new WorkbenchError('yaml-syntax', `Invalid YAML: ${NO_BREAK_SPACE}.`, {
       line: lineAt(source, pasted),
     });
+  if (source.includes('*') && events.some(event => event.type === EVENT_ID.ALIAS))
+    refuseAliasBlowUp(documents);
+  return { events, documents };
+}
+
+/** @internal */
+export function parseYamlTree(
+  source: string,
+  options: YamlOptions = {},
+): { value: unknown; tree(): YamlNode | undefined } {
+  const { events, documents } = readStream(source, options);
   if (documents.slice(1).some(document => document !== null && document !== '')) {
     throw new WorkbenchError('yaml-syntax', 'Expected one YAML document. Remove the extra "---" line.');
   }
-  if (source.includes('*') && events.some(event => event.type === EVENT_ID.ALIAS))
-    refuseAliasBlowUp(documents[0]);
   let tree: YamlNode | undefined;
   return { value: documents[0], tree: () => (tree ??= buildTree(source, events)) };
+}
+
+/**
+ * The values of several texts, read as one YAML stream, since starting the parser takes twice as long as reading a
+ * short text. Undefined unless each is one valid document.
+ * @internal
+ */
+export function parseYamlStream(texts: readonly string[]): unknown[] | undefined {
+  // A directive would apply to the next text, and a last line without its break would run into it.
+  if (texts.some(text => /^%/m.test(text) || !text.endsWith('\n'))) return undefined;
+  try {
+    const { documents } = readStream(texts.map(text => `---\n${text}`).join(''), {});
+    return documents.length === texts.length ? documents : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Throws a WorkbenchError that has the line and the cause. */

@@ -1,4 +1,4 @@
-import type { MarkdownIt, StateCore, Token } from 'markdown-it';
+import type { MarkdownIt, StateCore, StateInline, Token } from 'markdown-it';
 import type { Heading, Outline } from '../../api';
 import { nameHeadings } from './anchors';
 import { createEngine } from './engine';
@@ -31,6 +31,19 @@ function parseInlineWhereNeeded({ tokens, md, env }: StateCore): void {
     }
     isHeading = type === 'heading_open';
   }
+}
+
+/** Up to a character at which one of the engine's other rules can start or end. */
+const PLAIN_TEXT = /[^\n!&*<[\\\]^_`~]+/y;
+
+/** markdown-it's own rule goes by character, and stops at many signs that only other plugins use. */
+function plainText(state: StateInline, silent: boolean): boolean {
+  PLAIN_TEXT.lastIndex = state.pos;
+  if (!PLAIN_TEXT.test(state.src)) return false;
+  const end = Math.min(PLAIN_TEXT.lastIndex, state.posMax);
+  if (!silent) state.pending += state.src.slice(state.pos, end);
+  state.pos = end;
+  return true;
 }
 
 /** A piece ends before a line that is not indented, and never inside a fence. */
@@ -80,6 +93,7 @@ export function outline(text: string): Outline {
   if (!engine) {
     engine = createEngine();
     engine.core.ruler.at('inline', parseInlineWhereNeeded);
+    engine.inline.ruler.at('text', plainText);
   }
   const { frontmatter, body } = splitFrontmatter(text);
   let whole: Outline | undefined;

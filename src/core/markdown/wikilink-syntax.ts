@@ -4,7 +4,6 @@ import { WIKILINK_TOKEN, html, replaceSpans, wikilinkAt } from '../../api';
 
 const MASKED_BAR = '\uFDD0';
 const BEFORE_BAR = /\[(?=\[[^\n|]{1,1000}\|)/g;
-const RULER = /[-|:][-|: \t]+(?:\n|$)/y;
 const LOOK_AHEAD = 1000;
 
 function inlineRule(state: StateInline, silent: boolean): boolean {
@@ -48,8 +47,8 @@ function keepLinksInOneCell(md: MarkdownIt): void {
   const rule: typeof table = (state, line, endLine, silent) => {
     const { src, tokens } = state;
     // This is asked of nearly every line, and few are followed by what could be a table's ruler.
-    RULER.lastIndex = (state.bMarks[line + 1] ?? 0) + (state.tShift[line + 1] ?? 0);
-    if (!RULER.test(src)) return false;
+    const next = (state.bMarks[line + 1] ?? 0) + (state.tShift[line + 1] ?? 0);
+    if (src[next] !== '|' && src[next] !== ':' && (src[next] !== '-' || src[next + 1] === ' ')) return false;
     if (!mayHoldLink(src, state.bMarks[line] ?? 0)) return table(state, line, endLine, silent);
     let masked = masks.get(state);
     masked ??= withMaskedBars(src);

@@ -3,6 +3,7 @@ import {
   WorkbenchError,
   closestMatch,
   parseYaml,
+  parseYamlStream,
   problemFrom,
   type BlockDeclaration,
   type BlockRenderer,
@@ -81,6 +82,7 @@ export class BlockRegistry {
 
   async check(path: string, fences: readonly Fence[]): Promise<Problem[]> {
     await this.prepare(fences);
+    if (fences.length > 1 && this.areValidYaml(fences)) return [];
     return fences.flatMap(fence => this.parse(path, fence, new InertValues()).problems).map(asWarning);
   }
 
@@ -120,6 +122,21 @@ export class BlockRegistry {
       const found = problemFrom(error, path, line);
       return { state: 'broken', problems: [problem(found.line, found.message)] };
     }
+  }
+
+  /** A quick test for a file's fences, which are mostly valid. It does not say what is wrong. */
+  private areValidYaml(fences: readonly Fence[]): boolean {
+    const entries = fences.map(({ language }) => this.renderers.get(language));
+    if (
+      entries.some(entry => !entry || entry.renderer.parse) ||
+      fences.some(({ body }) => body.includes('#{'))
+    )
+      return false;
+    const values = parseYamlStream(fences.map(({ body }) => body));
+    return entries.every((entry, at) => {
+      const schema = entry?.declaration.schema;
+      return values && (!schema || this.schemas.check(schema, values[at] ?? {}).length === 0);
+    });
   }
 
   /** A fence of a plugin that is off, or a near miss of a real fence name, gets a note. */
