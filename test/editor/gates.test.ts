@@ -8,8 +8,17 @@ import { accessibilityFaults } from './support/accessibility';
 import { textOf, useEditor } from './support/editor';
 
 const RFC = 'doc/rfc/accepted/rfc-001-one-week-loans.md';
+const RENEW = 'doc/task/todo/task-002-renew-a-loan.md';
+
 const editor = useEditor({
   copyFrom: `${repository}examples`,
+  // A second item that cites the code.
+  files: {
+    [RENEW]: readFileSync(`${repository}examples/${RENEW}`, 'utf8').replace(
+      '`src/loans.js`',
+      '[[src/loans.js]]',
+    ),
+  },
   prepare: root => expect(startRepository(root)).toBe(true),
 });
 const page = selector => editor.window.webview.locator(selector);

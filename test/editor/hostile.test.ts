@@ -100,6 +100,12 @@ it('does so in each panel, and in the notices of a run', async () => {
     await showsText(window.webview.locator(part), window.webview);
   }
   await window.webview.getByRole('button', { name: 'Run', exact: true }).click();
-  await textOf(window.toasts).toMatch(/Bait.*Bait.*waiting for your approval/);
-  await showsText(window.toasts);
+  await window.showSidebar();
+  const approval = window.row('Needs approval');
+  await textOf(approval).toMatch(/Bait.*Bait/);
+  await showsText(approval);
+  await approval.click();
+  const dialog = window.page.locator('.monaco-dialog-box, .quick-input-widget:visible');
+  await textOf(dialog).toContain('Bait');
+  await showsText(dialog);
 });

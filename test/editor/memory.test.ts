@@ -212,7 +212,8 @@ it('waits before it follows the active file, and obeys changed settings', async 
   await textOf(locate('.part.panel')).toContain('What is remembered about the file that you edit');
   await window.page.keyboard.press('Control+P');
   await window.quickInput.fill('tax.js');
-  await window.picks.filter({ hasText: 'tax.js' }).first().waitFor();
+  // Until the list is filtered, it starts with the file that was open last.
+  await textOf(window.picks.first()).toContain('tax.js');
   const opened = Date.now();
   await window.quickInput.press('Enter');
   await related.first().waitFor();

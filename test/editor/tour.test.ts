@@ -112,7 +112,7 @@ it(
     await textOf(page('.drift')).toContain('+export function isDueSoon');
     await window.screenshot('tour-drift');
     await button('It still holds').click();
-    await inbox('').first().waitFor({ state: 'detached' });
+    await textOf(inbox('')).toBe('Finished runs');
 
     await window.openFile('src/loans.js');
     await window.page.locator('.view-line').filter({ hasText: 'isDueSoon' }).click();
