@@ -1,6 +1,6 @@
 // Gates, drift and context, on examples/ with an agent that works in the person's own folder.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { startRepository } from '../../scripts/example-repository.mjs';
 import { repository } from '../support/project';
