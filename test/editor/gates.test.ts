@@ -217,7 +217,7 @@ it('pictures blockers, and overrides a gate', async () => {
     '.beans/shed-epic--work.md':
       '---\ntitle: Deposits\nstatus: todo\ntype: epic\n---\n\n- [x] Agree the sum\n',
   });
-  await page('.task-details a').filter({ hasText: 'Deposits' }).click();
+  await page('.task-relations a').filter({ hasText: 'Deposits' }).click();
   await textOf(page('.gate')).toMatch(/^To become completed · 1 child is still openIts checklist is ticked$/);
   await window.screenshot('gates-epic');
 });
