@@ -270,11 +270,20 @@ export function phraseOf(status: RunStatus): string {
   return status === 'waiting' ? 'needs an answer' : status === 'ready' ? 'ready to review' : status;
 }
 
-const stateOf = ({ status, isQueued }: Run & Pick<RunRecord, 'isQueued'>): string =>
-  isQueued && status === 'ready' ? 'in the merge queue' : phraseOf(status);
+type Standing = Run & Pick<RunRecord, 'isQueued' | 'obstacle'>;
+
+/** Whether its agent has finished, and a conflict, check, gate or hook has refused the work. */
+export function isRefused({ status, isQueued, obstacle }: Standing): boolean {
+  return status === 'ready' && !isQueued && obstacle !== undefined;
+}
+
+export function stateOf(run: Standing): string {
+  if (isRefused(run)) return 'needs a fix';
+  return run.isQueued && run.status === 'ready' ? 'in the merge queue' : phraseOf(run.status);
+}
 
 /** Such as "robo: ready to review". */
-export function describeRun(run: Run & Pick<RunRecord, 'isQueued'>): string {
+export function describeRun(run: Standing): string {
   return `${run.agent}: ${stateOf(run)}`;
 }
 

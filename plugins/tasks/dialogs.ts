@@ -79,6 +79,20 @@ export class TaskDialogs {
     if (title !== task.title) await this.service.update(task.id, { title });
   }
 
+  /** For a task of another kind, whose own source has the statuses. */
+  async setStatusOf(item: Item): Promise<void> {
+    const { catalog } = this.ctx;
+    const choices = (await catalog.statusesOf(item)).map(({ name }) => ({
+      label: name,
+      description: name === item.status ? 'current' : undefined,
+      value: name,
+    }));
+    if (choices.length === 0)
+      throw new WorkbenchError('no-status', `The status of ${item.id} is set with the tool that made it.`);
+    const status = await this.pick(`Set the status of ${item.id}`, choices);
+    if (status !== item.status) await catalog.setStatus(item, status);
+  }
+
   async setValue(field: keyof Vocabulary, tasks: readonly Task[]): Promise<void> {
     const choices = (await this.service.folder.config())[field].map(value => ({
       label: value,

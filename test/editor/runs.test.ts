@@ -95,6 +95,9 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
   await runRow('Round the tax').click();
   await button('Merge').click();
   await textOf(window.toasts).toContain('"Round the tax" was not merged. The check "unit" failed');
+  await textOf(runRow('Round the tax')).toMatch(/^Needs a fix: Round the tax/);
+  await textOf(page().locator('#head')).toMatch(/needs a fix[^]*Hand It to the Agent[^]*"unit" failed/);
+  expect(await page().locator('#log').innerText()).not.toContain('"unit" failed');
   await window.screenshot('runs-refused');
   await window.command('Notifications: Clear All Notifications');
   await button('Review Changes').click();

@@ -277,6 +277,13 @@ it("drags another tool's task to a status, but gives it no child", async () => {
   await drag(row('Apply coupons'), row('Build the form'));
   await textOf(window.toasts).toContain('only among tasks of the task folder');
   expect(editor.read(pathOf('tax'))).toContain('parent: shop-pay');
+  await row('Build the form').click({ button: 'right' });
+  await window.page.getByRole('menuitem', { name: 'Set Task Status…' }).hover();
+  await window.page.keyboard.press('Enter');
+  await window.pick(/progress/);
+  await textOf(row('Build the form')).toMatch(/progress · login\/1$/);
+  expect(editor.read(list)).toContain('[-] 1.');
+  await window.screenshot('tasks-other-kind');
   await drag(row('Build the form'), row(/^Completed/));
   await expect.poll(() => editor.read(list)).toContain('[x] 1.');
   rmSync(`${editor.root}/.kiro`, { recursive: true });

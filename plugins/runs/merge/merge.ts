@@ -58,7 +58,7 @@ async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Prom
   const tip = await git.tipOf(base);
   const conflicts = await bringInBase(parts, lease, tip);
   if (conflicts.length > 0)
-    throw new WorkbenchError('conflict', `It conflicts with ${base} in ${someOf(conflicts)}.`);
+    throw new WorkbenchError('conflict', `It conflicts with the branch "${base}" in ${someOf(conflicts)}.`);
   const changes = await git.changes(lease.run.start ?? '', `refs/heads/${lease.run.branch}`);
   if (changes.length === 0)
     throw new WorkbenchError('nothing-to-merge', `It has no changes that ${base} lacks.`);

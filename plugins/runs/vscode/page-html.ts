@@ -6,6 +6,7 @@ import {
   isDecided,
   needsPerson,
   phraseOf,
+  stateOf,
   type RunRecord,
   type TaskProgress,
 } from '../../run-records/contract';
@@ -38,6 +39,11 @@ const button = (name: string, label: string, look = '', value = ''): Html =>
 const mark = (status: keyof typeof MARKS): Html =>
   html`<span class="mark" role="img" aria-label="${status.replace('_', ' ')}">${MARKS[status]}</span>`;
 
+function labelOf(name: Choice, { work, obstacle, openThreads }: RunRecord): string {
+  if (name === 'stop' && work) return 'Pause';
+  return name === 'feedback' && obstacle && !openThreads ? 'Hand It to the Agent' : (LABELS[name] ?? '');
+}
+
 function durationOf(run: RunRecord, { turnStartedAt }: Transcript): string {
   const since = isActive(run) ? Date.parse(turnStartedAt ?? run.startedAt) : Date.now();
   const seconds = (run.seconds ?? 0) + Math.max(0, Math.round((Date.now() - since) / 1000));
@@ -68,7 +74,9 @@ function entryHtml(entry: Entry): Html {
 }
 
 /** The tasks of a piece of work show their own progress, so its notes are folded. */
-function logHtml({ work }: RunRecord, { entries }: Transcript): Html {
+function logHtml({ work, reason }: RunRecord, transcript: Transcript): Html {
+  // The notice above says the reason.
+  const entries = transcript.entries.filter(entry => entry.type !== 'note' || entry.text !== reason);
   const isNote = ({ type }: Entry): boolean => work !== undefined && (type === 'note' || type === 'status');
   const notes = entries.filter(isNote).map(entryHtml);
   return html`${notes.length > 0 && html`<details id="notes"><summary>Log</summary>${notes}</details>`}
@@ -87,10 +95,13 @@ function changesHtml(changes: Changes | undefined): Html | undefined {
     ${records.length > 0 && html`<details id="records"><summary>Records (${records.length})</summary>${list(records)}</details>`}`;
 }
 
-function noticeHtml({ question, reason, agent, updatedAt }: RunRecord): Html | undefined {
+function noticeHtml({ question, reason, obstacle, base, agent, updatedAt }: RunRecord): Html | undefined {
+  const advice =
+    obstacle?.isConflict &&
+    ` The agent can resolve it, or you can merge "${base}" into its branch in Terminal.`;
   if (!question)
     return reason
-      ? html`<div id="reason" class="notice" role="status"><p class="text">${reason}</p></div>`
+      ? html`<div id="reason" class="notice" role="status"><p class="text">${reason}${advice}</p></div>`
       : undefined;
   const details = [question.command, ...question.paths].filter(Boolean).join('\n');
   return html`<div id="question" class="notice" role="alert">
@@ -107,7 +118,7 @@ export function pageHtml(
   tasks: readonly TaskProgress[],
   areThreadsAnswered = false,
 ): Html {
-  const { id, agent, base, item, openThreads, status } = run;
+  const { id, agent, base, item, openThreads } = run;
   const choices = choicesFor(run);
   const facts = [
     agent,
@@ -125,16 +136,12 @@ export function pageHtml(
   // Once the agent has answered, it is the person's turn to read.
   const next = offered.find(name => name !== 'feedback' || run.obstacle || !areThreadsAnswered);
   const buttons = offered.map(name =>
-    button(
-      name,
-      name === 'stop' && run.work ? 'Pause' : (LABELS[name] ?? ''),
-      name === next && needsPerson(run) && !isActive(run) ? 'primary' : '',
-    ),
+    button(name, labelOf(name, run), name === next && needsPerson(run) && !isActive(run) ? 'primary' : ''),
   );
   const plan = transcript.plan.map(entry => html`<li>${mark(entry.status)}${entry.text}</li>`);
   return html`<header id="head">
       <h1>${run.title}</h1>
-      <p class="muted"><span class="status ${needsPerson(run) && 'needs-person'}" role="status">${phraseOf(status)}</span>
+      <p class="muted"><span class="status ${needsPerson(run) && 'needs-person'}" role="status">${stateOf(run)}</span>
         ${facts.filter(Boolean).join(' · ')}${item && html` · ${button('item', item, 'link')}`}</p>
       <div class="actions" id="actions">${buttons}</div>
       ${noticeHtml(run)}

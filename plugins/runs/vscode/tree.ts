@@ -6,6 +6,7 @@ import {
   describeProgress,
   describeRun,
   isOpen,
+  isRefused,
   needsPerson,
   type RunRecord,
   type RunStatus,
@@ -14,8 +15,10 @@ import { choicesFor } from './choices';
 
 const MAX_FINISHED = 30;
 
+type Look = [word: string, icon: string, colour?: string];
+
 /** The word leads the row, where a long title cannot push it out of sight. */
-const LOOKS: Record<RunStatus, [word: string, icon: string, colour?: string]> = {
+const LOOKS: Record<RunStatus, Look> = {
   waiting: ['Question', 'question', 'list.warningForeground'],
   ready: ['Ready', 'git-pull-request', 'charts.green'],
   failed: ['Failed', 'error', 'list.errorForeground'],
@@ -35,15 +38,23 @@ interface Row extends vscode.TreeItem {
   children?: Row[];
 }
 
+function lookOf(run: RunRecord): Look {
+  if (isRefused(run)) return ['Needs a fix', 'warning', 'list.warningForeground'];
+  if (run.status !== 'ready') return LOOKS[run.status];
+  if (run.isQueued) return ['Queued', 'git-pull-request', 'charts.green'];
+  const isPartial = run.work?.tasks.some(({ status }) => status !== 'merged');
+  return isPartial ? ['Partly done', 'git-pull-request', 'list.warningForeground'] : LOOKS.ready;
+}
+
 function rowOf(run: RunRecord): Row {
-  const { id, status, title, question, reason, openThreads, branch } = run;
-  const [word, icon, colour] = LOOKS[status];
+  const { id, title, question, reason, openThreads, branch } = run;
+  const [word, icon, colour] = lookOf(run);
   const threads = isOpen(run) && openThreads && `${openThreads} open`;
   return {
     id,
     run: id,
     askedAt: question && run.updatedAt,
-    label: `${run.isQueued && status === 'ready' ? 'Queued' : word}: ${title}`,
+    label: `${word}: ${title}`,
     description: [threads, run.work && describeProgress(run.work.tasks), run.agent]
       .filter(Boolean)
       .join(' · '),

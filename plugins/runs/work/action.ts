@@ -103,7 +103,7 @@ function describePlan(proposal: Proposal, maxLines = Infinity): { message: strin
       lists.length > 0 &&
       `The tasks in ${someOf(lists)} wait only for what is shown here. If each builds on the one before, use "vwb work --jobs 1".`,
     describeChecks(proposal),
-    `The tasks are merged into a new branch. ${base} changes only when you merge that.`,
+    `The tasks are merged into a new branch. Your branch "${base}" changes only when you merge that.`,
   ];
   const pace = jobs === 1 ? 'one at a time' : `up to ${jobs} at once`;
   return {

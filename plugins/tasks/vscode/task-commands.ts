@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Editor, isRecord, type PluginContext } from '../../../src/api';
+import { Editor, isRecord, type Item, type PluginContext } from '../../../src/api';
 import { isClosed, type Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
 import { canHaveChildren } from '../model/vocabulary';
@@ -54,6 +54,21 @@ export function registerTaskCommands(
     ctx.own(editor.command(`tasks.${name}`, handlerOf(...how)));
   }
 
+  /** As `many`, with `forOther` for the row of a task of another kind. */
+  function anyKind(
+    name: string,
+    forOther: (item: Item) => unknown,
+    ...how: Parameters<typeof handlerOf>
+  ): void {
+    const forOwn = handlerOf(...how);
+    ctx.own(
+      editor.command(`tasks.${name}`, (clicked: unknown, selected: unknown) => {
+        const other = state.otherAt(clicked);
+        return other ? forOther(other) : forOwn(clicked, selected);
+      }),
+    );
+  }
+
   /** Acts on the clicked task, whatever else is selected. */
   function one(name: string, title: string, run: (task: Task) => unknown, offer?: Offer): void {
     many(name, title, (_tasks, task) => run(task), offer);
@@ -80,22 +95,32 @@ export function registerTaskCommands(
     parent => dialogs.create({ parent }),
     task => isOpen(task) && canHaveChildren(task.type),
   );
-  one('edit', 'Edit Task', ({ path }) => ctx.ui.openSource(path));
+  anyKind(
+    'edit',
+    ({ path, line }) => ctx.ui.openSource(path, line),
+    'Edit Task',
+    (_tasks, { path }) => ctx.ui.openSource(path),
+  );
   one('rename', 'Rename Task', task => dialogs.rename(task));
   one('editBlocking', 'Edit Blocking', task => dialogs.editBlocking(task));
-  const startOwn = handlerOf('Start in This Checkout', (_tasks, task) => dialogs.start(task), isOpen);
-  ctx.own(
-    editor.command('tasks.start', (clicked: unknown, selected: unknown) => {
-      const other = state.otherAt(clicked);
-      return other ? dialogs.start({ id: other.key }) : startOwn(clicked, selected);
-    }),
+  anyKind(
+    'start',
+    item => dialogs.start({ id: item.key }),
+    'Start in This Checkout',
+    (_tasks, task) => dialogs.start(task),
+    isOpen,
   );
   one('reveal', 'Show Task in Tree', async task => {
     if (await trees.reveal(task)) return;
     state.filter$.next({});
     await trees.reveal(task);
   });
-  many('setStatus', 'Set Status', tasks => dialogs.setValue('status', tasks));
+  anyKind(
+    'setStatus',
+    item => dialogs.setStatusOf(item),
+    'Set Status',
+    tasks => dialogs.setValue('status', tasks),
+  );
   many('setType', 'Set Type', tasks => dialogs.setValue('type', tasks));
   many('setPriority', 'Set Priority', tasks => dialogs.setValue('priority', tasks));
   many('editTags', 'Edit Tags', tasks => dialogs.editTags(tasks));
@@ -110,8 +135,11 @@ export function registerTaskCommands(
       ),
     task => task.parent !== '',
   );
-  many('copyId', 'Copy Task Id', tasks =>
-    vscode.env.clipboard.writeText(tasks.map(({ id }) => id).join('\n')),
+  anyKind(
+    'copyId',
+    ({ id }) => vscode.env.clipboard.writeText(id),
+    'Copy Task Id',
+    tasks => vscode.env.clipboard.writeText(tasks.map(({ id }) => id).join('\n')),
   );
   many('reopen', 'Reopen Task', tasks => dialogs.reopen(tasks), isClosed);
   many(

@@ -67,12 +67,12 @@ export function treeItemOf(task: Task, outline: TaskOutline, runs?: string): vsc
     tooltip: `${task.title}\n${summary.join(' · ')}${isBlocked ? `\nBlocked by ${graph.openBlockersOf(task).join(', ')}` : ''}`,
     iconPath: iconOf(task, isBlocked),
     collapsibleState: foldingOf(task.path, outline),
-    contextValue: `task ${isOpen ? 'open' : 'closed'}${canHaveChildren(task.type) ? ' container' : ''}`,
+    contextValue: `task ${isOpen ? 'open' : 'closed'}${canHaveChildren(task.type) ? ' container' : ''}${task.parent ? ' child' : ''}`,
     command: { command: 'vectorWorkbench.tasks.open', title: 'Open Task', arguments: [task.path] },
   };
 }
 
-/** A task of another kind. Its menu has none of the commands that edit the task folder. */
+/** A task of another kind. Its menu has only the commands that need no task folder. */
 export function otherItemOf(row: string, item: Item, outline: TaskOutline, runs?: string): vscode.TreeItem {
   const { id, title, status, phase = 'open', type = '', path } = item;
   const isOpen = isOpenTask(item);
@@ -83,7 +83,7 @@ export function otherItemOf(row: string, item: Item, outline: TaskOutline, runs?
     phase === 'active' && status,
     isBlocked && 'blocked',
     id,
-    parent && `in ${parent.title}`,
+    parent && !id.startsWith(`${parent.title}/`) && `in ${parent.title}`,
   ];
   return {
     id: row,
