@@ -6,6 +6,7 @@ import { EditorWindow, launchBrowser, startServer } from '../scripts/editor/driv
 import { extensionHostMib, median } from './support/bench.mjs';
 
 export const scales = true;
+export const sizes = ['50 files', '500 files'];
 
 const STORE = '.vscode/lighthouse-reviews/topic_main';
 const range = count => Array.from({ length: count }, (_, index) => index);

@@ -30,10 +30,10 @@ async function run(measure, heading, size, hasTargets) {
 console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
 console.log(`Projects from ${GENERATOR || 'the built-in generator'}`);
 for (const name of names) {
-  const { default: measure, scales, holdsAtBothSizes } = await import(`./${name}.bench.mjs`);
+  const { default: measure, scales, holdsAtBothSizes, sizes } = await import(`./${name}.bench.mjs`);
   const small = scales && (await run(measure, `${name}, 1,000 items`, FULL_SIZE / 10, holdsAtBothSizes));
   const full = await run(measure, scales ? `${name}, 10,000 items` : name, FULL_SIZE);
   if (small && name !== 'rivals') full.reportGrowth(small);
-  await writeFigures(name, full, small);
+  await writeFigures(name, full, small, sizes);
   if (full.misses > 0 || small?.misses > 0) process.exitCode = 1;
 }

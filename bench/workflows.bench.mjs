@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { lowerBoundMs, taskGraph } from './support/task-graph.mjs';
 
 export const scales = true;
+export const sizes = ['10 tasks', '100 tasks'];
 
 const SLOTS = 8;
 
