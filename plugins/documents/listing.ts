@@ -8,7 +8,7 @@ const slugIn = ({ id, type, code }: Reference): string => id.slice(`${type}-${co
 
 /** The paths that {@link Listing.matching} could need for this reference: those with its code or its slug. */
 export function candidatesFor(reference: Reference, paths: readonly string[]): string[] {
-  const [code, slug] = [new RegExp(`-0*${reference.code.replace(/^0+/, '')}\\b`), slugIn(reference)];
+  const [code, slug] = [new RegExp(`-0*${reference.code.replace(/^0+(?=\d)/, '')}\\b`), slugIn(reference)];
   return paths.filter(path => code.test(path) || (slug !== '' && path.includes(slug)));
 }
 

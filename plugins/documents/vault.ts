@@ -142,7 +142,9 @@ export class Vault implements DocumentsService {
 
   /** Templates and forms go by their exact name, since another with the same code would be the wrong one. */
   async named(id: string): Promise<readonly DocumentFile[]> {
-    return (await this.listing()).matching(id).filter(file => file.id === id);
+    const ending = `/${id}.md`;
+    const paths = (await this.paths(false)).filter(path => path.endsWith(ending));
+    return paths.flatMap(path => documentAt(path) ?? []).filter(file => file.id === id);
   }
 
   async notFound(reference: string): Promise<WorkbenchError> {

@@ -75,8 +75,8 @@ export function blockRule(ctx: PluginContext, validation: ValidationService): Ru
           ];
           if (found.length === 0) valid.add(names);
           problems.push(...found);
+          await giveWay();
         }
-        await giveWay();
       }
       return foldForeign(ctx.catalog, problems);
     },

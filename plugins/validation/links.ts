@@ -83,15 +83,22 @@ class LinkChecker {
   }
 }
 
-/** The short names that items with different ids share, as two clones' `rfc-7` do. */
-function sharedNames(items: readonly Item[]): Set<string> {
-  const [ids, shared] = [new Map<string, string>(), new Set<string>()];
-  for (const { id, name, external } of items) {
-    if (!name || external) continue;
-    if ((ids.get(name) ?? id) !== id) shared.add(name);
-    ids.set(name, id);
+/** Each id and short name, and the short names that items with different ids share, as two clones' `rfc-7` do. */
+function namesOf(items: readonly Item[]): { names: Set<string | undefined>; shared: Set<string> } {
+  const names = new Set<string | undefined>();
+  const repeated = new Map<string | undefined, Set<string>>();
+  for (const { name } of items) {
+    if (name && names.has(name)) repeated.set(name, new Set());
+    names.add(name);
   }
-  return shared;
+  for (const { id, name, external } of items) {
+    names.add(id);
+    if (!external) repeated.get(name)?.add(id);
+  }
+  return {
+    names,
+    shared: new Set([...repeated].flatMap(([name = '', ids]) => (ids.size > 1 ? [name] : []))),
+  };
 }
 
 export function linkRule(ctx: PluginContext): Rule {
@@ -99,12 +106,8 @@ export function linkRule(ctx: PluginContext): Rule {
     id: 'links',
     async check() {
       const items = await ctx.catalog.list();
-      const checker = new LinkChecker(
-        ctx,
-        await ctx.catalog.resolverOfMany(),
-        items.reduce((names, { id, name }) => names.add(id).add(name), new Set<string | undefined>()),
-        sharedNames(items),
-      );
+      const { names, shared } = namesOf(items);
+      const checker = new LinkChecker(ctx, await ctx.catalog.resolverOfMany(), names, shared);
       const problems: Problem[] = [];
       for (const item of items) {
         // Nobody edits a thread once it is resolved.

@@ -129,10 +129,9 @@ export async function checkConfig(
   const config = await vault.config();
   if (!config.exists) return checkAbsence(ctx);
   const languages = (await languageRules.read()).value ?? new Map();
-  // Several types often name one form or prompt.
-  const hints = new Map<string, string>();
+  let ids: string[] | undefined;
   const hintFor = async (id: string): Promise<string> =>
-    hints.get(id) ?? hints.set(id, await vault.suggest(id)).get(id) ?? '';
+    didYouMean(id, (ids ??= (await vault.items()).map(item => item.id)));
   const problems: Problem[] = [];
   for (const path of await configFiles(ctx.files)) {
     try {

@@ -1,7 +1,7 @@
 // The checks that look across documents, from the facts that the catalog has cached.
 import { giveWay, type Catalog, type Item, type PluginContext, type Problem } from '../../../src/api';
 import type { DocumentFacts } from '../facts';
-import type { Listing } from '../listing';
+import { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
 import type { Vault } from '../vault';
 
@@ -27,7 +27,11 @@ export async function withoutExtension(
   return !meant || meant.path === (await catalog.resolve(short, from))?.path ? short : undefined;
 }
 
-function clashesIn(listing: Listing, declared: readonly string[]): Problem[] {
+async function clashesIn(items: readonly Item[], declared: readonly string[]): Promise<Problem[]> {
+  // Few documents share a short name, and only those need arranging.
+  const [names, shared] = [new Set<string | undefined>(), new Set<string | undefined>()];
+  for (const { name } of items) (names.has(name) ? shared : names).add(name);
+  const listing = await Listing.of(items.filter(({ name }) => shared.has(name)).map(({ path }) => path));
   return listing.clashes().flatMap(files =>
     files
       .filter(({ type }) => declared.includes(type))
@@ -59,17 +63,17 @@ async function extensionErrors(catalog: Catalog, { path, data }: Item<DocumentFa
 
 export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<Problem[]> {
   const items = await vault.items();
-  const listing = await vault.listing();
-  const isId = await idTest(vault);
-  const problems = clashesIn(
-    listing,
+  let isId: ((text: string) => boolean) | undefined;
+  const problems = await clashesIn(
+    items,
     (await vault.config()).types.map(({ name }) => name),
   );
   for (const item of items) {
     const { path, data } = item;
+    if (!data.notes && !data.mentions && !data.extensions) continue;
     for (const note of data.notes ?? []) problems.push({ ...note, path });
     for (const [id, line] of data.mentions ?? []) {
-      if (isId(id))
+      if ((isId ??= await idTest(vault))(id))
         problems.push({
           path,
           line,

@@ -8,11 +8,12 @@ function typosBetween(a: string, b: string): number {
 
 /** The candidate that `word` is probably a typo of. */
 export function closestMatch(word: string, candidates: Iterable<string>): string | undefined {
+  const lower = word.toLowerCase();
   let best: string | undefined;
   let bestDistance = Math.min(3, Math.max(1, Math.round(word.length / 3))) + 1;
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - word.length) >= bestDistance) continue;
-    const apart = typosBetween(word.toLowerCase(), candidate.toLowerCase());
+    const apart = typosBetween(lower, candidate.toLowerCase());
     if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
   }
   return best;

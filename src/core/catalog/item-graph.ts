@@ -113,6 +113,14 @@ class Graph implements ItemGraph {
   }
 }
 
+function tableOf(items: readonly Item[]): Map<string, Item> {
+  const byKey = new Map<string, Item>();
+  for (const item of items) byKey.set(item.key, item);
+  // Of two items with one id, the open one must go on blocking.
+  for (const item of byKey.size < items.length ? items : []) if (!isClosed(item)) byKey.set(item.key, item);
+  return byKey;
+}
+
 /** Resolves all typed links, on first need after each change. */
 @injectable()
 export class ItemGraphs {
@@ -135,9 +143,7 @@ export class ItemGraphs {
 
   private async build(): Promise<ItemGraph> {
     const items = await this.catalog.list();
-    const byKey = new Map(items.map(item => [item.key, item]));
-    // Of two items with one id, the open one must go on blocking.
-    for (const item of byKey.size < items.length ? items : []) if (!isClosed(item)) byKey.set(item.key, item);
+    let byKey: Map<string, Item> | undefined;
     const graph = new Graph();
     let resolve: ResolverOfMany | undefined;
     let byPath: Map<string, Item> | undefined;
@@ -149,6 +155,7 @@ export class ItemGraphs {
     for (const from of items) {
       for (const { type, target } of linksWhere(from, 'typed')) {
         if (!type || type === 'cites' || type === 'embeds') continue;
+        byKey ??= tableOf(items);
         const to = byKey.get(target) ?? (await itemAt(target, from.path));
         if (to) graph.add(from, type, byKey.get(to.key) ?? to);
       }
