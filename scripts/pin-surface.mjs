@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { dist, fromRoot } from './build/paths.mjs';
-import { SERVICES, SERVICES_MARK, contractOf, typesBehind } from './build/service-typings.mjs';
+import { SERVICES, SERVICES_MARK, sourceOf, typesBehind } from './build/service-typings.mjs';
 import { readSurface } from './build/surface.mjs';
 
 const fileOf = name => fromRoot(`test/compatibility/${name}`);
@@ -56,7 +56,7 @@ async function apiFacts() {
       return factsIn(file, file.statements, name);
     }),
     ...Object.entries(SERVICES).flatMap(([id, root]) => {
-      const file = parse(fromRoot(contractOf(id)));
+      const file = ts.createSourceFile(id, sourceOf(id), ts.ScriptTarget.Latest);
       const types = typesBehind(ts, file, root).filter(statement => !ts.isVariableStatement(statement));
       return factsIn(file, types, `service ${id}`);
     }),

@@ -16,15 +16,20 @@ export const SERVICES = {
   workflows: 'WorkflowService',
 };
 /** Files beside a contract from which it imports types. */
-const IMPORTED = { workflows: ['plugins/workflows/format/model.ts'] };
+const IMPORTED = {
+  'agent-launcher': ['plugins/agent-launcher/turn-contract.ts'],
+  workflows: ['plugins/workflows/format/model.ts'],
+};
 
 export const SERVICES_MARK = '\n// The services of built-in plugins.\n';
 
 export const contractOf = id => `plugins/${id}/contract.ts`;
-export const serviceFiles = () => [
-  ...Object.keys(SERVICES).map(contractOf),
-  ...Object.values(IMPORTED).flat(),
-];
+const filesOf = id => [contractOf(id), ...(IMPORTED[id] ?? [])];
+export const sourceOf = id =>
+  filesOf(id)
+    .map(path => readFileSync(fromRoot(path), 'utf8'))
+    .join('\n');
+export const serviceFiles = () => Object.keys(SERVICES).flatMap(filesOf);
 
 /** The type called `root`, and the types of the same file that it mentions, however indirectly. */
 export function typesBehind(ts, file, root) {
@@ -45,11 +50,9 @@ export async function declareServices() {
   const { default: ts } = await import('typescript');
   const namespaceOf = id => id.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
   const namespaces = Object.entries(SERVICES).map(([id, root]) => {
-    const paths = [contractOf(id), ...(IMPORTED[id] ?? [])];
-    const source = paths.map(path => readFileSync(fromRoot(path), 'utf8')).join('\n');
     const file = ts.createSourceFile(
       id,
-      ts.transpileDeclaration(source, { compilerOptions: { stripInternal: true } }).outputText,
+      ts.transpileDeclaration(sourceOf(id), { compilerOptions: { stripInternal: true } }).outputText,
       ts.ScriptTarget.Latest,
     );
     const types = typesBehind(ts, file, root).map(type =>
