@@ -110,6 +110,11 @@ export class EditorWindow {
   async chooseMore(comment, label) {
     await comment.hover();
     await comment.getByLabel('More Actions').click();
+    await this.chooseFromMenu(label);
+  }
+
+  /** By key, since a menu ignores clicks in its first moments. */
+  async chooseFromMenu(label) {
     await this.page.getByRole('menuitem', { name: label }).hover();
     await this.page.keyboard.press('Enter');
   }
@@ -216,6 +221,10 @@ export class EditorWindow {
       .locator('.activitybar [role="tab"]')
       .filter({ has: this.page.locator(`[aria-label^="${title}"]`) });
     if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+  }
+
+  pane(title) {
+    return this.page.locator('.pane').filter({ has: this.page.locator('.pane-header', { hasText: title }) });
   }
 
   /** Rows of the sidebar's trees, and of ours in the panel. */

@@ -42,7 +42,7 @@ const editor = useEditor({
   },
 });
 const locate = selector => editor.window.page.locator(selector);
-const pane = name => locate('.pane').filter({ has: locate('.pane-header').filter({ hasText: name }) });
+const pane = title => editor.window.pane(title);
 
 /** Waits for the bait to show in `part`, then finds it nowhere else as markup. */
 async function showsText(part, within = editor.window.page, text = 'Bait') {
@@ -101,7 +101,7 @@ it('does so in each panel, and in the notices of a run', async () => {
   }
   await window.webview.getByRole('button', { name: 'Run', exact: true }).click();
   await window.showSidebar();
-  const approval = window.row('Needs approval');
+  const approval = pane('Inbox').locator('.monaco-list-row', { hasText: 'Needs approval' });
   await textOf(approval).toMatch(/Bait.*Bait/);
   await showsText(approval);
   await approval.click();
