@@ -108,6 +108,8 @@ export interface SidebarRow {
 export interface SidebarRoots {
   rows(): SidebarRow[] | Promise<SidebarRow[]>;
   changed$?: Observable<unknown>;
+  /** Its rows have a pane of their own while this one is empty, so they show here only beside others. */
+  isGuest?: boolean;
 }
 
 export type RowDecoration = Pick<SidebarRow, 'description' | 'tooltip' | 'icon' | 'color'>;

@@ -90,8 +90,10 @@ export function renderMark(tone: 'met' | 'failed' | 'open'): Html {
 export function renderCheck({ name, state, summary, command }: CheckState, label = name): Html {
   const hasRun = ['passed', 'failed', 'timed-out', 'changed'].includes(state);
   const tone = state === 'passed' ? 'met' : hasRun ? 'failed' : 'open';
+  // A label may be a plural, which no verb of ours would fit.
+  const said = summary.replace(/^(has|is) /, '');
   // Run keeps its place and is never `disabled`, so that it keeps the keyboard's focus.
   const button = (event: string, text: string, hint: string): Html =>
     html`<button type="button" class="secondary" data-event="${event}" data-value="${name}" data-hover="${hint}" ${state === 'running' && html`aria-disabled="true"`}>${text}</button>`;
-  return html`<div class="gate-row" role="status">${renderMark(tone)}<span><strong>${label}</strong> ${summary}</span>${button('run', 'Run', command)}${hasRun && button('output', 'Output', 'The end of its last output on this machine')}</div>`;
+  return html`<div class="gate-row" role="status">${renderMark(tone)}<span><strong>${label}</strong> ${said}</span>${button('run', 'Run', command)}${hasRun && button('output', 'Output', 'The end of its last output on this machine')}</div>`;
 }

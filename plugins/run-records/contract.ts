@@ -279,7 +279,7 @@ export function isRefused({ status, isQueued, obstacle }: Standing): boolean {
 
 export function stateOf(run: Standing): string {
   if (isRefused(run)) return 'needs a fix';
-  return run.isQueued && run.status === 'ready' ? 'in the merge queue' : phraseOf(run.status);
+  return run.isQueued && run.status === 'ready' ? 'merging' : phraseOf(run.status);
 }
 
 /** Such as "robo: ready to review". */

@@ -31,6 +31,7 @@ export function buttonsSection(ctx: PluginContext<unknown>, service: TaskService
   async function more(task: Task): Promise<unknown> {
     const choices: [label: string, run: () => unknown, isOffered?: boolean][] = [
       ['Edit', () => ctx.ui.openSource(task.path)],
+      ['Rename…', () => dialogs.rename(task)],
       ['Add Child…', () => dialogs.create({ parent: task }), canHaveChildren(task.type)],
       ['Set Parent…', () => dialogs.setParent([task]), task.type !== 'milestone'],
       ['Edit Blocking…', () => dialogs.editBlocking(task)],

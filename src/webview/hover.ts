@@ -11,11 +11,15 @@ export function installHover(): void {
   document.body.append(card);
   let owner: HTMLElement | null = null;
 
+  // A page that renders again can take the owner away, and no event tells of that.
+  const changes = new MutationObserver(() => owner?.isConnected || show(null));
+
   function show(target: EventTarget | null): void {
     owner?.removeAttribute('aria-describedby');
     owner = target instanceof Element ? target.closest<HTMLElement>('[data-hover]') : null;
     card.hidden = !owner;
-    if (!owner) return;
+    if (!owner) return changes.disconnect();
+    changes.observe(document.body, { childList: true, subtree: true });
     owner.setAttribute('aria-describedby', card.id);
     card.textContent = owner.dataset.hover ?? '';
     const { left, top, bottom } = owner.getClientRects()[0] ?? owner.getBoundingClientRect();

@@ -43,7 +43,7 @@ it(
     await page('h2#reminders').hover();
     await page('h2#reminders').getByRole('button', { name: 'Make a task' }).click();
     await window.answer('The new task', 'Reminders');
-    await textOf(page('.gate')).toMatch(/To become completed.*1 of 1 unticked.*has not run/s);
+    await textOf(page('.gate')).toMatch(/To become completed.*1 of 1 unticked.*unit not run/s);
     const task = fileIn('.beans', 'reminders');
     const id = task.slice('.beans/'.length, task.indexOf('--'));
     await textOf(page('[data-language="vector-check"]')).toBe('Checked by the gate above: unit.');
@@ -93,7 +93,7 @@ it(
 
     // The check passes, and the task closes.
     await openTask();
-    await textOf(page('.gate')).toMatch(/Its checklist is ticked\s*unit has not run/);
+    await textOf(page('.gate')).toMatch(/Its checklist is ticked\s*unit not run/);
     await button('Run').press('Enter');
     // As long as a person takes to read, since the editor itself restores the focus only after a brief dialog.
     await window.page.locator('.monaco-dialog-box').waitFor();
@@ -120,7 +120,7 @@ it(
     editor.write({ 'src/loans.js': editor.read('src/loans.js').replace('LOAN_DAYS = 7', 'LOAN_DAYS = 14') });
     git('commit', '-qam', 'Lend for two weeks');
     await textOf(page('.drift')).toMatch(/Lend for two weeks.*\+const LOAN_DAYS = 14/s);
-    await textOf(page('[data-language="vector-check"]')).toContain('has not run since the code changed');
+    await textOf(page('[data-language="vector-check"]')).toContain('not run since the code changed');
     await window.showSidebar();
     await textOf(window.row('One-week loans')).toContain('src/loans.js');
     await window.screenshot('gates-drift');

@@ -180,3 +180,15 @@ it('one report after another takes no further column', async () => {
   await textOf(window.tabs).toMatch(/Check the set-up.*Check the set-up/s);
   expect(await window.page.locator('.editor-group-container').count()).toBe(2);
 });
+
+it('keeps to five panes where a dashboard and specs are all that Documents has', async () => {
+  const { window } = editor;
+  const headers = window.page.locator('.sidebar .pane-header:not([aria-label^="Tags"])');
+  editor.write({ '.vector/document-types.yaml': null });
+  await window.showSidebar();
+  await window.row('GUIDE').waitFor({ state: 'detached' });
+  await textOf(window.pane('Documents')).toMatch(/Desk.*Specs and Notes|Specs and Notes.*Desk/);
+  await textOf(headers).toMatch(/^Inbox\nDocuments\nTasks.*\nReviews\nWorkflows$/);
+  editor.write({ '.vector/dashboards/desk.yaml': null });
+  await textOf(headers).toMatch(/^Inbox\nSpecs and Notes\nTasks.*\nReviews\nWorkflows$/);
+});

@@ -58,7 +58,11 @@ it('has the same tasks in the Tasks pane, the summary and the search', async () 
   await window.row('Plan the move').last().click({ button: 'right' });
   await textOf(window.page.getByRole('menuitem')).toMatch(/Run in Worktree/);
   await textOf(window.page.getByRole('menuitem')).not.toMatch(/Delete Task/);
-  await window.page.keyboard.press('Escape');
+  await window.chooseFromMenu('Copy Task Id');
+  await expect.poll(() => window.page.evaluate(() => navigator.clipboard.readText())).toBe('task-1-plan');
+  await window.row('Plan the move').last().click({ button: 'right' });
+  await window.chooseFromMenu('Edit Task');
+  await textOf(window.page.locator('.editor-instance .view-line')).toContain('title: Plan the move');
 });
 
 it("shows a team's tree, panel and menu entry", async () => {
@@ -72,16 +76,7 @@ it("shows a team's tree, panel and menu entry", async () => {
   await window.screenshot('team-tree-and-panel');
 
   await window.row('Charged twice').first().click({ button: 'right' });
-  const entry = window.page.locator('.monaco-menu .action-item', { hasText: 'More Actions' });
-  // A menu ignores clicks in its first moments.
-  await expect
-    .poll(() =>
-      entry
-        .click({ timeout: 500 })
-        .catch(() => {})
-        .then(() => entry.count()),
-    )
-    .toBe(0);
+  await window.chooseFromMenu('More Actions');
   await window.pick('Add a Follow-up');
   await textOf(page('main')).toContain('Prevent: Charged twice');
   expect(readdirSync(`${editor.root}/.beans`).filter(name => name.includes('prevent'))).toHaveLength(1);

@@ -252,6 +252,9 @@ it('asks before the scripts of the example run, then cancels, resumes and approv
   await window.command('View: Toggle Panel Visibility');
   await card('sign-off').click();
   await textOf(view('.result')).toContain('Output of');
+  await window.reload();
+  await textOf(view('.run-bar')).toContain('Interrupted');
+  await textOf(badge).toBe('1');
   await approval.click();
   await textOf(window.page.locator('.monaco-dialog-box')).toContain('Output of "');
   await window.screenshot('studio-approval');

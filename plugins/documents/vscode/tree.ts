@@ -78,7 +78,7 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
   }
 
   private async roots(): Promise<TreeNode[]> {
-    const { types, problems } = await this.vault.config();
+    const { exists, types, problems } = await this.vault.config();
     const problemRows = problems.map(({ path, line, message }, index): TreeNode => ({
       row: {
         id: `problem ${index}`,
@@ -92,23 +92,26 @@ export class DocumentTree implements vscode.TreeDataProvider<TreeNode> {
     }));
     const listing = await this.vault.listing();
     const typeRows = types.map(type => this.typeNode(type, listing.ofType(type.name)));
-    return [...problemRows, ...(await this.addedRoots()), ...typeRows];
+    return [...problemRows, ...(await this.addedRoots(exists)), ...typeRows];
   }
 
-  private async addedRoots(): Promise<TreeNode[]> {
+  private async addedRoots(hasVault: boolean): Promise<TreeNode[]> {
     const nodeOf = (row: SidebarRow): TreeNode => ({
       row: { ...row, id: `added ${row.id}` },
       children: row.children && (async () => ((await row.children?.()) ?? []).map(nodeOf)),
     });
     const nodes: TreeNode[] = [];
+    let isInUse = hasVault;
     for (const roots of this.ctx.use(SidebarToken).roots) {
       try {
-        nodes.push(...(await roots.rows()).map(nodeOf));
+        const rows = await roots.rows();
+        isInUse ||= rows.length > 0 && !roots.isGuest;
+        nodes.push(...rows.map(nodeOf));
       } catch (error) {
         this.ctx.log.warn(`A plugin's sidebar rows failed: ${messageOf(error)}`);
       }
     }
-    return nodes;
+    return isInUse ? nodes : [];
   }
 
   private typeNode(type: DocumentType, all: readonly DocumentFile[]): TreeNode {

@@ -10,7 +10,7 @@ import {
 } from 'rxjs';
 import * as vscode from 'vscode';
 import { definePlugin, type Item, type PluginContext } from '../../../src/api';
-import { DocumentSidebar, Documents, type SidebarRow } from '../../documents/contract';
+import { DocumentSidebar, type SidebarRow } from '../../documents/contract';
 import { Views, asSidebarRows } from '../../views/contract';
 import { describeFound, foundItems } from '../contract';
 import { foundRows } from '../rows';
@@ -18,10 +18,10 @@ import { foundRows } from '../rows';
 const SETTLE_MS = 300;
 const TITLE = 'Specs and Notes';
 
-/** A project with documents of its own gets a row among them, and no further pane. */
+/** Where the Documents pane is in use, a row in it replaces our own pane. */
 function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item[]>): void {
-  const [sidebar, documents] = [ctx.useOptional(DocumentSidebar), ctx.useOptional(Documents)];
-  if (!sidebar || !documents) return;
+  const sidebar = ctx.useOptional(DocumentSidebar);
+  if (!sidebar) return;
   const root = { label: TITLE, icon: 'files', children: () => foundRows(ctx.catalog) };
   let isEmpty = true;
   const changed$ = items$.pipe(
@@ -30,8 +30,8 @@ function addBesideDocuments(ctx: PluginContext, items$: Observable<readonly Item
     distinctUntilChanged(),
   );
   const rows = async (): Promise<SidebarRow[]> =>
-    isEmpty || !(await documents.config()).exists ? [] : asSidebarRows(ctx.catalog, [root], 'found');
-  ctx.own(sidebar.addRoots({ rows, changed$ }));
+    isEmpty ? [] : asSidebarRows(ctx.catalog, [root], 'found');
+  ctx.own(sidebar.addRoots({ rows, changed$, isGuest: true }));
 }
 
 export default definePlugin({

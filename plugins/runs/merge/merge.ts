@@ -54,7 +54,7 @@ export async function requireWholeWork(parts: Parts, run: RunRecord): Promise<vo
 async function tryMerge(parts: Parts, lease: Lease, options: MergeOptions): Promise<boolean> {
   const { git, records } = parts;
   const { id, base } = requireWorktree(lease.run);
-  options.progress?.(`Bringing in ${base}`);
+  options.progress?.(`Updating it from ${base}`);
   const tip = await git.tipOf(base);
   const conflicts = await bringInBase(parts, lease, tip);
   if (conflicts.length > 0)

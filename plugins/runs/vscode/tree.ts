@@ -6,44 +6,19 @@ import {
   describeProgress,
   describeRun,
   isOpen,
-  isRefused,
   needsPerson,
   type RunRecord,
-  type RunStatus,
 } from '../../run-records/contract';
 import { choicesFor } from './choices';
+import { BY_URGENCY, lookOf } from './looks';
 
 const MAX_FINISHED = 30;
-
-type Look = [word: string, icon: string, colour?: string];
-
-/** The word leads the row, where a long title cannot push it out of sight. */
-const LOOKS: Record<RunStatus, Look> = {
-  waiting: ['Question', 'question', 'list.warningForeground'],
-  ready: ['Ready', 'git-pull-request', 'charts.green'],
-  failed: ['Failed', 'error', 'list.errorForeground'],
-  interrupted: ['Interrupted', 'debug-disconnect', 'list.warningForeground'],
-  stopped: ['Stopped', 'debug-pause'],
-  running: ['Running', 'loading~spin'],
-  done: ['Done', 'check'],
-  merged: ['Merged', 'git-merge', 'charts.purple'],
-  discarded: ['Discarded', 'trash'],
-};
-const BY_URGENCY = Object.keys(LOOKS);
 
 /** `run` and `askedAt` are what its commands read. */
 interface Row extends vscode.TreeItem {
   run?: string;
   askedAt?: string;
   children?: Row[];
-}
-
-function lookOf(run: RunRecord): Look {
-  if (isRefused(run)) return ['Needs a fix', 'warning', 'list.warningForeground'];
-  if (run.status !== 'ready') return LOOKS[run.status];
-  if (run.isQueued) return ['Queued', 'git-pull-request', 'charts.green'];
-  const isPartial = run.work?.tasks.some(({ status }) => status !== 'merged');
-  return isPartial ? ['Partly done', 'git-pull-request', 'list.warningForeground'] : LOOKS.ready;
 }
 
 function rowOf(run: RunRecord): Row {

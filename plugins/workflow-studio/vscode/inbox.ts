@@ -37,12 +37,12 @@ export function addApprovalsToInbox(ctx: PluginContext): void {
   const workflows = ctx.use(Workflows);
 
   async function read(): Promise<InboxContent> {
-    // A server refuses approvals, so it is not asked.
-    const live = (await ctx.catalog.list<RunSummary>('run')).filter(
-      ({ data }) => data.runner === 'local' && isLive(data),
+    // A server refuses approvals, so it is not asked. A step goes on waiting when its window closes.
+    const open = (await ctx.catalog.list<RunSummary>('run')).filter(
+      ({ data }) => data.runner === 'local' && (isLive(data) || data.status === 'interrupted'),
     );
     // The Workflows view reports a run that cannot be read.
-    const lists = await Promise.all(live.map(({ id }) => workflows.state(id).then(rowsOf, () => [])));
+    const lists = await Promise.all(open.map(({ id }) => workflows.state(id).then(rowsOf, () => [])));
     const rows = lists.flat();
     return { rows, urgent: rows.length };
   }

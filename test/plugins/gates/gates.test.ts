@@ -379,7 +379,7 @@ describe('a check', () => {
     };
     const { project } = await open(files);
     const { html, problems } = await project.render('note.md');
-    expect(html).toContain('has not run');
+    expect(html).toContain('</strong> not run');
     expect(problems).toMatchObject([{ line: 6, message: expect.stringContaining('Did you mean "unit"') }]);
     expect(existsSync(`${project.root}/.git/ran`)).toBe(false);
     await project.send('note.md', 'vector-check', 'run');

@@ -5,7 +5,9 @@ import { repositoryIn } from '../../support/git';
 import { connectMcp } from '../../support/programs';
 import { openContext } from '../../support/project';
 import { Runs } from '../../../plugins/runs/contract';
-import { GATED, TASK, TICK, openRuns, taskFile } from './support';
+import { Transcript } from '../../../plugins/runs/transcript';
+import { pageHtml } from '../../../plugins/runs/vscode/page-html';
+import { GATED, TASK, TICK, openRuns, recordOf, taskFile } from './support';
 
 const replace = (from, to) => `sed 's/^${from}$/${to}/' tax.txt > t && mv t tax.txt`;
 
@@ -117,7 +119,7 @@ it('keeps a passed check valid while runs start, work and are reviewed', async (
 });
 
 it('refuses a conflict, and hands it to the agent with its markers', async () => {
-  const { work, commit, refusal, checkout, send, turns, ok, read } = await openRuns();
+  const { work, commit, refusal, checkout, send, turns, ok, read, root } = await openRuns();
   const { id } = await work(replace('two', 'theirs'));
   commit({ 'tax.txt': read('tax.txt').replace('two', 'ours') });
   const before = checkout();
@@ -125,6 +127,9 @@ it('refuses a conflict, and hands it to the agent with its markers', async () =>
     code: 'conflict',
     message: expect.stringContaining('tax.txt'),
   });
+  expect(String(pageHtml(recordOf(root, id), new Transcript(), undefined, []))).toMatch(
+    /needs a fix[^]*Hand It to the Agent[^]*tax.txt.*or you can merge &quot;main&quot; into its branch/,
+  );
   await send(id, 'do: true');
   expect(turns()[1].prompt).toContain('- tax.txt');
   expect((await refusal('run', 'merge', id)).message).toContain('markers are left in tax.txt');

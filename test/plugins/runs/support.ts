@@ -37,14 +37,17 @@ export const GATED = {
   'check.sh': 'if grep broken *.txt; then echo "on port $VECTOR_PORT of $VECTOR_RUN"; exit 1; fi\n',
 };
 
-/** The processes that look after the runs of a repository. */
-export function ownersIn(top: string) {
+function recordsIn(top: string) {
   const home = join(top, '.git/vector-workbench');
   const files = existsSync(home) ? readdirSync(home, { recursive: true }).map(String) : [];
-  const records = files
-    .filter(name => /run-\w+\.json$/.test(name))
-    .flatMap(name => jsonLinesOf(join(home, name)));
-  return new Map(records.flatMap(({ id, owner }) => (owner ? [[id, owner.pid]] : [])));
+  return files.filter(name => /run-\w+\.json$/.test(name)).flatMap(name => jsonLinesOf(join(home, name)));
+}
+
+export const recordOf = (top: string, run: string) => recordsIn(top).find(({ id }) => id === run);
+
+/** The processes that look after the runs of a repository. */
+export function ownersIn(top: string) {
+  return new Map(recordsIn(top).flatMap(({ id, owner }) => (owner ? [[id, owner.pid]] : [])));
 }
 
 /** A repository with one commit, the task `shop-a1` and the scripted agents. Every command is a real process. */

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
+import { lookOf } from '../../../plugins/runs/vscode/looks';
 import { vwb } from '../../support/programs';
-import { ownersIn, taskFile } from './support';
+import { ownersIn, recordOf, taskFile } from './support';
 import { CHECKED, openWork, outcomes, pathOf } from './work-support';
 
 const SOON = { timeout: 60_000 };
@@ -51,7 +52,7 @@ it('hands a failing check and a conflict back, and changes the branch only at th
 }, 180_000);
 
 it('skips only what follows a failure, holds a change of the checks, and goes on after a person', async () => {
-  const { attempt, ok, git, step, started, has, read } = await openWork(
+  const { attempt, ok, git, step, started, has, read, root } = await openWork(
     {
       bad: { does: 'echo broken > bad.txt' },
       next: { after: ['bad'] },
@@ -75,6 +76,8 @@ it('skips only what follows a failure, holds a change of the checks, and goes on
   const again = (await attempt(['work', '--attempts', '1'])).json;
   expect(outcomes(again)).toEqual({ bad: 'failed 3', next: 'skipped 0', sly: 'merged 1', then: 'merged 1' });
   expect(started().filter(name => name === 'sly')).toHaveLength(1);
+
+  expect(lookOf(recordOf(root, work.run))[0]).toBe('Partly done');
 
   // The failed task's work outlives the integration branch.
   await ok('run', 'merge', work.run);
