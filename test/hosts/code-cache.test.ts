@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { vwb } from '../support/programs';
@@ -6,10 +6,12 @@ import { openProject } from '../support/project';
 
 it("keeps the code of an action's first two runs, and compiles again when that is damaged", async () => {
   const project = await openProject();
+  // Its own, and not the one that tests share.
+  const home = join(project.env.XDG_CACHE_HOME, 'vector-workbench/code');
+  mkdirSync(home, { recursive: true });
   const list = async () => (await vwb(project, ['plugin', 'list', '--json'])).json;
   await list();
   const plugins = await list();
-  const home = join(project.env.XDG_CACHE_HOME, 'vector-workbench/code');
   const kept = join(home, readdirSync(home)[0], 'lib-src-hosts-cli-program.cjs');
   const { mtimeMs } = statSync(kept);
   await vwb(project, ['plugin', 'list'], { env: { NODE_OPTIONS: '--max-semi-space-size=1' } });

@@ -1,11 +1,26 @@
 // The built programs, as real processes.
 import { spawn } from 'node:child_process';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { onTestFinished } from 'vitest';
-import { dist } from './project';
+import { cacheHome } from '../../src/core/installation';
+import { dist, repository } from './project';
 
 export const programPath = (name = 'vector-workbench') => `${dist}/bin/${name}.cjs`;
+
+/** Each test has a cache of its own, in which its processes would compile all of our code anew. */
+function shareCompiledCode({ env }) {
+  if (!env?.XDG_CACHE_HOME) return;
+  const shared = `${repository}node_modules/.cache/compiled-code`;
+  try {
+    for (const folder of [shared, cacheHome(env)]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    symlinkSync(shared, join(cacheHome(env), 'code'), 'junction');
+  } catch {
+    // It is linked already, or the test has put something of its own there.
+  }
+}
 
 /** Runs the command line in the project's root. `json` is the parsed standard output. */
 export function vwb(
@@ -13,6 +28,7 @@ export function vwb(
   args: string[],
   { stdin = '', env = {}, cwd = project.root, program = 'vector-workbench' } = {},
 ) {
+  shareCompiledCode(project);
   const child = spawn(process.execPath, [programPath(program), ...args], {
     cwd,
     env: { ...process.env, ...project.env, ...env },
@@ -34,6 +50,7 @@ export function vwb(
 
 /** The SDK's client, connected to `mcp-vector` over stdio. `call` gives the result's text. */
 export async function connectMcp(project, args: string[] = [], env = {}) {
+  shareCompiledCode(project);
   const client = new Client({ name: 'test', version: '1' });
   const options = { cwd: project.root, env: { ...process.env, ...project.env, ...env } };
   await client.connect(
