@@ -1,4 +1,5 @@
 import { Blocks } from './blocks';
+import { installBoxes } from './boxes';
 import { listen, post } from './bridge';
 import { Contents } from './contents';
 import { FirstScreen } from './first-screen';
@@ -102,6 +103,7 @@ content.addEventListener('dblclick', ({ target }) => {
 });
 
 installHover();
+installBoxes();
 listen(message => {
   if (message.type === 'page') return firstScreen.afterPaint(() => showPage(message));
   firstScreen.complete();

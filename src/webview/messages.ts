@@ -50,6 +50,7 @@ export type FromPage =
   | { type: 'draft'; key: string; value?: unknown }
   | { type: 'toc'; isShown: boolean }
   | { type: 'source'; line: number }
+  | { type: 'tick'; line: number; isDone: boolean }
   | { type: 'link'; target: string }
   | { type: 'external'; url: string }
   | { type: 'request'; id: number; request: PageRequestMessage };

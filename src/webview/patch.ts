@@ -1,7 +1,9 @@
 // Brings the page up to date while keeping every element that has not changed, and with it focus and selection.
 import morphdom from 'morphdom';
+import { enableBoxes } from './boxes';
 
-const LINE_ATTRIBUTES = / data-(?:end-)?line="\d+"/g;
+/** An element stays the same one when these change. */
+const PASSING_ATTRIBUTES = / data-(?:end-)?line="\d+"| checked=""/g;
 const keys = new WeakMap<Element, string>();
 /** What the host last sent for each block, whatever its browser part has done to it since. */
 const blockMarkup = new WeakMap<Element, string>();
@@ -23,7 +25,7 @@ function keyOf(element: Element): string {
   const block = blocksIn(element)[0]?.getAttribute('data-block');
   if (block) return `${element.tagName} ${block}`;
   const summary = element.matches('details') && element.querySelector('summary')?.textContent;
-  return summary ? `DETAILS ${summary}` : element.outerHTML.replace(LINE_ATTRIBUTES, '');
+  return summary ? `DETAILS ${summary}` : element.outerHTML.replace(PASSING_ATTRIBUTES, '');
 }
 
 function morph(current: Element, next: Element, patched: Set<Element>): void {
@@ -51,6 +53,7 @@ function morph(current: Element, next: Element, patched: Set<Element>): void {
 export function patch(container: HTMLElement, html: string): Set<Element> {
   const template = document.createElement('template');
   template.innerHTML = html;
+  enableBoxes(template.content);
   for (const block of template.content.querySelectorAll('[data-block]'))
     blockMarkup.set(block, block.innerHTML);
   const spare = new Map<string, ChildNode[]>();

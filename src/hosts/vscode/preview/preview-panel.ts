@@ -20,6 +20,7 @@ import {
   html,
   lineOfSymbol,
   messageOf,
+  setBox,
   touches,
   type Heading,
   type PageLocation,
@@ -241,6 +242,8 @@ export class PreviewPanel {
         return this.services.rememberToc(message.isShown);
       case 'source':
         return workbench.host.ui.openSource(this.path, message.line);
+      case 'tick':
+        return this.tick(message.line, message.isDone);
       case 'link':
         return this.follow(message.target);
       case 'external':
@@ -251,6 +254,13 @@ export class PreviewPanel {
         this.openRequests++;
         return this.answer(message.id, message.request).finally(() => this.openRequests--);
     }
+  }
+
+  private async tick(line: number, isDone: boolean): Promise<void> {
+    const { workbench } = this.services;
+    if ((await workbench.get(ItemCatalog).at(this.path)).some(({ external }) => external))
+      throw new WorkbenchError('invalid-input', 'This file comes from a package, so it is not changed here.');
+    await workbench.get(FileService).update(this.path, text => setBox(text, line, isDone ? 'x' : ' '));
   }
 
   private idOf(anchor: string | undefined): string | undefined {
