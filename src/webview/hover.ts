@@ -31,7 +31,8 @@ export function installHover(): void {
 
   for (const type of ['pointerover', 'focusin'])
     document.addEventListener(type, ({ target }) => show(target));
-  for (const type of ['focusout', 'pointerleave', 'scroll'])
-    document.addEventListener(type, () => show(null));
+  for (const type of ['focusout', 'pointerleave']) document.addEventListener(type, () => show(null));
+  // The keyboard's focus scrolls its owner into view.
+  document.addEventListener('scroll', () => show(owner === document.activeElement ? owner : null));
   document.addEventListener('keydown', ({ key }) => key === 'Escape' && show(null));
 }

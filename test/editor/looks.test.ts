@@ -109,6 +109,26 @@ it('a thread is started by keyboard, on passages chosen with the arrows', async 
   await chosen().toBe('');
 });
 
+it('a box is ticked by keyboard, which stays on it', async () => {
+  const { webview, page } = editor.window;
+  const file = () => expect.poll(() => editor.read('.beans/shed-a1b2--everything.md'));
+  await webview.getByRole('checkbox', { name: 'Open' }).press('Space');
+  await file().toBe(EVERYTHING.replace('[ ] Open', '[x] Open'));
+  await webview.locator('input:checked:focus').waitFor();
+  await textOf(webview.locator('.gate')).toContain('Its checklist is ticked');
+  await page.keyboard.press('Space');
+  await file().toBe(EVERYTHING);
+});
+
+it('a hover goes with what it is about', async () => {
+  const { webview } = editor.window;
+  const hover = webview.locator('[role="tooltip"]:visible');
+  await webview.locator('main p a[data-link="rfc-1"]').first().focus();
+  await textOf(hover).toContain('One-week loans');
+  editor.write({ '.beans/shed-a1b2--everything.md': EVERYTHING.replace('[[rfc-1]]', 'it') });
+  await hover.waitFor({ state: 'hidden' });
+});
+
 it('has one icon, and five usable panes with every feature in use', async () => {
   const { window } = editor;
   await window.showSidebar();

@@ -81,6 +81,7 @@ it('creates a review, and comments with a completed tag', async () => {
     .locator('.monaco-button:visible', { hasText: /^Comment$/ })
     .click();
   await textOf(widget()).toMatch(/#01 \/bug.*Rounds twice\./s);
+  await window.page.locator('.editor.modified > .monaco-editor.focused').waitFor();
   expect(threads()).toMatchObject([
     { filePath: 'tax.js', startLine: 2, tags: ['bug'], comments: [{ body: 'Rounds twice.' }] },
   ]);

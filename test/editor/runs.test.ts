@@ -105,8 +105,8 @@ it('reviews in the diff, sends feedback, and merges once the check passes', asyn
   const side = window.page.locator('.editor.modified');
   const thread = side.locator('.review-widget:visible');
   await side.locator('.comment-range-glyph').first().waitFor({ state: 'attached' });
-  await side.locator('.view-line').filter({ hasText: 'broken' }).first().hover();
-  await side.locator('.comment-range-glyph.line-hover').click();
+  await side.locator('.view-line').filter({ hasText: 'broken' }).first().click();
+  await window.command('Vector: Add Review Comment');
   await thread.locator('.comment-form .monaco-editor.focused').waitFor();
   await window.page.keyboard.insertText('do: sed -i s/broken/rounded/ tax.txt');
   await thread.locator('.monaco-button:visible', { hasText: /^Comment$/ }).click();
@@ -185,6 +185,7 @@ it('stops, goes on, takes a message, opens a terminal, and discards with an undo
 
   await button('Discard').click();
   await textOf(window.webview.locator('.status')).toBe('discarded');
+  await textOf(window.webview.locator(':focus')).toBe('Restore');
   await expect.poll(() => existsSync(worktree)).toBe(false);
   await window.press('Restore');
   await textOf(window.webview.locator('.status')).toBe('ready to review');

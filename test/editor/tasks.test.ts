@@ -173,6 +173,17 @@ it('moves cards by dragging and by keyboard', async () => {
   await window.page.keyboard.press('Shift+ArrowUp');
   await textOf(column('in-progress')).toMatch(/Gift cards[^]*Checkout/);
   await window.screenshot('tasks-board');
+
+  const focused = window.webview.locator('.card:focus');
+  await window.page.keyboard.press('Enter');
+  await textOf(window.webview.locator('h1')).toBe('Gift cards');
+  await window.command('View: Close Editor');
+  await textOf(focused).toContain('Gift cards');
+  await window.page.setViewportSize({ width: 700, height: 900 });
+  await expect.poll(() => focused.evaluate(() => innerWidth)).toBeLessThan(480);
+  await window.page.keyboard.press('ArrowUp');
+  await column('todo').locator('.card:last-of-type:focus').waitFor();
+  await window.page.setViewportSize({ width: 1400, height: 900 });
 });
 
 it('searches by several fields, and saves the search', async () => {
@@ -211,9 +222,20 @@ it('searches by several fields, and saves the search', async () => {
 
 it('renames, links, reopens and deletes through commands', async () => {
   const { window } = editor;
-  await window.row('Rotate all logs').click();
-  await textOf(window.webview.locator('h1')).toBe('Rotate all logs');
-  await window.page.locator('.sidebar .monaco-list').first().press('F2');
+  // F2 goes by the row that has the focus, and not by the one that was opened.
+  await window.row('Gift cards').click();
+  await textOf(window.webview.locator('h1')).toBe('Gift cards');
+  const tree = window.page.locator('.sidebar .monaco-list').first();
+  const [from, to] = await Promise.all(
+    ['Gift cards', 'Rotate all logs'].map(title => window.row(title).getAttribute('data-index')),
+  );
+  for (let index = Number(from); index < to; index++) await tree.press('ArrowDown');
+  await tree.press('F2');
+  await window.answer('Title of shop-log', 'Cut logs');
+  await window.row('Cut logs').click();
+  await textOf(window.webview.locator('h1')).toBe('Cut logs');
+  await window.webview.getByRole('button', { name: 'More…' }).click();
+  await window.pick('Rename…');
   await window.answer('Title of shop-log', 'Trim logs');
   await textOf(window.webview.locator('h1')).toBe('Trim logs');
   await window.webview.getByRole('button', { name: 'shop-log' }).click();

@@ -252,6 +252,8 @@ it('asks before the scripts of the example run, then cancels, resumes and approv
   await window.command('View: Toggle Panel Visibility');
   await card('sign-off').click();
   await textOf(view('.result')).toContain('Output of');
+  await keys('Enter');
+  await textOf(view('.result :focus')).toContain('Output of');
   await window.reload();
   await textOf(view('.run-bar')).toContain('Interrupted');
   await textOf(badge).toBe('1');

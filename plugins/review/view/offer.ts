@@ -67,7 +67,7 @@ export class Offer {
     const first = selected
       ? passages.findLast(({ dataset }) => Number(dataset.line) <= selected.from)
       : (inView.find(passage => passage === left) ??
-        inView[0] ??
+        inView.find(passage => !passage.matches('.frontmatter')) ??
         passages.findLast(passage => passage.getBoundingClientRect().top < 0) ??
         passages[0]);
     if (!first) return;

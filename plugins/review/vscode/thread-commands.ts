@@ -96,7 +96,11 @@ export function registerThreadCommands(ctx: PluginContext, { session, documents,
     }
   }
 
-  const submit = (reply: vscode.CommentReply): Promise<ThreadRef> => keepingText(reply.text, store(reply));
+  async function submit(reply: vscode.CommentReply): Promise<ThreadRef> {
+    // The box that has the focus is about to go, which would leave the keyboard nowhere.
+    void vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    return keepingText(reply.text, store(reply));
+  }
 
   async function suggest(ref: ThreadRef): Promise<void> {
     const { review, comparison } = await activate(ref.review);

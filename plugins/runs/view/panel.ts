@@ -10,6 +10,7 @@ declare function acquireVsCodeApi(): {
 
 const editor = acquireVsCodeApi();
 let draft = '';
+let lastFocused: EventTarget | null = null;
 
 const draftBox = (): HTMLTextAreaElement | null => document.querySelector('textarea');
 
@@ -18,6 +19,14 @@ function setDraft(text: string): void {
   draft = text;
   const box = draftBox();
   if (box && box.value !== draft) box.value = draft;
+}
+
+/** A button loses the focus to its question, or goes once its work is done. */
+function refocus(): void {
+  if (!(lastFocused instanceof HTMLButtonElement)) return;
+  if (!document.hasFocus() || document.activeElement !== document.body) return;
+  const next = document.querySelector<HTMLElement>('#actions button') ?? document.getElementById('log');
+  (lastFocused.isConnected ? lastFocused : next)?.focus({ preventScroll: true });
 }
 
 function show(markup: string): void {
@@ -36,6 +45,7 @@ function show(markup: string): void {
   if (log && isFollowing) log.scrollTop = log.scrollHeight;
   setDraft(draft);
   drawArrows();
+  refocus();
 }
 
 function send(): void {
@@ -48,6 +58,10 @@ window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
     show(data.html);
   } else if (data.type === 'draft' && data.was === draft) setDraft(data.text);
 });
+
+window.addEventListener('focus', refocus);
+for (const type of ['pointerdown', 'focusin'])
+  document.addEventListener(type, ({ target }) => (lastFocused = target));
 
 new ResizeObserver(drawArrows).observe(document.body);
 

@@ -19,6 +19,7 @@ const around = (target: EventTarget | null, selector: string): HTMLElement | und
 export function installBoard(post: (message: FromPanel) => void): () => void {
   let dragged: HTMLElement | undefined;
   let currentId = '';
+  let lastFocused: HTMLElement | undefined;
 
   function move(card: HTMLElement, column: HTMLElement, above?: string): void {
     post({ type: 'move', id: card.dataset.key ?? '', status: column.dataset.status ?? '', above });
@@ -29,6 +30,13 @@ export function installBoard(post: (message: FromPanel) => void): () => void {
     const cards = all(CARD);
     const current = cards.find(({ id }) => id === currentId) ?? cards[0];
     for (const card of cards) card.tabIndex = card === current ? 0 : -1;
+  }
+
+  /** The editor gives the focus to the page, and not to what had it there. */
+  function refocus(): void {
+    if (!document.hasFocus() || document.activeElement !== document.body) return;
+    const place = lastFocused?.isConnected ? lastFocused : all(CARD).find(({ tabIndex }) => tabIndex === 0);
+    place?.focus({ preventScroll: true });
   }
 
   function cardBelow(column: HTMLElement, y: number): HTMLElement | undefined {
@@ -70,8 +78,10 @@ export function installBoard(post: (message: FromPanel) => void): () => void {
 
   document.addEventListener('focusin', ({ target }) => {
     currentId = around(target, CARD)?.id ?? currentId;
+    lastFocused = target as HTMLElement;
     rove();
   });
+  window.addEventListener('focus', refocus);
   document.addEventListener('keydown', event => {
     const card = around(event.target, CARD);
     const column = around(event.target, COLUMN);
@@ -86,12 +96,25 @@ export function installBoard(post: (message: FromPanel) => void): () => void {
     const cards = all(CARD, column);
     const row = cards.indexOf(card);
     const columns = all(COLUMN).filter(other => event.shiftKey || other.querySelector(CARD));
+    if (!cards[row + down]) {
+      // In a narrow page, the columns lie below each other.
+      const next = columns[columns.indexOf(column) + down];
+      if (!next || next.offsetLeft !== column.offsetLeft) return;
+      return event.shiftKey
+        ? move(card, next)
+        : all(CARD, next)
+            .at(down < 0 ? -1 : 0)
+            ?.focus();
+    }
     const beside = columns[columns.indexOf(column) + across];
-    if (!beside || !cards[row + down]) return;
+    if (!beside) return;
     if (!event.shiftKey) (all(CARD, beside)[row + down] ?? all(CARD, beside).at(-1))?.focus();
     else if (across !== 0) move(card, beside);
     else move(card, column, cards[down < 0 ? row - 1 : row + 2]?.dataset.task ?? column.dataset.next ?? '');
   });
 
-  return rove;
+  return () => {
+    rove();
+    refocus();
+  };
 }

@@ -24,7 +24,10 @@ export function registerTaskCommands(
 ): void {
   const editor = ctx.use(Editor);
 
-  /** A tree passes the clicked path and the selection, a key binding its tree, and the palette nothing. */
+  /**
+   * A tree passes the clicked path and the selection, and the palette nothing. F2 passes the focused path, into which
+   * the editor turns its arguments. Another key binding may name a tree, for its selection.
+   */
   function pathsFrom(clicked: unknown, selected: unknown): readonly (string | undefined)[] {
     if (typeof clicked === 'string')
       return Array.isArray(selected) && selected.includes(clicked) ? selected : [clicked];

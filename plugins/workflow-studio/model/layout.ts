@@ -94,7 +94,7 @@ export function freePlace(wanted: Place, taken: readonly Place[]): Point {
   return { x: Math.round(x), y: Math.round(wanted.y) };
 }
 
-/** The nearest card in a direction, preferring those that lie straight ahead. */
+/** The nearest card in a direction. Up and down lead to the next row, and left and right stay in this one. */
 export function neighbour<Placed extends { position: Point }>(
   from: Point,
   direction: Point,
@@ -103,7 +103,9 @@ export function neighbour<Placed extends { position: Point }>(
   const costOf = ({ position }: Placed): number => {
     const [x, y] = [position.x - from.x, position.y - from.y];
     const ahead = x * direction.x + y * direction.y;
-    return ahead > 0 ? ahead + 2 * Math.abs(x * direction.y + y * direction.x) : Infinity;
+    const aside = Math.abs(x * direction.y + y * direction.x);
+    const isOtherRow = direction.y !== 0 && ahead >= CARD.height;
+    return ahead > 0 ? ahead + aside * (isOtherRow ? 0.125 : 2) : Infinity;
   };
   return candidates.filter(card => costOf(card) < Infinity).sort((a, b) => costOf(a) - costOf(b))[0];
 }

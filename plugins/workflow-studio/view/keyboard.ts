@@ -82,6 +82,9 @@ function leave(): void {
 
 export function focusInspector(): void {
   const inspector = document.querySelector('.inspector');
+  // A step that waits for approval is there to be read and decided on.
+  const result = inspector?.querySelector<HTMLElement>('.result:has(.buttons) button');
+  if (result) return result.focus();
   const field = inspector?.querySelector('input');
   (field ?? inspector?.querySelector('button'))?.focus();
   field?.select();

@@ -111,5 +111,10 @@ function Studio(): ReactElement | null {
 window.addEventListener('message', ({ data }: MessageEvent<ToCanvas>) => receive(data));
 // Coming from the tab, the keyboard starts on the canvas.
 window.addEventListener('focus', () => document.activeElement === document.body && focusCanvas());
+// A button that removes its own row leaves the focus nowhere.
+window.addEventListener(
+  'keydown',
+  ({ key, target }) => key === 'Escape' && target === document.body && focusCanvas(),
+);
 createRoot(document.getElementById('studio') ?? document.body).render(<Studio />);
 post({ type: 'ready' });

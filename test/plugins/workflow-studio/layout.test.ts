@@ -62,6 +62,20 @@ it('finds a free place among any others', () => {
   );
 });
 
+it('steps down through each row, though a later one lies straight ahead', () => {
+  const cards = [
+    { key: 'plan', after: [] },
+    { key: 'a', after: ['plan'] },
+    { key: 'b', after: ['plan'] },
+    { key: 'sum', after: ['a', 'b'] },
+  ];
+  const placed = [...arrange(cards)].map(([key, position]) => ({ key, position }));
+  const from = (key, y) => neighbour(placed.find(card => card.key === key).position, { x: 0, y }, placed).key;
+  expect([from('plan', 1), from('a', 1), from('sum', -1), from('b', -1)].join()).toMatch(
+    /^[ab],sum,[ab],plan$/,
+  );
+});
+
 it('steps to the card straight ahead before a nearer one aside', () => {
   const cards = [{ position: { x: 200, y: 20 } }, { position: { x: 0, y: 300 } }];
   expect(neighbour({ x: 0, y: 0 }, { x: 0, y: 1 }, cards)).toBe(cards[1]);
