@@ -1,6 +1,7 @@
 // Fields that name nothing, in every kind of item. Such a typing error would silently drop a blocker or a citation.
 import { posix } from 'node:path';
 import {
+  filterGivingWay,
   giveWay,
   isOpenTask,
   linkTypeOfField,
@@ -64,9 +65,10 @@ export function fieldRule(ctx: PluginContext): Rule {
     async check() {
       const [items, paths] = await Promise.all([ctx.catalog.list(), ctx.catalog.paths()]);
       const problems: Problem[] = [];
-      for (const item of items) {
-        if (item.role !== 'decision' && !isOpenTask(item)) continue;
-        if (item.files.length === 0 && !ctx.catalog.linksWhere(item, 'typed').some(isRelation)) continue;
+      const namesAny = (item: Item): boolean =>
+        (item.role === 'decision' || isOpenTask(item)) &&
+        (item.files.length > 0 || ctx.catalog.linksWhere(item, 'typed').some(isRelation));
+      for (const item of await filterGivingWay(items, namesAny)) {
         // Of the files that are not ours, only a task with a file of its own has these fields.
         const hasFields = !paths.isForeign(item.path) || (item.role === 'task' && item.endLine === undefined);
         if (item.external || item.path === '' || !hasFields) continue;

@@ -1,6 +1,7 @@
 // The plugins' fences in every kind of item, from what the catalog has cached of them.
 import {
   didYouMean,
+  eachGivingWay,
   giveWay,
   lineAt,
   type Fence,
@@ -24,7 +25,7 @@ async function schemaProblems(ctx: PluginContext, files: readonly FileBlocks[]):
   const known = new Set((await cache?.read())?.[0]);
   const knownBefore = known.size;
   const problems: Problem[] = [];
-  for (const { path, digest, fences } of files) {
+  for (const { path, digest, fences } of files.filter(file => !known.has(file.digest))) {
     if (known.has(digest)) continue;
     const found = await ctx.blocks.check(path, fences);
     if (found.length === 0) known.add(digest);
@@ -54,6 +55,19 @@ async function deadTarget(
   return [{ path, line: line + lineAt(body, match.index), rule: 'fence', severity: 'warning', message }];
 }
 
+/** Fences come from templates, so those of one folder mostly name the same things. One that is valid speaks for its group. */
+async function groupsOf(files: readonly FileBlocks[]): Promise<Iterable<[path: string, Fence][]>> {
+  const groups = new Map<string, [string, Fence][]>();
+  await eachGivingWay(files, ({ path, fences }) => {
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    for (const fence of fences) {
+      const names = `${folder}\n${fence.language}\n${fence.body.replace(NESTED, '')}`;
+      if (!groups.get(names)?.push([path, fence])) groups.set(names, [[path, fence]]);
+    }
+  });
+  return groups.values();
+}
+
 export function blockRule(ctx: PluginContext, validation: ValidationService): Rule {
   return {
     id: 'fences',
@@ -62,22 +76,17 @@ export function blockRule(ctx: PluginContext, validation: ValidationService): Ru
       if (files.length === 0) return [];
       const resolve = await ctx.catalog.resolverOfMany();
       const problems = await schemaProblems(ctx, files);
-      // Fences come from templates, so those of one folder mostly name the same things.
-      const valid = new Set<string>();
-      for (const { path, fences } of files) {
-        const folder = path.slice(0, path.lastIndexOf('/') + 1);
-        for (const fence of fences) {
-          const names = `${folder}\n${fence.language}\n${fence.body.replace(NESTED, '')}`;
-          if (valid.has(names)) continue;
-          const found = [
-            ...(await validation.checkFence(path, fence)),
-            ...(await deadTarget(ctx, resolve, path, fence)),
-          ];
-          if (found.length === 0) valid.add(names);
-          problems.push(...found);
+      const faultsOf = async (path: string, fence: Fence): Promise<Problem[]> => [
+        ...(await validation.checkFence(path, fence)),
+        ...(await deadTarget(ctx, resolve, path, fence)),
+      ];
+      for (const group of await groupsOf(files))
+        for (const [path, fence] of group) {
+          const found = await faultsOf(path, fence);
           await giveWay();
+          if (found.length === 0) break;
+          problems.push(...found);
         }
-      }
       return foldForeign(ctx.catalog, problems);
     },
   };

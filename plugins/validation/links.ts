@@ -1,5 +1,6 @@
 // Dead links and images, in every kind of item.
 import {
+  filterGivingWay,
   findAnchor,
   giveWay,
   shortNameIn,
@@ -15,6 +16,10 @@ import { foldForeign } from './foreign';
 
 /** Templates and prompts link to placeholders. */
 const PLACEHOLDER = /#\{|<.*>/;
+
+/** Nobody edits a thread once it is resolved. */
+const isEdited = ({ external, path, role, phase }: Item): boolean =>
+  !external && path !== '' && !(role === 'thread' && phase === 'done');
 
 class LinkChecker {
   private readonly outlines = new Map<string, Promise<Pick<Outline, 'headings' | 'targets'> | undefined>>();
@@ -109,10 +114,10 @@ export function linkRule(ctx: PluginContext): Rule {
       const { names, shared } = namesOf(items);
       const checker = new LinkChecker(ctx, await ctx.catalog.resolverOfMany(), names, shared);
       const problems: Problem[] = [];
-      for (const item of items) {
-        // Nobody edits a thread once it is resolved.
-        if (item.external || item.path === '' || (item.role === 'thread' && item.phase === 'done')) continue;
-        if (!checker.mayHaveFaults(item)) continue;
+      for (const item of await filterGivingWay(
+        items,
+        item => isEdited(item) && checker.mayHaveFaults(item),
+      )) {
         for (const problem of await checker.check(item)) {
           // Its line in the review's file would say nothing.
           if (item.role === 'thread') problem.message += ` It is in the thread ${item.name ?? item.id}.`;

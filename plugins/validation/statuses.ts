@@ -1,6 +1,7 @@
 // A status that an item's source does not list, in every kind of item. A task with one would silently count as open.
 import {
   didYouMean,
+  eachGivingWay,
   giveWay,
   lineAt,
   normalStatus,
@@ -52,30 +53,37 @@ export async function statusProblems(
 const isAlike = (a: Item, b: Item): boolean =>
   a.status === b.status && a.type === b.type && a.kind === b.kind;
 
+/** Items of one type in one folder share their statuses, so one that is valid speaks for all with its word. */
+async function groupsOf(items: readonly Item[]): Promise<Iterable<Item[]>> {
+  const groups = new Map<string, Item[]>();
+  let last: { item: Item; folder: string; group: Item[] } | undefined;
+  await eachGivingWay(items, item => {
+    const { kind, type, status, path } = item;
+    if (!status) return;
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    if (folder !== last?.folder || !isAlike(item, last.item)) {
+      const key = `${kind}\n${type}\n${status}\n${folder}`;
+      last = { item, folder, group: groups.get(key) ?? [] };
+      groups.set(key, last.group);
+    }
+    last.group.push(item);
+  });
+  return groups.values();
+}
+
 export function statusRule(ctx: PluginContext): Rule {
   return {
     id: 'statuses',
     async check() {
       const problems: Problem[] = [];
-      // Items of one type in one folder share their statuses, so each word is looked up once.
-      const valid = new Set<string>();
       let known: readonly Problem[] | undefined;
-      let last: { item: Item; folder: string } | undefined;
-      for (const item of await ctx.catalog.list()) {
-        const { kind, type, status, path } = item;
-        if (!status) continue;
-        const folder = path.slice(0, path.lastIndexOf('/') + 1);
-        if (folder === last?.folder && isAlike(item, last.item)) continue;
-        const key = `${kind}\n${type}\n${status}\n${folder}`;
-        if (valid.has(key) || !(await faultOf(ctx.catalog, item))) {
-          valid.add(key);
-          last = { item, folder };
-        } else {
+      for (const group of await groupsOf(await ctx.catalog.list()))
+        for (const item of group) {
+          if (!(await faultOf(ctx.catalog, item))) break;
           known ??= await ctx.catalog.problems();
           problems.push(...(await statusProblems(ctx, item, known)));
+          await giveWay();
         }
-        await giveWay();
-      }
       return foldForeign(ctx.catalog, problems);
     },
   };

@@ -1,5 +1,12 @@
 // The checks that look across documents, from the facts that the catalog has cached.
-import { giveWay, type Catalog, type Item, type PluginContext, type Problem } from '../../../src/api';
+import {
+  filterGivingWay,
+  giveWay,
+  type Catalog,
+  type Item,
+  type PluginContext,
+  type Problem,
+} from '../../../src/api';
 import type { DocumentFacts } from '../facts';
 import { Listing } from '../listing';
 import { TEMPLATE_TYPE } from '../names';
@@ -68,9 +75,11 @@ export async function checkDocuments(ctx: PluginContext, vault: Vault): Promise<
     items,
     (await vault.config()).types.map(({ name }) => name),
   );
-  for (const item of items) {
+  for (const item of await filterGivingWay(
+    items,
+    ({ data }) => data.notes ?? data.mentions ?? data.extensions,
+  )) {
     const { path, data } = item;
-    if (!data.notes && !data.mentions && !data.extensions) continue;
     for (const note of data.notes ?? []) problems.push({ ...note, path });
     for (const [id, line] of data.mentions ?? []) {
       if ((isId ??= await idTest(vault))(id))

@@ -102,9 +102,10 @@ export class TaskGraph implements TaskRelations {
 
   /** The groups of files that share an id. */
   clashes(): Task[][] {
+    if (new Set(this.tasks.map(({ id }) => id)).size === this.tasks.length) return [];
     const groups: Groups = new Map();
     for (const task of this.tasks) add(groups, task.id, task);
-    return groups.size === this.tasks.length ? [] : [...groups.values()].filter(group => group.length > 1);
+    return [...groups.values()].filter(group => group.length > 1);
   }
 
   private links(): NonNullable<TaskGraph['edges']> {

@@ -19,21 +19,24 @@ export type SortMode = keyof typeof SORTS;
 /** Above every character of a real key, so that tasks without one come last. */
 const UNRANKED = '\uffff';
 
-function keyOf(key: Key, vocabulary: Vocabulary): (task: Task) => string | number {
+/** Has as many digits for any date. */
+const newestFirst = (time: string): string => String(5e15 - (Date.parse(time) || 0));
+
+function keyOf(key: Key, vocabulary: Vocabulary): (task: Task) => string {
   switch (key) {
     case 'order':
       return task => task.order || UNRANKED;
     case 'title':
       return task => task.title.toLowerCase();
     case 'created':
-      return task => -Date.parse(task.createdAt) || 0;
+      return task => newestFirst(task.createdAt);
     case 'updated':
-      return task => -Date.parse(task.updatedAt) || 0;
+      return task => newestFirst(task.updatedAt);
     case 'id':
       return task => task.id;
     default: {
       const ranks = new Map(vocabulary[key].map((value, rank) => [value, rank]));
-      return task => ranks.get(task[key]) ?? ranks.size;
+      return task => String.fromCharCode(ranks.get(task[key]) ?? ranks.size);
     }
   }
 }
@@ -43,17 +46,10 @@ export function sortTasks(
   vocabulary: Vocabulary,
   mode: SortMode = 'default',
 ): Task[] {
-  const columns = SORTS[mode].map(key => tasks.map(keyOf(key, vocabulary)));
-  const compare = (a: number, b: number): number => {
-    for (let index = 0, column; (column = columns[index]); index++) {
-      const left = column[a] ?? 0;
-      const right = column[b] ?? 0;
-      if (left !== right) return left < right ? -1 : 1;
-    }
-    return 0;
-  };
+  const keys = SORTS[mode].map(key => keyOf(key, vocabulary));
+  // One text for each task is quicker to compare than its keys one by one.
   return tasks
-    .map((_task, index) => index)
-    .sort(compare)
-    .map(index => tasks[index] as Task);
+    .map(task => ({ task, text: keys.map(key => key(task)).join('\0') }))
+    .sort((a, b) => (a.text < b.text ? -1 : Number(a.text > b.text)))
+    .map(({ task }) => task);
 }

@@ -1,5 +1,12 @@
 import { merge } from 'rxjs';
-import { giveWay, type IncomingLink, type Item, type ResolvedLink, type ResolverOfMany } from '../../api';
+import {
+  filterGivingWay,
+  giveWay,
+  type IncomingLink,
+  type Item,
+  type ResolvedLink,
+  type ResolverOfMany,
+} from '../../api';
 import { inject, injectable } from '../di';
 import { EventBus } from '../events';
 import { linksWhere } from './cached-entry';
@@ -90,8 +97,11 @@ export class Backlinks {
       const path = only && ids.get(withoutAnchor(link));
       return path === undefined || path === only?.path;
     };
-    for (const from of items) {
-      const isOwn = ids.size > 0 && this.links.rootOf(from.path) === '';
+    const isOwnFile = ({ path }: Item): boolean => ids.size > 0 && this.links.rootOf(path) === '';
+    const mayLink = (item: Item): boolean =>
+      !only || !isOwnFile(item) || linksWhere(item, mayBeWanted).length > 0;
+    for (const from of await filterGivingWay(items, mayLink)) {
+      const isOwn = isOwnFile(from);
       for (const { target, line } of isOwn ? linksWhere(from, mayBeWanted) : from.links) {
         const path = isOwn ? ids.get(withoutAnchor(target)) : undefined;
         if (path !== undefined && (!only || path === only.path)) listOf({ path }).push({ from, line });

@@ -1,4 +1,4 @@
-import { giveWay } from '../../api';
+import { eachGivingWay, giveWay } from '../../api';
 import type { CacheLines } from '../cache';
 import type { CachedEntry } from './cached-entry';
 import { ChunkReader, ChunkWriter, ENTRIES_PER_CHUNK } from './entry-chunk';
@@ -33,7 +33,7 @@ export class EntryCache {
   async load(): Promise<Map<string, CachedEntry>> {
     this.stored = await entriesIn(await this.file.read());
     const byPath = new Map<string, CachedEntry>();
-    for (const entry of this.stored) byPath.set(entry.path, entry);
+    await eachGivingWay(this.stored, entry => byPath.set(entry.path, entry));
     return byPath;
   }
 

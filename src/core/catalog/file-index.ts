@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { Subject, debounceTime, type Subscription } from 'rxjs';
 import {
   foldAlike,
-  giveWay,
+  eachGivingWay,
   type FileBlocks,
   type FileChange,
   type FileSource,
@@ -18,7 +18,6 @@ import { hasStamp } from './parse-file';
 import { MOST_WITHOUT_WORKERS, type BatchParser } from './parse-many';
 import { findIn, lookUp, type SourceIndex } from './source-index';
 
-const ENTRIES_PER_STEP = 50;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 const SAVE_DELAY_MS = 3000;
 
@@ -52,11 +51,7 @@ async function gather<T>(
   partOf: (entry: CachedEntry) => readonly T[],
 ): Promise<T[]> {
   const all: T[] = [];
-  for (let start = 0; start < entries.length; start += ENTRIES_PER_STEP) {
-    for (const entry of entries.slice(start, start + ENTRIES_PER_STEP))
-      for (const one of partOf(entry)) all.push(one);
-    await giveWay();
-  }
+  await eachGivingWay(entries, entry => partOf(entry).forEach(one => all.push(one)));
   return all;
 }
 
@@ -259,10 +254,7 @@ export class FileIndex implements SourceIndex {
     const stale: Stale = { paths: [], bytes: 0 };
     // The size only decides whether workers parse, and so many new files do that by themselves.
     const needsSize = paths.length - this.entries.size <= MOST_WITHOUT_WORKERS;
-    for (let start = 0; start < paths.length; start += ENTRIES_PER_STEP) {
-      for (const path of paths.slice(start, start + ENTRIES_PER_STEP)) this.verify(path, stale, needsSize);
-      await giveWay();
-    }
+    await eachGivingWay(paths, path => this.verify(path, stale, needsSize));
     return stale;
   }
 

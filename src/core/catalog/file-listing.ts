@@ -99,7 +99,7 @@ export class FileListing {
   /** With `named`, it may pass over the files whose name does not hold that. */
   async scan(named = ''): Promise<Listing> {
     if (this.foreign) return { paths: (await this.walk(this.foreign)).sort(), problems: [] };
-    const found: string[] = [];
+    const found: string[][] = [];
     const problems: Problem[] = [];
     const filled = new Map<string, string[]>();
     const report = (error: unknown, path: string): void => {
@@ -109,14 +109,15 @@ export class FileListing {
     const visit = async (real: string, prefix: string, above: readonly string[]): Promise<void> => {
       const entries = await readdir(real, { withFileTypes: true });
       const here: string[] = [];
-      for (const entry of entries) {
-        if (named && !entry.name.includes(named) && entry.isFile()) continue;
+      const others = entries.filter(entry => {
+        if (!entry.isFile()) return true;
+        if (!entry.name.includes(named)) return false;
+        const path = prefix + entry.name;
+        return !(this.matches(path) && here.push(path));
+      });
+      for (const entry of others) {
         const path = prefix + entry.name;
         const isWanted = this.matches(path);
-        if (isWanted && entry.isFile()) {
-          here.push(path);
-          continue;
-        }
         const mayEnter =
           above.length + 1 < this.maxDepth &&
           entry.name !== 'node_modules' &&
@@ -140,7 +141,7 @@ export class FileListing {
           report(error, path);
         }
       }
-      for (const path of here) found.push(path);
+      found.push(here);
       // A flat source is not told of other files in its folder.
       if (here.length === entries.length && this.maxDepth > 1) filled.set(prefix.slice(0, -1), here);
     };
@@ -152,7 +153,7 @@ export class FileListing {
     } catch (error) {
       report(error, this.folder);
     }
-    return { paths: found.sort(), problems, filled };
+    return { paths: found.flat().sort(), problems, filled };
   }
 
   dispose(): void {

@@ -1,10 +1,12 @@
 import { merge } from 'rxjs';
 import {
+  filterGivingWay,
   giveWay,
   isOpenTask,
   normalStatus,
   type Item,
   type ItemGraph,
+  type ItemLink,
   type LinkType,
   type ResolverOfMany,
 } from '../../api';
@@ -40,6 +42,9 @@ class Edges {
 }
 
 const isClosed = ({ phase }: Item): boolean => phase === 'done' || phase === 'dropped';
+
+const isTie = (link: ItemLink): link is ItemLink & { type: LinkType } =>
+  link.type !== 'cites' && link.type !== 'embeds';
 
 class Graph implements ItemGraph {
   private readonly parents = new Edges();
@@ -152,9 +157,8 @@ export class ItemGraphs {
       byPath ??= new Map(items.flatMap(item => (item.endLine ? [] : [[item.path, item] as const])).reverse());
       return found && (found.item ?? byPath.get(found.path));
     };
-    for (const from of items) {
-      for (const { type, target } of linksWhere(from, 'typed')) {
-        if (!type || type === 'cites' || type === 'embeds') continue;
+    for (const from of await filterGivingWay(items, item => linksWhere(item, 'typed').some(isTie))) {
+      for (const { type, target } of linksWhere(from, 'typed').filter(isTie)) {
         byKey ??= tableOf(items);
         const to = byKey.get(target) ?? (await itemAt(target, from.path));
         if (to) graph.add(from, type, byKey.get(to.key) ?? to);

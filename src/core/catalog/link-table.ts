@@ -43,30 +43,40 @@ export class LinkPacker {
 /** Each chunk of one writer brings the targets that the chunks before it lacked. */
 export class LinkTable {
   readonly parts: LazyList<string>[] = [];
-  private readonly targets: string[] = [];
+  private targets: string[] = [];
   private partsRead = 0;
   private last: { test: LinkFilter; passes: boolean[] } | undefined;
 
   unpack(packed: PackedLinks, filter?: LinkFilter): ItemLink[] {
-    const test = filter === 'typed' ? undefined : filter;
-    const { targets, parts } = this;
-    while (this.partsRead < parts.length) {
-      for (const target of parts[this.partsRead++]?.all() ?? []) targets.push(target);
-      this.last = undefined;
-    }
-    if (test && this.last?.test !== test) this.last = { test, passes: targets.map(target => test(target)) };
-    const passes = test && this.last?.passes;
+    if (this.partsRead < this.parts.length) this.readParts();
+    const passes = typeof filter === 'function' ? this.passing(filter) : undefined;
     const links: ItemLink[] = [];
     for (let at = 0; at < packed.length; at += 3) {
-      const place = packed[at] as number;
       const rest = packed[at + 2];
-      if (passes && !passes[place]) continue;
-      if (filter === 'typed' && !(typeof rest === 'object' && rest.type)) continue;
-      const target = targets[place] ?? '';
-      const line = packed[at + 1] as number;
-      if (typeof rest === 'object') links.push({ target, line, ...rest });
-      else links.push(rest === TENTATIVE ? { target, line, tentative: true } : { target, line });
+      const isWanted = passes
+        ? passes[packed[at] as number]
+        : !filter || (typeof rest === 'object' && rest.type);
+      if (isWanted) links.push(this.linkAt(packed, at));
     }
     return links;
+  }
+
+  private readParts(): void {
+    this.targets = this.targets.concat(...this.parts.slice(this.partsRead).map(part => part.all()));
+    this.partsRead = this.parts.length;
+    this.last = undefined;
+  }
+
+  private passing(test: (target: string) => boolean): boolean[] {
+    if (this.last?.test !== test) this.last = { test, passes: this.targets.map(target => test(target)) };
+    return this.last.passes;
+  }
+
+  private linkAt(packed: PackedLinks, at: number): ItemLink {
+    const target = this.targets[packed[at] as number] ?? '';
+    const line = packed[at + 1] as number;
+    const rest = packed[at + 2];
+    if (typeof rest === 'object') return { target, line, ...rest };
+    return rest === TENTATIVE ? { target, line, tentative: true } : { target, line };
   }
 }
