@@ -37,10 +37,19 @@ export function plainOutput(raw: string): string {
     .trim();
 }
 
+/** Paths do not count, or every stack frame of a project in `failover/` would be an error. */
+function isErrorLine(line: string): boolean {
+  const said = line
+    .split(/[\s:]/)
+    .filter(word => !/[\\/]/.test(word))
+    .join(' ');
+  return LOOKS_LIKE_ERROR.test(said) || ERROR_CODE.test(said);
+}
+
 export function errorLinesOf(text: string): string[] {
   return text
     .split('\n')
-    .filter(line => LOOKS_LIKE_ERROR.test(line) || ERROR_CODE.test(line))
+    .filter(isErrorLine)
     .map(line => line.trim().slice(0, 300));
 }
 

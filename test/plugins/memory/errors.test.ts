@@ -55,10 +55,11 @@ it.each(['spec', 'tap'])(
   async reporter => {
     const failing = name =>
       `import test from 'node:test';\nimport assert from 'node:assert';\ntest('${name}', () => assert.strictEqual(1, 2));`;
+    // A folder's name, even a random one, must not make a stack frame pass for the error.
     const files = {
-      'a.test.mjs': failing('totals'),
-      'b.test.mjs': failing('greets'),
-      'c.test.mjs': failing('totals'),
+      'failover/a.test.mjs': failing('totals'),
+      'failover/b.test.mjs': failing('greets'),
+      'failover/c.test.mjs': failing('totals'),
     };
     const { root } = await openProject({ files });
     const [own, otherTest, otherFile] = Object.keys(files).map(file => ({
