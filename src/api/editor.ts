@@ -35,6 +35,11 @@ export interface EditorServices {
   /** The file in the active preview. */
   activePage(): string | undefined;
   activePage$: Observable<string | undefined>;
+  /**
+   * A dialog that stood for over a moment leaves the focus outside the panel whose button raised it.
+   * @internal
+   */
+  dialogClosed$: Observable<void>;
   /** Per workspace and person. Start each key with the plugin's id. */
   state: { get<T>(key: string): T | undefined; update(key: string, value: unknown): PromiseLike<void> };
   secrets: {

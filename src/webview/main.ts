@@ -20,8 +20,9 @@ const contents = new Contents(part('contents'));
 const busy = new WeakSet<Element>();
 /** The button that the reader pressed, until they turn to something else. */
 let lastPressed: HTMLElement | undefined;
+let shownRevision = '';
 
-function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
+function showPage({ html, revision, headings, assets, restore }: Extract<ToPage, { type: 'page' }>): void {
   applyPluginStyles(assets.styles);
   if (restore) {
     blocks.restoreDrafts(restore.drafts);
@@ -33,6 +34,7 @@ function showPage({ html, headings, assets, restore }: Extract<ToPage, { type: '
     }
     return patch(content, html);
   });
+  shownRevision = revision;
   contents.show(headings);
   const finish = (): void => {
     if (restore?.scroll) scrolling.restore(restore.scroll);
@@ -103,7 +105,7 @@ content.addEventListener('dblclick', ({ target }) => {
 });
 
 installHover();
-installBoxes();
+installBoxes(() => shownRevision);
 listen(message => {
   if (message.type === 'page') return firstScreen.afterPaint(() => showPage(message));
   firstScreen.complete();

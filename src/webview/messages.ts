@@ -20,10 +20,18 @@ export interface TocEntry {
   anchor: string;
 }
 
+export interface Tick {
+  line: number;
+  isDone: boolean;
+  /** That of the page on which it was made. */
+  revision: string;
+}
+
 export type ToPage =
   | {
       type: 'page';
       html: string;
+      revision: string;
       headings: TocEntry[];
       assets: PluginAssets;
       /** Only in the first message to a fresh page. */
@@ -50,7 +58,7 @@ export type FromPage =
   | { type: 'draft'; key: string; value?: unknown }
   | { type: 'toc'; isShown: boolean }
   | { type: 'source'; line: number }
-  | { type: 'tick'; line: number; isDone: boolean }
+  | ({ type: 'tick' } & Tick)
   | { type: 'link'; target: string }
   | { type: 'external'; url: string }
   | { type: 'request'; id: number; request: PageRequestMessage };

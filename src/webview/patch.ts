@@ -1,6 +1,6 @@
 // Brings the page up to date while keeping every element that has not changed, and with it focus and selection.
 import morphdom from 'morphdom';
-import { enableBoxes } from './boxes';
+import { enableBoxes, successorOf } from './boxes';
 
 /** An element stays the same one when these change. */
 const PASSING_ATTRIBUTES = / data-(?:end-)?line="\d+"| checked=""/g;
@@ -79,6 +79,6 @@ export function patch(container: HTMLElement, html: string): Set<Element> {
     else container.insertBefore(node, cursor);
   }
   if (focused instanceof HTMLElement && focused !== document.activeElement)
-    focused.focus({ preventScroll: true });
+    (focused.isConnected ? focused : successorOf(focused, container))?.focus({ preventScroll: true });
   return patched;
 }

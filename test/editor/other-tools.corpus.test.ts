@@ -65,6 +65,10 @@ describe.each([
       await textOf(window.webview.locator('h1')).toContain('Requirements');
       await window.command('Go Back');
     }
+    // A tick takes the line's button away, and the keyboard stays on its box.
+    await window.webview.locator('.task-item > input:not(:checked, .marked)').first().press('Space');
+    await window.webview.locator('input:checked:focus').press('Space');
+    await window.webview.locator('input:not(:checked):focus').waitFor();
     await button.click();
     await window.press('Run');
     await window.webview.getByRole('button', { name: 'claude: ready to review' }).click();

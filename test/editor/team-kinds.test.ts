@@ -55,6 +55,11 @@ it('has the same tasks in the Tasks pane, the summary and the search', async () 
   await window.command('Vector: Close Task Search');
   await window.page.locator('.part.panel').waitFor({ state: 'hidden' });
 
+  await window.row('Plan the move').last().click();
+  await window.page.keyboard.press('F2');
+  await expect.poll(() => window.quickInput.inputValue()).toBe('Plan the move');
+  await window.page.keyboard.press('Escape');
+
   await window.row('Plan the move').last().click({ button: 'right' });
   await textOf(window.page.getByRole('menuitem')).toMatch(/Run in Worktree/);
   await textOf(window.page.getByRole('menuitem')).not.toMatch(/Delete Task/);

@@ -99,9 +99,12 @@ it(
       await button('Merge').click();
       if (title === 'Queue for a tool') {
         await textOf(window.page.locator('.monaco-dialog-box')).toContain('the check "unit"');
+        // As long as a person takes to read, since the editor itself restores the focus only after a brief dialog.
+        await window.page.waitForTimeout(600);
         await window.press('Run');
       }
       await textOf(window.toasts).toContain(`Merged "${title}"`);
+      await page('main :focus').waitFor();
     }
     expect(git('log', '-2', '--format=%s')).toBe('Reminders\nQueue for a tool\n');
     expect(git('grep', '-l', 'status: completed', '.beans').trim().split('\n')).toHaveLength(2);

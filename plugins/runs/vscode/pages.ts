@@ -25,6 +25,7 @@ class RunPage {
   private listed = { at: 0, state: '' };
   private threads: { reviewedAt?: string; areAnswered?: boolean } = {};
   private drawn = '';
+  private openRequests = 0;
 
   constructor(
     private readonly ctx: PluginContext<unknown>,
@@ -39,9 +40,17 @@ class RunPage {
     const following = tick$.subscribe(() => this.draw());
     following.add(tick$.pipe(exhaustMap(() => this.listChanges())).subscribe());
     following.add(tick$.pipe(exhaustMap(() => this.readThreads())).subscribe());
+    following.add(
+      editor.dialogClosed$.subscribe(() => panel.active && this.openRequests > 0 && panel.reveal()),
+    );
     panel.onDidDispose(() => following.unsubscribe());
     panel.webview.onDidReceiveMessage((message: FromPanel) => {
-      if (message.type !== 'ready') return this.receive(message).catch(editor.showError);
+      if (message.type !== 'ready') {
+        this.openRequests++;
+        return this.receive(message)
+          .catch(editor.showError)
+          .finally(() => this.openRequests--);
+      }
       [this.drawn, this.listed.state] = ['', ''];
       this.post({ type: 'draft', text: editor.state.get(draftKey(id)) ?? '', was: '' });
       return ready$.next();

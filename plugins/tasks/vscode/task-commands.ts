@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { Editor, isRecord, type Item, type PluginContext } from '../../../src/api';
+import { documentAt } from '../../documents/contract';
 import { isClosed, type Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
 import { canHaveChildren } from '../model/vocabulary';
@@ -48,6 +49,8 @@ export function registerTaskCommands(
       const tasks = (await service.relations()).tasks.filter(({ path }) => paths.has(path));
       const main = tasks.find(({ path }) => path === clicked) ?? tasks[0];
       if (main && (clicked !== undefined || (offer?.(main) ?? true))) return void (await run(tasks, main));
+      // A key was pressed on a row that is no task.
+      if (typeof clicked === 'string') return;
       const picked = await dialogs.pickTask(title, offer);
       await run([picked], picked);
     };
@@ -104,7 +107,15 @@ export function registerTaskCommands(
     'Edit Task',
     (_tasks, { path }) => ctx.ui.openSource(path),
   );
-  one('rename', 'Rename Task', task => dialogs.rename(task));
+  anyKind(
+    'rename',
+    ({ path, line }) =>
+      documentAt(path)
+        ? vscode.commands.executeCommand('vectorWorkbench.documents.rename', { document: documentAt(path) })
+        : ctx.ui.openSource(path, line),
+    'Rename Task',
+    (_tasks, task) => dialogs.rename(task),
+  );
   one('editBlocking', 'Edit Blocking', task => dialogs.editBlocking(task));
   anyKind(
     'start',

@@ -16,8 +16,9 @@ function markTasks({ tokens }: StateCore): void {
 export function taskLists(md: MarkdownIt): void {
   md.core.ruler.after('block', 'task_lists', markTasks);
   md.renderer.rules.list_item_open = (tokens, index, options, _env, renderer) => {
-    const done = tokens[index]?.meta?.done;
-    const state = done ? 'checked aria-label="Done"' : 'aria-label="Not done"';
+    const { done, mark } = tokens[index]?.meta ?? {};
+    const open = String(mark).trim() ? 'class="marked" ' : '';
+    const state = done ? 'checked aria-label="Done"' : `${open}aria-label="Not done"`;
     const box = done === undefined ? '' : `<input type="checkbox" disabled ${state}>`;
     return renderer.renderToken(tokens, index, options) + box;
   };

@@ -12,6 +12,8 @@ export interface PaintedPage {
   title: string;
   /** The key of the file's item, if it has one. */
   itemKey: string | undefined;
+  /** What it was made from. */
+  text: string;
   html: string;
   headings: Heading[];
   problems: Problem[];
@@ -112,9 +114,17 @@ export class PagePainter {
       this.markdown(tokens.slice(titleLength)),
       this.sections('footer'),
     ];
-    const { path, item } = page;
+    const { path, item, text } = page;
     const problems = [...this.parsed.problems, ...this.found].map(asWarning);
-    return { path, title: page.title, itemKey: item?.key, html: html`${content}`.markup, headings, problems };
+    return {
+      path,
+      title: page.title,
+      itemKey: item?.key,
+      text,
+      html: html`${content}`.markup,
+      headings,
+      problems,
+    };
   }
 
   private markdown(tokens: Token[]): Html {

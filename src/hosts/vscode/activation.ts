@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Subject } from 'rxjs';
 import * as vscode from 'vscode';
 import { Editor, giveWay, messageOf, type EditorServices } from '../../api';
 import { Recovery } from '../../core/files/recovery';
@@ -40,13 +41,14 @@ export async function activate(context: vscode.ExtensionContext, begin: number):
   const window = WindowProject.find(context.extensionPath, builtIns);
   if (!window) return void scope.own(offerToOpenFolder(context));
 
+  const dialogClosed$ = new Subject<void>();
   const services: Record<string, unknown> = {};
   const workbench = await Workbench.open({
     project: window.project,
     builtIns,
     services,
     log: mirroredLog(log, window.project),
-    ui: editorUi(window, scope, () => previews),
+    ui: editorUi(window, scope, () => previews, dialogClosed$),
     buffers: editorBuffers(window),
     watch: (folder, onChange) => window.watch(folder, onChange),
     overrides: personalOverrides,
@@ -65,6 +67,7 @@ export async function activate(context: vscode.ExtensionContext, begin: number):
     rescan: () => workbench.refresh(),
     activePage: () => previews.activePage$.value,
     activePage$: previews.activePage$.asObservable(),
+    dialogClosed$,
     state: context.workspaceState,
     secrets: context.secrets,
     textEditor,

@@ -1,3 +1,4 @@
+import type { Subject } from 'rxjs';
 import * as vscode from 'vscode';
 import { inertMessage, type Choice, type Ui } from '../../api';
 import type { Scope } from '../../core/scope';
@@ -48,6 +49,7 @@ export function editorUi(
   window: WindowProject,
   scope: Scope,
   previews: () => Pick<Previews, 'open' | 'refocus'>,
+  dialogClosed$: Subject<void>,
 ): Ui {
   const {
     showInformationMessage: info,
@@ -62,6 +64,7 @@ export function editorUi(
     async confirm({ message, detail, accept }) {
       const answer = await warning(message, { modal: true, detail }, accept);
       previews().refocus();
+      dialogClosed$.next();
       return answer === accept;
     },
     // A webview takes the focus back a moment after the palette closes, which would dismiss the list.

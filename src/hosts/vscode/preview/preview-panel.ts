@@ -20,7 +20,6 @@ import {
   html,
   lineOfSymbol,
   messageOf,
-  setBox,
   touches,
   type Heading,
   type PageLocation,
@@ -41,6 +40,7 @@ import type { Commands } from '../commands';
 import type { WindowProject } from '../window-project';
 import type { PageAssets } from './page-assets';
 import type { PageMemory } from './page-memory';
+import { revisionOf, tick } from './ticking';
 
 const RENDER_INTERVAL_MS = 60;
 /** The editor builds the frame only once it hears that the tab is resolved. Rendering at once would hold that answer up. */
@@ -197,7 +197,15 @@ export class PreviewPanel {
         : messageOf(error);
     const markup = html`<h1>${posix.basename(path)}</h1>
       <div class="problem" role="alert"><p>${message}</p></div>`;
-    return { path, title: path, itemKey: undefined, html: markup.markup, headings: [], problems: [] };
+    return {
+      path,
+      title: path,
+      itemKey: undefined,
+      text: '',
+      html: markup.markup,
+      headings: [],
+      problems: [],
+    };
   }
 
   /** `isJump`: the reader has been reading this page, so a move within it can be gone back from. */
@@ -206,7 +214,12 @@ export class PreviewPanel {
     if (!page || (this.hasShell && !this.isListening)) return;
     this.headings = page.headings;
     const headings = page.headings.map(({ level, text, anchor }) => ({ level, text, anchor }));
-    const content = { html: page.html, headings, assets: services.assets.ofPlugins(this.view.webview) };
+    const content = {
+      html: page.html,
+      revision: revisionOf(page.text),
+      headings,
+      assets: services.assets.ofPlugins(this.view.webview),
+    };
     const signature = JSON.stringify(content);
     const { scroll, drafts } = services.memory.get(this.key ?? '');
     const first = {
@@ -243,7 +256,7 @@ export class PreviewPanel {
       case 'source':
         return workbench.host.ui.openSource(this.path, message.line);
       case 'tick':
-        return this.tick(message.line, message.isDone);
+        return tick(workbench, this.path, message);
       case 'link':
         return this.follow(message.target);
       case 'external':
@@ -254,13 +267,6 @@ export class PreviewPanel {
         this.openRequests++;
         return this.answer(message.id, message.request).finally(() => this.openRequests--);
     }
-  }
-
-  private async tick(line: number, isDone: boolean): Promise<void> {
-    const { workbench } = this.services;
-    if ((await workbench.get(ItemCatalog).at(this.path)).some(({ external }) => external))
-      throw new WorkbenchError('invalid-input', 'This file comes from a package, so it is not changed here.');
-    await workbench.get(FileService).update(this.path, text => setBox(text, line, isDone ? 'x' : ' '));
   }
 
   private idOf(anchor: string | undefined): string | undefined {
