@@ -11,7 +11,7 @@ export default function documents(bench) {
     bench.againstReading(name, atMost, { root, folder: 'doc', args: [...args, '--json'], ...options });
   const [hub] = readdirSync(`${root}/doc/project`).sort();
 
-  const cold = compare('validate, cold', 15, ['validate'], { runs: 7, before: () => bench.clearCache() });
+  const cold = compare('validate, cold', 15, ['validate'], { runs: 11, before: () => bench.clearCache() });
   if (!isDeepStrictEqual(compare('validate, warm', 2.5, ['validate']), cold))
     throw new Error('The cache changed the findings.');
   if (compare('links, warm', 2, ['links', hub.replace(/\.md$/, '')]).incoming.length === 0)

@@ -107,7 +107,7 @@ export class Bench {
   }
 
   /** Reports a command as a multiple of reading `folder`. Their tries alternate, so that both meet the same load. */
-  againstReading(name, atMost, { root, folder, args, runs = 21, before = () => {} }) {
+  againstReading(name, atMost, { root, folder, args, runs = 41, before = () => {} }) {
     const pairs = Array.from({ length: runs }, (_, run) => {
       before(run);
       const ours = this.vwb(root, typeof args === 'function' ? args(run) : args, { runs: 1 });

@@ -175,6 +175,8 @@ export class Vault implements DocumentsService {
     const owner = parsed.package ?? packageOf(from);
     const paths = await this.paths(owner !== undefined);
     const isNarrow = !this.listings.has(paths) && ++this.searches <= MAX_SEARCHES;
+    const exact = isNarrow && owner === undefined ? await this.named(parsed.id) : [];
+    if (exact.length > 0) return exact;
     const listing = isNarrow ? Listing.of(candidatesFor(parsed, paths)) : this.listing(owner !== undefined);
     return (await listing).matching(reference, owner);
   }

@@ -17,6 +17,7 @@ import { foldForeign } from './foreign';
 const TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
 /** What stands below a key, which no fence rule sees. */
 const NESTED = /\n[ \t].*/g;
+const FILES_PER_CHECK = 16;
 
 /** Parsing the fences would be half the work of a warm run, so the digests of the valid ones are cached. */
 async function schemaProblems(ctx: PluginContext, files: readonly FileBlocks[]): Promise<Problem[]> {
@@ -25,11 +26,22 @@ async function schemaProblems(ctx: PluginContext, files: readonly FileBlocks[]):
   const known = new Set((await cache?.read())?.[0]);
   const knownBefore = known.size;
   const problems: Problem[] = [];
-  for (const { path, digest, fences } of files.filter(file => !known.has(file.digest))) {
-    if (known.has(digest)) continue;
-    const found = await ctx.blocks.check(path, fences);
-    if (found.length === 0) known.add(digest);
-    problems.push(...found);
+  const unknown = files.filter(({ digest }) => !known.has(digest));
+  for (let start = 0; start < unknown.length; start += FILES_PER_CHECK) {
+    // Nearly all fences are valid, and many are parsed sooner together.
+    const batch = unknown.slice(start, start + FILES_PER_CHECK);
+    const areValid =
+      (
+        await ctx.blocks.check(
+          '',
+          batch.flatMap(({ fences }) => fences),
+        )
+      ).length === 0;
+    for (const { path, digest, fences } of batch) {
+      const found = areValid ? [] : await ctx.blocks.check(path, fences);
+      if (found.length === 0) known.add(digest);
+      problems.push(...found);
+    }
     await giveWay();
   }
   if (known.size > knownBefore)

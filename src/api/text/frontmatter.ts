@@ -101,7 +101,7 @@ export function frontmatterSlip(text: string): string | undefined {
   if (above === undefined) return undefined;
   return above
     ? 'The frontmatter must start on the first line. Remove the blank space before its "---".'
-    : /\n(--|-{4,}|[–—]+-?)[ \t]*\r?(\n|$)/.test(text)
+    : /\n(--|-{4,}|[\u2013\u2014]+-?)[ \t]*\r?(\n|$)/.test(text)
       ? 'The frontmatter does not end. Did you mean "---" for the line of dashes below its last field?'
       : 'The frontmatter does not end. Add a "---" line below its last field.';
 }

@@ -59,8 +59,8 @@ const READ_BODY = Symbol();
 const LAZY_BODY: PropertyDescriptor = {
   enumerable: true,
   configurable: true,
-  get(this: { [READ_BODY](): string }) {
-    return this[READ_BODY]();
+  get(this: { [READ_BODY](data: object): string }) {
+    return this[READ_BODY](this);
   },
   set(value: unknown) {
     Object.defineProperty(this, 'body', { value, writable: true });
@@ -69,11 +69,13 @@ const LAZY_BODY: PropertyDescriptor = {
 
 function dataList(data: Buffer, hasBody: Buffer, bodies: Buffer): LazyList {
   const [flags, texts] = [new LazyList<number>(hasBody), new LazyList<string>(bodies)];
-  return new LazyList(data, (rest: object, index) => {
-    if (!flags.all()[index]) return rest;
-    Object.defineProperty(rest, READ_BODY, { value: () => texts.all()[index] });
-    return Object.defineProperty(rest, 'body', LAZY_BODY);
-  });
+  const reader = { value: (rest: object) => texts.all()[list.all().indexOf(rest)] };
+  const list: LazyList = new LazyList(data, (rest: object, index) =>
+    flags.all()[index]
+      ? Object.defineProperty(Object.defineProperty(rest, READ_BODY, reader), 'body', LAZY_BODY)
+      : rest,
+  );
+  return list;
 }
 
 /** Its chunks share a table of link targets, so each can be read only after all those before it. */

@@ -12,7 +12,9 @@ export function styleFor(stream: NodeJS.WriteStream): TextStyle {
 
 export function print(text: string): void {
   if (text === '') return;
-  process.stdout.write((process.stdout.isTTY ? printable(text) : text) + (text.endsWith('\n') ? '' : '\n'));
+  process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+  // Apart, since adding it would copy a long text.
+  if (!text.endsWith('\n')) process.stdout.write('\n');
 }
 
 export function printJson(value: unknown): void {
