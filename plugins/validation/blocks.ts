@@ -15,8 +15,6 @@ import { foldForeign } from './foreign';
 
 /** The key of one of our fences that names a document. A placeholder does not match. */
 const TARGET = /^(doc|prompt|link): +["']?(?!this\b)([\w/.-]+)["']?\s*(?: #.*)?$/m;
-/** What stands below a key, which no fence rule sees. */
-const NESTED = /\n[ \t].*/g;
 const FILES_PER_CHECK = 16;
 
 /** Parsing the fences would be half the work of a warm run, so the digests of the valid ones are cached. */
@@ -67,15 +65,12 @@ async function deadTarget(
   return [{ path, line: line + lineAt(body, match.index), rule: 'fence', severity: 'warning', message }];
 }
 
-/** Fences come from templates, so those of one folder mostly name the same things. One that is valid speaks for its group. */
-async function groupsOf(files: readonly FileBlocks[]): Promise<Iterable<[path: string, Fence][]>> {
-  const groups = new Map<string, [string, Fence][]>();
-  await eachGivingWay(files, ({ path, fences }) => {
-    const folder = path.slice(0, path.lastIndexOf('/') + 1);
-    for (const fence of fences) {
-      const names = `${folder}\n${fence.language}\n${fence.body.replace(NESTED, '')}`;
-      if (!groups.get(names)?.push([path, fence])) groups.set(names, [[path, fence]]);
-    }
+/** Fences come from templates, and no fence rule sees what stands below a key. So a valid file speaks for its group. */
+async function groupsOf(files: readonly FileBlocks[]): Promise<Iterable<FileBlocks[]>> {
+  const groups = new Map<string, FileBlocks[]>();
+  await eachGivingWay(files, file => {
+    const key = file.path.slice(0, file.path.lastIndexOf('/') + 1) + file.topDigest;
+    if (!groups.get(key)?.push(file)) groups.set(key, [file]);
   });
   return groups.values();
 }
@@ -88,16 +83,16 @@ export function blockRule(ctx: PluginContext, validation: ValidationService): Ru
       if (files.length === 0) return [];
       const resolve = await ctx.catalog.resolverOfMany();
       const problems = await schemaProblems(ctx, files);
-      const faultsOf = async (path: string, fence: Fence): Promise<Problem[]> => [
-        ...(await validation.checkFence(path, fence)),
-        ...(await deadTarget(ctx, resolve, path, fence)),
-      ];
       for (const group of await groupsOf(files))
-        for (const [path, fence] of group) {
-          const found = await faultsOf(path, fence);
+        for (const { path, fences } of group) {
+          const count = problems.length;
+          for (const fence of fences)
+            problems.push(
+              ...(await validation.checkFence(path, fence)),
+              ...(await deadTarget(ctx, resolve, path, fence)),
+            );
           await giveWay();
-          if (found.length === 0) break;
-          problems.push(...found);
+          if (problems.length === count) break;
         }
       return foldForeign(ctx.catalog, problems);
     },

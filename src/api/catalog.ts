@@ -37,6 +37,11 @@ export interface FileBlocks {
   path: string;
   /** Changes when the language or body of one does. */
   digest: string;
+  /**
+   * The same for files whose fences differ only in their indented lines, or in how often they recur.
+   * @internal
+   */
+  topDigest: string;
   fences: Fence[];
 }
 
@@ -148,6 +153,11 @@ export interface LinkResolver {
 }
 
 export interface PathFacts {
+  /**
+   * Whether the folder is known to hold items and nothing else, so that a search for other files may pass it by.
+   * @internal
+   */
+  holdsOnlyItems(folder: string): boolean;
   /** The lower-case name of the item at a path, which stays when the file moves. Undefined if the path does not tell. */
   nameAt(path: string): string | undefined;
   /** Whether a plugin keeps its own data there, by its manifest's `dataPaths`. */

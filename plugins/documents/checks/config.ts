@@ -130,8 +130,13 @@ export async function checkConfig(
   if (!config.exists) return checkAbsence(ctx);
   const languages = (await languageRules.read()).value ?? new Map();
   let ids: string[] | undefined;
-  const hintFor = async (id: string): Promise<string> =>
-    didYouMean(id, (ids ??= (await vault.items()).map(item => item.id)));
+  /** Undefined if the document exists. */
+  async function hintFor(id: string, isExact: boolean): Promise<string | undefined> {
+    if (isExact ? (await vault.named(id))[0] : await vault.locate(id)) return undefined;
+    return didYouMean(id, (ids ??= (await vault.items()).map(item => item.id)));
+  }
+  // Several types often name one form or prompt.
+  const hints = new Map<string, string | undefined>();
   const problems: Problem[] = [];
   for (const path of await configFiles(ctx.files)) {
     try {
@@ -143,9 +148,11 @@ export async function checkConfig(
       ];
       for (const [at, id] of idsNamedIn(path, value, config, languages)) {
         const isExact = at.at(-1) !== 'prompt' && at.at(-1) !== 'prompt-validate-fix';
-        if (id && !(isExact ? (await vault.named(id))[0] : await vault.locate(id)))
+        const key = `${isExact} ${id}`;
+        if (id && !hints.has(key)) hints.set(key, await hintFor(id, isExact));
+        if (hints.get(key) !== undefined)
           faults.push(
-            dangling(at, `"${at.join('.')}" names ${id}, and there is no such document.${await hintFor(id)}`),
+            dangling(at, `"${at.join('.')}" names ${id}, and there is no such document.${hints.get(key)}`),
           );
       }
       problems.push(...faults.map(({ at, ...fault }) => ({ ...fault, path, line: lineOf(at) })));

@@ -1,5 +1,5 @@
 // Entries and items that are read out of a chunk of the cache as their properties are asked for.
-import type { FileBlocks, Item, ItemLink, LinkFilter, Problem } from '../../api';
+import type { Fence, FileBlocks, Item, ItemLink, LinkFilter, Problem } from '../../api';
 import type { LazyList } from './lazy-list';
 import type { LinkTable, PackedLinks } from './link-table';
 import type { FileEntry, Stamp } from './parse-file';
@@ -24,9 +24,11 @@ const NO_FILES = Object.freeze([]);
 /** By item. `null` stands for what is absent, for no files, and for an id that is the path. */
 export type Lists = { [Name in (typeof LISTED)[number]]: (Item[Name] | null)[] } & {
   rest: (Partial<Item> | null)[];
+  /** How many of its links have a type. Mostly none, and then its links need not be parsed to find them. */
+  typed: number[];
 };
 
-/** `blocks` goes by entry, and the other lists by item. */
+/** `digests` and `fences` go by entry, and the other lists by item. */
 export interface Parts {
   table: LinkTable;
   lists: LazyList<Lists>;
@@ -34,7 +36,8 @@ export interface Parts {
   data: LazyList;
   checklist: LazyList<Item['checklist']>;
   tags: LazyList<string[]>;
-  blocks: LazyList<FileBlocks | null>;
+  digests: LazyList<[digest: string, topDigest: string] | null>;
+  fences: LazyList<Fence[] | null>;
 }
 
 /** Own and enumerable, so that an item spreads and serialises as a plain one. */
@@ -59,7 +62,8 @@ class CachedItem {
   };
 
   static linksOf(item: CachedItem, filter?: LinkFilter): ItemLink[] {
-    const { table, links } = item.#parts;
+    const { table, links, lists } = item.#parts;
+    if (filter === 'typed' && lists.all()[0]?.typed[item.#index] === 0) return [];
     return table.unpack(links.all()[item.#index] ?? [], filter);
   }
 
@@ -123,7 +127,17 @@ export class CachedEntry implements FileEntry {
   }
 
   get blocks(): FileBlocks | undefined {
-    return this.parts.blocks.all()[this.index] ?? undefined;
+    const { path, parts, index } = this;
+    const digests = parts.digests.all()[index];
+    if (!digests) return undefined;
+    return {
+      path,
+      digest: digests[0],
+      topDigest: digests[1],
+      get fences() {
+        return parts.fences.all()[index] ?? [];
+      },
+    };
   }
 
   /** The `data` of its items, without building them. */

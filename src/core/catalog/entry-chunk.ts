@@ -101,6 +101,7 @@ export class ChunkWriter {
       id: items.map(({ id, path }) => (id === path ? null : id)),
       files: items.map(item => (item.files.length > 0 ? item.files : null)),
       rest: items.map(restOf),
+      typed: items.map(item => item.links.reduce((count, { type }) => count + Number(Boolean(type)), 0)),
     };
     const data = items.map(item => splitBody(item.data));
     const links = items.map(item => this.links.pack(item.links));
@@ -111,7 +112,8 @@ export class ChunkWriter {
       links,
       items.map(item => packChecklist(item.checklist)),
       listOf('tags'),
-      entries.map(({ blocks }) => blocks),
+      entries.map(({ blocks }) => blocks && [blocks.digest, blocks.topDigest]),
+      entries.map(({ blocks }) => blocks?.fences),
       data.map(([rest]) => rest),
       data.map(([, body]) => Number(body !== undefined)),
       data.map(([, body]) => body),
@@ -144,7 +146,8 @@ export class ChunkReader {
       links: new LazyList(next()),
       checklist: new LazyList(next(), unpackChecklist),
       tags: new LazyList(next()),
-      blocks: new LazyList(next()),
+      digests: new LazyList(next()),
+      fences: new LazyList(next()),
       data: dataList(next(), next(), next()),
     };
     let first = 0;

@@ -237,6 +237,7 @@ export class ItemCatalog {
       .sort((a, b) => Number(a.source.foreign ?? false) - Number(b.source.foreign ?? false));
     return {
       isData: path => isData(path),
+      holdsOnlyItems: folder => indexes.some(index => index.takesAllIn(folder)),
       isForeign: path =>
         indexes.some(index => index.takes(path)) &&
         indexes.every(index => index.source.foreign || !index.takes(path)),

@@ -60,6 +60,7 @@ class Graph implements ItemGraph {
   }
 
   ancestorsOf(item: Item): Item[] {
+    if (this.parents.from(item).length === 0) return [];
     const chain = new Map([[item.key, item]]);
     for (let [next] = this.parents.from(item); next && !chain.has(next.key); [next] = this.parents.from(next))
       chain.set(next.key, next);

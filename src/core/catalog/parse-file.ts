@@ -180,9 +180,11 @@ function blocksIn(path: string, outline: Outline, { languages }: ParseJob): File
     ({ language }) => language.includes('-') || languages.includes(language),
   );
   if (fences.length === 0) return undefined;
+  const tops = new Set(fences.map(({ language, body }) => `${language}\n${body.replace(/\n[ \t].*/g, '')}`));
   return {
     path,
     digest: digest(JSON.stringify(fences.map(({ language, body }) => [language, body]))),
+    topDigest: digest(JSON.stringify([...tops])),
     fences,
   };
 }
