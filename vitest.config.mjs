@@ -6,8 +6,10 @@ const hasCorpora = existsSync(process.env.VWB_CORPORA ?? new URL('../shared/corp
 const SLOW_SUITES = [
   'test/compatibility/results.test.ts',
   'test/robustness/**/*.test.ts',
-  'test/plugins/{doctor,report,runs,work}/**/*.test.ts',
-  'test/team/authoring.test.ts',
+  'test/plugins/{doctor,drift,report,resolve,runs,work}/**/*.test.ts',
+  'test/plugins/agent-launcher/{headless,launching,turns}.test.ts',
+  'test/plugins/{context/context,gates/gates,review/review}.test.ts',
+  'test/team/{authoring,loading}.test.ts',
   'test/plugins/workflows/{properties,running,worktrees}.test.ts',
   'test/plugins/tasks/processes.test.ts',
 ];
