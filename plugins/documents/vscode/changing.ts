@@ -81,8 +81,8 @@ export function registerChanging(ctx: PluginContext, vault: Vault, tree: Documen
     ),
   );
   ctx.own(
-    editor.command('documents.rename', async (node?: TreeNode) =>
-      askAndRename(await subject(node, 'Rename Document')),
+    editor.command('documents.rename', async (row?: TreeNode | string) =>
+      askAndRename(typeof row === 'string' ? await vault.one(row) : await subject(row, 'Rename Document')),
     ),
   );
 

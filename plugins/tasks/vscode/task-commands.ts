@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { Editor, isRecord, type Item, type PluginContext } from '../../../src/api';
-import { documentAt } from '../../documents/contract';
 import { isClosed, type Task } from '../contract';
 import type { TaskDialogs } from '../dialogs';
 import { canHaveChildren } from '../model/vocabulary';
@@ -109,9 +108,9 @@ export function registerTaskCommands(
   );
   anyKind(
     'rename',
-    ({ path, line }) =>
-      documentAt(path)
-        ? vscode.commands.executeCommand('vectorWorkbench.documents.rename', { document: documentAt(path) })
+    ({ kind, path, line }) =>
+      kind === 'document'
+        ? vscode.commands.executeCommand('vectorWorkbench.documents.rename', path)
         : ctx.ui.openSource(path, line),
     'Rename Task',
     (_tasks, task) => dialogs.rename(task),
