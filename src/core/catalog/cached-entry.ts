@@ -31,6 +31,7 @@ export type Lists = { [Name in (typeof LISTED)[number]]: (Item[Name] | null)[] }
 /** `digests` and `fences` go by entry, and the other lists by item. */
 export interface Parts {
   table: LinkTable;
+  stamps: readonly number[];
   lists: LazyList<Lists>;
   links: LazyList<PackedLinks>;
   data: LazyList;
@@ -110,13 +111,19 @@ export class CachedEntry implements FileEntry {
   /** `index` is its place among the chunk's entries, and `first` that of its first item among their items. */
   constructor(
     readonly path: string,
-    readonly stamp: Stamp,
+    private readonly stampAt: number,
     readonly problems: Problem[] | undefined,
     private readonly parts: Parts,
     private readonly index: number,
     private readonly first: number,
     private readonly count: number,
   ) {}
+
+  get stamp(): Stamp {
+    const { stamps } = this.parts;
+    const start = this.stampAt + 1;
+    return stamps.slice(start, start + (stamps[this.stampAt] ?? 0));
+  }
 
   get items(): Item[] {
     if (this.built) return this.built;

@@ -6,7 +6,7 @@ import { decodeText, type Item, type Problem } from '../../api';
 import { CachedEntry, LISTED, type Parts } from './cached-entry';
 import { LazyList } from './lazy-list';
 import { LinkPacker, LinkTable } from './link-table';
-import type { FileEntry, Stamp } from './parse-file';
+import type { FileEntry } from './parse-file';
 
 export const ENTRIES_PER_CHUNK = 64;
 const NOT_REST: ReadonlySet<string> = new Set([
@@ -27,7 +27,8 @@ interface Head {
   /** How many chunks that writer had made before. */
   number: number;
   paths: string[];
-  stamps: Stamp[];
+  /** All in a row, each after its length. */
+  stamps: number[];
   counts: number[];
   problems: (Problem[] | null)[];
 }
@@ -92,7 +93,7 @@ export class ChunkWriter {
       writer: this.id,
       number: this.written.chunks,
       paths: entries.map(({ path }) => path),
-      stamps: entries.map(({ stamp }) => stamp),
+      stamps: entries.flatMap(({ stamp }) => [stamp.length, ...stamp]),
       counts: entries.map(entry => entry.items.length),
       problems: entries.map(({ problems }) => problems ?? null),
     };
@@ -130,7 +131,7 @@ export class ChunkReader {
   decode(line: Buffer): CachedEntry[] {
     let start = 0;
     const next = (): Buffer => {
-      const end = line.indexOf(SEPARATOR, start);
+      const end = line.indexOf(SEPARATOR.charCodeAt(0), start);
       const part = line.subarray(start, end === -1 ? undefined : end);
       start = end + 1;
       return part;
@@ -142,6 +143,7 @@ export class ChunkReader {
     table.parts.push(new LazyList(next()));
     const parts: Parts = {
       table,
+      stamps,
       lists: new LazyList(next()),
       links: new LazyList(next()),
       checklist: new LazyList(next(), unpackChecklist),
@@ -150,19 +152,13 @@ export class ChunkReader {
       fences: new LazyList(next()),
       data: dataList(next(), next(), next()),
     };
-    let first = 0;
+    let [first, stampAt] = [0, 0];
     return paths.map((path, at) => {
       const count = counts[at] ?? 0;
+      const entry = new CachedEntry(path, stampAt, problems[at] ?? undefined, parts, at, first, count);
       first += count;
-      return new CachedEntry(
-        path,
-        stamps[at] ?? [],
-        problems[at] ?? undefined,
-        parts,
-        at,
-        first - count,
-        count,
-      );
+      stampAt += (stamps[stampAt] ?? 0) + 1;
+      return entry;
     });
   }
 }

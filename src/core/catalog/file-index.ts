@@ -260,8 +260,8 @@ export class FileIndex implements SourceIndex {
 
   private verify(path: string, stale: Stale, needsSize: boolean): void {
     const entry = this.entries.get(path);
-    if (entry && this.verified.has(path)) return;
-    this.verified.add(path);
+    const count = this.verified.size;
+    if (this.verified.add(path).size === count && entry) return;
     const stats = entry || needsSize ? this.stat(path) : undefined;
     if (stats && entry && this.isFresh(entry, stats)) return;
     stale.paths.push(path);

@@ -112,7 +112,7 @@ export class FileListing {
   /** With `named`, it may pass over the files whose name does not hold that. */
   async scan(named = ''): Promise<Listing> {
     if (this.foreign) return { paths: (await this.walk(this.foreign)).sort(), problems: [] };
-    const found: string[][] = [];
+    const found: string[] = [];
     const problems: Problem[] = [];
     const filled = new Map<string, string[]>();
     const report = (error: unknown, path: string): void => {
@@ -154,7 +154,7 @@ export class FileListing {
           report(error, path);
         }
       }
-      found.push(here);
+      here.forEach(path => found.push(path));
       // A flat source is not told of other files in its folder.
       if (here.length === entries.length && this.maxDepth > 1) filled.set(prefix.slice(0, -1), here);
     };
@@ -166,7 +166,7 @@ export class FileListing {
     } catch (error) {
       report(error, this.folder);
     }
-    return { paths: found.flat().sort(), problems, filled };
+    return { paths: found.sort(), problems, filled };
   }
 
   dispose(): void {
