@@ -7,15 +7,12 @@ import type { Context } from './settings';
 
 /** The catalog looks in known folders only: searching the whole project would slow every query down. */
 export async function unlistedWorkflows(ctx: Context): Promise<Problem[]> {
+  const { holdsOnlyItems } = await ctx.catalog.paths();
   const [all, listed, unreadable] = await Promise.all([
-    ctx.catalog
-      .paths()
-      .then(({ holdsOnlyItems }) =>
-        ctx.files.walk({
-          takes: path => path.endsWith(WORKFLOW_EXTENSION),
-          enters: folder => !holdsOnlyItems(folder),
-        }),
-      ),
+    ctx.files.walk({
+      takes: path => path.endsWith(WORKFLOW_EXTENSION),
+      enters: folder => !holdsOnlyItems(folder),
+    }),
     ctx.catalog.list('workflow'),
     ctx.catalog.problems('workflow'),
   ]);
